@@ -1,0 +1,4 @@
+//! Moral judgement.
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct JudgementReport {}

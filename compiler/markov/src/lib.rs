@@ -1,0 +1,1 @@
+//! Rules as a sparse MDP: probabilities with sound bounds.

@@ -1,0 +1,1 @@
+//! Verdicts on recorded runs, as text, JSON and JUnit.

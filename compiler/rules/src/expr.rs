@@ -1,0 +1,180 @@
+//! Expressions of the rules: pure, total and shared.
+//!
+//! Nothing here can fail. Division by zero gives 0 and a selection outside its list gives the first
+//! entry, but the lowering guards each such use with a [`Check`](crate::Check), so those values
+//! are never relied on. Equal expressions have equal ids, and an operand's id is smaller than its user's.
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::{LocalId, VarId};
+
+pub type Real = num_rational::BigRational;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExprId(pub u32);
+
+/// A truth value is 0 or 1 wherever a number is wanted, and an enum value is its position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sort {
+    Bool,
+    /// Every value lies within these bounds, and they lie within ±[`Sort::LARGEST`].
+    Int {
+        min: i64,
+        max: i64,
+    },
+    /// An exact number of any size: a fraction, or an integer too large for `Int`. An `Int` or
+    /// `Bool` expression has such an operand only if it is a comparison, a `Unary` or a `Mod`.
+    Real,
+}
+
+impl Sort {
+    pub const LARGEST: i64 = 1 << 61;
+
+    pub fn bounds(self) -> Option<(i64, i64)> {
+        match self {
+            Sort::Bool => Some((0, 1)),
+            Sort::Int { min, max } => Some((min, max)),
+            Sort::Real => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    Bool(bool),
+    Int(i64),
+    Real(Box<Real>),
+    Var(VarId),
+    /// The variable in the tick just ended. Only in the `act` phase.
+    Before(VarId),
+    Local(LocalId),
+    Not(ExprId),
+    And(Box<[ExprId]>),
+    Or(Box<[ExprId]>),
+    /// Of two truth values or two numbers.
+    Equal(ExprId, ExprId),
+    Less(ExprId, ExprId),
+    If(ExprId, ExprId, ExprId),
+    /// The entry at a position from 0.
+    Select(ExprId, Box<[ExprId]>),
+    Sum(Box<[ExprId]>),
+    Multiply(ExprId, ExprId),
+    Divide(ExprId, ExprId),
+    /// Euclidean, as is `Mod`.
+    Div(ExprId, ExprId),
+    Mod(ExprId, ExprId),
+    Min(ExprId, ExprId),
+    Max(ExprId, ExprId),
+    /// Exact for a whole exponent, and otherwise rounded to a double; 0 where it is undefined.
+    Pow(ExprId, ExprId),
+    Unary(Unary, ExprId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    Negate,
+    Abs,
+    Floor,
+    Ceil,
+    /// Halves go away from zero.
+    Round,
+    /// The nearest of the bounds if the whole number lies outside them. It gives a value the sort
+    /// that a check has just proved.
+    Clamp {
+        min: i64,
+        max: i64,
+    },
+}
+
+impl Expr {
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) => {}
+            Expr::Var(_) | Expr::Before(_) | Expr::Local(_) => {}
+            Expr::Not(a) | Expr::Unary(_, a) => visit(*a),
+            Expr::And(all) | Expr::Or(all) | Expr::Sum(all) => all.iter().copied().for_each(visit),
+            Expr::Equal(a, b)
+            | Expr::Less(a, b)
+            | Expr::Multiply(a, b)
+            | Expr::Divide(a, b)
+            | Expr::Div(a, b)
+            | Expr::Mod(a, b)
+            | Expr::Min(a, b)
+            | Expr::Max(a, b)
+            | Expr::Pow(a, b) => [*a, *b].into_iter().for_each(visit),
+            Expr::If(a, b, c) => [*a, *b, *c].into_iter().for_each(visit),
+            Expr::Select(index, all) => std::iter::once(index).chain(all).copied().for_each(visit),
+        }
+    }
+}
+
+/// The arena. Its constructors, in `simplify`, fold constants and work out sorts.
+#[derive(Clone, Debug)]
+pub struct Exprs {
+    nodes: IndexSet<Expr, FxBuildHasher>,
+    sorts: Vec<Sort>,
+}
+
+impl Default for Exprs {
+    fn default() -> Self {
+        let mut exprs = Self { nodes: IndexSet::default(), sorts: Vec::new() };
+        exprs.intern(Expr::Bool(false), Sort::Bool);
+        exprs.intern(Expr::Bool(true), Sort::Bool);
+        exprs
+    }
+}
+
+impl ExprId {
+    pub const FALSE: ExprId = ExprId(0);
+    pub const TRUE: ExprId = ExprId(1);
+}
+
+impl std::ops::Index<ExprId> for Exprs {
+    type Output = Expr;
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl Exprs {
+    pub(crate) fn intern(&mut self, expr: Expr, sort: Sort) -> ExprId {
+        let (index, new) = self.nodes.insert_full(expr);
+        if new {
+            self.sorts.push(sort);
+        }
+        ExprId(index as u32)
+    }
+
+    pub fn count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn sort(&self, id: ExprId) -> Sort {
+        self.sorts[id.0 as usize]
+    }
+
+    /// The roots and all that they are made of, operands first.
+    pub fn closure(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
+        let mut seen = FxHashSet::default();
+        let mut pending: Vec<ExprId> = roots.into_iter().collect();
+        while let Some(id) = pending.pop() {
+            if seen.insert(id) {
+                self[id].for_each_operand(|operand| pending.push(operand));
+            }
+        }
+        let mut all: Vec<ExprId> = seen.into_iter().collect();
+        all.sort_unstable();
+        all
+    }
+
+    /// The variables that the roots read, now or `before`, in ascending order.
+    pub fn variables(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<VarId> {
+        let read =
+            |id| if let Expr::Var(var) | Expr::Before(var) = self[id] { Some(var) } else { None };
+        let mut all: Vec<VarId> = self.closure(roots).into_iter().filter_map(read).collect();
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}

@@ -1,0 +1,303 @@
+//! Runs the rules one phase at a time. It is plain rather than fast: the engines are tested against
+//! it, and every trace is replayed through it.
+
+use agentc_syntax::Span;
+use num_traits::Signed;
+
+use crate::evaluate::Number;
+use crate::{AgentId, Arm, Evaluator, EventId, Model, NoteId, Real, Statement, VarId};
+
+/// Indexed by [`VarId`].
+pub type State = Vec<i64>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Phase {
+    Init,
+    Act,
+    Obs,
+    Inf,
+}
+
+impl Phase {
+    pub const FIRST_TICK: [Phase; 3] = [Phase::Init, Phase::Obs, Phase::Inf];
+    pub const LATER_TICK: [Phase; 3] = [Phase::Act, Phase::Obs, Phase::Inf];
+}
+
+/// Settles each choice of a run.
+pub trait Chooser {
+    /// The position of an option, or `None` to abandon the run. It is asked only where there are
+    /// at least two options.
+    fn choose(&mut self, decision: &Decision<'_, '_>) -> Option<u64>;
+}
+
+impl<F: FnMut(&Decision<'_, '_>) -> Option<u64>> Chooser for F {
+    fn choose(&mut self, decision: &Decision<'_, '_>) -> Option<u64> {
+        self(decision)
+    }
+}
+
+pub struct Decision<'m, 's> {
+    pub options: Options<'m>,
+    pub count: u64,
+    /// The state so far.
+    pub state: &'s [i64],
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Options<'m> {
+    /// The variable's values, ascending.
+    Any(VarId),
+    /// The arms whose guards hold.
+    Choose(Vec<&'m Arm>),
+    /// The arms of positive weight.
+    Random(Vec<(&'m Arm, Real)>),
+    /// No event, then these.
+    Event(Vec<EventId>),
+}
+
+/// What a phase did, in order.
+#[derive(Clone, Debug)]
+pub enum Happening<'m> {
+    /// Also where there was a single option.
+    Chose {
+        options: Options<'m>,
+        position: u64,
+    },
+    /// An arm of an `If` or a choice begins, until the matching `Left`. `taken` is `None` for `otherwise`.
+    Entered {
+        statement: &'m Statement,
+        taken: Option<usize>,
+    },
+    Left,
+    Wrote {
+        var: VarId,
+        value: i64,
+        span: Span,
+    },
+    Noted(NoteId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Fault {
+        message: String,
+        span: Span,
+    },
+    /// An `init` declaration rules the run out.
+    Excluded,
+    Abandoned,
+}
+
+pub struct Machine<'m> {
+    pub model: &'m Model,
+    pub state: State,
+    /// Filled only if it is `Some`.
+    pub happenings: Option<Vec<Happening<'m>>>,
+    before: State,
+    locals: Vec<Number>,
+}
+
+impl<'m> Machine<'m> {
+    /// Every variable has its least value, so set the params before running `Init`.
+    pub fn new(model: &'m Model) -> Self {
+        let state: State =
+            model.variables.iter().map(|variable| *variable.values().start()).collect();
+        let least =
+            |local: &crate::Local| Number::Int(local.sort.bounds().map_or(0, |(min, _)| min));
+        let locals = model.locals.iter().map(least).collect();
+        Self { model, before: state.clone(), state, happenings: None, locals }
+    }
+
+    pub fn run_phases(&mut self, phases: &[Phase], chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        phases.iter().try_for_each(|&phase| self.run_phase(phase, chooser))
+    }
+
+    pub fn run_phase(&mut self, phase: Phase, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        let model = self.model;
+        match phase {
+            Phase::Init => self.run(&model.init, chooser),
+            Phase::Act => {
+                self.store_latches();
+                model.actions.iter().try_for_each(|action| self.run(&action.effect, chooser))?;
+                self.run_event(chooser)?;
+                self.run(&model.every_tick, chooser)
+            }
+            Phase::Obs => self.run(&model.obs, chooser),
+            Phase::Inf => {
+                (0..model.agents.len() as u32)
+                    .try_for_each(|agent| self.decide(AgentId(agent), chooser))?;
+                self.run(&model.tick_checks, chooser)
+            }
+        }
+    }
+
+    /// Calls `visit` with the end of every way through these phases from the present state, which
+    /// is restored afterwards. Ways that `init` excludes are left out. Stops when `visit` gives false.
+    pub fn for_each_outcome(
+        &mut self,
+        phases: &[Phase],
+        mut visit: impl FnMut(&Self, Result<(), Halt>) -> bool,
+    ) {
+        let start = self.state.clone();
+        let mut script: Vec<(u64, u64)> = Vec::new();
+        loop {
+            let mut next = 0;
+            let outcome = self.run_phases(phases, &mut |decision: &Decision<'_, '_>| {
+                if next == script.len() {
+                    script.push((0, decision.count));
+                }
+                next += 1;
+                Some(script[next - 1].0)
+            });
+            let go_on = outcome == Err(Halt::Excluded) || visit(self, outcome);
+            self.state.clone_from(&start);
+            self.happenings.iter_mut().for_each(Vec::clear);
+            while script.last().is_some_and(|(position, count)| position + 1 == *count) {
+                script.pop();
+            }
+            match script.last_mut() {
+                Some((position, _)) if go_on => *position += 1,
+                _ => return,
+            }
+        }
+    }
+
+    /// The start of `act`.
+    pub fn store_latches(&mut self) {
+        self.before.clone_from(&self.state);
+        let mut finished = Evaluator::new(&self.model.exprs, &self.before);
+        for (value, variable) in self.state.iter_mut().zip(&self.model.variables) {
+            if let Some(next) = variable.next {
+                *value = finished.int(next);
+            }
+        }
+    }
+
+    /// The turn of the events in `act`.
+    pub fn run_event(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        let model = self.model;
+        let Some(first) = model.events.first() else { return Ok(()) };
+        self.run(&model.event_checks, chooser)?;
+        let mut evaluator = self.evaluator();
+        let events = (0..model.events.len() as u32).map(EventId);
+        let enabled: Vec<EventId> =
+            events.filter(|&event| evaluator.holds(model[event].guard)).collect();
+        match self.pick(
+            enabled.len() as u64 + 1,
+            Options::Event(enabled.clone()),
+            first.span,
+            chooser,
+        )? {
+            0 => Ok(()),
+            position => self.run(&model[enabled[position as usize - 1]].body, chooser),
+        }
+    }
+
+    /// One agent's part of `inf`.
+    pub fn decide(&mut self, agent: AgentId, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        self.run(&self.model[agent].decide, chooser)
+    }
+
+    pub fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::after(&self.model.exprs, &self.state, &self.before).with_locals(&self.locals)
+    }
+
+    pub fn run(&mut self, block: &'m [Statement], chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        block.iter().try_for_each(|statement| self.step(statement, chooser))
+    }
+
+    fn step(&mut self, statement: &'m Statement, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        let mut evaluator = self.evaluator();
+        match statement {
+            Statement::Assign { var, value, span } => {
+                let value = evaluator.int(*value);
+                self.write(*var, value, *span);
+            }
+            Statement::Any { var, span } => {
+                let domain = &self.model[*var].domain;
+                let position = self.pick(domain.size(), Options::Any(*var), *span, chooser)?;
+                self.write(*var, domain.bounds().0 + position as i64, *span);
+            }
+            Statement::Let { local, value } => {
+                self.locals[local.index()] = evaluator.number(*value)
+            }
+            Statement::If { arms, .. } => {
+                let taken = arms.iter().position(|arm| evaluator.holds(arm.guard));
+                self.enter(statement, taken, chooser)?;
+            }
+            Statement::Choose { arms, span, .. } => {
+                let open: Vec<usize> =
+                    (0..arms.len()).filter(|&at| evaluator.holds(arms[at].guard)).collect();
+                let options = Options::Choose(open.iter().map(|&at| &arms[at]).collect());
+                let taken = match open.len() as u64 {
+                    0 => None,
+                    count => Some(open[self.pick(count, options, *span, chooser)? as usize]),
+                };
+                self.enter(statement, taken, chooser)?;
+            }
+            Statement::Random { arms, span } => {
+                let weights = arms.iter().map(|arm| (arm, evaluator.real(arm.guard))).enumerate();
+                let (open, options): (Vec<usize>, Vec<_>) =
+                    weights.filter(|(_, arm)| arm.1.is_positive()).unzip();
+                let position =
+                    self.pick(open.len() as u64, Options::Random(options), *span, chooser)?;
+                self.enter(statement, Some(open[position as usize]), chooser)?;
+            }
+            Statement::Require(check) if !evaluator.holds(check.holds) => {
+                return Err(Halt::Fault {
+                    message: evaluator.describe(&check.fault),
+                    span: check.fault.span,
+                });
+            }
+            Statement::Assume(condition) if !evaluator.holds(*condition) => {
+                return Err(Halt::Excluded);
+            }
+            Statement::Require(_) | Statement::Assume(_) => {}
+            Statement::Note(note) => self.record(Happening::Noted(*note)),
+        }
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        statement: &'m Statement,
+        taken: Option<usize>,
+        chooser: &mut dyn Chooser,
+    ) -> Result<(), Halt> {
+        let (arms, otherwise) = statement.branches();
+        let body = taken.map_or(otherwise, |at| &arms[at].body);
+        if !body.is_empty() {
+            self.record(Happening::Entered { statement, taken });
+            self.run(body, chooser)?;
+            self.record(Happening::Left);
+        }
+        Ok(())
+    }
+
+    fn pick(
+        &mut self,
+        count: u64,
+        options: Options<'m>,
+        span: Span,
+        chooser: &mut dyn Chooser,
+    ) -> Result<u64, Halt> {
+        let decision = Decision { options, count, state: &self.state, span };
+        let position = if count == 1 { Some(0) } else { chooser.choose(&decision) };
+        let position = position.filter(|&position| position < count).ok_or(Halt::Abandoned)?;
+        let options = decision.options;
+        self.record(Happening::Chose { options, position });
+        Ok(position)
+    }
+
+    fn write(&mut self, var: VarId, value: i64, span: Span) {
+        self.state[var.index()] = value;
+        self.record(Happening::Wrote { var, value, span });
+    }
+
+    fn record(&mut self, happening: Happening<'m>) {
+        if let Some(happenings) = &mut self.happenings {
+            happenings.push(happening);
+        }
+    }
+}

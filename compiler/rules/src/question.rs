@@ -1,0 +1,299 @@
+//! Questions, in the terms of the rules. Past statements are already expressions over latches.
+
+use agentc_syntax::Span;
+
+use crate::{ActionId, AgentId, Check, ExprId, LocalId, Real, VarId};
+
+#[derive(Clone, Debug)]
+pub struct Question {
+    pub name: String,
+    pub kind: QuestionKind,
+    pub body: Body,
+    /// The question fails in a case where one of these is false at a reachable tick.
+    pub checks: Vec<Check>,
+    /// The left side of each written `->` that is a plain condition, joined over the values of
+    /// enclosing quantifiers. One that is never true deserves a warning.
+    pub antecedents: Vec<Part>,
+    /// Of its name.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum QuestionKind {
+    Check,
+    Reach,
+    Query,
+    Intention,
+    Judgement,
+}
+
+#[derive(Clone, Debug)]
+pub enum Body {
+    /// No linear-time operator occurs. It is asked of the initial states, or by `reach` of some tick.
+    Branching(Formula),
+    /// Some linear-time operator occurs, none under another logic's, and no CTL operator occurs outside
+    /// knowledge. It is asked of every fair run.
+    Linear(Formula),
+    /// A TTL sentence that only a recorded log can settle. Its `now` is tick 0.
+    Sentence(Ttl),
+    /// `value` reads params and the terms' locals: a number for a `query`, or a truth value.
+    Probability {
+        terms: Vec<Probability>,
+        value: ExprId,
+    },
+    Intention(Box<Intention>),
+    Judgement(Box<Judgement>),
+}
+
+/// A condition with the words and place in which the user wrote it.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub expr: ExprId,
+    /// With the values of bound names: `not (stage[i] == eating), for i = 2`.
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Formula {
+    /// `conjuncts`, if there are any, together mean `expr`, and tell which part failed.
+    State {
+        expr: ExprId,
+        conjuncts: Vec<Part>,
+    },
+    /// Means `formula`; names a conjunct, a quantified element or a modality.
+    Labelled {
+        text: String,
+        span: Span,
+        formula: Box<Formula>,
+    },
+    Not(Box<Formula>),
+    And(Vec<Formula>),
+    /// `p -> q` is `Or[Not(p), q]`.
+    Or(Vec<Formula>),
+    Iff(Box<Formula>, Box<Formula>),
+    /// CTL: on some fair run, and on every fair run.
+    Exists(Box<Temporal>),
+    Forall(Box<Temporal>),
+    /// LTL.
+    Linear(Box<Temporal>),
+    /// LTL: at one of the ticks `now..now + n`.
+    Within(u32, Box<Formula>),
+    /// `[path] p` and `<path> p`. Where the path can end between ticks, `p` holds only conditions
+    /// without latches of the past, connectives and further modalities.
+    Necessarily(Path, Box<Formula>),
+    Possibly(Path, Box<Formula>),
+    /// `a.knows(p)` is what `a` alone knows in a distributed way.
+    Distributed(Vec<AgentId>, Box<Formula>),
+    Common(Vec<AgentId>, Box<Formula>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Temporal {
+    Next(Formula),
+    Eventually(Formula),
+    Always(Formula),
+    Until(Formula, Formula),
+}
+
+pub use agentc_syntax::ast::Path;
+
+impl Formula {
+    pub fn state(expr: ExprId) -> Self {
+        Formula::State { expr, conjuncts: Vec::new() }
+    }
+
+    pub fn operands(&self) -> Vec<&Formula> {
+        match self {
+            Formula::State { .. } => Vec::new(),
+            Formula::Labelled { formula: a, .. }
+            | Formula::Not(a)
+            | Formula::Within(_, a)
+            | Formula::Necessarily(_, a)
+            | Formula::Possibly(_, a)
+            | Formula::Distributed(_, a)
+            | Formula::Common(_, a) => vec![a],
+            Formula::And(all) | Formula::Or(all) => all.iter().collect(),
+            Formula::Iff(a, b) => vec![a, b],
+            Formula::Exists(temporal) | Formula::Forall(temporal) | Formula::Linear(temporal) => {
+                match &**temporal {
+                    Temporal::Next(a) | Temporal::Eventually(a) | Temporal::Always(a) => vec![a],
+                    Temporal::Until(a, b) => vec![a, b],
+                }
+            }
+        }
+    }
+
+    /// Whether this or any formula inside it passes the test.
+    pub fn contains(&self, test: &impl Fn(&Formula) -> bool) -> bool {
+        test(self) || self.operands().into_iter().any(|operand| operand.contains(test))
+    }
+
+    /// Its plain conditions, from left to right.
+    pub fn conditions(&self) -> Vec<ExprId> {
+        match self {
+            Formula::State { expr, .. } => vec![*expr],
+            _ => self.operands().into_iter().flat_map(Formula::conditions).collect(),
+        }
+    }
+}
+
+/// First-order logic over the ticks of a run. Time variables are never negative.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Ttl {
+    Const(bool),
+    /// The condition holds at that tick; false before tick 0.
+    At(ExprId, Term),
+    AtMost(Term, Term),
+    Not(Box<Ttl>),
+    And(Vec<Ttl>),
+    Or(Vec<Ttl>),
+    Iff(Box<Ttl>, Box<Ttl>),
+    /// Both bounds are included, and `forall` is `not exists not`. No enclosing binder has the same number.
+    Exists {
+        time: u32,
+        from: Option<Term>,
+        to: Option<Term>,
+        body: Box<Ttl>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Term {
+    pub base: Moment,
+    pub offset: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Moment {
+    Start,
+    Now,
+    Bound(u32),
+}
+
+/// The least or greatest probability of `stay until goal`, or of its negation, which is how
+/// `always(p)` is put: `not (true until not p)`.
+#[derive(Clone, Debug)]
+pub struct Probability {
+    pub local: LocalId,
+    pub extreme: Extreme,
+    pub negated: bool,
+    pub stay: ExprId,
+    pub goal: ExprId,
+    /// The last tick at which the goal counts.
+    pub within: Option<u32>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extreme {
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug)]
+pub struct Intention {
+    pub actor: AgentId,
+    pub outcome: ExprId,
+    pub trace: FileName,
+    pub score: ExprId,
+    pub allowed: Option<Part>,
+    pub policy: Option<FileName>,
+    /// The lower and upper quotient, and the agency; the lowering has checked their order.
+    pub thresholds: [Real; 3],
+    /// `agency: positive`
+    pub positive_agency: bool,
+    pub what_if: Vec<WhatIf>,
+    pub vary: Vec<Variation>,
+    /// In it, `Before(x)` is `original(x)`: the variable in the same row of the recorded trace.
+    pub near: Option<Part>,
+    /// `sampling: high_agency`
+    pub high_agency: bool,
+    pub batch: u32,
+    pub limit: u32,
+    /// `intentional`, `unintentional` or `undecided`
+    pub expect: Option<String>,
+}
+
+/// As written, so relative to the file of its span.
+#[derive(Clone, Debug)]
+pub struct FileName {
+    pub path: String,
+    pub span: Span,
+}
+
+/// Other values for consts, for [`Settings::counterfactual`](crate::Settings), or another trace, or both.
+#[derive(Clone, Debug)]
+pub struct WhatIf {
+    pub consts: Vec<(String, Real)>,
+    pub trace: Option<FileName>,
+    pub text: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variation {
+    /// Of a const.
+    pub name: String,
+    pub values: Draw,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Draw {
+    Integers(i64, i64),
+    Continuous(Real, Real),
+    /// Each with its text.
+    OneOf(Vec<(Real, String)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// `once(not norm)`
+    pub broken: ExprId,
+    pub norm: Part,
+    /// These and `blame` read only params.
+    pub assumptions: Vec<Part>,
+    pub blame: Part,
+    pub ends: ExprId,
+    /// With that of `--evidence`.
+    pub evidence: Vec<Part>,
+    pub asks: Vec<Part>,
+    /// `unexplained`, `excused`, `culpable` or `open`
+    pub expect: Option<String>,
+}
+
+/// A `log` declaration: how the columns of a file as a lab saves it map to the model.
+#[derive(Clone, Debug)]
+pub struct LogMapping {
+    pub name: String,
+    pub columns: Vec<MappedColumn>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct MappedColumn {
+    pub header: String,
+    pub target: ColumnTarget,
+    /// How many ticks after its row the model has the value.
+    pub shift: i64,
+    pub codes: Vec<(String, Code)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnTarget {
+    Run,
+    Tick { first: i64 },
+    Variable(VarId),
+    Agent(AgentId),
+    Ignored,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Code {
+    Value(i64),
+    Action(ActionId),
+    Nothing,
+    Unknown,
+}

@@ -1,0 +1,1 @@
+//! Rules as BDDs: fixpoints, logics and witnesses.

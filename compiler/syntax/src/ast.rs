@@ -1,0 +1,495 @@
+//! The tree of a file.
+//!
+//! Positions are kept apart from meaning. A node holds a [`Loc`], an index into its own
+//! declaration's table of ranges, so an edit to one declaration leaves every other [`Item`] equal.
+//! Expressions live in an arena and operator chains are flat, so the depth of a tree is bounded by
+//! the limit on nesting.
+
+use std::sync::Arc;
+
+use crate::TextRange;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct File {
+    pub declarations: Vec<Declaration>,
+    pub comments: Vec<TextRange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Declaration {
+    pub item: Arc<Item>,
+    /// Indexed by [`Loc`].
+    pub ranges: Arc<[TextRange]>,
+}
+
+impl Declaration {
+    pub fn range(&self, loc: Loc) -> TextRange {
+        self.ranges.get(loc.0 as usize).copied().unwrap_or_default()
+    }
+}
+
+/// No two names of an item share one, so it also identifies a name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Loc(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ExprId(pub u32);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Name {
+    pub text: String,
+    pub loc: Loc,
+}
+
+/// A string literal, without its quotes and escapes.
+pub type Text = Name;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Item {
+    pub doc: Option<String>,
+    pub kind: ItemKind,
+    pub loc: Loc,
+    /// Indexed by [`ExprId`].
+    pub exprs: Vec<Expr>,
+}
+
+impl std::ops::Index<ExprId> for Item {
+    type Output = Expr;
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.exprs[id.0 as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ItemKind {
+    /// `import std.memory;`
+    ImportLibrary(Vec<Name>),
+    ImportFile(Text),
+    Const {
+        name: Name,
+        value: ExprId,
+    },
+    Type {
+        name: Name,
+        ty: Type,
+    },
+    Param {
+        name: Name,
+        ty: Type,
+    },
+    Def(Def),
+    Procedure(Procedure),
+    World(Vec<Member>),
+    Fairness {
+        holds: ExprId,
+        when: Option<ExprId>,
+    },
+    Agent(Agent),
+    Question {
+        kind: QuestionKind,
+        name: Name,
+        formula: ExprId,
+    },
+    Intention {
+        name: Name,
+        fields: Vec<Field>,
+    },
+    Judgement {
+        name: Name,
+        fields: Vec<Field>,
+    },
+    Log {
+        name: Name,
+        columns: Vec<LogColumn>,
+    },
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum QuestionKind {
+    Check,
+    Reach,
+    Query,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// Also `bool`, `int` and `real`.
+    Named(Name),
+    Range(ExprId, ExprId),
+    /// The `loc` of the braces identifies the enum.
+    Enum {
+        values: Vec<Name>,
+        loc: Loc,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Def {
+    pub name: Name,
+    /// A first parameter `self`, which is not among `parameters`.
+    pub receiver: Option<Name>,
+    pub parameters: Vec<Parameter>,
+    pub body: ExprId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Procedure {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Agent {
+    pub schedule: Schedule,
+    pub name: Name,
+    pub indices: Vec<Parameter>,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Schedule {
+    EveryTick,
+    Interleaved,
+    FairInterleaved,
+}
+
+/// Part of a world or an agent. One in the wrong place is reported when names are resolved.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Member {
+    pub doc: Option<String>,
+    pub kind: MemberKind,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum MemberKind {
+    Var(Var),
+    Init(ExprId),
+    Event { fair: bool, rule: Guarded },
+    EveryTick(Block),
+    Sees { targets: Vec<Seen>, reliability: Reliability, when: Option<ExprId> },
+    Action(Guarded),
+    Believes(Ascription),
+    Intends(Ascription),
+    Behaviour(Behaviour),
+    Program(Block),
+    Def(Def),
+    Procedure(Procedure),
+    Request { goal: Invocation, when: Option<ExprId> },
+    Suspend { goal: Invocation, when: ExprId },
+    Cancel { goal: Invocation, when: ExprId },
+    Plan(Guarded),
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Var {
+    pub name: Name,
+    pub indices: Vec<Parameter>,
+    pub ty: Type,
+    /// `None` is `any`.
+    pub initial: Option<ExprId>,
+}
+
+/// An event, an action or a plan.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Guarded {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub when: Option<ExprId>,
+    pub body: Block,
+}
+
+/// `screen`, `x[i]`, `food[p: Place]` or `near(i, j: Id)`. A name bound here is in scope in the `when`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Seen {
+    pub name: Name,
+    /// Empty for a whole array.
+    pub arguments: Vec<SeenArgument>,
+    /// Whether the arguments are in round brackets.
+    pub called: bool,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SeenArgument {
+    Every(Parameter),
+    One(ExprId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Reliability {
+    Reliable,
+    Noisy,
+    Unreliable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Ascription {
+    pub parameters: Vec<Parameter>,
+    pub statement: ExprId,
+    pub when: Option<ExprId>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Behaviour {
+    pub name: Name,
+    pub parameters: Vec<Parameter>,
+    pub form: BehaviourForm,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum BehaviourForm {
+    Short { when: ExprId, responses: Vec<Response> },
+    Long(ExprId),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Response {
+    pub action: Invocation,
+    pub delay: Delay,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Delay {
+    Exactly(ExprId),
+    Window(ExprId, ExprId),
+    AtLeast(ExprId),
+}
+
+/// An action, a goal or a procedure, with its arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Invocation {
+    pub name: Name,
+    pub arguments: Vec<ExprId>,
+    pub loc: Loc,
+}
+
+/// `name: a, b;` in an intention or a judgement. A file name is an [`ExprKind::Text`], a `vary`
+/// entry an [`ExprKind::In`], and a word such as `positive` an [`ExprKind::Name`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    pub name: Name,
+    pub values: Vec<ExprId>,
+    pub loc: Loc,
+}
+
+/// `target: "Header" from 1 after 1 { "L" => left, "R" => right };`, where each part after the
+/// headers is optional. The target is `run`, `tick`, `ignore`, a param, a variable or an agent, and
+/// only `ignore` takes several headers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct LogColumn {
+    pub target: ExprId,
+    pub headers: Vec<Text>,
+    /// The number of the first tick.
+    pub from: Option<ExprId>,
+    /// How many ticks after its row the model has the value; negative for before.
+    pub after: Option<ExprId>,
+    /// The meaning of a code is a value, an action, `nothing` or `unknown`.
+    pub codes: Vec<(Text, ExprId)>,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Block {
+    pub statements: Vec<Statement>,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Statement {
+    pub kind: StatementKind,
+    pub loc: Loc,
+}
+
+/// The last four are steps of plans, which also have `Do` and `Assign`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum StatementKind {
+    /// The target is a name or an indexed name. A value of `None` is `any`.
+    Assign {
+        target: ExprId,
+        value: Option<ExprId>,
+    },
+    Let {
+        name: Name,
+        value: ExprId,
+    },
+    Call(Invocation),
+    If {
+        arms: Vec<(ExprId, Block)>,
+        otherwise: Option<Block>,
+    },
+    For {
+        name: Name,
+        domain: Domain,
+        body: Block,
+    },
+    Maybe(Block),
+    Choose {
+        arms: Vec<(ExprId, Block)>,
+        otherwise: Option<Block>,
+    },
+    ChooseValue {
+        name: Name,
+        domain: Domain,
+        filter: Option<ExprId>,
+        body: Block,
+        otherwise: Option<Block>,
+    },
+    Random {
+        arms: Vec<(ExprId, Block)>,
+        otherwise: Option<Block>,
+    },
+    Do(Invocation),
+    Error,
+    Achieve {
+        goal: Invocation,
+        until: Option<ExprId>,
+        unless: Option<ExprId>,
+    },
+    Test(ExprId),
+    Await(ExprId),
+    Parallel(Vec<Block>),
+}
+
+/// What follows `in`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    /// A type, or `time`.
+    Named(Name),
+    Range(ExprId, ExprId),
+    Set(Vec<ExprId>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub loc: Loc,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ExprKind {
+    Bool(bool),
+    /// Its digits.
+    Integer(String),
+    /// Its digits and point.
+    Decimal(String),
+    Text(String),
+    Name(Name),
+    Brackets(ExprId),
+    /// `mouse.aim`, `Place.p1`, or the callee of `mouse.observed(e)`.
+    Member {
+        owner: ExprId,
+        name: Name,
+    },
+    Index {
+        array: ExprId,
+        indices: Vec<ExprId>,
+    },
+    /// Also `AU`, `EU`, `always`, `once` and the other built-in functions.
+    Call {
+        callee: ExprId,
+        arguments: Vec<ExprId>,
+    },
+    At {
+        formula: ExprId,
+        time: ExprId,
+    },
+    Negate(ExprId),
+    /// One level of precedence, applied from the left.
+    Arithmetic {
+        first: ExprId,
+        rest: Vec<(Operator, ExprId)>,
+    },
+    Compare(ExprId, Comparison, ExprId),
+    In(ExprId, Domain),
+    Not(ExprId),
+    Ctl(CtlOperator, ExprId),
+    /// `[path] formula`
+    Necessarily(Path, ExprId),
+    /// `<path> formula`
+    Possibly(Path, ExprId),
+    Since(ExprId, ExprId),
+    Until(ExprId, ExprId),
+    And(Vec<ExprId>),
+    Or(Vec<ExprId>),
+    /// Groups to the right.
+    Implies(Vec<ExprId>),
+    Iff(Vec<ExprId>),
+    If {
+        arms: Vec<(ExprId, ExprId)>,
+        otherwise: ExprId,
+    },
+    Quantified {
+        quantifier: Quantifier,
+        name: Name,
+        binder: Binder,
+        body: ExprId,
+    },
+    Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Binder {
+    In(Domain),
+    /// `t2 < t`, over time.
+    Compared(Comparison, ExprId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    Forall,
+    Exists,
+    Count,
+    Sum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Div,
+    Mod,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CtlOperator {
+    Ag,
+    Af,
+    Ax,
+    Eg,
+    Ef,
+    Ex,
+}
+
+/// The program of a phase modality.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Path {
+    Obs,
+    Inf,
+    Act,
+    Any,
+    Sequence(Vec<Path>),
+    Either(Vec<Path>),
+    Repeat(Box<Path>),
+}

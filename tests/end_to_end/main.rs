@@ -1,0 +1,15 @@
+//! Tests of the real executable.
+
+mod checks;
+mod cli;
+mod editor;
+mod exports;
+mod intention;
+mod judgement;
+mod language;
+mod logs;
+mod manual;
+mod plans;
+mod simulate;
+mod speed;
+mod support;
