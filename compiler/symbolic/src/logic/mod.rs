@@ -1,0 +1,1 @@
+//! The logics and their witnesses, on top of a [`System`](crate::System).
