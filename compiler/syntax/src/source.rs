@@ -19,6 +19,18 @@ pub struct TextRange {
     pub end: u32,
 }
 
+impl TextRange {
+    /// The part of `text` in this range; empty if there is no such part.
+    pub fn of(self, text: &str) -> &str {
+        text.get(self.start as usize..self.end as usize).unwrap_or("")
+    }
+
+    /// From the start of this range to the end of a later one.
+    pub fn to(self, last: Self) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+}
+
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
@@ -76,7 +88,6 @@ impl Sources {
     }
 
     pub fn text(&self, span: Span) -> &str {
-        let range = span.range.start as usize..span.range.end as usize;
-        self.get(span.file).and_then(|source| source.text.get(range)).unwrap_or("")
+        self.get(span.file).map_or("", |source| span.range.of(&source.text))
     }
 }

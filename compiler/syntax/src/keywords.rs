@@ -1,0 +1,221 @@
+//! Decides which names act as keywords.
+//!
+//! Few words are reserved: `count`, `plan` and `test` are all good names for a variable. The
+//! neighbours of a word nearly always settle its role, because two names never stand side by side
+//! in an expression: `plan survey` begins a plan, and `plan := 1` does not. Relying on neighbours
+//! more than on depth keeps the answers right in half-typed text, whose brackets do not match.
+
+use crate::lexer::{Kind, Token};
+
+/// The keyword that `word` is in the right place.
+pub(crate) fn contextual(word: &str) -> Option<Kind> {
+    Some(match word {
+        "import" => Kind::Import,
+        "const" => Kind::Const,
+        "type" => Kind::Type,
+        "param" => Kind::Param,
+        "def" => Kind::Def,
+        "procedure" => Kind::Procedure,
+        "world" => Kind::World,
+        "fairness" => Kind::Fairness,
+        "agent" => Kind::Agent,
+        "interleaved" => Kind::Interleaved,
+        "fair" => Kind::Fair,
+        "check" => Kind::Check,
+        "reach" => Kind::Reach,
+        "query" => Kind::Query,
+        "intention" => Kind::Intention,
+        "judgement" | "judgment" => Kind::Judgement,
+        "log" => Kind::Log,
+        "var" => Kind::Var,
+        "init" => Kind::Init,
+        "event" => Kind::Event,
+        "every" => Kind::Every,
+        "tick" => Kind::Tick,
+        "sees" => Kind::Sees,
+        "unreliably" => Kind::Unreliably,
+        "noisily" => Kind::Noisily,
+        "action" => Kind::Action,
+        "believes" => Kind::Believes,
+        "intends" => Kind::Intends,
+        "behaviour" | "behavior" => Kind::Behaviour,
+        "after" => Kind::After,
+        "from" => Kind::From,
+        "program" => Kind::Program,
+        "request" => Kind::Request,
+        "suspend" => Kind::Suspend,
+        "cancel" => Kind::Cancel,
+        "plan" => Kind::Plan,
+        "let" => Kind::Let,
+        "for" => Kind::For,
+        "maybe" => Kind::Maybe,
+        "choose" => Kind::Choose,
+        "random" => Kind::Random,
+        "achieve" => Kind::Achieve,
+        "test" => Kind::Test,
+        "await" => Kind::Await,
+        "parallel" => Kind::Parallel,
+        "forall" => Kind::Forall,
+        "exists" => Kind::Exists,
+        "count" => Kind::Count,
+        "sum" => Kind::Sum,
+        _ => return None,
+    })
+}
+
+impl Kind {
+    /// Whether it can begin a declaration of a file.
+    pub fn begins_declaration(self) -> bool {
+        use Kind::*;
+        matches!(self, Import | Const | Type | Param | Def | Procedure | World | Fairness)
+            || matches!(self, Agent | Interleaved | Fair | Check | Reach | Query)
+            || matches!(self, Intention | Judgement | Log)
+    }
+
+    /// Whether it can begin a member of a world or an agent.
+    pub fn begins_member(self) -> bool {
+        use Kind::*;
+        matches!(self, Var | Init | Event | Fair | Every | Sees | Action | Believes | Intends)
+            || matches!(self, Behaviour | Program | Def | Procedure)
+            || matches!(self, Request | Suspend | Cancel | Plan)
+    }
+
+    /// Whether it begins a statement wherever it stands, which `if` and `do` do not.
+    pub fn begins_statement(self) -> bool {
+        use Kind::*;
+        matches!(self, Let | For | Maybe | Choose | Random | Achieve | Test | Await | Parallel)
+    }
+
+    pub fn ends_operand(self) -> bool {
+        use Kind::*;
+        matches!(self, Name | Integer | Decimal | Text | True | False) || self.closes()
+    }
+
+    /// Whether it begins an operand and cannot continue one.
+    fn only_begins_operand(self) -> bool {
+        use Kind::*;
+        matches!(self, Name | Integer | Decimal | Text | UnclosedText | True | False | Not | If)
+            || matches!(self, Ag | Af | Ax | Eg | Ef | Ex)
+    }
+}
+
+pub(crate) fn mark(tokens: &mut [Token], text: &str) {
+    let mut place = Place { depth: 0, declaration: Kind::Unknown, member: Kind::Unknown };
+    for at in 0..tokens.len() {
+        if tokens[at].kind == Kind::Name
+            && let Some(keyword) = contextual(tokens[at].text(text))
+            && place.takes(keyword, &Neighbours { tokens, at, text })
+        {
+            tokens[at].kind = keyword;
+        }
+        place.pass(tokens[at].kind);
+    }
+}
+
+struct Place {
+    /// The number of open brackets.
+    depth: usize,
+    /// The keywords of the enclosing declaration and member.
+    declaration: Kind,
+    member: Kind,
+}
+
+impl Place {
+    fn pass(&mut self, kind: Kind) {
+        if kind.opens() {
+            self.depth += 1;
+        } else if kind.closes() {
+            self.depth = self.depth.saturating_sub(1);
+        } else if kind.begins_declaration() && (self.depth == 0 || !kind.begins_member()) {
+            *self = Self { depth: 0, declaration: kind, member: Kind::Unknown };
+        } else if kind.begins_member() {
+            self.member = kind;
+            self.depth = 1;
+        }
+    }
+
+    fn takes(&self, keyword: Kind, word: &Neighbours) -> bool {
+        use Kind::*;
+        let previous = word.previous();
+        let follows_operand = previous.ends_operand();
+        match keyword {
+            Forall | Exists | Count | Sum => {
+                let binder = word.ahead(2) == In || word.ahead(2).compares();
+                word.ahead(1) == Name && binder || word.name_follows_on_its_line()
+            }
+            Tick => previous == Every,
+            From => self.declaration == Log && previous == Text,
+            After => (self.declaration == Log || self.member == Behaviour) && follows_operand,
+            Unreliably | Noisily => self.member == Sees && follows_operand,
+            Agent if matches!(previous, Fair | Interleaved) => true,
+            Event | Interleaved if previous == Fair => true,
+            _ => self.takes_opening(keyword, word),
+        }
+    }
+
+    /// For a keyword that begins a declaration, a member or a statement.
+    fn takes_opening(&self, keyword: Kind, word: &Neighbours) -> bool {
+        use Kind::*;
+        let (previous, next) = (word.previous(), word.ahead(1));
+        if !matches!(previous, Semicolon | LeftBrace | RightBrace) {
+            // Correct text never gets a yes here; the line before is unfinished.
+            let after_operand = previous.ends_operand() && previous != RightBracket;
+            return word.tokens[word.at].starts_line
+                && (word.name_follows_on_its_line() || after_operand && next == LeftBrace);
+        }
+        let among_members = self.depth == 1 && matches!(self.declaration, World | Agent);
+        if self.depth == 0 && keyword.begins_declaration() && !matches!(next, Assign | Colon)
+            || among_members && keyword.begins_member() && next != Assign
+        {
+            return true;
+        }
+        match (keyword, next) {
+            (World | Program | Maybe | Choose | Random | Parallel, LeftBrace) => true,
+            // Elsewhere `test(x);` calls a procedure, and `{ test - 1 }` is a subtraction.
+            (Test | Await, LeftParen | Minus) => self.member == Plan && word.is_in_statement(),
+            (Test | Await | Achieve, Semicolon) => self.member == Plan,
+            _ => next.only_begins_operand(),
+        }
+    }
+}
+
+struct Neighbours<'a> {
+    tokens: &'a [Token],
+    at: usize,
+    text: &'a str,
+}
+
+impl Neighbours<'_> {
+    fn previous(&self) -> Kind {
+        self.at.checked_sub(1).map_or(Kind::Semicolon, |at| self.tokens[at].kind)
+    }
+
+    fn ahead(&self, distance: usize) -> Kind {
+        self.tokens.get(self.at + distance).map_or(Kind::Unknown, |token| token.kind)
+    }
+
+    /// Leaves out the keywords that follow a name, as in `sees count noisily`.
+    fn name_follows_on_its_line(&self) -> bool {
+        self.tokens.get(self.at + 1).is_some_and(|next| {
+            let infix = matches!(next.text(self.text), "after" | "unreliably" | "noisily");
+            next.kind == Kind::Name && !next.starts_line && !infix
+        })
+    }
+
+    /// Whether a `;` comes before the end of the enclosing braces. Deep brackets are an error
+    /// anyway, and giving up on them bounds how often a token is looked at.
+    fn is_in_statement(&self) -> bool {
+        let mut depth = 0;
+        for token in &self.tokens[self.at..] {
+            match token.kind {
+                Kind::Semicolon => return true,
+                Kind::LeftBrace if depth == crate::MAX_NESTING => return false,
+                Kind::LeftBrace => depth += 1,
+                Kind::RightBrace if depth == 0 => return false,
+                Kind::RightBrace => depth -= 1,
+                _ => {}
+            }
+        }
+        true
+    }
+}
