@@ -1,5 +1,39 @@
-//! The command line.
+//! The command line: arguments, files, child processes and the exit status.
 
-pub fn run() -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+mod commands;
+mod console;
+mod failure;
+mod files;
+mod memory;
+mod options;
+mod threads;
+mod worker;
+
+use std::process::ExitCode;
+
+use agentc_output::report::Status;
+use clap::Parser;
+
+/// A specification language and verifier for agents.
+#[derive(Parser)]
+#[command(name = "agentc", version, after_help = EXIT_STATUSES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXIT_STATUSES: &str = "\
+Exit status, the first that applies:
+  2  the input or the command line is invalid
+  1  a check, a reach or an expect failed, or a fault is reachable
+  3  a limit stopped some question, whose verdict is unknown
+  0  none of these";
+
+pub fn run() -> ExitCode {
+    let command = Arguments::parse().command;
+    let status = command.run().unwrap_or_else(|failure| {
+        failure.report();
+        Status::Invalid
+    });
+    ExitCode::from(status.exit_code())
 }

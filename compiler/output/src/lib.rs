@@ -1,7 +1,12 @@
 //! Results and rules in the forms that people and tools read.
 
+pub mod diagnostics;
 pub mod export;
 pub mod intention;
 pub mod judgement;
+pub mod junit;
 pub mod monitor;
+pub mod report;
+pub mod style;
 pub mod trace;
+pub mod worker;

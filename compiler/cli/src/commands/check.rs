@@ -1,0 +1,129 @@
+//! `agentc check`
+
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use agentc_analysis::Options;
+use agentc_output::report::{self, FileReport, Status};
+use agentc_output::worker::Job;
+use agentc_rules::Budget;
+
+use crate::failure::Outcome;
+use crate::options::{LimitOptions, ModelOptions};
+use crate::worker::{self, Watch};
+use crate::{console, files, threads};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Specifications, and folders to search for `.agent` files
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    model: ModelOptions,
+
+    /// Add this to the evidence of each judgement (repeatable)
+    #[arg(long, value_name = "FORMULA")]
+    evidence: Vec<String>,
+
+    /// The form of the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Count the reachable states, and show where time and nodes went
+    #[arg(long)]
+    stats: bool,
+
+    /// Give verdicts only, which is faster
+    #[arg(long)]
+    no_traces: bool,
+
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+
+    /// The seed for drawing counterfactuals
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// How many files and questions to work on at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+
+    /// `plain` uses only the BDD library's own operators, as a cross-check
+    #[arg(long, value_enum, default_value_t)]
+    engine: Engine,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Engine {
+    #[default]
+    Auto,
+    Plain,
+}
+
+/// Each thread reserves a large stack, so a mistaken `--jobs` must not be taken at its word.
+const MOST_JOBS: usize = 256;
+
+pub fn run(args: &Args) -> Outcome {
+    let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
+    let paths = files::find_specifications(&args.paths)?;
+    let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
+    let workers = capacity.min(paths.len());
+    let jobs: Vec<_> = paths.iter().map(|path| job(args, path, capacity / workers)).collect();
+    let reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
+        console::diagnostics(&report.diagnostics, &report.sources);
+        match args.format {
+            Format::Text => console::print(&report::text(report, console::style())),
+            _ => Ok(()),
+        }
+    })?;
+    drop(watch);
+    let status = status(&reports, args.deny_warnings);
+    console::print(&match args.format {
+        Format::Text => report::summary(&reports, status, console::style()),
+        Format::Json => report::json(&reports),
+    })?;
+    Ok(status)
+}
+
+fn job(args: &Args, path: &std::path::Path, threads: usize) -> Job {
+    let engine = match args.engine {
+        Engine::Auto => agentc_analysis::Engine::Auto,
+        Engine::Plain => agentc_analysis::Engine::Plain,
+    };
+    Job {
+        path: path.into(),
+        buffers: Vec::new(),
+        assignments: args.model.assignments.clone(),
+        only: args.model.only.clone(),
+        evidence: args.evidence.clone(),
+        options: Options {
+            engine,
+            no_traces: args.no_traces,
+            statistics: args.stats,
+            seed: args.seed,
+        },
+        threads,
+    }
+}
+
+pub(super) fn status(reports: &[FileReport], deny_warnings: bool) -> Status {
+    let status = reports.iter().map(FileReport::status).fold(Status::Success, Status::max);
+    let warned = reports.iter().any(|report| !report.diagnostics.is_empty());
+    if deny_warnings && warned && status < Status::Failed {
+        console::note("`--deny-warnings` makes these warnings fail the run\n");
+        return Status::Failed;
+    }
+    status
+}

@@ -1,0 +1,92 @@
+//! `agentc compile`
+
+use std::path::PathBuf;
+
+use agentc_output::export;
+use agentc_output::report::{self, FileReport, Status};
+
+use crate::failure::{Failure, Outcome};
+use crate::options::ModelOptions;
+use crate::{console, files};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The specification
+    file: PathBuf,
+
+    /// Translate it to this form
+    #[arg(long, value_enum, value_name = "FORM")]
+    emit: Option<Form>,
+
+    /// Write the translation here, and not to standard output
+    #[arg(short, long, value_name = "FILE", requires = "emit")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    model: ModelOptions,
+
+    /// The form of the diagnostics on standard output; standard error always has them as text
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Exit with status 1, and write no translation, if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Form {
+    /// The executable rules, for people to read
+    Rules,
+    /// A model for NuSMV
+    Smv,
+    /// A model for PRISM and Storm
+    Prism,
+    /// The graph of states, for Graphviz
+    Dot,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    if args.format != Format::Text && args.emit.is_some() && args.output.is_none() {
+        return Err(Failure::usage("`--emit` and `--format` cannot both use standard output")
+            .help("send the translation to a file with `-o FILE`"));
+    }
+    let compilation = args.model.compile(&args.file);
+    let mut report = FileReport::new(args.file.display().to_string());
+    report.sources = compilation.sources.clone();
+    report.diagnostics = compilation.diagnostics.clone();
+    let translation = compilation.model.as_ref().zip(args.emit).and_then(|(model, form)| {
+        let (text, diagnostics) = match form {
+            Form::Rules => export::rules(model),
+            Form::Smv => export::smv(model),
+            Form::Prism => export::prism(model),
+            Form::Dot => export::dot(model),
+        };
+        report.diagnostics.extend(diagnostics);
+        text
+    });
+    report.finish(None);
+    console::diagnostics(&report.diagnostics, &report.sources);
+    let reports = [report];
+    let status = super::check::status(&reports, args.deny_warnings);
+    match (translation.filter(|_| status == Status::Success), &args.output) {
+        (Some(text), Some(path)) => {
+            files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
+            files::write(path, text)?;
+        }
+        (Some(text), None) => console::print(&text)?,
+        (None, _) => {}
+    }
+    match args.format {
+        Format::Text => {}
+        Format::Json => console::print(&report::json(&reports))?,
+    }
+    Ok(status)
+}

@@ -1,0 +1,40 @@
+//! One module for each command.
+
+mod check;
+mod compile;
+mod fmt;
+mod monitor;
+mod simulate;
+
+use crate::failure::Outcome;
+use crate::{threads, worker};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Answer every question in these files and folders
+    Check(check::Args),
+    /// Report mistakes, or translate a specification to another form
+    Compile(compile::Args),
+    /// Show one run
+    Simulate(simulate::Args),
+    /// Judge recorded runs against a specification
+    Monitor(monitor::Args),
+    /// Format specifications in place
+    Fmt(fmt::Args),
+    #[command(hide = true)]
+    Worker,
+}
+
+impl Command {
+    /// Commands that run the compiler in this process get large stacks.
+    pub fn run(&self) -> Outcome {
+        match self {
+            Command::Check(args) => check::run(args),
+            Command::Compile(args) => threads::run(1, || compile::run(args))?,
+            Command::Simulate(args) => threads::run(0, || simulate::run(args))?,
+            Command::Monitor(args) => threads::run(0, || monitor::run(args))?,
+            Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
+            Command::Worker => worker::child::run(),
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Standard output and standard error. Unlike `println!`, nothing here panics.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use agentc_output::style::{Style, printable};
+use agentc_syntax::{Diagnostic, Sources};
+
+use crate::failure::Failure;
+
+static CLOSED: AtomicBool = AtomicBool::new(false);
+static PROGRESS_SHOWN: AtomicBool = AtomicBool::new(false);
+
+/// Writes results. A reader that has gone away, as `head` does, is no failure and changes no status.
+pub fn print(text: &str) -> Result<(), Failure> {
+    if is_closed() {
+        return Ok(());
+    }
+    clear_progress();
+    let mut output = io::stdout().lock();
+    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            CLOSED.store(true, Ordering::Relaxed);
+            Ok(())
+        }
+        result => result.map_err(|error| Failure::writing_to("to standard output", &error)),
+    }
+}
+
+/// Whether nobody reads the results any more, so that a command that streams them can stop.
+pub fn is_closed() -> bool {
+    CLOSED.load(Ordering::Relaxed)
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+pub fn note(text: &str) {
+    clear_progress();
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
+    note(&agentc_output::diagnostics::text(diagnostics, sources, style_of(&io::stderr())));
+}
+
+/// The style for results.
+pub fn style() -> Style {
+    style_of(&io::stdout())
+}
+
+fn style_of(stream: &impl IsTerminal) -> Style {
+    let refused = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    if is_capable(stream) && !refused { Style::Coloured } else { Style::Plain }
+}
+
+fn is_capable(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+}
+
+/// Shows a line on a terminal, until the next one or any other output replaces it.
+pub fn progress(text: &str) {
+    if is_capable(&io::stderr()) {
+        // Wrapping is off meanwhile, because a line that wrapped could not be erased.
+        let line = format!("\r\x1b[K\x1b[?7l{}\x1b[?7h", printable(text).replace('\n', " "));
+        let _ = io::stderr().write_all(line.as_bytes());
+        PROGRESS_SHOWN.store(true, Ordering::Relaxed);
+    }
+}
+
+pub fn clear_progress() {
+    if PROGRESS_SHOWN.swap(false, Ordering::Relaxed) {
+        let _ = io::stderr().write_all(b"\r\x1b[K");
+    }
+}

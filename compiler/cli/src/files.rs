@@ -1,0 +1,134 @@
+//! Finding, reading and writing files.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use agentc_analysis::{Files, Readable};
+use agentc_driver::Loader;
+use agentc_syntax::Diagnostic;
+
+use crate::failure::Failure;
+
+/// Reads from disk, except where an editor has unsaved text.
+#[derive(Default)]
+pub struct Disk {
+    buffers: BTreeMap<PathBuf, String>,
+}
+
+impl Disk {
+    pub fn with_buffer(mut self, path: &Path, text: String) -> Self {
+        self.buffers.insert(self.identity(path), text);
+        self
+    }
+}
+
+impl Files for Disk {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Readable>> {
+        if !self.buffers.is_empty()
+            && let Some(text) = self.buffers.get(&self.identity(path))
+        {
+            return Ok(Box::new(Cursor::new(text.clone())));
+        }
+        if path.is_dir() {
+            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
+        }
+        Ok(Box::new(File::open(path)?))
+    }
+}
+
+impl Loader for Disk {
+    fn identity(&self, path: &Path) -> PathBuf {
+        fs::canonicalize(path).unwrap_or_else(|_| path.components().collect())
+    }
+}
+
+/// The files among `paths`, and the `.agent` files in the folders, each once and in a fixed order.
+/// A path that cannot be read is kept, so that its error is reported beside the others' results.
+pub fn find_specifications(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let mut found = Vec::new();
+    for path in paths {
+        if path.is_dir() {
+            search(path, &mut found)?;
+        } else {
+            found.push(path.clone());
+        }
+    }
+    if found.is_empty() {
+        let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
+        return Err(Diagnostic::error(
+            "E903",
+            format!("no `.agent` file in {}", names.join(" or ")),
+        )
+        .help("hidden files, and those that a `.gitignore` lists, are checked only if named")
+        .into());
+    }
+    let mut seen = BTreeSet::new();
+    found.retain(|path| seen.insert(Disk::default().identity(path)));
+    Ok(found)
+}
+
+fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
+    // A user's own global ignore file would make a build differ between machines.
+    let mut walk = ignore::WalkBuilder::new(folder);
+    walk.require_git(false).git_global(false).sort_by_file_name(Ord::cmp);
+    for entry in walk.build() {
+        let path = match entry {
+            Ok(entry) => entry.into_path(),
+            Err(error) if error.is_io() => {
+                return Err(Failure::reading(folder, &io::Error::other(error)));
+            }
+            // As in Git, a malformed pattern matches nothing.
+            Err(_) => continue,
+        };
+        let is_broken_link = || !path.exists();
+        if path.extension().is_some_and(|end| end == "agent")
+            && (path.is_file() || is_broken_link())
+        {
+            found.push(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned));
+        }
+    }
+    Ok(())
+}
+
+/// Replaces a file atomically, keeping its permissions and any link to it. After a failure the old
+/// content is still there.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    replace(path, bytes.as_ref()).map_err(|error| Failure::writing(path, &error))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written to, never replaced; a folder gives its own error.
+        return File::options().write(true).open(path)?.write_all(bytes);
+    }
+    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder =
+        target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let mut file = tempfile::Builder::new()
+        .prefix(".agentc-")
+        .make_in(folder, |name| File::create_new(name))?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(&target).map(drop).map_err(|failed| failed.error)
+}
+
+/// Refuses to let an output take the place of one of the inputs.
+pub fn protect<P: AsRef<Path>>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = P>,
+) -> Result<(), Failure> {
+    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
+    if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+        return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
+    }
+    Ok(())
+}

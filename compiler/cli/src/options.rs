@@ -1,0 +1,74 @@
+//! Options that several commands share.
+
+use std::path::Path;
+use std::time::Duration;
+
+use agentc_driver::{Compilation, Request};
+use agentc_output::worker::Limits;
+use agentc_rules::Settings;
+
+use crate::files::Disk;
+
+/// Which model to make of a specification.
+#[derive(clap::Args, Debug, Default)]
+pub struct ModelOptions {
+    /// Give a const or a param this value (repeatable)
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub assignments: Vec<(String, String)>,
+
+    /// Keep only this question (repeatable)
+    #[arg(long, value_name = "NAME")]
+    pub only: Vec<String>,
+}
+
+impl ModelOptions {
+    /// The caller shows the diagnostics.
+    pub fn compile(&self, path: &Path) -> Compilation {
+        agentc_driver::compile(&Disk::default(), path, &self.request(&[]))
+    }
+
+    pub fn request(&self, evidence: &[String]) -> Request {
+        let (assignments, only) = (self.assignments.clone(), self.only.clone());
+        let settings = Settings { assignments, only, ..Settings::default() };
+        Request { settings, evidence: evidence.to_vec() }
+    }
+}
+
+#[derive(clap::Args, Debug, Default)]
+pub struct LimitOptions {
+    /// Stop after this long, and keep what was found
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+
+    /// Stop at this much memory [default: 80% of what the process may use]
+    #[arg(long, value_name = "MB", value_parser = megabytes)]
+    memory: Option<u64>,
+}
+
+impl LimitOptions {
+    pub fn limits(&self) -> Limits {
+        Limits { time: self.timeout, memory: self.memory }
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+        Some((name, value)) if !name.is_empty() && !value.is_empty() => {
+            Ok((name.to_owned(), value.to_owned()))
+        }
+        _ => Err("write a name, `=` and a value, such as `N=8`"),
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0 && seconds.is_finite());
+    let seconds = seconds.ok_or("write a positive number of seconds, such as `60` or `0.5`")?;
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn megabytes(text: &str) -> Result<u64, &'static str> {
+    let count = text.parse().ok().filter(|&count: &u64| count > 0);
+    Ok(count
+        .ok_or("write a positive whole number of megabytes, such as `2000`")?
+        .saturating_mul(1 << 20))
+}

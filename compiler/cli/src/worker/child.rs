@@ -1,0 +1,67 @@
+//! The child's side: verifies one file, and says what it finds as soon as it finds it.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::exit;
+use std::sync::Arc;
+
+use agentc_output::report::Outline;
+use agentc_output::worker::{Job, Message};
+use agentc_rules::Budget;
+use signal_hook::consts::SIGINT;
+
+use crate::failure::{Failure, Outcome};
+use crate::files::Disk;
+use crate::options::ModelOptions;
+use crate::threads;
+
+pub fn run() -> Outcome {
+    // A terminal sends Ctrl-C to parent and child alike. The parent decides what follows.
+    let _ = signal_hook::flag::register(SIGINT, Arc::default());
+    let job: Job = receive().ok_or_else(|| Failure::usage("only agentc itself starts a worker"))?;
+    let budget = Budget::default();
+    let raised = budget.clone();
+    let listen = move || {
+        while let Some(why) = receive() {
+            raised.stop(why);
+        }
+        exit(0)
+    };
+    std::thread::Builder::new().spawn(listen).map_err(|e| threads::cannot_start("a thread", &e))?;
+    threads::run(job.threads, || verify(job, &budget))
+}
+
+fn verify(job: Job, budget: &Budget) -> ! {
+    let buffers = job.buffers.into_iter();
+    let disk =
+        buffers.fold(Disk::default(), |disk, (path, text)| disk.with_buffer(path.as_ref(), text));
+    let request =
+        ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
+    let compilation = agentc_driver::compile(&disk, Path::new(&job.path), &request);
+    send(&Message::Compiled {
+        sources: compilation.sources.clone(),
+        diagnostics: compilation.diagnostics.clone(),
+        outline: compilation.model.as_ref().map(Outline::of),
+    });
+    compilation.check(&disk, &job.options, budget, &|update| send(&Message::Update(update)));
+    send(&Message::Finished);
+    // Freeing a large model piece by piece would only keep the parent waiting.
+    exit(0)
+}
+
+fn receive<T: serde::de::DeserializeOwned>() -> Option<T> {
+    serde_json::from_str(&io::stdin().lines().next()?.ok()?).ok()
+}
+
+fn send(message: &Message) {
+    let sent = serde_json::to_vec(message).map_err(io::Error::other).and_then(|mut line| {
+        line.push(b'\n');
+        io::stdout().lock().write_all(&line)
+    });
+    if let Err(error) = sent {
+        if error.kind() != io::ErrorKind::BrokenPipe {
+            crate::console::note(&format!("cannot send a result: {error}\n"));
+        }
+        exit(1);
+    }
+}

@@ -1,0 +1,77 @@
+//! JUnit XML, in the dialect that build servers have in common.
+
+use crate::style::escape_markup;
+
+pub struct Suite {
+    pub name: String,
+    pub tests: Vec<Test>,
+}
+
+pub struct Test {
+    pub name: String,
+    /// A path and a line.
+    pub place: Option<(String, usize)>,
+    pub outcome: Outcome,
+    /// The longer story, such as a trace.
+    pub details: String,
+}
+
+/// All but a pass have a one-line message.
+pub enum Outcome {
+    Passed,
+    Failure(String),
+    Error(String),
+    Skipped(String),
+}
+
+pub fn document(suites: &[Suite]) -> String {
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    let all = suites.iter().flat_map(|suite| &suite.tests);
+    xml += &format!("<testsuites name=\"agentc\" {}>\n", counts(all));
+    for suite in suites {
+        let name = attribute(&suite.name);
+        xml += &format!("  <testsuite name=\"{name}\" {}>\n", counts(suite.tests.iter()));
+        xml.extend(suite.tests.iter().map(|test| test_case(&name, test)));
+        xml += "  </testsuite>\n";
+    }
+    xml + "</testsuites>\n"
+}
+
+fn counts<'a>(tests: impl Iterator<Item = &'a Test>) -> String {
+    let [mut passed, mut failures, mut errors, mut skipped] = [0; 4];
+    for test in tests {
+        *match test.outcome {
+            Outcome::Passed => &mut passed,
+            Outcome::Failure(_) => &mut failures,
+            Outcome::Error(_) => &mut errors,
+            Outcome::Skipped(_) => &mut skipped,
+        } += 1;
+    }
+    let all = passed + failures + errors + skipped;
+    format!(r#"tests="{all}" failures="{failures}" errors="{errors}" skipped="{skipped}""#)
+}
+
+fn test_case(class: &str, test: &Test) -> String {
+    let place = test.place.as_ref().map_or(String::new(), |(path, line)| {
+        format!(r#" file="{}" line="{line}""#, attribute(path))
+    });
+    let start =
+        format!(r#"    <testcase name="{}" classname="{class}"{place}"#, attribute(&test.name));
+    let details = escape_markup(&test.details);
+    let element = |tag: &str, message: &str| {
+        format!(r#"<{tag} message="{}">{details}</{tag}>"#, attribute(message))
+    };
+    let content = match &test.outcome {
+        Outcome::Passed if details.is_empty() => return start + "/>\n",
+        Outcome::Passed => format!("<system-out>{details}</system-out>"),
+        Outcome::Failure(message) => element("failure", message),
+        Outcome::Error(message) => element("error", message),
+        Outcome::Skipped(message) => element("skipped", message),
+    };
+    format!("{start}>\n      {content}\n    </testcase>\n")
+}
+
+/// A parser would turn a plain tab or line break in an attribute into a space.
+fn attribute(text: &str) -> String {
+    escape_markup(text).replace('\n', "&#10;").replace('\t', "&#9;")
+}

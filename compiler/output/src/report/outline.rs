@@ -1,0 +1,65 @@
+//! What a report needs to know of the model.
+
+use agentc_analysis::report::{Case, Value};
+use agentc_rules::{Domain, Model, QuestionKind, Role};
+use agentc_syntax::Span;
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    /// Those that `--set` has left open.
+    pub params: Vec<Param>,
+    pub questions: Vec<Heading>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    pub name: String,
+    pub size: u64,
+    /// Empty if there are too many for a grid.
+    pub values: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Heading {
+    pub name: String,
+    pub kind: QuestionKind,
+    pub span: Span,
+}
+
+const MOST_VALUES: u64 = 24;
+
+impl Outline {
+    pub fn of(model: &Model) -> Self {
+        let open = model.variables.iter().filter(|each| each.role == Role::Param { fixed: None });
+        let questions = model.questions.iter().map(|question| Heading {
+            name: question.name.clone(),
+            kind: question.kind,
+            span: question.span,
+        });
+        Outline {
+            params: open.map(|each| Param::new(&each.name, &each.domain)).collect(),
+            questions: questions.collect(),
+        }
+    }
+}
+
+impl Param {
+    fn new(name: &str, domain: &Domain) -> Self {
+        let size = domain.size();
+        let listed = domain.values().take_while(|_| size <= MOST_VALUES);
+        let values = listed.map(|value| Value::of(domain, value)).collect();
+        Param { name: name.to_owned(), size, values }
+    }
+
+    pub(crate) fn value_in<'a>(&self, group: &'a Case) -> Option<&'a Value> {
+        group.iter().find(|(name, _)| *name == self.name).map(|(_, value)| value)
+    }
+}
+
+/// How many cases a group stands for.
+pub(super) fn count_cases(params: &[Param], group: &Case) -> BigUint {
+    let free = params.iter().filter(|param| param.value_in(group).is_none());
+    free.map(|param| BigUint::from(param.size)).product()
+}

@@ -1,0 +1,158 @@
+//! The report for a terminal: verdicts first, then the runs that explain them.
+
+use agentc_analysis::report::{Answer, Statistics};
+use agentc_rules::QuestionKind;
+
+use super::table::Table;
+use super::words::{headline, kind_name, notes, stories};
+use super::{FileReport, Status};
+use crate::style::{Style, Tone, counted, indent, printable};
+
+/// One question shows no more rows and stories than these. JSON has them all.
+const MOST_ROWS: usize = 64;
+const MOST_STORIES: usize = 4;
+
+/// Ends with an empty line. A file that did not compile has only its diagnostics, which are not here.
+pub fn text(report: &FileReport, style: Style) -> String {
+    if report.outline.is_none() {
+        return String::new();
+    }
+    let mut text = style.paint(Tone::Strong, &report.path) + "\n\n";
+    text += &indent(&verdicts(report, style), 2);
+    text += "\n";
+    for answer in report.results() {
+        text += &explanations(report, answer, style);
+    }
+    if let Some(statistics) = &report.statistics {
+        text += &indent(&statistics_text(statistics, style), 2);
+    }
+    text
+}
+
+fn verdicts(report: &FileReport, style: Style) -> String {
+    let row = |answer: &Answer| {
+        let name = if answer.kind.is_some() { answer.name.clone() } else { String::new() };
+        let kind = (Tone::Faint, kind_name(answer.kind).to_owned());
+        vec![kind, (Tone::Strong, name), headline(answer, report.params())]
+    };
+    let rows: Vec<_> = report.results().map(row).collect();
+    if rows.is_empty() {
+        return match &report.stopped {
+            Some(reason) => format!("no questions; the search for faults was stopped: {reason}"),
+            None if report.has_errors() => "no questions".to_owned(),
+            None => "no questions, and no reachable fault".to_owned(),
+        };
+    }
+    let mut text = String::new();
+    for (answer, line) in report.results().zip(style.columns(&rows)) {
+        text += &(line + "\n");
+        let notes = indent(&printable(&notes(answer).join("\n")), 4);
+        match Table::of(answer, report.params()) {
+            Some(table) => text += &format!("\n{}{notes}\n", indent(&table_text(&table, style), 4)),
+            None => text += &notes,
+        }
+    }
+    text.trim_end().to_owned()
+}
+
+fn table_text(table: &Table, style: Style) -> String {
+    let (shown, rest) = table.rows.split_at(table.rows.len().min(MOST_ROWS + 1));
+    let mut lines = style.columns(shown);
+    if !rest.is_empty() {
+        lines.push(format!("and {}; `--format json` has all", counted(rest.len(), "more row")));
+    }
+    lines.join("\n")
+}
+
+fn explanations(report: &FileReport, answer: &Answer, style: Style) -> String {
+    let mut all = answer.cases.iter().flat_map(|case| stories(answer, case, &report.sources));
+    let most = if answer.kind == Some(QuestionKind::Intention) { usize::MAX } else { MOST_STORIES };
+    let mut text = String::new();
+    for (title, story) in all.by_ref().take(most) {
+        let title = style.paint(Tone::Strong, &title);
+        text += &format!("  {title}\n\n{}\n", indent(printable(&story).trim_end(), 4));
+    }
+    let rest = all.count();
+    if rest > 0 {
+        let (rest, name) = (counted(rest, "more run"), &answer.name);
+        text += &format!("  {rest} for {name}: choose a case with `--set`, or use `--report`\n\n");
+    }
+    text
+}
+
+fn statistics_text(statistics: &Statistics, style: Style) -> String {
+    let counts = [
+        ("states", statistics.states.clone()),
+        ("states with memory", statistics.states_with_memory.clone()),
+        ("state bits", Some(statistics.state_bits.to_string())),
+    ];
+    let mut text: String = counts
+        .into_iter()
+        .filter_map(|(name, count)| Some(format!("{name}: {}\n", count?)))
+        .collect();
+    if !statistics.stages.is_empty() {
+        let top = ["stage", "seconds", "nodes"].map(|name| (Tone::Strong, name.to_owned()));
+        let stages = statistics.stages.iter().map(|stage| {
+            [stage.name.clone(), format!("{:.3}", stage.seconds), stage.nodes.to_string()]
+                .map(|text| (Tone::Normal, text))
+        });
+        let rows: Vec<_> = [top].into_iter().chain(stages).map(Vec::from).collect();
+        text += &format!("\n{}\n", style.columns(&rows).join("\n"));
+    }
+    text + "\n"
+}
+
+/// One line for the whole run: `ok: 3 passed, 1 query answered`.
+pub fn summary(reports: &[FileReport], status: Status, style: Style) -> String {
+    let [mut passed, mut failed, mut unknown, mut skipped, mut answered] = [0; 5];
+    for answer in reports.iter().flat_map(FileReport::results) {
+        let is_skipped = |case| super::verdict_name(case) == "skipped";
+        *match Status::of_answer(answer) {
+            Status::Failed | Status::Invalid => &mut failed,
+            Status::Unknown => &mut unknown,
+            Status::Success if answer.cases.iter().any(|c| is_skipped(&c.verdict)) => &mut skipped,
+            Status::Success => match answer.kind {
+                Some(QuestionKind::Check | QuestionKind::Reach) => &mut passed,
+                _ => &mut answered,
+            },
+        } += 1;
+    }
+    let diagnostics = || reports.iter().flat_map(|report| &report.diagnostics);
+    let errors = diagnostics().filter(|each| each.is_error()).count();
+    let warnings = diagnostics().count() - errors;
+    let results = [
+        (failed, "failed"),
+        (unknown, "unknown"),
+        (skipped, "skipped"),
+        (passed, "passed"),
+        (answered, "answered"),
+    ];
+    let mut parts: Vec<_> =
+        results.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
+    let problems = [(errors, "error"), (warnings, "warning")];
+    parts.extend(problems.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| counted(*n, noun)));
+    if parts.is_empty() {
+        parts.push("no questions".to_owned());
+    }
+    let word = match status {
+        Status::Success => style.paint(Tone::Good, "ok"),
+        Status::Unknown => style.paint(Tone::Doubtful, "unfinished"),
+        Status::Failed => style.paint(Tone::Bad, "failed"),
+        Status::Invalid => style.paint(Tone::Bad, "invalid"),
+    };
+    let mut text = String::new();
+    let mut line = format!("{word}: {}", parts.join(", "));
+    if reports.len() > 1 {
+        line += &format!(" in {}", counted(reports.len(), "file"));
+        for report in reports {
+            let (tone, problem) = match report.status() {
+                Status::Success => continue,
+                Status::Unknown => (Tone::Doubtful, "is unfinished"),
+                Status::Failed => (Tone::Bad, "fails"),
+                Status::Invalid => (Tone::Bad, "has errors"),
+            };
+            text += &format!("{} {}\n", printable(&report.path), style.paint(tone, problem));
+        }
+    }
+    text + &line + "\n"
+}
