@@ -1,18 +1,34 @@
 //! Traces as text, ITF and logs.
 
+mod itf;
+mod log;
+mod text;
+
 use agentc_analysis::trace::Trace;
 use agentc_syntax::Sources;
 
-/// Tick by tick, with reasons. The caller indents it.
-pub fn text(_trace: &Trace, _sources: &Sources) -> String {
-    String::new()
-}
+pub use itf::itf;
+pub use log::LogWriter;
+pub use text::{Narrator, place};
 
-pub fn itf(_trace: &Trace, _sources: &Sources) -> serde_json::Value {
-    serde_json::Value::Null
+/// Tick by tick, with reasons. The caller names the case, and indents it.
+pub fn text(trace: &Trace, sources: &Sources) -> String {
+    let mut narrator = Narrator::new(trace, sources);
+    let mut text: String = trace.ticks.iter().map(|tick| narrator.tick(tick)).collect();
+    text += &narrator.finish();
+    for note in &trace.notes {
+        text += &format!("note: {note}\n");
+    }
+    for (title, related) in &trace.related {
+        text += &format!("{title}:\n");
+        text.extend(self::text(related, sources).lines().map(|line| format!("  {line}\n")));
+    }
+    text
 }
 
 /// A log that `monitor` reads back.
-pub fn csv(_trace: &Trace) -> String {
-    String::new()
+pub fn csv(trace: &Trace) -> String {
+    let mut writer = LogWriter::new(trace);
+    let header = writer.header();
+    trace.ticks.iter().fold(header, |text, tick| text + &writer.row(tick))
 }

@@ -1,0 +1,94 @@
+//! A trace in the Informal Trace Format of Apalache and Quint (Apalache's ADR-015).
+//!
+//! An array is a map, and an agent is the set of actions that it performs. Readers of the format
+//! expect only strings under `#meta`, apart from `index`.
+
+use agentc_analysis::report::Value;
+use agentc_analysis::trace::{Tick, Trace};
+use agentc_syntax::Sources;
+use indexmap::IndexMap;
+use serde_json::{Map, Value as Json, json};
+
+use super::text::reasons_of;
+
+pub fn itf(trace: &Trace, sources: &Sources) -> Json {
+    let mut arrays: IndexMap<&str, Vec<usize>> = IndexMap::new();
+    for (at, cell) in trace.variables.iter().enumerate() {
+        arrays.entry(&cell.array).or_default().push(at);
+    }
+    let states =
+        trace.ticks.iter().zip(trace.states()).enumerate().map(|(index, (tick, values))| {
+            let mut state = Map::new();
+            state.insert("#meta".to_owned(), meta(trace, index, tick, sources));
+            state.extend(trace.case.iter().map(|(name, value)| (name.clone(), scalar(value))));
+            for (name, cells) in &arrays {
+                state.insert((*name).to_owned(), array(trace, cells, &values));
+            }
+            for (at, agent) in trace.agents.iter().enumerate() {
+                state.insert(
+                    agent.clone(),
+                    json!({ "#set": tick.actions_of(at).collect::<Vec<_>>() }),
+                );
+            }
+            Json::Object(state)
+        });
+    let names = arrays.keys().copied().chain(trace.agents.iter().map(String::as_str));
+    let mut itf = json!({
+        "#meta": {
+            "format": "ITF",
+            "format-description": "https://apalache-mc.org/docs/adr/015adr-trace.html",
+        },
+        "params": trace.case.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        "vars": names.collect::<Vec<_>>(),
+        "states": states.collect::<Vec<_>>(),
+    });
+    if !trace.notes.is_empty() {
+        itf["#meta"]["description"] = trace.notes.join("\n").into();
+    }
+    if let Some(tick) = trace.loop_to {
+        itf["loop"] = tick.into();
+    }
+    itf
+}
+
+fn meta(trace: &Trace, index: usize, tick: &Tick, sources: &Sources) -> Json {
+    let remarks: Vec<&str> = tick.remarks.iter().map(|remark| remark.text.as_str()).collect();
+    let fields = [
+        ("event", tick.event.as_ref().map(|event| event.text.clone())),
+        ("fault", tick.fault.as_ref().map(|fault| fault.text.clone())),
+        ("phase", tick.cut_at.map(|phase| format!("{phase:?}").to_lowercase())),
+        ("remarks", Some(remarks.join("\n"))),
+        ("why", Some(reasons_of(trace, tick, sources))),
+    ];
+    let mut meta = json!({ "index": index });
+    for (key, text) in fields {
+        if let Some(text) = text.filter(|text| !text.is_empty()) {
+            meta[key] = text.into();
+        }
+    }
+    meta
+}
+
+fn array(trace: &Trace, cells: &[usize], values: &[Value]) -> Json {
+    if let [only] = cells
+        && trace.variables[*only].indices.is_empty()
+    {
+        return scalar(&values[*only]);
+    }
+    let entry = |&at: &usize| {
+        let key = match trace.variables[at].indices.as_slice() {
+            [index] => scalar(index),
+            indices => json!({ "#tup": indices.iter().map(scalar).collect::<Vec<_>>() }),
+        };
+        json!([key, scalar(&values[at])])
+    };
+    json!({ "#map": cells.iter().map(entry).collect::<Vec<_>>() })
+}
+
+fn scalar(value: &Value) -> Json {
+    match value {
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => json!({ "#bigint": value.to_string() }),
+        Value::Name(name) => name.as_str().into(),
+    }
+}
