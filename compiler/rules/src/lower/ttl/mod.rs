@@ -1,10 +1,32 @@
 //! TTL past statements as finite memory, and TTL sentences as linear-time formulas.
+//!
+//! A statement is first put in a normal [`Form`]. `patterns` then removes its quantifiers from the
+//! inside out, leaving past operators such as `since`, and `realise` gives each operator its latch.
+//! A quantifier that fits no pattern becomes an automaton, in `construct`.
+
+mod automaton;
+mod construct;
+mod diagram;
+mod form;
+mod past;
+mod patterns;
+mod realise;
+mod sentence;
+#[cfg(test)]
+mod tests;
 
 use agentc_syntax::Diagnostic;
 use rustc_hash::FxHashMap;
 
+use self::form::{Bounds, Form, Importer, Overreach};
+use self::past::Pasts;
 use super::memory::{Memory, Origin};
-use crate::{ExprId, Formula, Model, Ttl};
+use crate::{ExprId, Formula, Model, Moment, Ttl};
+
+const MOST_STATES: usize = 100_000;
+const MOST_BITS: i64 = 20_000;
+/// Keeps every sum of offsets far from overflow.
+const LARGEST_OFFSET: i64 = 1 << 31;
 
 pub(super) struct Compiler<'a> {
     pub model: &'a mut Model,
@@ -14,15 +36,92 @@ pub(super) struct Compiler<'a> {
     pub origin: &'a Origin,
 }
 
+/// Why a statement cannot be compiled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Refusal {
+    Future(Overreach),
+    TooManyStates,
+    TooMuchWork,
+    TooManyBits(i64),
+    HugeOffset(i64),
+}
+
 impl Compiler<'_> {
     /// The truth of a statement at the present tick. Its only free moment is `Now`. It is an error
     /// if the statement can look past `now`, or if its automaton passes the limit.
-    pub fn past(&mut self, _statement: &Ttl) -> Result<ExprId, Box<Diagnostic>> {
-        Err(Box::new(Diagnostic::error("E300", "TTL is not built yet")))
+    pub fn past(&mut self, statement: &Ttl) -> Result<ExprId, Box<Diagnostic>> {
+        let mut pasts = Pasts::default();
+        let form = Importer::new(&mut pasts).import(statement);
+        form.and_then(|form| self.present_truth(&form, &mut pasts))
+            .map_err(|refusal| self.explain(refusal))
     }
 
     /// A sentence as a linear-time formula, or `None` if it has no form that can be checked. Its `Now` is tick 0.
-    pub fn sentence(&mut self, _sentence: &Ttl) -> Result<Option<Formula>, Box<Diagnostic>> {
-        Ok(None)
+    pub fn sentence(&mut self, sentence: &Ttl) -> Result<Option<Formula>, Box<Diagnostic>> {
+        let mut pasts = Pasts::default();
+        let form = Importer::new(&mut pasts).import(sentence);
+        let linear = form.map(|form| sentence::translate(&form));
+        let formula =
+            |linear: Option<_>| linear.map(|it| self.formula(&it, &mut pasts)).transpose();
+        linear.and_then(formula).map_err(|refusal| self.explain(refusal))
+    }
+
+    fn present_truth(&mut self, form: &Form, pasts: &mut Pasts) -> Result<ExprId, Refusal> {
+        if let Some(overreach) = Bounds::default().overreach(form, Moment::Now) {
+            return Err(Refusal::Future(overreach));
+        }
+        let past = patterns::eliminate(form, pasts);
+        self.realise(past, pasts)
+    }
+
+    fn explain(&self, refusal: Refusal) -> Box<Diagnostic> {
+        let ticks = |count: i64| format!("{count} tick{}", if count == 1 { "" } else { "s" });
+        let future = |label: String, help: &str| {
+            Diagnostic::error("E300", "this statement about the past can look past `now`")
+                .label(self.origin.span, label)
+                .help(help)
+        };
+        let too_large = |label: String| {
+            Diagnostic::error("E301", "this statement about the past needs too large an automaton")
+                .label(self.origin.span, label)
+                .help("shorten its offsets, or write parts of it with `once`, `since` and `previously`")
+        };
+        let too_far = |label: String| {
+            Diagnostic::error("E302", "this statement reaches over too many ticks")
+                .label(self.origin.span, label)
+        };
+        Box::new(match refusal {
+            Refusal::Future(Overreach::Unbounded) => future(
+                "a time variable here has no upper bound".into(),
+                "bound it by `now` or by an earlier time, as in `exists t <= now { .. }`",
+            ),
+            Refusal::Future(Overreach::Binder(by)) => future(
+                format!("a time variable here can be {} after `now`", ticks(by)),
+                "lower its upper bound until that is at most `now`",
+            ),
+            Refusal::Future(Overreach::Reading(condition, by)) => future(
+                format!("`{}` can be read {} after `now`", self.words_for(condition), ticks(by)),
+                "every term after `@` must be at most `now`, whatever values the time variables take",
+            ),
+            Refusal::TooManyStates => {
+                too_large(format!("it passes the limit of {MOST_STATES} states"))
+            }
+            Refusal::TooMuchWork => too_large(format!(
+                "its transitions are too many for the limit of {MOST_STATES} states"
+            )),
+            Refusal::TooManyBits(span) => too_far(format!(
+                "an exact distance of {} passes the limit of {MOST_BITS} state bits",
+                ticks(span)
+            ))
+            .help("an exact distance costs a bit for each tick, but a window such as `once(p, n)` costs one counter"),
+            Refusal::HugeOffset(offset) => {
+                too_far(format!("the offset {offset} passes the limit of {LARGEST_OFFSET}"))
+                    .help("leave the bound out if it is meant to cover the whole run")
+            }
+        })
+    }
+
+    fn words_for(&self, condition: ExprId) -> &str {
+        self.words.get(&condition).map_or("a condition", String::as_str)
     }
 }
