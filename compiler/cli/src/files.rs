@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use agentc_analysis::{Files, Readable};
 use agentc_driver::Loader;
 use agentc_syntax::Diagnostic;
+use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
@@ -108,17 +109,54 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let folder =
-        target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    let mut file = tempfile::Builder::new()
-        .prefix(".agentc-")
-        .make_in(folder, |name| File::create_new(name))?;
+    let file = draft(&target, bytes)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
+    file.persist(&target).map(drop).map_err(|failed| failed.error)
+}
+
+/// Writes a file and the folders above it, unless the name is taken. Tells whether it did.
+pub fn create(path: &Path, text: &str) -> Result<bool, Failure> {
+    create_folder(folder_of(path))?;
+    let file = draft(path, text.as_bytes()).map_err(|error| Failure::writing(path, &error))?;
+    match file.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(failed) => Err(Failure::writing(path, &failed.error)),
+    }
+}
+
+pub fn create_folder(path: &Path) -> Result<(), Failure> {
+    fs::create_dir_all(path).map_err(|error| Failure::writing(path, &error))
+}
+
+/// Finds out now, and not after a long run, that a file cannot be written.
+pub fn probe(path: &Path) -> Result<(), Failure> {
+    let outcome = match fs::metadata(path) {
+        Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        Ok(old) if !old.is_file() => Ok(()),
+        _ => temporary_beside(path).map(drop),
+    };
+    outcome.map_err(|error| Failure::writing(path, &error))
+}
+
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = temporary_beside(path)?;
     file.as_file_mut().write_all(bytes)?;
     file.as_file().sync_data()?;
-    file.persist(&target).map(drop).map_err(|failed| failed.error)
+    Ok(file)
+}
+
+/// It gets the permissions of any new file, and is removed when dropped.
+fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new()
+        .prefix(".agentc-")
+        .make_in(folder_of(path), |name| File::create_new(name))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Refuses to let an output take the place of one of the inputs.

@@ -2,8 +2,10 @@
 
 mod commands;
 mod console;
+mod explanations;
 mod failure;
 mod files;
+mod format;
 mod memory;
 mod options;
 mod threads;
@@ -30,6 +32,9 @@ Exit status, the first that applies:
   0  none of these";
 
 pub fn run() -> ExitCode {
+    // Past `ulimit -f` a write then fails like any other, and does not kill the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let command = Arguments::parse().command;
     let status = command.run().unwrap_or_else(|failure| {
         failure.report();

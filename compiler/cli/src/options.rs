@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use agentc_driver::{Compilation, Request};
 use agentc_output::worker::Limits;
-use agentc_rules::Settings;
+use agentc_rules::{Budget, Settings};
 
 use crate::files::Disk;
+use crate::worker;
 
 /// Which model to make of a specification.
 #[derive(clap::Args, Debug, Default)]
@@ -48,6 +49,11 @@ pub struct LimitOptions {
 impl LimitOptions {
     pub fn limits(&self) -> Limits {
         Limits { time: self.timeout, memory: self.memory }
+    }
+
+    /// For work in this process. See [`worker::guard`].
+    pub fn guard(&self) -> Budget {
+        worker::guard(self.limits())
     }
 }
 

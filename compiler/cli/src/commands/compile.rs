@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use agentc_output::export;
-use agentc_output::report::{self, FileReport, Status};
+use agentc_output::report::{FileReport, Status};
 
 use crate::failure::{Failure, Outcome};
-use crate::options::ModelOptions;
+use crate::format::FormatOptions;
+use crate::options::{LimitOptions, ModelOptions};
 use crate::{console, files};
 
 #[derive(clap::Args)]
@@ -25,13 +26,11 @@ pub struct Args {
     #[command(flatten)]
     model: ModelOptions,
 
-    /// The form of the diagnostics on standard output; standard error always has them as text
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    format: FormatOptions,
 
-    /// Exit with status 1, and write no translation, if there is a warning
-    #[arg(long)]
-    deny_warnings: bool,
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,18 +45,12 @@ enum Form {
     Dot,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 pub fn run(args: &Args) -> Outcome {
-    if args.format != Format::Text && args.emit.is_some() && args.output.is_none() {
+    if !args.format.is_text() && args.emit.is_some() && args.output.is_none() {
         return Err(Failure::usage("`--emit` and `--format` cannot both use standard output")
             .help("send the translation to a file with `-o FILE`"));
     }
+    args.limits.guard();
     let compilation = args.model.compile(&args.file);
     let mut report = FileReport::new(args.file.display().to_string());
     report.sources = compilation.sources.clone();
@@ -75,7 +68,7 @@ pub fn run(args: &Args) -> Outcome {
     report.finish(None);
     console::diagnostics(&report.diagnostics, &report.sources);
     let reports = [report];
-    let status = super::check::status(&reports, args.deny_warnings);
+    let status = args.format.status(&reports);
     match (translation.filter(|_| status == Status::Success), &args.output) {
         (Some(text), Some(path)) => {
             files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
@@ -84,9 +77,6 @@ pub fn run(args: &Args) -> Outcome {
         (Some(text), None) => console::print(&text)?,
         (None, _) => {}
     }
-    match args.format {
-        Format::Text => {}
-        Format::Json => console::print(&report::json(&reports))?,
-    }
+    console::print(&args.format.document(&reports, status).unwrap_or_default())?;
     Ok(status)
 }

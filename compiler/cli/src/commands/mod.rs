@@ -2,8 +2,11 @@
 
 mod check;
 mod compile;
+mod explain;
 mod fmt;
 mod monitor;
+mod new;
+mod reference;
 mod simulate;
 
 use crate::failure::Outcome;
@@ -21,6 +24,14 @@ pub enum Command {
     Monitor(monitor::Args),
     /// Format specifications in place
     Fmt(fmt::Args),
+    /// Start a project with a small specification, editor settings and a CI workflow
+    New(new::Args),
+    /// Show the long text of a diagnostic
+    Explain(explain::Args),
+    /// Print a script that completes these commands in a shell
+    Completions(reference::CompletionsArgs),
+    /// Print the manual page, for `man -l -`
+    Man,
     #[command(hide = true)]
     Worker,
 }
@@ -34,6 +45,10 @@ impl Command {
             Command::Simulate(args) => threads::run(0, || simulate::run(args))?,
             Command::Monitor(args) => threads::run(0, || monitor::run(args))?,
             Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
+            Command::New(args) => new::run(args),
+            Command::Explain(args) => explain::run(args),
+            Command::Completions(args) => reference::completions(args),
+            Command::Man => reference::man(),
             Command::Worker => worker::child::run(),
         }
     }

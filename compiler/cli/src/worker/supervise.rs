@@ -12,10 +12,8 @@ use agentc_output::worker::{Job, Message};
 use agentc_rules::Stop;
 use agentc_syntax::Diagnostic;
 
-use super::Watch;
+use super::{POLL, Watch};
 
-/// How often the limits are looked at. Away from Linux each look starts `ps`.
-const POLL: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 10 } else { 100 });
 /// How long a worker that is told to stop may take to send its partial results.
 const GRACE: Duration = Duration::from_millis(400);
 

@@ -1,7 +1,9 @@
 //! What `check` found in a file, gathered from a worker's messages, and its forms.
 
 mod json;
+mod junit;
 mod outline;
+mod sarif;
 mod table;
 mod text;
 mod words;
@@ -13,7 +15,9 @@ use agentc_rules::QuestionKind;
 use agentc_syntax::{Diagnostic, Sources};
 
 pub use json::{json, params as case_json};
+pub use junit::{Warnings, junit};
 pub use outline::{Heading, Outline, Param};
+pub use sarif::sarif;
 pub use text::{summary, text};
 pub use words::{case_name, headline, kind_name, verdict_name};
 

@@ -4,7 +4,7 @@ use agentc_analysis::report::{Answer, Statistics};
 use agentc_rules::QuestionKind;
 
 use super::table::Table;
-use super::words::{headline, kind_name, notes, stories};
+use super::words::{headline, kind_name, notes, stories, title};
 use super::{FileReport, Status};
 use crate::style::{Style, Tone, counted, indent, printable};
 
@@ -46,13 +46,26 @@ fn verdicts(report: &FileReport, style: Style) -> String {
     let mut text = String::new();
     for (answer, line) in report.results().zip(style.columns(&rows)) {
         text += &(line + "\n");
-        let notes = indent(&printable(&notes(answer).join("\n")), 4);
-        match Table::of(answer, report.params()) {
-            Some(table) => text += &format!("\n{}{notes}\n", indent(&table_text(&table, style), 4)),
-            None => text += &notes,
-        }
+        text += &indent(&cases(report, answer, style), 4);
     }
     text.trim_end().to_owned()
+}
+
+/// One question's part of the report, without colour.
+pub(super) fn details(report: &FileReport, answer: &Answer) -> String {
+    let (_, result) = headline(answer, report.params());
+    let cases = indent(&cases(report, answer, Style::Plain), 2);
+    let verdicts = format!("{}: {result}\n{cases}", title(answer));
+    let text = format!("{}\n\n{}", verdicts.trim_end(), explanations(report, answer, Style::Plain));
+    text.trim_end().to_owned() + "\n"
+}
+
+fn cases(report: &FileReport, answer: &Answer, style: Style) -> String {
+    let notes = indent(&printable(&notes(answer).join("\n")), 0);
+    match Table::of(answer, report.params()) {
+        Some(table) => format!("\n{}\n{notes}\n", table_text(&table, style)),
+        None => notes,
+    }
 }
 
 fn table_text(table: &Table, style: Style) -> String {

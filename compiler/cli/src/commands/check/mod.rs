@@ -1,14 +1,17 @@
 //! `agentc check`
 
+mod traces;
+
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use agentc_analysis::Options;
-use agentc_output::report::{self, FileReport, Status};
+use agentc_output::report;
 use agentc_output::worker::Job;
 use agentc_rules::Budget;
 
 use crate::failure::Outcome;
+use crate::format::FormatOptions;
 use crate::options::{LimitOptions, ModelOptions};
 use crate::worker::{self, Watch};
 use crate::{console, files, threads};
@@ -26,9 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "FORMULA")]
     evidence: Vec<String>,
 
-    /// The form of the results
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    #[command(flatten)]
+    format: FormatOptions,
 
     /// Count the reachable states, and show where time and nodes went
     #[arg(long)]
@@ -38,9 +40,9 @@ pub struct Args {
     #[arg(long)]
     no_traces: bool,
 
-    /// Exit with status 1 if there is a warning
-    #[arg(long)]
-    deny_warnings: bool,
+    /// Write each trace to this folder, as a log that `monitor` reads
+    #[arg(long, value_name = "DIR", conflicts_with = "no_traces")]
+    traces: Option<PathBuf>,
 
     /// The seed for drawing counterfactuals
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -58,13 +60,6 @@ pub struct Args {
     limits: LimitOptions,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 enum Engine {
     #[default]
@@ -78,26 +73,32 @@ const MOST_JOBS: usize = 256;
 pub fn run(args: &Args) -> Outcome {
     let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
     let paths = files::find_specifications(&args.paths)?;
+    if let Some(folder) = &args.traces {
+        files::create_folder(folder)?;
+    }
     let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
     let workers = capacity.min(paths.len());
     let jobs: Vec<_> = paths.iter().map(|path| job(args, path, capacity / workers)).collect();
     let reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
         console::diagnostics(&report.diagnostics, &report.sources);
-        match args.format {
-            Format::Text => console::print(&report::text(report, console::style())),
-            _ => Ok(()),
+        if args.format.is_text() {
+            console::print(&report::text(report, console::style()))?;
         }
+        Ok(())
     })?;
     drop(watch);
-    let status = status(&reports, args.deny_warnings);
-    console::print(&match args.format {
-        Format::Text => report::summary(&reports, status, console::style()),
-        Format::Json => report::json(&reports),
-    })?;
+    let status = args.format.status(&reports);
+    let document = args.format.document(&reports, status);
+    console::print(
+        &document.unwrap_or_else(|| report::summary(&reports, status, console::style())),
+    )?;
+    if let Some(folder) = &args.traces {
+        traces::write(folder, &reports)?;
+    }
     Ok(status)
 }
 
-fn job(args: &Args, path: &std::path::Path, threads: usize) -> Job {
+fn job(args: &Args, path: &Path, threads: usize) -> Job {
     let engine = match args.engine {
         Engine::Auto => agentc_analysis::Engine::Auto,
         Engine::Plain => agentc_analysis::Engine::Plain,
@@ -116,14 +117,4 @@ fn job(args: &Args, path: &std::path::Path, threads: usize) -> Job {
         },
         threads,
     }
-}
-
-pub(super) fn status(reports: &[FileReport], deny_warnings: bool) -> Status {
-    let status = reports.iter().map(FileReport::status).fold(Status::Success, Status::max);
-    let warned = reports.iter().any(|report| !report.diagnostics.is_empty());
-    if deny_warnings && warned && status < Status::Failed {
-        console::note("`--deny-warnings` makes these warnings fail the run\n");
-        return Status::Failed;
-    }
-    status
 }

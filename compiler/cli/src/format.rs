@@ -1,0 +1,52 @@
+//! The forms in which `check` and `compile` give their results, and the status of the whole run.
+
+use agentc_output::report::{self, FileReport, Status, Warnings};
+
+use crate::{console, explanations};
+
+#[derive(clap::Args)]
+pub struct FormatOptions {
+    /// The form of the results; diagnostics also go to standard error as text
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Sarif,
+    Junit,
+}
+
+impl FormatOptions {
+    pub fn is_text(&self) -> bool {
+        self.format == Format::Text
+    }
+
+    pub fn status(&self, reports: &[FileReport]) -> Status {
+        let status = reports.iter().map(FileReport::status).fold(Status::Success, Status::max);
+        let warned = reports.iter().any(|report| !report.diagnostics.is_empty());
+        if self.deny_warnings && warned && status < Status::Failed {
+            console::note("with `--deny-warnings`, a warning fails the run\n");
+            return Status::Failed;
+        }
+        status
+    }
+
+    /// The document for a tool to read, unless the format is text.
+    pub fn document(&self, reports: &[FileReport], status: Status) -> Option<String> {
+        let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
+        match self.format {
+            Format::Text => None,
+            Format::Json => Some(report::json(reports)),
+            Format::Sarif => Some(report::sarif(reports, status, explanations::find)),
+            Format::Junit => Some(report::junit(reports, warnings)),
+        }
+    }
+}
