@@ -1,1 +1,16 @@
 //! Rules as a sparse MDP: probabilities with sound bounds.
+//!
+//! A [`Task`] is compiled to a [`Program`], which is run from every reachable state to give an
+//! [`Mdp`]. The MDP names its weights without fixing them, so any program that differs only in its
+//! weights can [`weigh`](Mdp::weigh) it again. A [`Solver`] does all the work that depends on the
+//! graph alone, and then gives bounds or exact values for any such [`Weights`].
+
+mod interval;
+mod mdp;
+mod program;
+mod solve;
+
+pub use interval::Interval;
+pub use mdp::{Mdp, Node, Obstacle, Place, Start, Weights};
+pub use program::{Choices, Program, Task};
+pub use solve::{Effort, Solver, within};

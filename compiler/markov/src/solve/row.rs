@@ -1,0 +1,64 @@
+//! Weighted means in doubles, rounded outwards.
+
+use agentc_rules::Extreme;
+
+use crate::Weights;
+use crate::mdp::circuit::{Gate, evaluate};
+use crate::mdp::graph::{Edge, Graph};
+
+/// A lower and an upper bound.
+pub type Pair = [f64; 2];
+
+/// More than underflow can take from a mean.
+const UNDERFLOW: f64 = 1e-250;
+
+pub struct Means {
+    pub weights: Vec<f64>,
+    /// How many times `EPSILON` an edge's weight may be out by, with some to spare.
+    error: f64,
+}
+
+impl Means {
+    pub fn new(gates: &[Gate], weights: &Weights, factors: u32) -> Self {
+        let weights = evaluate(gates, &weights.0).into_iter().map(|wide| wide.float()).collect();
+        Self { weights, error: f64::from(factors) + 2.0 }
+    }
+
+    /// No term is negative, so each rounding adds at most half of `EPSILON` to the relative error.
+    /// An edge brings one for its place in the sum, and may bring one from scaling its row to 1.
+    #[inline]
+    pub fn of(&self, edges: &[Edge], values: &[Pair]) -> Pair {
+        let mut sum = [0.0; 2];
+        for edge in edges {
+            let (weight, value) =
+                (self.weights[edge.weight as usize], values[edge.target as usize]);
+            sum = [sum[0] + weight * value[0], sum[1] + weight * value[1]];
+        }
+        let margin = (edges.len() as f64 + self.error) * f64::EPSILON;
+        [
+            greater(sum[0] * (1.0 - margin) - UNDERFLOW, 0.0),
+            lesser(sum[1] * (1.0 + margin) + UNDERFLOW, 1.0),
+        ]
+    }
+}
+
+/// The least or greatest over a node's choices.
+#[inline]
+pub fn best(graph: &Graph, node: u32, extreme: Extreme, mean: impl Fn(&[Edge]) -> Pair) -> Pair {
+    let means = graph.choices(node).map(|choice| mean(graph.edges(choice)));
+    match extreme {
+        Extreme::Min => means.fold([1.0; 2], |a, b| [lesser(a[0], b[0]), lesser(a[1], b[1])]),
+        Extreme::Max => means.fold([0.0; 2], |a, b| [greater(a[0], b[0]), greater(a[1], b[1])]),
+    }
+}
+
+/// These two are single instructions, which `f64::min` and `f64::max` are not.
+#[inline]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+#[inline]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
