@@ -1,14 +1,17 @@
 //! From a path to executable rules.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use agentc_analysis::report::Update;
 use agentc_analysis::{Context, Files, Options, Readable};
 use agentc_rules::{Budget, Model, Real, Settings};
-use agentc_semantics::Program;
+use agentc_semantics::{Program, Workspace};
+use agentc_syntax::ast::ItemKind;
 use agentc_syntax::{Diagnostic, Sources};
+
+use crate::read::TextReader;
 
 /// Opens specifications and their imports, besides logs and policies.
 pub trait Loader: Files {
@@ -21,6 +24,9 @@ pub struct Request {
     pub settings: Settings,
     /// The formulas of `--evidence`.
     pub evidence: Vec<String>,
+    /// Whether to pass over the names in `settings` that this specification does not declare, as
+    /// when one command line serves many files.
+    pub lenient: bool,
 }
 
 pub struct Compilation {
@@ -28,14 +34,53 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if a diagnostic is an error.
     pub model: Option<Model>,
+    /// What a lenient request passed over, as `--set N` or `--only q`.
+    pub unused: Vec<String>,
     program: Option<Program>,
     settings: Settings,
 }
 
-pub fn compile(_loader: &dyn Loader, _path: &Path, request: &Request) -> Compilation {
-    let diagnostics = vec![Diagnostic::error("E100", "the front end is not built yet")];
-    let settings = request.settings.clone();
-    Compilation { sources: Sources::default(), diagnostics, model: None, program: None, settings }
+pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilation {
+    let mut workspace = Workspace::default();
+    let evidence: Vec<_> = request.evidence.iter().map(|text| ("--evidence", &**text)).collect();
+    let (sources, program, mut diagnostics) = match workspace.load(&TextReader(loader), path) {
+        Ok(root) => workspace.analysis(root).program(&evidence),
+        Err(unreadable) => (Sources::default(), None, vec![*unreadable]),
+    };
+    let mut settings = request.settings.clone();
+    let unused = match &program {
+        Some(program) if request.lenient => drop_undeclared(program, &mut settings),
+        _ => Vec::new(),
+    };
+    let model = program.as_ref().and_then(|program| {
+        let (mut model, more) = agentc_rules::lower(program, &settings);
+        diagnostics.extend(more);
+        if settings.only.is_empty() && !request.settings.only.is_empty() {
+            model.iter_mut().for_each(|model| model.questions.clear());
+        }
+        model
+    });
+    Compilation { sources, diagnostics, model, unused, program, settings }
+}
+
+fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<String> {
+    let (mut values, mut questions) = (BTreeSet::new(), BTreeSet::new());
+    for item in &program.items {
+        match &item.declaration.item.kind {
+            ItemKind::Const { name, .. } | ItemKind::Param { name, .. } => {
+                values.insert(&name.text)
+            }
+            ItemKind::Question { name, .. }
+            | ItemKind::Intention { name, .. }
+            | ItemKind::Judgement { name, .. } => questions.insert(&name.text),
+            _ => false,
+        };
+    }
+    let assignments = settings.assignments.extract_if(.., |(name, _)| !values.contains(name));
+    let only = settings.only.extract_if(.., |name| !questions.contains(name));
+    (assignments.map(|(name, _)| format!("--set {name}")))
+        .chain(only.map(|name| format!("--only {name}")))
+        .collect()
 }
 
 /// Compiles a specification that imports only the standard library.
@@ -79,6 +124,14 @@ impl Files for MemoryLoader {
 
 impl Loader for MemoryLoader {
     fn identity(&self, path: &Path) -> PathBuf {
-        path.components().collect()
+        let mut plain = PathBuf::new();
+        for part in path.components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+                _ => plain.push(part),
+            }
+        }
+        plain
     }
 }

@@ -1,5 +1,7 @@
 //! The pipeline that the command line and the language server share.
 
 mod compile;
+mod read;
 
 pub use compile::{Compilation, Loader, MemoryLoader, Request, compile, compile_text};
+pub use read::read_source;

@@ -1,5 +1,23 @@
 //! Imports, names, types and who may read what.
+//!
+//! Each step is a salsa query over one declaration wherever it can be. Other declarations are known
+//! only by their outlines, which hold neither bodies nor positions, so an edit inside one agent
+//! leaves the checks of every other untouched.
 
+mod access;
+mod analysis;
+mod builtins;
+mod check;
+mod database;
+mod imports;
+mod outline;
+mod problem;
 mod program;
+mod recursion;
+mod scope;
+mod types;
+mod workspace;
 
+pub use analysis::Analysis;
 pub use program::{Builtin, CheckedItem, ItemId, Program, Symbol, Target, Ty};
+pub use workspace::{Reader, Root, Workspace};

@@ -1,0 +1,185 @@
+//! The results for a whole specification: its diagnostics, and the typed model.
+
+use std::sync::Arc;
+
+use agentc_syntax::ast::{self, ItemKind, MemberKind};
+use agentc_syntax::{Diagnostic, FileId, Source, Sources, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::access::trespasses;
+use crate::check::{Meaning, check, misfits};
+use crate::database::{Db, File, Item, Specification, parse, parse_formula};
+use crate::imports::layout;
+use crate::outline::{Enum, members_of};
+use crate::problem::Problem;
+use crate::recursion::recursion;
+use crate::scope::scope;
+use crate::types::Type;
+use crate::{CheckedItem, ItemId, Program, Symbol, Target, Ty};
+
+/// A view of one loaded specification.
+#[derive(Clone, Copy)]
+pub struct Analysis<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) specification: Specification,
+}
+
+impl<'db> Analysis<'db> {
+    pub fn sources(self) -> Sources {
+        let files = self.specification.files(self.db).iter();
+        let source = |file, path: &String| source(self.db, file, path.clone()).clone();
+        Sources(files.map(|(&id, loaded)| (id, source(loaded.file, &loaded.path))).collect())
+    }
+
+    /// Every mistake of syntax, names, types and access, in order of position.
+    pub fn diagnostics(self) -> Vec<Diagnostic> {
+        let Self { db, specification } = self;
+        let layout = layout(db, specification);
+        let mut diagnostics: Vec<Diagnostic> =
+            self.files().flat_map(|file| &parse(db, file).diagnostics).cloned().collect();
+        if diagnostics.is_empty() && layout.items.is_empty() {
+            let start = Span { file: specification.root(db).id(db), ..Span::default() };
+            let help = "declare a `world` or an `agent`; `agentc new` makes a starter project";
+            let empty = Diagnostic::error("E114", "the specification is empty");
+            return vec![empty.label(start, "no declarations").help(help)];
+        }
+        let sources = self.sources();
+        let unparsed = if diagnostics.is_empty() { None } else { Some(self.unparsed(&sources)) };
+        let may_be_declared = |name: &String| {
+            layout.incomplete || unparsed.as_ref().is_some_and(|words| words.contains(&**name))
+        };
+        let problems = (layout.problems.iter())
+            .chain(&scope(db, specification).problems)
+            .chain(recursion(db, specification))
+            .chain(layout.items.iter().flat_map(|&item| problems(db, specification, item)))
+            .filter(|problem| !problem.concerns_a_gap())
+            .filter(|problem| !problem.missing.as_ref().is_some_and(may_be_declared));
+        diagnostics.extend(problems.map(|problem| problem.diagnostic(db, &sources)));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+        diagnostics.dedup();
+        diagnostics
+    }
+
+    /// The typed model, unless a diagnostic is an error. Each of `formulas` is a name to show and
+    /// a condition, which becomes one of [`Program::extras`].
+    pub fn program(self, formulas: &[(&str, &str)]) -> (Sources, Option<Program>, Vec<Diagnostic>) {
+        let Self { db, specification } = self;
+        let mut diagnostics = self.diagnostics();
+        let sound = !diagnostics.iter().any(Diagnostic::is_error);
+        let mut sources = self.sources();
+        let mut items = layout(db, specification).items.clone();
+        let declared = items.len();
+        let free = sources.0.last_key_value().map_or(0, |(last, _)| last.0 + 1);
+        for (&(path, text), file) in formulas.iter().zip((free..).map(FileId)) {
+            sources.0.insert(file, Arc::new(Source::new(path.to_owned(), text.into())));
+            let parsed = parse_formula(db, file, text.into());
+            diagnostics.extend(parsed.diagnostics.iter().cloned());
+            for &item in parsed.items.iter().filter(|_| sound) {
+                let problems =
+                    problems(db, specification, item).iter().filter(|it| !it.concerns_a_gap());
+                diagnostics.extend(problems.map(|problem| problem.diagnostic(db, &sources)));
+                items.push(item);
+            }
+        }
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return (sources, None, diagnostics);
+        }
+        let ids = items.iter().copied().zip((0..).map(ItemId)).collect();
+        let numbering = Numbering { analysis: self, ids };
+        let mut items: Vec<_> = items.into_iter().map(|item| numbering.item(item)).collect();
+        for extra in &mut items[declared..] {
+            let tree = Arc::make_mut(&mut extra.declaration.item);
+            if let ItemKind::Question { kind, .. } = &mut tree.kind {
+                *kind = ast::QuestionKind::Query;
+            }
+        }
+        let extras = (declared..items.len()).map(|index| ItemId(index as u32)).collect();
+        (sources.clone(), Some(Program { items, extras, sources }), diagnostics)
+    }
+
+    pub(crate) fn files(self) -> impl Iterator<Item = File> {
+        self.specification.files(self.db).values().map(|loaded| loaded.file)
+    }
+
+    /// The words of the declarations and statements that did not parse.
+    fn unparsed(self, sources: &Sources) -> FxHashSet<&str> {
+        let Self { db, specification } = self;
+        let mut words = FxHashSet::default();
+        for &item in &layout(db, specification).items {
+            let tree = item.tree(db);
+            let members = members_of(tree).iter().filter(|it| matches!(it.kind, MemberKind::Error));
+            let broken = (matches!(tree.kind, ItemKind::Error).then_some(tree.loc).into_iter())
+                .chain(members.map(|member| member.loc))
+                .chain(check(db, specification, item).unparsed.iter().copied());
+            for loc in broken {
+                let text = sources.text(item.span(db, loc));
+                words.extend(text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
+            }
+        }
+        words
+    }
+}
+
+#[salsa::tracked]
+fn source(db: &dyn Db, file: File, path: String) -> Arc<Source> {
+    Arc::new(Source::new(path, file.text(db).clone()))
+}
+
+#[salsa::tracked]
+fn problems<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    item: Item<'db>,
+) -> Vec<Problem<'db>> {
+    let mut problems = check(db, specification, item).problems.clone();
+    problems.extend(misfits(db, specification, item));
+    problems.extend(trespasses(db, specification, item));
+    problems
+}
+
+/// Turns identities that survive edits into the positions that the lowering indexes by.
+struct Numbering<'db> {
+    analysis: Analysis<'db>,
+    ids: FxHashMap<Item<'db>, ItemId>,
+}
+
+impl<'db> Numbering<'db> {
+    fn item(&self, item: Item<'db>) -> CheckedItem {
+        let Analysis { db, specification } = self.analysis;
+        let checked = check(db, specification, item);
+        CheckedItem {
+            file: item.file(db),
+            declaration: item.declaration(db),
+            targets: checked.meanings.iter().map(|(loc, it)| (loc, self.target(it))).collect(),
+            types: checked.types.iter().map(|&ty| self.ty(ty)).collect(),
+        }
+    }
+
+    fn target(&self, meaning: Meaning<'db>) -> Target {
+        match meaning {
+            Meaning::Declared(entity) => {
+                let loc = entity.loc(self.analysis.db);
+                Target::Declared(Symbol { item: self.ids[&entity.item], loc })
+            }
+            Meaning::Bound(loc) => Target::Bound(loc),
+            Meaning::Value(of, index) => Target::Value { of: self.symbol(of), index: index as u32 },
+            Meaning::Builtin(builtin) => Target::Builtin(builtin),
+            Meaning::OfSelf => Target::OfSelf,
+        }
+    }
+
+    fn ty(&self, ty: Type<'db>) -> Ty {
+        match ty {
+            Type::Bool => Ty::Bool,
+            Type::Int => Ty::Int,
+            Type::Real => Ty::Real,
+            Type::Time => Ty::Time,
+            Type::Enum(of) => Ty::Enum(self.symbol(of)),
+            Type::Open | Type::Error => Ty::Other,
+        }
+    }
+
+    fn symbol(&self, of: Enum<'db>) -> Symbol {
+        Symbol { item: self.ids[&of.item], loc: of.loc(self.analysis.db) }
+    }
+}

@@ -1,0 +1,104 @@
+//! The names that need no declaration.
+
+use crate::Builtin;
+
+pub(crate) struct Description {
+    pub name: &'static str,
+    pub builtin: Builtin,
+    pub usage: Usage,
+    /// One that ends in `?` is optional, and `..` stands for any number more.
+    pub parameters: &'static [&'static str],
+    pub doc: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Usage {
+    Type,
+    Value,
+    Function,
+    /// A function that only questions may use.
+    Logic,
+    /// It speaks of an agent.
+    Predicate,
+}
+
+impl Description {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        BUILTINS.iter().find(|description| description.name == name)
+    }
+
+    pub fn is_callable(&self) -> bool {
+        !self.parameters.is_empty()
+    }
+
+    pub fn arity(&self) -> std::ops::RangeInclusive<usize> {
+        let all = self.parameters.len();
+        match self.parameters.last() {
+            Some(&"..") => all - 1..=usize::MAX,
+            Some(last) if last.ends_with('?') => all - 1..=all,
+            _ => all..=all,
+        }
+    }
+
+    pub fn signature(&self) -> String {
+        match self.parameters {
+            [] => self.name.to_owned(),
+            parameters => format!("{}({})", self.name, parameters.join(", ")),
+        }
+    }
+}
+
+macro_rules! builtins {
+    ($($usage:ident $builtin:ident $name:literal ($($parameter:literal),*) $doc:literal;)*) => {
+        &[$(Description {
+            name: $name,
+            builtin: Builtin::$builtin,
+            usage: Usage::$usage,
+            parameters: &[$($parameter),*],
+            doc: $doc,
+        }),*]
+    };
+}
+
+pub(crate) const BUILTINS: &[Description] = builtins! {
+    Type Bool "bool" () "`true` or `false`.";
+    Type Int "int" () "Any integer. Only for the parameters of defs and procedures.";
+    Type Real "real" () "Any exact number. Only for the parameters of defs and procedures.";
+    Type Time "time" () "All ticks, as the domain of a quantifier.";
+    Value Now "now" () "The present tick.";
+    Function Abs "abs" ("x") "The absolute value.";
+    Function Min "min" ("x", "y", "..") "The least of the numbers.";
+    Function Max "max" ("x", "y", "..") "The greatest of the numbers.";
+    Function Floor "floor" ("x") "The greatest integer that is at most `x`.";
+    Function Ceil "ceil" ("x") "The least integer that is at least `x`.";
+    Function Round "round" ("x") "The nearest integer; halves go away from zero.";
+    Function Pow "pow" ("base", "exponent") "A power, rounded to a double if the exponent is fractional.";
+    Function Enabled "enabled" ("event") "The event's guard.";
+    Function Before "before" ("e") "In an event, an action or `every tick`: the value in the tick just ended.";
+    Function Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
+    Function Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
+    Function Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
+    Function Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
+    Predicate Sensed "sensed" ("x") "`x` was perceived in this tick.";
+    Predicate Observed "observed" ("e") "All that `e` mentions was perceived, and `e` holds of the perceived values.";
+    Predicate Performs "performs" ("action") "The agent performs the action in this tick; its effect shows in the next.";
+    Predicate Prepared "prepared" ("action") "The tick ends with an unmet obligation to perform the action.";
+    Predicate Believes "believes" ("e") "The agent observes `e`, or a `believes` declaration ascribes it.";
+    Predicate Intends "intends" ("e") "An `intends` declaration ascribes `e` to the agent.";
+    Predicate Requested "requested" ("goal") "The goal has been requested, and is not yet a desire.";
+    Predicate Desires "desires" ("goal") "The goal has been adopted, and is not yet an intention.";
+    Predicate Pursues "pursues" ("goal") "The goal is an intention that has not ended.";
+    Predicate Succeeded "succeeded" ("goal") "The goal's intention has succeeded, and is not yet removed.";
+    Predicate Failed "failed" ("goal") "The goal's intention has failed, and is not yet removed.";
+    Predicate Knows "knows" ("p") "`p` holds in every reachable tick that the agent cannot tell from this one.";
+    Logic Common "common" ("p", "agent", "..") "`p` is common knowledge among the agents.";
+    Logic Distributed "distributed" ("p", "agent", "..") "`p` follows from what the agents know together.";
+    Logic Au "AU" ("p", "q") "On every fair run, `p` holds until `q` does.";
+    Logic Eu "EU" ("p", "q") "On some fair run, `p` holds until `q` does.";
+    Logic Always "always" ("p") "`p` holds now and in every later tick.";
+    Logic Eventually "eventually" ("p", "n?") "`p` holds now or later; with `n`, within `n` ticks.";
+    Logic Next "next" ("p") "`p` holds in the next tick.";
+    Logic Pmin "Pmin" ("path") "The least probability, over all nondeterminism.";
+    Logic Pmax "Pmax" ("path") "The greatest probability, over all nondeterminism.";
+    Logic Original "original" ("x") "In an intention's `near`: the value in the recorded trace.";
+};

@@ -1,0 +1,371 @@
+//! Expressions that speak of an agent: its variables, predicates, actions and goals.
+
+use agentc_syntax::ast::{ExprId, ExprKind, Invocation, ItemKind, Loc, Name};
+use rustc_hash::FxHashSet;
+
+use super::{Checked, Checker, Meaning, Receiver, check};
+use crate::Builtin;
+use crate::access::UseKind;
+use crate::builtins::{BUILTINS, Description, Usage};
+use crate::database::{Db, Item, Specification};
+use crate::outline::{Entity, Kind, Namespace};
+use crate::problem::{Place, Problem, listed};
+use crate::types::{Type, global_types};
+
+/// How many `self` defs deep the type of an agent's variable is followed.
+const MOST_RECEIVERS: usize = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject<'db> {
+    Agent(Entity<'db>),
+    /// Whichever agent the def is called on.
+    Receiver,
+    /// None, or one whose mistake has been reported.
+    Unknown,
+}
+
+/// The mistakes in `self` defs that show only with the agents that this item calls them on.
+pub(crate) fn misfits<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    item: Item<'db>,
+) -> Vec<Problem<'db>> {
+    let mut problems = Vec::new();
+    let mut seen = FxHashSet::default();
+    for &Receiver { def: called, agent, loc } in &check(db, specification, item).receivers {
+        let mut waiting = vec![(called, agent)];
+        while let Some((def, agent)) = waiting.pop() {
+            if !seen.insert((def, agent)) || !check(db, specification, def.item).problems.is_empty()
+            {
+                continue;
+            }
+            let checked = check_for(db, specification, def.item, agent.item);
+            waiting.extend(checked.receivers.iter().map(|it| (it.def, it.agent)));
+            for mut problem in checked.problems.iter().cloned() {
+                let label = format!("`self` is `{}` here", agent.name(db));
+                problem.labels.insert(0, (Place::At(item, loc), label));
+                problems.push(problem);
+            }
+        }
+    }
+    problems
+}
+
+#[salsa::tracked]
+fn check_for<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    def: Item<'db>,
+    agent: Item<'db>,
+) -> Checked<'db> {
+    let mut checker = Checker::new(db, specification, def, global_types(db, specification), None);
+    checker.receiver_is = Some(Entity { item: agent, index: 0 });
+    checker.item();
+    checker.out
+}
+
+impl<'db> Checker<'db, '_> {
+    /// The type of a `self` def whose result depends on the agent.
+    pub(super) fn result_for(&mut self, def: Entity<'db>, agent: Entity<'db>) -> Type<'db> {
+        if self.depth == MOST_RECEIVERS {
+            return Type::Open;
+        }
+        let mut inner = Checker::new(self.db, self.specification, def.item, self.globals, None);
+        inner.receiver_is = Some(agent);
+        inner.depth = self.depth + 1;
+        let ty = inner.result(def);
+        self.lacking.extend(inner.lacking);
+        ty
+    }
+
+    fn own_subject(&self) -> Option<Subject<'db>> {
+        let known = self.agent.or(self.receiver_is).map(Subject::Agent);
+        known.or(self.receiver.map(|_| Subject::Receiver))
+    }
+
+    /// The agent of a predicate that is written without one.
+    pub(super) fn implied_subject(&mut self, name: &Name) -> Subject<'db> {
+        if let Some(subject) = self.own_subject() {
+            self.note(name.loc, UseKind::Agent(None));
+            return subject;
+        }
+        let (db, text) = (self.db, &name.text);
+        let mut problem =
+            self.problem("E109", format!("`{text}` needs an agent"), name.loc, "of which agent?");
+        let agents = self.scope.all(self.layer).filter(|it| it.kind(db) == Kind::Agent);
+        let agents: Vec<_> = agents.take(4).collect();
+        let example = agents.first().map_or("agent".to_owned(), |&it| self.signature(it));
+        problem = problem.help(format!("outside an agent, write `{example}.{text}`"));
+        for agent in agents.iter().filter(|it| it.declared(db).parameters.is_empty()) {
+            problem = problem.replace(self.at(name.loc), &format!("{}.{text}", agent.name(db)));
+        }
+        if matches!(self.tree.kind, ItemKind::Def(_)) {
+            problem = problem.help("or make `self` this def's first parameter");
+        }
+        self.report(problem);
+        Subject::Unknown
+    }
+
+    /// One agent.
+    pub(super) fn subject(&mut self, id: ExprId) -> Subject<'db> {
+        let subject = self.subjects(id);
+        if let (Subject::Agent(agent), ExprKind::Name(name)) = (subject, &self.tree[id].kind)
+            && self.binding(&name.text).is_none_or(|it| Some(it.name.loc) != self.receiver)
+        {
+            self.has_arity(agent, 0, name.loc);
+        }
+        subject
+    }
+
+    /// One agent, or a whole family.
+    pub(super) fn subjects(&mut self, id: ExprId) -> Subject<'db> {
+        let (db, loc) = (self.db, self.tree[id].loc);
+        let (head, indices) = self.split_index(id);
+        let name = match &self.tree[head].kind {
+            ExprKind::Name(name) => name,
+            ExprKind::Error => return Subject::Unknown,
+            _ => {
+                let problem = self.problem("E104", "expected an agent", loc, "not an agent");
+                self.report(problem.help("name an agent, as in `mouse` or `robot[2]`"));
+                return Subject::Unknown;
+            }
+        };
+        let bound = self.binding(&name.text).map(|binding| binding.name.loc);
+        if let Some(receiver) = self.receiver.filter(|&receiver| bound == Some(receiver)) {
+            self.mean(name, Meaning::Bound(receiver));
+            self.unindexed(Type::Open, indices, loc);
+            return self.implied_subject(name);
+        }
+        let is_agent = |entity: Entity<'db>| entity.kind(db) == Kind::Agent;
+        let Some(agent) = self.lookup(&name.text).find(|&entity| is_agent(entity)) else {
+            self.report(match self.value_named(&name.text) {
+                Some(other) => self.wrong_kind(name, other, "an agent"),
+                None if name.text == "self" => self.unknown("name", name, Vec::new()).help(
+                    "`self` exists only in a def whose first parameter it is; \
+                     an agent uses its own variables and predicates by their bare names",
+                ),
+                None => {
+                    let owners = |it: Entity<'db>| matches!(it.kind(db), Kind::Agent | Kind::Type);
+                    self.unknown("agent", name, self.names(Namespace::General, owners))
+                }
+            });
+            return Subject::Unknown;
+        };
+        self.mean(name, Meaning::Declared(agent));
+        if !indices.is_empty() {
+            self.arguments(agent, indices, loc);
+        }
+        let is_own = self.agent == Some(agent) && self.are_own_indices(indices);
+        self.note(loc, UseKind::Agent((!is_own).then_some(agent)));
+        Subject::Agent(agent)
+    }
+
+    fn are_own_indices(&self, indices: &[ExprId]) -> bool {
+        let ItemKind::Agent(agent) = &self.tree.kind else { return false };
+        let meant = indices.iter().map(|&index| match &self.tree[index].kind {
+            ExprKind::Name(name) => self.binding(&name.text).map(|binding| binding.name.loc),
+            _ => None,
+        });
+        meant.eq(agent.indices.iter().map(|own| Some(own.name.loc)))
+    }
+
+    /// `Place.p1`, `robot.aim`, or a `self` def without arguments.
+    pub(super) fn member_value(
+        &mut self,
+        owner: ExprId,
+        name: &Name,
+        indices: &'db [ExprId],
+        loc: Loc,
+    ) -> Type<'db> {
+        let db = self.db;
+        if let ExprKind::Name(owner) = &self.tree[owner].kind
+            && self.value_named(&owner.text).is_none_or(|it| it.kind(db) != Kind::Agent)
+            && let Some(ty) = self.declared_type(self.layer, &owner.text)
+        {
+            let ty = self.qualified_value(owner, ty, name);
+            return self.unindexed(ty, indices, loc);
+        }
+        let subject = self.subject(owner);
+        let variable = match subject {
+            Subject::Agent(agent) => agent.member(db, Namespace::General, &name.text),
+            Subject::Receiver | Subject::Unknown => None,
+        };
+        if let Some(variable) = variable.filter(|it| it.kind(db) == Kind::Variable) {
+            self.mean(name, Meaning::Declared(variable));
+            self.arguments(variable, indices, loc);
+            return self.type_of(variable);
+        }
+        if let Some(def) = self.self_def(subject, &name.text).filter(|_| indices.is_empty()) {
+            return self.def_call(name, def, subject, &[], loc);
+        }
+        match subject {
+            Subject::Receiver => {
+                self.mean(name, Meaning::OfSelf);
+                indices.iter().for_each(|&index| self.expect(index, Type::Open));
+                Type::Open
+            }
+            Subject::Agent(_) => self.report(self.no_member(subject, name)),
+            Subject::Unknown => Type::Error,
+        }
+    }
+
+    fn qualified_value(&mut self, owner: &Name, entity: Entity<'db>, name: &Name) -> Type<'db> {
+        self.mean(owner, Meaning::Declared(entity));
+        let of = match self.type_of(entity) {
+            Type::Enum(of) => of,
+            Type::Error => return Type::Error,
+            _ => return self.report(self.wrong_kind(owner, entity, "an enum or an agent")),
+        };
+        if let Some(index) = of.position(self.db, &name.text) {
+            self.mean(name, Meaning::Value(of, index));
+            return Type::Enum(of);
+        }
+        let values = || of.values(self.db).names.iter().map(String::as_str);
+        let message = format!("`{}` has no value `{}`", owner.text, name.text);
+        let problem = self
+            .problem("E102", message, name.loc, "not declared")
+            .spelling(self.at(name.loc), &name.text, values())
+            .help(format!("the values are {}", listed(values(), "and")));
+        self.report(problem)
+    }
+
+    pub(super) fn member_call(
+        &mut self,
+        owner: ExprId,
+        name: &Name,
+        arguments: &'db [ExprId],
+        loc: Loc,
+    ) -> Type<'db> {
+        let predicate = Description::named(&name.text).filter(|it| it.usage == Usage::Predicate);
+        let of_family = predicate.is_some_and(|it| it.builtin == Builtin::Knows);
+        let subject = if of_family { self.subjects(owner) } else { self.subject(owner) };
+        if let Some(def) = self.self_def(subject, &name.text) {
+            return self.def_call(name, def, subject, arguments, loc);
+        }
+        if let Some(predicate) = predicate {
+            return self.builtin_call(name, predicate, subject, arguments, loc, Type::Open);
+        }
+        self.skim_unread(arguments);
+        match subject {
+            Subject::Unknown => Type::Error,
+            _ => self.report(self.no_member(subject, name)),
+        }
+    }
+
+    fn self_def(&self, subject: Subject<'db>, name: &str) -> Option<Entity<'db>> {
+        self.lookup(name).find(|def| {
+            def.declared(self.db).takes_self
+                && def.owner(self.db).is_none_or(|owner| subject == Subject::Agent(owner))
+        })
+    }
+
+    fn no_member(&self, subject: Subject<'db>, name: &Name) -> Problem<'db> {
+        let (db, text) = (self.db, name.text.as_str());
+        let agent = if let Subject::Agent(agent) = subject { Some(agent) } else { None };
+        let owner = agent.map_or("self", |agent| agent.name(db));
+        let member = |namespace| agent?.member(db, namespace, text);
+        let predicates = BUILTINS.iter().filter(|it| it.usage == Usage::Predicate);
+        let help = if let Some(predicate) = predicates.clone().find(|it| it.name == text) {
+            format!("write `{owner}.{}`", predicate.signature())
+        } else if let Some(member) = member(Namespace::General) {
+            if member.kind(db) == Kind::Variable {
+                return self.wrong_kind(name, member, "a def");
+            }
+            "only the agent uses what is defined inside it; \
+             move it outside, with `self` as its first parameter"
+                .to_owned()
+        } else if member(Namespace::Actions).is_some() {
+            format!("to ask about the action, write `{owner}.performs({text})`")
+        } else if member(Namespace::Plans).is_some() {
+            format!("to ask about the goal, write `{owner}.pursues({text})`")
+        } else if self.value_named(text).is_some_and(|it| it.kind(db) == Kind::Def) {
+            format!("the def `{text}` can be called on an agent if its first parameter is `self`")
+        } else if self.value_named(text).is_some_and(|it| it.kind(db) == Kind::Variable) {
+            format!("`{text}` is the world's; what the agent sees of it is `{owner}.observed(..)`")
+        } else {
+            let members = agent.into_iter().flat_map(|agent| agent.members(db));
+            let variables = members.filter(|it| it.kind(db) == Kind::Variable);
+            let mut candidates: Vec<&str> = variables.map(|it| it.name(db)).collect();
+            candidates.extend(self.names(Namespace::General, |it| it.declared(db).takes_self));
+            candidates.extend(predicates.map(|it| it.name));
+            let mut problem = self.unknown("name", name, candidates);
+            problem.message = format!("`{owner}` has no variable or predicate `{text}`");
+            return problem;
+        };
+        let message = format!("`{owner}` has no variable or predicate `{text}`");
+        self.problem("E102", message, name.loc, "not found").help(help).missing(text)
+    }
+
+    /// An event, an action or a goal that is written as an expression.
+    pub(super) fn mention(&mut self, kind: Kind, subject: Subject<'db>, id: ExprId) -> Type<'db> {
+        let loc = self.tree[id].loc;
+        let (head, arguments) = match &self.tree[id].kind {
+            ExprKind::Call { callee, arguments } => (*callee, arguments.as_slice()),
+            _ => (id, [].as_slice()),
+        };
+        match &self.tree[head].kind {
+            ExprKind::Name(name) => self.invoke(kind, subject, name, arguments, loc),
+            ExprKind::Error => {}
+            _ => {
+                let message = format!("expected {}", kind.noun());
+                let problem = self.problem("E104", message, loc, format!("not {}", kind.noun()));
+                self.report(
+                    problem.help("write its bare name, with any arguments in round brackets"),
+                );
+            }
+        }
+        Type::Bool
+    }
+
+    /// An action or a goal of the agent at hand.
+    pub(super) fn own_invocation(&mut self, kind: Kind, call: &Invocation) {
+        let subject = self.own_subject().unwrap_or(Subject::Unknown);
+        self.invoke(kind, subject, &call.name, &call.arguments, call.loc);
+    }
+
+    fn invoke(
+        &mut self,
+        kind: Kind,
+        subject: Subject<'db>,
+        name: &Name,
+        arguments: &[ExprId],
+        loc: Loc,
+    ) {
+        let (db, text) = (self.db, name.text.as_str());
+        let (agent, found) = match subject {
+            _ if kind == Kind::Event => {
+                (None, self.scope.find(self.layer, Namespace::Events, text).next())
+            }
+            Subject::Agent(agent) => (Some(agent), agent.member(db, kind.namespace(), text)),
+            Subject::Receiver => {
+                self.mean(name, Meaning::OfSelf);
+                return arguments.iter().for_each(|&argument| self.expect(argument, Type::Open));
+            }
+            Subject::Unknown => return self.skim(arguments),
+        };
+        if let Some(entity) = found {
+            self.mean(name, Meaning::Declared(entity));
+            if kind == Kind::Event {
+                self.note(name.loc, UseKind::Enabled(entity));
+            }
+            return self.arguments(entity, arguments, loc);
+        }
+        self.skim(arguments);
+        let mut known = match agent {
+            Some(agent) => {
+                agent.members(db).filter(|it| it.kind(db) == kind).map(|it| it.name(db)).collect()
+            }
+            None => self.names(Namespace::Events, |_| true),
+        };
+        known.dedup();
+        let mut problem = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
+            Some(other) => self.wrong_kind(name, other, kind.noun()),
+            None => self.unknown(kind.word(), name, known.clone()),
+        };
+        if !known.is_empty() {
+            let owner = agent.map_or("the world".to_owned(), |it| format!("`{}`", it.name(db)));
+            problem = problem.help(format!("{owner} has {}", listed(known, "and")));
+        }
+        self.report(problem);
+    }
+}

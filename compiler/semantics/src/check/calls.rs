@@ -1,0 +1,289 @@
+//! Calls of defs and built-in functions, and arguments in general.
+
+use std::ops::RangeInclusive;
+
+use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
+
+use super::agents::Subject;
+use super::{Checker, Meaning, Receiver};
+use crate::Builtin;
+use crate::access::{Frame, UseKind};
+use crate::builtins::{BUILTINS, Description, Usage};
+use crate::outline::{Entity, Kind, Namespace, Written};
+use crate::problem::{Place, Problem};
+use crate::types::Type;
+
+impl<'db> Checker<'db, '_> {
+    pub(super) fn call(
+        &mut self,
+        id: ExprId,
+        callee: ExprId,
+        arguments: &'db [ExprId],
+        hint: Type<'db>,
+    ) -> Type<'db> {
+        let (db, loc) = (self.db, self.tree[id].loc);
+        let name = match &self.tree[callee].kind {
+            ExprKind::Name(name) => name,
+            ExprKind::Member { owner, name } => {
+                return self.member_call(*owner, name, arguments, loc);
+            }
+            ExprKind::Error => return Type::Error,
+            _ => {
+                let problem = self.problem("E104", "this cannot be called", loc, "not a def");
+                return self.report(problem.help("is an operator missing before the bracket?"));
+            }
+        };
+        let is_def = |entity: Entity<'db>| entity.kind(db) == Kind::Def;
+        if let Some(def) = self.lookup(&name.text).find(|&entity| is_def(entity)) {
+            return self.bare_def_call(name, def, arguments, loc);
+        }
+        if let Some(builtin) = Description::named(&name.text).filter(|it| it.is_callable()) {
+            let subject = match builtin.usage {
+                Usage::Predicate => self.implied_subject(name),
+                _ => Subject::Unknown,
+            };
+            return self.builtin_call(name, builtin, subject, arguments, loc, hint);
+        }
+        let problem = match self.anything_named(&name.text) {
+            Some(other) => self.wrong_kind(name, other, "a def"),
+            None => self.in_another_agent(name).unwrap_or_else(|| {
+                let mut candidates = self.names(Namespace::General, is_def);
+                candidates.extend(BUILTINS.iter().filter(|it| it.is_callable()).map(|it| it.name));
+                self.unknown("function", name, candidates)
+            }),
+        };
+        self.skim_unread(arguments);
+        self.report(problem)
+    }
+
+    /// Resolves what it can in the arguments of something unknown, which might not even be values.
+    pub(super) fn skim_unread(&mut self, arguments: &[ExprId]) {
+        let reported = self.out.problems.len();
+        self.framed(Frame::Quoted, |this| this.skim(arguments));
+        self.out.problems.truncate(reported);
+    }
+
+    pub(super) fn bare_def_call(
+        &mut self,
+        name: &Name,
+        def: Entity<'db>,
+        arguments: &[ExprId],
+        loc: Loc,
+    ) -> Type<'db> {
+        let takes_self = def.declared(self.db).takes_self;
+        let subject = if takes_self { self.implied_subject(name) } else { Subject::Unknown };
+        self.def_call(name, def, subject, arguments, loc)
+    }
+
+    pub(super) fn def_call(
+        &mut self,
+        name: &Name,
+        def: Entity<'db>,
+        subject: Subject<'db>,
+        arguments: &[ExprId],
+        loc: Loc,
+    ) -> Type<'db> {
+        self.mean(name, Meaning::Declared(def));
+        self.note(name.loc, UseKind::Call(def));
+        self.arguments(def, arguments, loc);
+        let ty = self.type_of(def);
+        match subject {
+            Subject::Agent(agent) if def.owner(self.db).is_none() => {
+                self.out.receivers.push(Receiver { def, agent, loc: name.loc });
+                if ty == Type::Open { self.result_for(def, agent) } else { ty }
+            }
+            _ => ty,
+        }
+    }
+
+    /// Checks arguments, or indices, against the entity's parameters.
+    pub(super) fn arguments(&mut self, entity: Entity<'db>, arguments: &[ExprId], loc: Loc) {
+        if self.inferring {
+            return;
+        }
+        if !self.has_arity(entity, arguments.len(), loc) {
+            return self.framed(Frame::Quoted, |this| this.skim(arguments));
+        }
+        let declared = entity.declared(self.db);
+        for (position, (&argument, (_, written))) in
+            arguments.iter().zip(&declared.parameters).enumerate()
+        {
+            let expected = self.resolve(entity.item, written);
+            if declared.kind == Kind::Def {
+                let frame = Frame::Argument { def: entity, position, parent: self.frame };
+                self.framed(frame, |this| this.expect(argument, expected));
+            } else {
+                self.expect(argument, expected);
+            }
+        }
+    }
+
+    pub(super) fn parameter_types(&mut self, entity: Entity<'db>) -> Vec<Type<'db>> {
+        let parameters = entity.declared(self.db).parameters.iter();
+        parameters.map(|(_, written)| self.resolve(entity.item, written)).collect()
+    }
+
+    pub(super) fn has_arity(&mut self, entity: Entity<'db>, given: usize, loc: Loc) -> bool {
+        let declared = entity.declared(self.db);
+        let wanted = declared.parameters.len();
+        if given != wanted {
+            let nouns = match declared.kind {
+                Kind::Variable | Kind::Agent => ["index", "indices"],
+                _ => ["argument", "arguments"],
+            };
+            let problem = self
+                .miscount(&declared.name, wanted..=wanted, given, nouns, loc)
+                .label(Place::Name(entity), "declared here")
+                .help(format!("write it as `{}`", self.signature(entity)));
+            self.report(problem);
+        }
+        given == wanted
+    }
+
+    fn miscount(
+        &self,
+        name: &str,
+        wanted: RangeInclusive<usize>,
+        given: usize,
+        [one, many]: [&str; 2],
+        loc: Loc,
+    ) -> Problem<'db> {
+        let count = |number| match number {
+            0 => format!("no {many}"),
+            1 => format!("1 {one}"),
+            _ => format!("{number} {many}"),
+        };
+        let wanted = match wanted.into_inner() {
+            (least, usize::MAX) => format!("at least {}", count(least)),
+            (least, most) if least == most => count(most),
+            (least, most) => format!("{least} or {}", count(most)),
+        };
+        self.problem(
+            "E105",
+            format!("`{name}` takes {wanted}"),
+            loc,
+            format!("given {}", count(given)),
+        )
+    }
+
+    /// The entity's name with its parameters.
+    pub(super) fn signature(&self, entity: Entity<'db>) -> String {
+        let declared = entity.declared(self.db);
+        let parameter = |(name, written): &(String, Written)| match written {
+            Written::Named(ty) => format!("{name}: {ty}"),
+            Written::Range | Written::Enum(_) | Written::Formula => name.clone(),
+        };
+        let parameters = declared.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
+        match declared.kind {
+            _ if parameters.is_empty() && declared.kind != Kind::Procedure => declared.name.clone(),
+            Kind::Variable | Kind::Agent => format!("{}[{parameters}]", declared.name),
+            _ => format!("{}({parameters})", declared.name),
+        }
+    }
+
+    pub(super) fn builtin_call(
+        &mut self,
+        name: &Name,
+        description: &Description,
+        subject: Subject<'db>,
+        arguments: &'db [ExprId],
+        loc: Loc,
+        hint: Type<'db>,
+    ) -> Type<'db> {
+        let builtin = description.builtin;
+        self.mean(name, Meaning::Builtin(builtin));
+        let arity = description.arity();
+        let Some((&first, rest)) =
+            arguments.split_first().filter(|_| arity.contains(&arguments.len()))
+        else {
+            self.skim_unread(arguments);
+            let nouns = ["argument", "arguments"];
+            let problem = self.miscount(&name.text, arity, arguments.len(), nouns, loc);
+            return self.report(problem.help(format!("write it as `{}`", description.signature())));
+        };
+        match builtin {
+            Builtin::Abs | Builtin::Min | Builtin::Max | Builtin::Pow => {
+                let types = arguments.iter().map(|&argument| self.number(argument));
+                types.fold(Type::Int, |all, one| all.join(one).unwrap_or(Type::Error))
+            }
+            Builtin::Floor | Builtin::Ceil | Builtin::Round => {
+                self.expect(first, Type::Real);
+                Type::Int
+            }
+            Builtin::Before => self.expr(first, hint),
+            Builtin::Original => {
+                self.note(name.loc, UseKind::Original);
+                self.expr(first, hint)
+            }
+            Builtin::Previously
+            | Builtin::Once
+            | Builtin::Historically
+            | Builtin::Eventually
+            | Builtin::Times => {
+                self.expect(first, Type::Bool);
+                rest.iter().for_each(|&ticks| self.expect(ticks, Type::Int));
+                if builtin == Builtin::Times { Type::Int } else { Type::Bool }
+            }
+            Builtin::Au | Builtin::Eu | Builtin::Always | Builtin::Next => self.formulas(arguments),
+            Builtin::Pmin | Builtin::Pmax => {
+                self.expect(first, Type::Bool);
+                Type::Real
+            }
+            _ if self.inferring => Type::Bool,
+            Builtin::Enabled => self.mention(Kind::Event, subject, first),
+            Builtin::Performs | Builtin::Prepared => self.mention(Kind::Action, subject, first),
+            Builtin::Requested
+            | Builtin::Desires
+            | Builtin::Pursues
+            | Builtin::Succeeded
+            | Builtin::Failed => self.mention(Kind::Plan, subject, first),
+            Builtin::Observed => {
+                self.framed(Frame::Observed { parent: self.frame }, |this| this.formulas(arguments))
+            }
+            Builtin::Sensed => self.framed(Frame::Observed { parent: self.frame }, |this| {
+                this.in_the_world(|this| this.sensed(first))
+            }),
+            Builtin::Believes | Builtin::Intends | Builtin::Knows => self
+                .framed(Frame::Quoted, |this| this.in_the_world(|this| this.formulas(arguments))),
+            Builtin::Common | Builtin::Distributed => {
+                rest.iter().for_each(|&agent| _ = self.subjects(agent));
+                self.framed(Frame::Quoted, |this| this.formulas(&[first]))
+            }
+            Builtin::Bool | Builtin::Int | Builtin::Real | Builtin::Time | Builtin::Now => {
+                Type::Error
+            }
+        }
+    }
+
+    fn sensed(&mut self, percept: ExprId) -> Type<'db> {
+        let ty = self.expr(percept, Type::Open);
+        let is_percept = match self.head_name(percept).and_then(|it| self.out.meanings.get(&it.loc))
+        {
+            Some(Meaning::Declared(entity)) => match entity.kind(self.db) {
+                Kind::Variable => entity.owner(self.db).is_none(),
+                kind => kind == Kind::Def,
+            },
+            Some(&Meaning::Bound(loc)) => {
+                self.out.bindings.iter().any(|it| it.name.loc == loc && it.position.is_some())
+            }
+            _ => false,
+        };
+        if !is_percept && ty != Type::Error {
+            let message = "`sensed` takes a variable of the world, or a def";
+            let problem = self.problem("E104", message, self.tree[percept].loc, "not a percept");
+            self.report(problem.help("`observed(..)` asks whether a condition was seen to hold"));
+        }
+        Type::Bool
+    }
+
+    /// The name in `x`, `x[..]` or `x(..)`.
+    pub(super) fn head_name(&self, id: ExprId) -> Option<&'db Name> {
+        match &self.tree[id].kind {
+            ExprKind::Name(name) => Some(name),
+            ExprKind::Brackets(inner)
+            | ExprKind::Index { array: inner, .. }
+            | ExprKind::Call { callee: inner, .. } => self.head_name(*inner),
+            _ => None,
+        }
+    }
+}

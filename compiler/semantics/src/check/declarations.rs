@@ -1,0 +1,358 @@
+//! Items, and the members of worlds and agents.
+
+use agentc_syntax::ast::{
+    self, BehaviourForm, Delay, ExprId, ItemKind, Loc, MemberKind, Name, Parameter, QuestionKind,
+    Seen, SeenArgument,
+};
+use rustc_hash::FxHashMap;
+
+use super::statements::Setting;
+use super::{Checker, Meaning};
+use crate::access::{Role, UseKind};
+use crate::outline::{Entity, Enum, Kind, Namespace, survey};
+use crate::problem::{Place, Problem};
+use crate::types::Type;
+
+/// Which types may stand somewhere.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sizes {
+    Finite,
+    /// Also `int` and `real`.
+    Any,
+}
+
+impl<'db> Checker<'db, '_> {
+    pub(super) fn item(&mut self) {
+        let whole = self.tree.loc;
+        self.begin(Role::Free);
+        match &self.tree.kind {
+            ItemKind::ImportLibrary(_) | ItemKind::ImportFile(_) | ItemKind::Error => {}
+            ItemKind::Const { name, value } => {
+                self.defining = self.entity(name);
+                self.expr(*value, Type::Open);
+            }
+            ItemKind::Type { name, ty } => {
+                self.defining = self.entity(name);
+                self.written_type(ty, Sizes::Any);
+            }
+            ItemKind::Param { ty, .. } => _ = self.written_type(ty, Sizes::Finite),
+            ItemKind::Def(def) => _ = self.def(def, whole),
+            ItemKind::Procedure(procedure) => self.procedure(procedure, whole),
+            ItemKind::World(members) => self.members(members),
+            ItemKind::Agent(agent) => {
+                self.parameters(&agent.indices, whole, Sizes::Finite);
+                self.members(&agent.members);
+                self.distinct_members();
+            }
+            ItemKind::Fairness { holds, when } => {
+                self.expect(*holds, Type::Bool);
+                self.condition(*when);
+            }
+            ItemKind::Question { kind: QuestionKind::Query, formula, .. } => {
+                let ty = self.expr(*formula, Type::Bool);
+                if !ty.serves_as(Type::Real) {
+                    self.demand(*formula, ty, Type::Bool);
+                }
+            }
+            ItemKind::Question { formula, .. } => self.expect(*formula, Type::Bool),
+            ItemKind::Intention { name, fields } => self.intention(name, fields),
+            ItemKind::Judgement { name, fields } => self.judgement(name, fields),
+            ItemKind::Log { columns, .. } => columns.iter().for_each(|it| self.log_column(it)),
+        }
+    }
+
+    fn members(&mut self, members: &'db [ast::Member]) {
+        for member in members {
+            if !self.is_misplaced(member) {
+                self.defining = None;
+                self.begin(Role::Free);
+                self.scoped(|this| this.member(member));
+            }
+        }
+    }
+
+    fn is_misplaced(&mut self, member: &ast::Member) -> bool {
+        const IN_WORLD: &str = "move it into a `world` block";
+        const IN_AGENT: &str = "move it into an `agent`";
+        const OUTSIDE: &str = "move it out of the `world` block";
+        let (word, remedy) = match &member.kind {
+            MemberKind::Var(_) | MemberKind::Error => return false,
+            MemberKind::Init(_) => ("init", IN_WORLD),
+            MemberKind::Event { .. } => ("event", IN_WORLD),
+            MemberKind::EveryTick(_) => ("every tick", IN_WORLD),
+            MemberKind::Sees { .. } => ("sees", IN_AGENT),
+            MemberKind::Action(_) => ("action", IN_AGENT),
+            MemberKind::Believes(_) => ("believes", IN_AGENT),
+            MemberKind::Intends(_) => ("intends", IN_AGENT),
+            MemberKind::Behaviour(_) => ("behaviour", IN_AGENT),
+            MemberKind::Program(_) => ("program", IN_AGENT),
+            MemberKind::Request { .. } => ("request", IN_AGENT),
+            MemberKind::Suspend { .. } => ("suspend", IN_AGENT),
+            MemberKind::Cancel { .. } => ("cancel", IN_AGENT),
+            MemberKind::Plan(_) => ("plan", IN_AGENT),
+            MemberKind::Def(_) => ("def", OUTSIDE),
+            MemberKind::Procedure(_) => ("procedure", OUTSIDE),
+        };
+        let misplaced = (remedy == IN_WORLD) == self.agent.is_some();
+        if misplaced {
+            let here = if self.agent.is_some() { "an agent" } else { "the world" };
+            let message = format!("`{word}` cannot stand in {here}");
+            self.report(self.problem("E109", message, member.loc, "not allowed here").help(remedy));
+        }
+        misplaced
+    }
+
+    fn member(&mut self, member: &'db ast::Member) {
+        let whole = member.loc;
+        match &member.kind {
+            MemberKind::Var(var) => {
+                self.parameters(&var.indices, whole, Sizes::Finite);
+                let ty = self.written_type(&var.ty, Sizes::Finite);
+                var.initial.into_iter().for_each(|initial| self.expect(initial, ty));
+            }
+            MemberKind::Init(condition) => {
+                self.begin(Role::Guard);
+                self.expect(*condition, Type::Bool);
+            }
+            MemberKind::Event { rule, .. } => {
+                self.parameters(&rule.parameters, whole, Sizes::Finite);
+                self.define(&rule.name, Role::Free);
+                self.condition(rule.when);
+                self.defining = None;
+                self.effect(&rule.body);
+            }
+            MemberKind::EveryTick(body) => self.effect(body),
+            MemberKind::Sees { targets, when, .. } => self.in_the_world(|this| {
+                this.begin(Role::Guard);
+                let outer = this.out.bindings.len();
+                targets.iter().for_each(|seen| this.seen(seen, whole, outer));
+                this.condition(*when);
+            }),
+            MemberKind::Action(action) => self.in_the_world(|this| {
+                this.parameters(&action.parameters, whole, Sizes::Finite);
+                this.begin(Role::Guard);
+                this.condition(action.when);
+                this.effect(&action.body);
+            }),
+            MemberKind::Believes(ascription) | MemberKind::Intends(ascription) => {
+                self.parameters(&ascription.parameters, whole, Sizes::Finite);
+                self.in_the_world(|this| this.expect(ascription.statement, Type::Bool));
+                self.begin(Role::Mind);
+                self.condition(ascription.when);
+            }
+            MemberKind::Behaviour(behaviour) => self.behaviour(behaviour, whole),
+            MemberKind::Program(body) => {
+                self.begin(Role::Mind);
+                self.block(body, Setting::Program);
+            }
+            MemberKind::Def(def) => _ = self.def(def, whole),
+            MemberKind::Procedure(procedure) => self.procedure(procedure, whole),
+            MemberKind::Request { goal, when } => self.goal_rule(goal, *when),
+            MemberKind::Suspend { goal, when } | MemberKind::Cancel { goal, when } => {
+                self.goal_rule(goal, Some(*when));
+            }
+            MemberKind::Plan(plan) => {
+                self.parameters(&plan.parameters, whole, Sizes::Finite);
+                self.begin(Role::Mind);
+                self.condition(plan.when);
+                self.block(&plan.body, Setting::Plan);
+            }
+            MemberKind::Error => {}
+        }
+    }
+
+    pub(super) fn condition(&mut self, condition: Option<ExprId>) {
+        condition.into_iter().for_each(|condition| self.expect(condition, Type::Bool));
+    }
+
+    fn effect(&mut self, body: &'db ast::Block) {
+        self.begin(Role::Effect);
+        self.block(body, Setting::Program);
+    }
+
+    fn goal_rule(&mut self, goal: &'db ast::Invocation, when: Option<ExprId>) {
+        self.begin(Role::Mind);
+        self.own_invocation(Kind::Plan, goal);
+        self.condition(when);
+    }
+
+    fn behaviour(&mut self, behaviour: &'db ast::Behaviour, whole: Loc) {
+        self.parameters(&behaviour.parameters, whole, Sizes::Finite);
+        self.begin(Role::Mind);
+        match &behaviour.form {
+            BehaviourForm::Long(formula) => self.expect(*formula, Type::Bool),
+            BehaviourForm::Short { when, responses } => {
+                self.expect(*when, Type::Bool);
+                for response in responses {
+                    self.own_invocation(Kind::Action, &response.action);
+                    match response.delay {
+                        Delay::Exactly(ticks) | Delay::AtLeast(ticks) => {
+                            self.expect(ticks, Type::Int);
+                        }
+                        Delay::Window(first, last) => {
+                            self.expect(first, Type::Int);
+                            self.expect(last, Type::Int);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// Starts the body of a def, a procedure or an event's guard.
+    fn define(&mut self, name: &Name, role: Role) {
+        self.defining = self.entity(name);
+        self.out.definitions.extend(self.defining.map(|it| (it.index, self.out.bodies.len())));
+        self.begin(role);
+    }
+
+    pub(super) fn def(&mut self, def: &'db ast::Def, whole: Loc) -> Type<'db> {
+        self.define(&def.name, Role::Definition);
+        if let Some(receiver) = &def.receiver {
+            self.bind(receiver, Type::Open, whole);
+            self.receiver = Some(receiver.loc);
+        }
+        self.parameters(&def.parameters, whole, Sizes::Any);
+        let bindings = self.out.bindings.iter_mut().rev();
+        for (binding, position) in bindings.zip((0..def.parameters.len()).rev()) {
+            binding.position = Some(position);
+        }
+        let ty = self.expr(def.body, Type::Open);
+        self.receiver = None;
+        ty
+    }
+
+    fn procedure(&mut self, procedure: &'db ast::Procedure, whole: Loc) {
+        self.define(&procedure.name, Role::Definition);
+        self.parameters(&procedure.parameters, whole, Sizes::Any);
+        self.block(&procedure.body, Setting::Program);
+    }
+
+    pub(super) fn parameters(&mut self, parameters: &'db [Parameter], within: Loc, sizes: Sizes) {
+        self.distinct(parameters.iter().map(|parameter| &parameter.name));
+        let types: Vec<_> = parameters.iter().map(|it| self.written_type(&it.ty, sizes)).collect();
+        for (parameter, ty) in parameters.iter().zip(types) {
+            self.bind(&parameter.name, ty, within);
+        }
+    }
+
+    fn distinct(&mut self, names: impl Iterator<Item = &'db Name>) {
+        let mut seen = FxHashMap::default();
+        for name in names {
+            let first = *seen.entry(&name.text).or_insert(name.loc);
+            if first != name.loc {
+                self.report(Problem::duplicate(&name.text, self.at(name.loc), self.at(first)));
+            }
+        }
+    }
+
+    fn written_type(&mut self, ty: &'db ast::Type, sizes: Sizes) -> Type<'db> {
+        match ty {
+            ast::Type::Named(name) => match self.type_name(name, sizes) {
+                Type::Time => {
+                    let message = "only a quantifier can range over `time`";
+                    let problem = self.problem("E106", message, name.loc, "not allowed here");
+                    self.report(problem.help("use a range, such as `0..10`"))
+                }
+                ty => ty,
+            },
+            ast::Type::Range(low, high) => {
+                self.expect(*low, Type::Int);
+                self.expect(*high, Type::Int);
+                Type::Int
+            }
+            ast::Type::Enum { values, loc } => {
+                self.distinct(values.iter());
+                let index = survey(self.db, self.item).indices.get(loc);
+                index.map_or(Type::Error, |&index| Type::Enum(Enum { item: self.item, index }))
+            }
+        }
+    }
+
+    /// Several plans may share a name, if they agree on their parameters. Nothing else may.
+    fn distinct_members(&mut self) {
+        let (db, Some(agent)) = (self.db, self.agent) else { return };
+        for member in agent.members(db) {
+            let declared = member.declared(db);
+            let first = agent.member(db, declared.kind.namespace(), &declared.name);
+            let Some(first) = first.filter(|&first| first != member) else { continue };
+            let (here, there) = (Place::Name(member), Place::Name(first));
+            if declared.kind != Kind::Plan {
+                self.report(Problem::duplicate(&declared.name, here, there));
+                continue;
+            }
+            let (own, others) = (self.parameter_types(member), self.parameter_types(first));
+            if own != others && !own.iter().chain(&others).any(|ty| ty.is_unknown()) {
+                let message = format!("the plans for `{}` differ in parameters", declared.name);
+                self.report(
+                    Problem::new("E105", message)
+                        .label(here, format!("this is `{}`", self.signature(member)))
+                        .label(there, format!("the first is `{}`", self.signature(first)))
+                        .help("give every plan for one goal the same types of parameter"),
+                );
+            }
+        }
+    }
+
+    /// One target of a `sees`. The bindings from `outer` on are those of its earlier targets.
+    fn seen(&mut self, seen: &'db Seen, whole: Loc, outer: usize) {
+        let entity = self.percept(seen);
+        let mut expected = entity.map(|entity| self.parameter_types(entity)).unwrap_or_default();
+        if let Some(entity) = entity
+            && (seen.called || !seen.arguments.is_empty())
+            && !self.has_arity(entity, seen.arguments.len(), seen.loc)
+        {
+            expected.clear();
+        }
+        for (position, argument) in seen.arguments.iter().enumerate() {
+            let expected = expected.get(position).copied().unwrap_or(Type::Error);
+            match argument {
+                SeenArgument::One(index) => self.expect(*index, expected),
+                SeenArgument::Every(Parameter { name, ty }) => {
+                    let ty = self.written_type(ty, Sizes::Finite);
+                    self.demand_at(name.loc, ty, expected);
+                    match self.visible.get(&*name.text).filter(|&&index| index >= outer) {
+                        Some(&index) => {
+                            let first = &self.out.bindings[index];
+                            let (loc, first) = (first.name.loc, first.ty);
+                            self.mean(name, Meaning::Bound(loc));
+                            self.demand_at(name.loc, ty, first);
+                        }
+                        None => self.bind(name, ty, whole),
+                    }
+                }
+            }
+        }
+    }
+
+    fn percept(&mut self, seen: &Seen) -> Option<Entity<'db>> {
+        const HELP: &str = "`sees` names the world's variables, or defs over them";
+        let (db, name) = (self.db, &seen.name);
+        let visible = |entity: Entity<'db>| match entity.kind(db) {
+            Kind::Variable => entity.owner(db).is_none() && !seen.called,
+            kind => kind == Kind::Def,
+        };
+        let Some(entity) = self.lookup(&name.text).find(|&entity| visible(entity)) else {
+            let other = self.lookup(&name.text).next();
+            let problem = match other {
+                Some(other) if other.owner(db).is_some() && other.kind(db) == Kind::Variable => {
+                    let message = format!("`{}` is the agent's own variable", name.text);
+                    self.problem("E104", message, name.loc, "it needs no `sees`").help(HELP)
+                }
+                Some(other) if seen.called => self.wrong_kind(name, other, "a def"),
+                Some(other) => self.wrong_kind(name, other, "a variable or a def").help(HELP),
+                None => self.unknown("variable", name, self.names(Namespace::General, visible)),
+            };
+            self.report(problem);
+            return None;
+        };
+        self.mean(name, Meaning::Declared(entity));
+        if entity.kind(db) == Kind::Def {
+            self.note(name.loc, UseKind::Call(entity));
+            if entity.declared(db).takes_self {
+                self.note(name.loc, UseKind::Agent(None));
+            }
+        }
+        Some(entity)
+    }
+}

@@ -1,0 +1,301 @@
+//! The types of operators and quantifiers.
+
+use agentc_syntax::ast::{
+    Binder, Comparison, Domain, ExprId, ExprKind, Loc, Name, Operator, Quantifier,
+};
+
+use super::Checker;
+use super::declarations::Sizes;
+use crate::outline::is_logical;
+use crate::problem::{Edit, Place, Problem};
+use crate::types::Type;
+
+impl<'db> Checker<'db, '_> {
+    pub(super) fn expect(&mut self, id: ExprId, expected: Type<'db>) {
+        if !self.inferring {
+            let found = self.expr(id, expected);
+            self.demand(id, found, expected);
+        }
+    }
+
+    /// Resolves the names in expressions whose surroundings are already wrong.
+    pub(super) fn skim(&mut self, ids: &[ExprId]) {
+        ids.iter().for_each(|&id| self.expect(id, Type::Error));
+    }
+
+    pub(super) fn demand(&mut self, id: ExprId, found: Type<'db>, expected: Type<'db>) -> bool {
+        let fits = found.serves_as(expected);
+        if !fits {
+            let mut problem = self.mismatch(self.tree[id].loc, found, expected);
+            if let Some(variable) = self.variable_hiding_value(id, expected) {
+                let name = variable.name(self.db);
+                let note = format!("this `{name}` hides the enum value of the same name");
+                problem = problem.label(Place::Name(variable), note);
+                problem.help = vec![format!("rename one, or write the value as `Type.{name}`")];
+            }
+            self.report(problem);
+        }
+        fits
+    }
+
+    pub(super) fn demand_at(&mut self, loc: Loc, found: Type<'db>, expected: Type<'db>) {
+        if !found.serves_as(expected) {
+            self.report(self.mismatch(loc, found, expected));
+        }
+    }
+
+    fn mismatch(&self, loc: Loc, found: Type<'db>, expected: Type<'db>) -> Problem<'db> {
+        let (is, wanted) = (found.show(self.db), expected.show(self.db));
+        let message = match expected {
+            Type::Real => format!("expected a number, found `{is}`"),
+            _ => format!("expected `{wanted}`, found `{is}`"),
+        };
+        let help = match (found, expected) {
+            (Type::Real, Type::Int) => {
+                "a real never becomes an integer silently: use `round`, `floor` or `ceil`, \
+                 or `div` in place of `/`"
+            }
+            (Type::Time, _) => {
+                "a time can only be compared, follow `@`, or bound a quantifier over time"
+            }
+            (_, Type::Time) => "a time is a time variable or `now`, plus or minus a constant",
+            (Type::Enum(_), Type::Enum(_)) => {
+                "each enum is a type of its own, even where values share a name; \
+                 declare one `type` and use it for both"
+            }
+            (Type::Enum(_) | Type::Int | Type::Real, Type::Bool) => {
+                "to make a condition of it, compare it with `==`"
+            }
+            (Type::Bool, Type::Int | Type::Real) => "to count it, write `if .. { 1 } else { 0 }`",
+            (Type::Enum(_), _) => "an enum's values are not numbers, and have no order",
+            (_, Type::Enum(_)) => "write one of the enum's values by name",
+            _ => "change the expression, or the declaration that gives the type",
+        };
+        self.problem("E106", message, loc, format!("this is `{is}`")).help(help)
+    }
+
+    pub(super) fn record(&mut self, id: ExprId, ty: Type<'db>) {
+        if let Some(slot) = self.out.types.get_mut(id.0 as usize) {
+            *slot = ty;
+        }
+    }
+
+    /// The type of an expression. `hint` only settles which enum a value belongs to.
+    pub(super) fn expr(&mut self, id: ExprId, hint: Type<'db>) -> Type<'db> {
+        let kind = &self.tree[id].kind;
+        if self.inferring && is_logical(kind) {
+            return Type::Bool;
+        }
+        let ty = match kind {
+            ExprKind::Bool(_) => Type::Bool,
+            ExprKind::Integer(_) => Type::Int,
+            ExprKind::Decimal(_) => Type::Real,
+            ExprKind::Error => Type::Error,
+            ExprKind::Text(_) => {
+                let problem =
+                    self.problem("E106", "a string is not a value", self.tree[id].loc, "a string");
+                self.report(problem.help("strings only name files; write a value without quotes"))
+            }
+            ExprKind::Brackets(inner) => self.expr(*inner, hint),
+            ExprKind::Name(_) | ExprKind::Member { .. } | ExprKind::Index { .. } => {
+                self.reference(id, hint)
+            }
+            ExprKind::Call { callee, arguments } => self.call(id, *callee, arguments, hint),
+            ExprKind::Negate(operand) => self.number(*operand),
+            ExprKind::Arithmetic { first, rest } => self.arithmetic(*first, rest),
+            ExprKind::If { arms, otherwise } => {
+                arms.iter().for_each(|&(condition, _)| self.expect(condition, Type::Bool));
+                let values: Vec<_> = arms.iter().map(|arm| arm.1).chain([*otherwise]).collect();
+                self.alike(&values, hint)
+            }
+            ExprKind::Quantified { quantifier, name, binder, body } => {
+                self.scoped(|this| this.quantified(id, *quantifier, name, binder, *body))
+            }
+            ExprKind::At { formula, time } => {
+                self.expect(*formula, Type::Bool);
+                self.expect(*time, Type::Time);
+                Type::Bool
+            }
+            ExprKind::Compare(left, comparison, right) => self.compare(*left, *comparison, *right),
+            ExprKind::In(element, domain) => self.membership(*element, domain),
+            ExprKind::Not(operand)
+            | ExprKind::Ctl(_, operand)
+            | ExprKind::Necessarily(_, operand)
+            | ExprKind::Possibly(_, operand) => self.formulas(&[*operand]),
+            ExprKind::Since(left, right) | ExprKind::Until(left, right) => {
+                self.formulas(&[*left, *right])
+            }
+            ExprKind::And(operands)
+            | ExprKind::Or(operands)
+            | ExprKind::Implies(operands)
+            | ExprKind::Iff(operands) => self.formulas(operands),
+        };
+        self.record(id, ty);
+        ty
+    }
+
+    pub(super) fn formulas(&mut self, operands: &[ExprId]) -> Type<'db> {
+        operands.iter().for_each(|&operand| self.expect(operand, Type::Bool));
+        Type::Bool
+    }
+
+    /// The type of something that must be an integer or a real.
+    pub(super) fn number(&mut self, id: ExprId) -> Type<'db> {
+        let ty = self.expr(id, Type::Real);
+        if self.demand(id, ty, Type::Real) { ty } else { Type::Error }
+    }
+
+    /// The type of something that must be a number or a time.
+    fn quantity(&mut self, id: ExprId) -> Type<'db> {
+        let ty = self.expr(id, Type::Real);
+        if ty == Type::Time || self.demand(id, ty, Type::Real) { ty } else { Type::Error }
+    }
+
+    fn arithmetic(&mut self, first: ExprId, rest: &[(Operator, ExprId)]) -> Type<'db> {
+        let mut left = self.quantity(first);
+        let mut last = first;
+        for &(operator, operand) in rest {
+            let right = self.quantity(operand);
+            let (start, end) = (self.tree[first].loc, self.tree[operand].loc);
+            left = match (left, operator, right) {
+                (Type::Error, ..) | (.., Type::Error) => Type::Error,
+                (Type::Time, Operator::Add | Operator::Subtract, Type::Int | Type::Open)
+                | (Type::Int | Type::Open, Operator::Add, Type::Time) => Type::Time,
+                (Type::Time, ..) | (.., Type::Time) => self.report(
+                    Problem::new("E106", "a time can only have an integer added or subtracted")
+                        .label(Place::Across(self.item, start, end), "not a time")
+                        .help("compare two times as in `t1 <= t + 3`"),
+                ),
+                (_, Operator::Divide, _) => Type::Real,
+                (_, Operator::Div | Operator::Mod, _) => {
+                    let _ = self.demand(operand, right, Type::Int)
+                        && self.demand(last, left, Type::Int);
+                    Type::Int
+                }
+                (_, Operator::Add | Operator::Subtract | Operator::Multiply, _) => {
+                    left.join(right).unwrap_or(Type::Error)
+                }
+            };
+            last = operand;
+        }
+        left
+    }
+
+    fn compare(&mut self, left: ExprId, comparison: Comparison, right: ExprId) -> Type<'db> {
+        if let ExprKind::At { formula, time } = self.tree[right].kind {
+            self.expect(time, Type::Time);
+            self.record(right, Type::Bool);
+            let ty = self.alike(&[left, formula], Type::Open);
+            if !ty.serves_as(Type::Bool) {
+                let meant = Place::Across(self.item, self.tree[left].loc, self.tree[formula].loc);
+                let message = "`@` takes a formula, and binds tighter than a comparison";
+                self.report(
+                    self.problem("E106", message, self.tree[right].loc, "`@` applies only to this")
+                        .help("put the comparison in brackets, as in `(x == 3) @ t`")
+                        .fix("Put the comparison in brackets", meant, Edit::Bracket),
+                );
+            } else if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+                self.demand(left, ty, Type::Real);
+            }
+            return Type::Bool;
+        }
+        let ty = self.alike(&[left, right], Type::Open);
+        if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && ty != Type::Time {
+            self.demand(left, ty, Type::Real);
+        }
+        Type::Bool
+    }
+
+    fn membership(&mut self, element: ExprId, domain: &'db Domain) -> Type<'db> {
+        match domain {
+            Domain::Named(name) => {
+                let ty = self.type_name(name, Sizes::Finite);
+                self.expect(element, ty);
+            }
+            Domain::Range(low, high) => {
+                let ty = self.alike(&[element, *low, *high], Type::Open);
+                if ty != Type::Time {
+                    self.demand(element, ty, Type::Real);
+                }
+            }
+            Domain::Set(values) => {
+                self.alike(&[&[element], values.as_slice()].concat(), Type::Open);
+            }
+        }
+        Type::Bool
+    }
+
+    /// The common type of expressions. The one that depends least on its surroundings goes first,
+    /// and tells the others which enum is meant.
+    fn alike(&mut self, ids: &[ExprId], hint: Type<'db>) -> Type<'db> {
+        let Some(&leader) = ids.iter().min_by_key(|&&id| self.vagueness(id)) else { return hint };
+        let hint = match hint {
+            Type::Enum(_) => hint,
+            _ => self.common_enum(leader, ids).map_or(hint, Type::Enum),
+        };
+        let mut common = self.expr(leader, hint);
+        for &id in ids.iter().filter(|&&id| id != leader) {
+            let ty = self.expr(id, if common == Type::Open { hint } else { common });
+            common = common.join(ty).unwrap_or_else(|| {
+                self.demand(id, ty, common);
+                Type::Error
+            });
+        }
+        common
+    }
+
+    fn quantified(
+        &mut self,
+        id: ExprId,
+        quantifier: Quantifier,
+        name: &'db Name,
+        binder: &'db Binder,
+        body: ExprId,
+    ) -> Type<'db> {
+        let ty = match binder {
+            Binder::In(domain) => self.domain(domain),
+            Binder::Compared(_, bound) => {
+                self.expect(*bound, Type::Time);
+                Type::Time
+            }
+        };
+        self.bind(name, ty, self.tree[id].loc);
+        match quantifier {
+            Quantifier::Forall | Quantifier::Exists => self.formulas(&[body]),
+            Quantifier::Count => {
+                self.expect(body, Type::Bool);
+                Type::Int
+            }
+            Quantifier::Sum => self.number(body),
+        }
+    }
+
+    /// The type of a name that ranges over a domain.
+    fn domain(&mut self, domain: &'db Domain) -> Type<'db> {
+        match domain {
+            Domain::Named(name) => self.type_name(name, Sizes::Finite),
+            Domain::Range(low, high) => {
+                let ends = [*low, *high].map(|end| match self.expr(end, Type::Int) {
+                    Type::Time => Type::Time,
+                    Type::Error => Type::Error,
+                    ty if self.demand(end, ty, Type::Int) => Type::Int,
+                    _ => Type::Error,
+                });
+                ends[0].join(ends[1]).unwrap_or(Type::Error)
+            }
+            Domain::Set(values) => self.alike(values, Type::Open),
+        }
+    }
+
+    /// The same, for a statement.
+    pub(super) fn untimed_domain(&mut self, name: &Name, domain: &'db Domain) -> Type<'db> {
+        match self.domain(domain) {
+            Type::Time => {
+                let message = "only a quantifier can range over time";
+                let problem = self.problem("E106", message, name.loc, "this would be a time");
+                self.report(problem.help("use `forall` or `exists` in a condition"))
+            }
+            ty => ty,
+        }
+    }
+}

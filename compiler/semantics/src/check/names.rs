@@ -1,0 +1,416 @@
+//! What a name means where it stands.
+
+use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
+
+use super::declarations::Sizes;
+use super::{Checker, Meaning};
+use crate::Builtin;
+use crate::access::UseKind;
+use crate::builtins::{BUILTINS, Description, Usage};
+use crate::outline::{Entity, Enum, Kind, Namespace, Written, enums};
+use crate::problem::{Edit, Place, Problem, listed};
+use crate::scope::{Layer, enum_values, module_declaring};
+use crate::types::Type;
+
+/// Past this many mistakes in one item, no spellings are sought.
+const MOST_SUGGESTIONS: usize = 100;
+
+/// How far the meaning of an expression depends on the type that is expected of it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Vagueness {
+    None,
+    /// A const or a def, which gives way to a value of the expected enum.
+    Yielding,
+    /// It can only be an enum value.
+    Value,
+}
+
+impl<'db> Checker<'db, '_> {
+    /// Everything that the name could mean, the nearest first.
+    pub(super) fn lookup(&self, name: &str) -> impl Iterator<Item = Entity<'db>> + use<'db> {
+        let member = self.agent.and_then(|agent| agent.member(self.db, Namespace::General, name));
+        let mut globals = self.scope.find(self.layer, Namespace::General, name);
+        let mut found = [member, globals.next(), globals.next()];
+        if self.world_first && member.is_some_and(|it| it.kind(self.db) == Kind::Variable) {
+            found.swap(0, 1);
+        }
+        found.into_iter().flatten()
+    }
+
+    pub(super) fn value_named(&self, name: &str) -> Option<Entity<'db>> {
+        self.lookup(name).next()
+    }
+
+    /// Something of that name in any namespace, to explain a mistake by.
+    pub(super) fn anything_named(&self, name: &str) -> Option<Entity<'db>> {
+        let member = |namespace| self.agent?.member(self.db, namespace, name);
+        (self.value_named(name))
+            .or_else(|| member(Namespace::Actions))
+            .or_else(|| member(Namespace::Plans))
+            .or_else(|| self.scope.find(self.layer, Namespace::Events, name).next())
+            .or_else(|| self.scope.find(self.layer, Namespace::Questions, name).next())
+    }
+
+    /// The names in scope that might have been meant.
+    pub(super) fn names(
+        &self,
+        namespace: Namespace,
+        fits: impl Fn(Entity<'db>) -> bool,
+    ) -> Vec<&'db str> {
+        if self.inferring || self.out.problems.len() > MOST_SUGGESTIONS {
+            return Vec::new();
+        }
+        let members = self.agent.into_iter().flat_map(|agent| agent.members(self.db));
+        (members.chain(self.scope.all(self.layer)))
+            .filter(|&entity| entity.kind(self.db).namespace() == namespace && fits(entity))
+            .map(|entity| entity.name(self.db))
+            .collect()
+    }
+
+    pub(super) fn unknown(&self, what: &str, name: &Name, candidates: Vec<&str>) -> Problem<'db> {
+        let text = &name.text;
+        let problem = self
+            .problem("E102", format!("unknown {what} `{text}`"), name.loc, "not declared")
+            .missing(text);
+        if let Some(module) = module_declaring(text).filter(|_| self.is_unimported(text)) {
+            let import = format!("import {module};");
+            let edit = Edit::Replace(format!("{import}\n"));
+            return (problem.help(format!("it is in the standard library: add `{import}`"))).fix(
+                format!("Add `{import}`"),
+                Place::Top(self.item),
+                edit,
+            );
+        }
+        let problem = problem.spelling(self.at(name.loc), text, candidates);
+        if problem.help.is_empty() {
+            problem.help("declare it, or check its spelling")
+        } else {
+            problem
+        }
+    }
+
+    fn is_unimported(&self, name: &str) -> bool {
+        self.scope.find(Layer::Library, Namespace::General, name).next().is_none()
+    }
+
+    pub(super) fn wrong_kind(&self, name: &Name, is: Entity<'db>, wanted: &str) -> Problem<'db> {
+        let (text, kind) = (&name.text, is.kind(self.db));
+        let help = match kind {
+            Kind::Action => {
+                format!("`do {text}` performs it, and `performs({text})` asks about it")
+            }
+            Kind::Plan => {
+                format!("`achieve {text}` pursues it, and `pursues({text})` asks about it")
+            }
+            Kind::Event => format!("the world makes it happen; `enabled({text})` is its guard"),
+            Kind::Question => "to share a formula, give it a name with `def`".to_owned(),
+            Kind::Procedure => format!("a procedure is called as a statement: `{text}(..);`"),
+            Kind::Agent => format!("name a variable or a predicate of it: `{text}.performs(..)`"),
+            Kind::Type => format!("a type stands after `:` or `in`, as in `x in {text}`"),
+            Kind::Def => "a def stands for a value, and is used in an expression".to_owned(),
+            Kind::Variable if !is.declared(self.db).parameters.is_empty() => {
+                format!("its indices go in square brackets: `{text}[..]`")
+            }
+            Kind::Const | Kind::Param | Kind::Variable | Kind::Behaviour | Kind::Log => {
+                format!("name {wanted} here")
+            }
+        };
+        let message = format!("`{text}` is {}, not {wanted}", kind.noun());
+        self.problem("E104", message, name.loc, format!("expected {wanted}"))
+            .label(Place::Name(is), "declared here")
+            .help(help)
+    }
+
+    pub(super) fn named_type(
+        &mut self,
+        from: Layer,
+        name: &str,
+    ) -> Option<(Meaning<'db>, Type<'db>)> {
+        if let Some(entity) = self.declared_type(from, name) {
+            return Some((Meaning::Declared(entity), self.type_of(entity)));
+        }
+        let (builtin, ty) = match name {
+            "bool" => (Builtin::Bool, Type::Bool),
+            "int" => (Builtin::Int, Type::Int),
+            "real" => (Builtin::Real, Type::Real),
+            "time" => (Builtin::Time, Type::Time),
+            _ => return None,
+        };
+        Some((Meaning::Builtin(builtin), ty))
+    }
+
+    pub(super) fn declared_type(&self, from: Layer, name: &str) -> Option<Entity<'db>> {
+        self.scope.find(from, Namespace::General, name).find(|it| it.kind(self.db) == Kind::Type)
+    }
+
+    pub(super) fn type_name(&mut self, name: &Name, sizes: Sizes) -> Type<'db> {
+        let db = self.db;
+        let Some((meaning, ty)) = self.named_type(self.layer, &name.text) else {
+            let mut types = self.names(Namespace::General, |it| it.kind(db) == Kind::Type);
+            types.extend(["bool", "int", "real", "time"]);
+            return self.report(match self.value_named(&name.text) {
+                Some(other) => self.wrong_kind(name, other, "a type"),
+                None => self.unknown("type", name, types),
+            });
+        };
+        self.mean(name, meaning);
+        if sizes == Sizes::Finite && self.is_endless(meaning, ty) {
+            let message = format!("`{}` has endlessly many values", name.text);
+            self.report(self.problem("E106", message, name.loc, "expected a finite type").help(
+                "use a range such as `0..9`; only the parameters of defs and procedures \
+                 may be `int` or `real`",
+            ));
+        }
+        ty
+    }
+
+    /// Whether a type's name is `int` or `real`, or an alias of one.
+    fn is_endless(&self, mut meaning: Meaning<'db>, ty: Type<'db>) -> bool {
+        // An alias on a cycle has no type, so this ends.
+        while let (Meaning::Declared(alias), Type::Int) = (meaning, ty) {
+            let Some(Written::Named(name)) = &alias.declared(self.db).ty else { return false };
+            let next = self.declared_type(Layer::of(self.db, alias.item), name);
+            meaning = next.map_or(Meaning::Builtin(Builtin::Int), Meaning::Declared);
+        }
+        matches!(ty, Type::Int | Type::Real)
+    }
+
+    pub(super) fn split_index(&self, id: ExprId) -> (ExprId, &'db [ExprId]) {
+        match &self.tree[id].kind {
+            ExprKind::Index { array, indices } => (*array, indices),
+            _ => (id, &[]),
+        }
+    }
+
+    /// A name or a member, with its indices if it has any.
+    pub(super) fn reference(&mut self, id: ExprId, hint: Type<'db>) -> Type<'db> {
+        let (head, indices) = self.split_index(id);
+        let loc = self.tree[id].loc;
+        match &self.tree[head].kind {
+            ExprKind::Name(name) => self.name(name, indices, loc, hint),
+            ExprKind::Member { owner, name } => self.member_value(*owner, name, indices, loc),
+            ExprKind::Index { .. } => {
+                let problem = self.problem("E105", "too many brackets", loc, "indexed twice");
+                self.report(problem.help("several indices are written `x[i, j]`"))
+            }
+            _ => {
+                let ty = self.expr(head, Type::Error);
+                self.unindexed(ty, indices, loc)
+            }
+        }
+    }
+
+    pub(super) fn unindexed(&mut self, ty: Type<'db>, indices: &[ExprId], loc: Loc) -> Type<'db> {
+        self.skim(indices);
+        if indices.is_empty() || ty == Type::Error {
+            return ty;
+        }
+        let problem = self.problem("E105", "this takes no index", loc, "not an array");
+        self.report(problem.help("only a variable declared as `var x[i: T]` has indices"))
+    }
+
+    fn name(&mut self, name: &Name, indices: &[ExprId], loc: Loc, hint: Type<'db>) -> Type<'db> {
+        let db = self.db;
+        if let Some(binding) = self.binding(&name.text) {
+            let (bound, ty, position) = (binding.name.loc, binding.ty, binding.position);
+            self.mean(name, Meaning::Bound(bound));
+            if self.receiver == Some(bound) {
+                let message = "`self` is an agent, not a value";
+                let problem = self.problem("E104", message, name.loc, "expected a value");
+                return self.report(problem.help("name a variable or a predicate: `self.x`"));
+            }
+            position.into_iter().for_each(|it| self.note(name.loc, UseKind::Parameter(it)));
+            return self.unindexed(ty, indices, loc);
+        }
+        let entity = self.value_named(&name.text);
+        let kind = entity.map(|entity| entity.kind(db));
+        if let Type::Enum(of) = hint
+            && indices.is_empty()
+            && !matches!(kind, Some(Kind::Variable | Kind::Param))
+            && let Some(index) = of.position(db, &name.text)
+        {
+            self.mean(name, Meaning::Value(of, index));
+            return hint;
+        }
+        match entity.zip(kind) {
+            Some((variable, Kind::Variable)) => {
+                self.mean(name, Meaning::Declared(variable));
+                let read =
+                    variable.owner(db).map_or(UseKind::Read(variable), |_| UseKind::Agent(None));
+                self.note(name.loc, read);
+                self.arguments(variable, indices, loc);
+                self.type_of(variable)
+            }
+            Some((entity, Kind::Const | Kind::Param)) => {
+                self.mean(name, Meaning::Declared(entity));
+                let ty = self.type_of(entity);
+                self.unindexed(ty, indices, loc)
+            }
+            Some((def, Kind::Def)) if !indices.is_empty() => {
+                self.mean(name, Meaning::Declared(def));
+                self.skim(indices);
+                let message = format!("`{}` is a def, not an array", name.text);
+                let problem = self.problem("E104", message, loc, "indexed here");
+                self.report(problem.help(format!("call it as `{}`", self.signature(def))))
+            }
+            Some((def, Kind::Def))
+                if def.declared(db).parameters.is_empty()
+                    || self.enums_with(&name.text).is_empty() =>
+            {
+                self.bare_def_call(name, def, &[], loc)
+            }
+            None if name.text == "now" => {
+                self.mean(name, Meaning::Builtin(Builtin::Now));
+                self.unindexed(Type::Time, indices, loc)
+            }
+            _ => {
+                let ty = self.lone_value(name, hint);
+                self.unindexed(ty, indices, loc)
+            }
+        }
+    }
+
+    /// The enums with a value of this name. An agent's own hide the others.
+    fn enums_with(&self, name: &str) -> Vec<Enum<'db>> {
+        let own = self.agent.into_iter().flat_map(|agent| enums(self.db, agent.item));
+        let own: Vec<_> = own.filter(|of| of.position(self.db, name).is_some()).collect();
+        if !own.is_empty() {
+            return own;
+        }
+        enum_values(self.db, self.specification).find(self.layer, name).to_vec()
+    }
+
+    /// A name that is no declared value, nor a value of the expected enum.
+    fn lone_value(&mut self, name: &Name, hint: Type<'db>) -> Type<'db> {
+        let (db, text) = (self.db, name.text.as_str());
+        let candidates = self.enums_with(text);
+        let problem = match (candidates.as_slice(), hint) {
+            (&[of], _) => {
+                self.mean(name, Meaning::Value(of, of.position(db, text).unwrap_or_default()));
+                return Type::Enum(of);
+            }
+            ([], _) => self.not_a_value(name, hint),
+            (_, Type::Error) => return Type::Error,
+            (_, Type::Open) => self.ambiguous(name, &candidates),
+            (&[of, ..], _) => return Type::Enum(of),
+        };
+        self.report(problem)
+    }
+
+    fn ambiguous(&self, name: &Name, candidates: &[Enum<'db>]) -> Problem<'db> {
+        let (db, text) = (self.db, &name.text);
+        let shown: Vec<String> = candidates.iter().map(|&of| Type::Enum(of).show(db)).collect();
+        let label = format!("a value of {}", listed(shown.iter().map(String::as_str), "and"));
+        let mut problem =
+            self.problem("E107", format!("`{text}` belongs to several enums"), name.loc, label);
+        for named in candidates.iter().filter_map(|of| of.values(db).name.as_ref()).take(4) {
+            let qualified = format!("{named}.{text}");
+            if problem.help.is_empty() {
+                problem = problem.help(format!("say which, as in `{qualified}`"));
+            }
+            problem = problem.replace(self.at(name.loc), &qualified);
+        }
+        if problem.help.is_empty() {
+            problem = problem.help(format!("name the enum with `type`, and write `Name.{text}`"));
+        }
+        problem
+    }
+
+    fn not_a_value(&self, name: &Name, hint: Type<'db>) -> Problem<'db> {
+        let (db, text) = (self.db, name.text.as_str());
+        if let Some(other) = self.anything_named(text) {
+            return self.wrong_kind(name, other, "a value");
+        }
+        if let Some(builtin) = Description::named(text).filter(|it| it.is_callable()) {
+            let message = format!("`{text}` needs its arguments");
+            return (self.problem("E105", message, name.loc, "not called").missing(text))
+                .help(format!("write `{}`", builtin.signature()));
+        }
+        let expected = if let Type::Enum(of) = hint { &of.values(db).names[..] } else { &[] };
+        let mut candidates: Vec<&str> = expected.iter().map(String::as_str).collect();
+        if !self.inferring && self.out.problems.len() <= MOST_SUGGESTIONS {
+            if let Some(problem) = self.in_another_agent(name) {
+                return problem;
+            }
+            candidates.extend(self.hidden.iter().rev().map(|(name, _)| *name));
+            candidates.extend(self.names(Namespace::General, |it| {
+                matches!(it.kind(db), Kind::Const | Kind::Param | Kind::Variable | Kind::Def)
+            }));
+            candidates.extend(enum_values(db, self.specification).names(self.layer));
+            candidates
+                .extend(BUILTINS.iter().filter(|it| it.usage == Usage::Value).map(|it| it.name));
+            candidates.extend(["true", "false"]);
+        }
+        let problem = self.unknown("name", name, candidates);
+        if expected.is_empty() {
+            return problem;
+        }
+        problem
+            .help(format!("the values are {}", listed(expected.iter().map(String::as_str), "and")))
+    }
+
+    /// Explains a bare name that is a variable or a def inside an agent.
+    pub(super) fn in_another_agent(&self, name: &Name) -> Option<Problem<'db>> {
+        let (db, text) = (self.db, &name.text);
+        let mut agents = self.scope.all(self.layer).filter(|it| it.kind(db) == Kind::Agent);
+        let (agent, member) =
+            agents.find_map(|it| Some((it, it.member(db, Namespace::General, text)?)))?;
+        let owner = agent.name(db);
+        let problem = self
+            .problem("E102", format!("unknown name `{text}`"), name.loc, "not in scope here")
+            .label(Place::Name(member), format!("declared inside `{owner}`"))
+            .missing(text);
+        Some(if member.kind(db) != Kind::Variable {
+            problem.help("only that agent can use it; move it outside the agent")
+        } else if self.agent.is_some() {
+            problem.help("agents share only the world: make it a world variable, with a `sees`")
+        } else if self.receiver.is_none() && !agent.declared(db).parameters.is_empty() {
+            problem.help(format!("outside the agent it is `{owner}[..].{text}`"))
+        } else {
+            let qualified = format!("{}.{text}", self.receiver.map_or(owner, |_| "self"));
+            (problem.help(format!("outside the agent it is `{qualified}`")))
+                .replace(self.at(name.loc), &qualified)
+        })
+    }
+
+    pub(super) fn vagueness(&self, id: ExprId) -> Vagueness {
+        match &self.tree[id].kind {
+            ExprKind::Brackets(inner) => self.vagueness(*inner),
+            ExprKind::If { arms, otherwise } => {
+                let arms = arms.iter().map(|&(_, value)| self.vagueness(value));
+                arms.fold(self.vagueness(*otherwise), Ord::min)
+            }
+            ExprKind::Name(name) if self.binding(&name.text).is_none() => {
+                match self.value_named(&name.text).map(|entity| entity.kind(self.db)) {
+                    Some(Kind::Variable | Kind::Param) => Vagueness::None,
+                    Some(Kind::Const | Kind::Def) => Vagueness::Yielding,
+                    None if name.text == "now" => Vagueness::Yielding,
+                    _ => Vagueness::Value,
+                }
+            }
+            _ => Vagueness::None,
+        }
+    }
+
+    /// The one enum that has all these values, where none of them has a type of its own.
+    pub(super) fn common_enum(&self, leader: ExprId, ids: &[ExprId]) -> Option<Enum<'db>> {
+        if self.vagueness(leader) != Vagueness::Value {
+            return None;
+        }
+        let names = || {
+            ids.iter().filter_map(|&id| match &self.tree[id].kind {
+                ExprKind::Name(name) => Some(name.text.as_str()),
+                _ => None,
+            })
+        };
+        let mut candidates = self.enums_with(names().next()?);
+        candidates.retain(|of| names().all(|name| of.position(self.db, name).is_some()));
+        candidates.pop().filter(|_| candidates.is_empty())
+    }
+
+    pub(super) fn variable_hiding_value(&self, id: ExprId, of: Type<'db>) -> Option<Entity<'db>> {
+        let (ExprKind::Name(name), Type::Enum(of)) = (&self.tree[id].kind, of) else { return None };
+        of.position(self.db, &name.text)?;
+        self.value_named(&name.text).filter(|_| self.binding(&name.text).is_none())
+    }
+}

@@ -1,0 +1,162 @@
+//! Diagnostics without positions, so that moving a declaration does not check it again.
+
+use agentc_syntax::ast::{ItemKind, Loc};
+use agentc_syntax::{Diagnostic, Sources, Span, TextRange, likely_spelling};
+
+use crate::database::{Db, Item};
+use crate::outline::Entity;
+
+#[derive(Clone, Debug, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) struct Problem<'db> {
+    pub code: &'static str,
+    pub message: String,
+    pub labels: Vec<(Place<'db>, String)>,
+    pub help: Vec<String>,
+    fixes: Vec<(String, Place<'db>, Edit)>,
+    /// A name whose declaration was not found, and so may lie in text that did not parse.
+    pub missing: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) enum Place<'db> {
+    At(Item<'db>, Loc),
+    /// From the start of one node to the end of another.
+    Across(Item<'db>, Loc, Loc),
+    Name(Entity<'db>),
+    /// The path or the module that an import names.
+    Import(Item<'db>),
+    /// Just inside an agent's opening brace.
+    FirstMember(Item<'db>),
+    /// The start of the item's file.
+    Top(Item<'db>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) enum Edit {
+    Replace(String),
+    Bracket,
+}
+
+impl<'db> Problem<'db> {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        let (labels, help, fixes) = Default::default();
+        Self { code, message: message.into(), labels, help, fixes, missing: None }
+    }
+
+    pub fn duplicate(name: &str, again: Place<'db>, first: Place<'db>) -> Self {
+        Self::new("E103", format!("`{name}` is declared twice"))
+            .label(again, "declared again here")
+            .label(first, "first declared here")
+            .help("rename or remove one of them")
+    }
+
+    pub fn label(mut self, place: Place<'db>, text: impl Into<String>) -> Self {
+        self.labels.push((place, text.into()));
+        self
+    }
+
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help.push(text.into());
+        self
+    }
+
+    pub fn fix(mut self, title: impl Into<String>, place: Place<'db>, edit: Edit) -> Self {
+        self.fixes.push((title.into(), place, edit));
+        self
+    }
+
+    pub fn replace(self, place: Place<'db>, text: &str) -> Self {
+        self.fix(format!("Change to `{text}`"), place, Edit::Replace(text.to_owned()))
+    }
+
+    pub fn missing(self, name: &str) -> Self {
+        Self { missing: Some(name.to_owned()), ..self }
+    }
+
+    /// Suggests the candidate that `word` is likely a slip for, if there is one.
+    pub fn spelling<'a>(
+        self,
+        place: Place<'db>,
+        word: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        match likely_spelling(word, candidates.into_iter().filter(|&other| other != word)) {
+            Some(likely) => self.help(format!("did you mean `{likely}`?")).replace(place, likely),
+            None => self,
+        }
+    }
+
+    /// Whether it quotes a name that has not been typed yet, which the parser has reported.
+    pub fn concerns_a_gap(&self) -> bool {
+        self.message.contains("``")
+    }
+
+    pub fn diagnostic(&self, db: &'db dyn Db, sources: &Sources) -> Diagnostic {
+        let mut diagnostic = Diagnostic::error(self.code, &self.message);
+        diagnostic.help.clone_from(&self.help);
+        for (place, text) in &self.labels {
+            diagnostic = diagnostic.label(place.span(db, sources), text);
+        }
+        for (title, place, edit) in &self.fixes {
+            let span = place.span(db, sources);
+            let replacement = match edit {
+                Edit::Replace(text) => text.clone(),
+                Edit::Bracket => format!("({})", sources.text(span)),
+            };
+            diagnostic = diagnostic.fix(title, span, replacement);
+        }
+        diagnostic
+    }
+}
+
+impl<'db> Place<'db> {
+    pub fn span(self, db: &'db dyn Db, sources: &Sources) -> Span {
+        let point = |item: Item<'db>, at| Span {
+            file: item.file(db),
+            range: TextRange { start: at, end: at },
+        };
+        match self {
+            Self::At(item, loc) => item.span(db, loc),
+            Self::Across(item, first, last) => {
+                let mut span = item.span(db, first);
+                span.range.end = item.span(db, last).range.end;
+                span
+            }
+            Self::Name(entity) => entity.item.span(db, entity.loc(db)),
+            Self::Import(item) => match &item.tree(db).kind {
+                ItemKind::ImportFile(path) => item.span(db, path.loc),
+                ItemKind::ImportLibrary(parts) if !parts.is_empty() => {
+                    Self::Across(item, parts[0].loc, parts[parts.len() - 1].loc).span(db, sources)
+                }
+                _ => item.span(db, item.tree(db).loc),
+            },
+            Self::FirstMember(item) => {
+                let whole = item.span(db, item.tree(db).loc);
+                let mut depth = 0;
+                let brace = sources.text(whole).find(|letter| {
+                    depth += i32::from(letter == '[') - i32::from(letter == ']');
+                    letter == '{' && depth == 0
+                });
+                point(item, brace.map_or(whole.range.end, |at| whole.range.start + at as u32 + 1))
+            }
+            Self::Top(item) => {
+                let marked = sources.get(item.file(db)).filter(|s| s.text.starts_with('\u{feff}'));
+                point(item, marked.map_or(0, |_| '\u{feff}'.len_utf8() as u32))
+            }
+        }
+    }
+}
+
+/// "`a`, `b` and `c`", cut short if it is long.
+pub(crate) fn listed<'a>(words: impl IntoIterator<Item = &'a str>, joint: &str) -> String {
+    const MOST: usize = 16;
+    let mut words: Vec<String> =
+        words.into_iter().take(MOST + 1).map(|word| format!("`{word}`")).collect();
+    if let Some(excess) = words.get_mut(MOST) {
+        "others".clone_into(excess);
+    }
+    match words.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {joint} {last}", rest.join(", ")),
+        _ => words.concat(),
+    }
+}
