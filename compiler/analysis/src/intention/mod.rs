@@ -1,10 +1,13 @@
 //! Questions of intention.
 
+mod report;
+
 use agentc_rules::Question;
 use agentc_syntax::Diagnostic;
 
 use crate::Context;
 use crate::report::CaseAnswer;
+pub use report::*;
 
 /// One answer for each of these cases, in order. A case gives every param's value and has no reachable fault.
 pub fn answer(
@@ -14,6 +17,3 @@ pub fn answer(
 ) -> (Vec<CaseAnswer>, Vec<Diagnostic>) {
     (Vec::new(), vec![Diagnostic::error("E500", "intention is not built yet")])
 }
-
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct IntentionReport {}
