@@ -2,6 +2,7 @@
 
 pub mod diagnostics;
 pub mod export;
+pub mod html;
 pub mod intention;
 pub mod judgement;
 pub mod junit;

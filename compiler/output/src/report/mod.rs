@@ -4,9 +4,10 @@ mod json;
 mod junit;
 mod outline;
 mod sarif;
+mod summary;
 mod table;
 mod text;
-mod words;
+pub(crate) mod words;
 
 use std::collections::BTreeMap;
 
@@ -18,7 +19,10 @@ pub use json::{json, params as case_json};
 pub use junit::{Warnings, junit};
 pub use outline::{Heading, Outline, Param};
 pub use sarif::sarif;
-pub use text::{summary, text};
+pub use summary::summary;
+pub(crate) use summary::tally;
+pub(crate) use table::Table;
+pub use text::text;
 pub use words::{case_name, headline, kind_name, verdict_name};
 
 use crate::worker::Message;

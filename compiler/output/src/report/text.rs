@@ -3,9 +3,9 @@
 use agentc_analysis::report::{Answer, Statistics};
 use agentc_rules::QuestionKind;
 
+use super::FileReport;
 use super::table::Table;
 use super::words::{headline, kind_name, notes, stories, title};
-use super::{FileReport, Status};
 use crate::style::{Style, Tone, counted, indent, printable};
 
 /// One question shows no more rows and stories than these. JSON has them all.
@@ -113,59 +113,4 @@ fn statistics_text(statistics: &Statistics, style: Style) -> String {
         text += &format!("\n{}\n", style.columns(&rows).join("\n"));
     }
     text + "\n"
-}
-
-/// One line for the whole run: `ok: 3 passed, 1 query answered`.
-pub fn summary(reports: &[FileReport], status: Status, style: Style) -> String {
-    let [mut passed, mut failed, mut unknown, mut skipped, mut answered] = [0; 5];
-    for answer in reports.iter().flat_map(FileReport::results) {
-        let is_skipped = |case| super::verdict_name(case) == "skipped";
-        *match Status::of_answer(answer) {
-            Status::Failed | Status::Invalid => &mut failed,
-            Status::Unknown => &mut unknown,
-            Status::Success if answer.cases.iter().any(|c| is_skipped(&c.verdict)) => &mut skipped,
-            Status::Success => match answer.kind {
-                Some(QuestionKind::Check | QuestionKind::Reach) => &mut passed,
-                _ => &mut answered,
-            },
-        } += 1;
-    }
-    let diagnostics = || reports.iter().flat_map(|report| &report.diagnostics);
-    let errors = diagnostics().filter(|each| each.is_error()).count();
-    let warnings = diagnostics().count() - errors;
-    let results = [
-        (failed, "failed"),
-        (unknown, "unknown"),
-        (skipped, "skipped"),
-        (passed, "passed"),
-        (answered, "answered"),
-    ];
-    let mut parts: Vec<_> =
-        results.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
-    let problems = [(errors, "error"), (warnings, "warning")];
-    parts.extend(problems.iter().filter(|(n, _)| *n > 0).map(|(n, noun)| counted(*n, noun)));
-    if parts.is_empty() {
-        parts.push("no questions".to_owned());
-    }
-    let word = match status {
-        Status::Success => style.paint(Tone::Good, "ok"),
-        Status::Unknown => style.paint(Tone::Doubtful, "unfinished"),
-        Status::Failed => style.paint(Tone::Bad, "failed"),
-        Status::Invalid => style.paint(Tone::Bad, "invalid"),
-    };
-    let mut text = String::new();
-    let mut line = format!("{word}: {}", parts.join(", "));
-    if reports.len() > 1 {
-        line += &format!(" in {}", counted(reports.len(), "file"));
-        for report in reports {
-            let (tone, problem) = match report.status() {
-                Status::Success => continue,
-                Status::Unknown => (Tone::Doubtful, "is unfinished"),
-                Status::Failed => (Tone::Bad, "fails"),
-                Status::Invalid => (Tone::Bad, "has errors"),
-            };
-            text += &format!("{} {}\n", printable(&report.path), style.paint(tone, problem));
-        }
-    }
-    text + &line + "\n"
 }

@@ -6,8 +6,8 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use agentc_analysis::Options;
-use agentc_output::report;
 use agentc_output::worker::Job;
+use agentc_output::{html, report};
 use agentc_rules::Budget;
 
 use crate::failure::Outcome;
@@ -39,6 +39,10 @@ pub struct Args {
     /// Give verdicts only, which is faster
     #[arg(long)]
     no_traces: bool,
+
+    /// Also write a report with pictures, as one file that needs no network
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 
     /// Write each trace to this folder, as a log that `monitor` reads
     #[arg(long, value_name = "DIR", conflicts_with = "no_traces")]
@@ -76,6 +80,10 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(folder) = &args.traces {
         files::create_folder(folder)?;
     }
+    if let Some(path) = &args.report {
+        files::protect(path, &paths)?;
+        files::probe(path)?;
+    }
     let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
     let workers = capacity.min(paths.len());
     let jobs: Vec<_> = paths.iter().map(|path| job(args, path, capacity / workers)).collect();
@@ -94,6 +102,11 @@ pub fn run(args: &Args) -> Outcome {
     )?;
     if let Some(folder) = &args.traces {
         traces::write(folder, &reports)?;
+    }
+    if let Some(path) = &args.report {
+        let sources = reports.iter().flat_map(|report| report.sources.0.values());
+        files::protect(path, sources.map(|source| &source.path))?;
+        files::write(path, html::check(&reports, status))?;
     }
     Ok(status)
 }
