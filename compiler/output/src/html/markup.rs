@@ -1,7 +1,7 @@
 //! Small pieces of HTML. A parameter named `text` is escaped here; any other string is markup already.
 
 use crate::report::Table;
-use crate::style::{Cell, Tone, escape_markup};
+use crate::style::{Cell, Tone, counted, escape_markup};
 
 pub fn element(tag: &str, text: &str) -> String {
     format!("<{tag}>{}</{tag}>", escape_markup(text))
@@ -31,6 +31,29 @@ pub fn list(items: impl IntoIterator<Item = String>) -> String {
 
 pub fn folded(text: &str, content: &str) -> String {
     format!("<details>{}\n{content}</details>\n", element("summary", text))
+}
+
+/// Exhibits after the first few are folded away, and those after many more are left out.
+const OPEN_EXHIBITS: usize = 4;
+const MOST_EXHIBITS: usize = 64;
+
+/// Runs or charts, each under its title. `noun` is what one of them is.
+pub fn exhibits<T>(
+    mut items: impl Iterator<Item = (String, T)>,
+    noun: &str,
+    draw: impl Fn(T) -> String,
+) -> String {
+    let mut html = String::new();
+    for (number, (title, item)) in items.by_ref().take(MOST_EXHIBITS).enumerate() {
+        html += &match number {
+            ..OPEN_EXHIBITS => element("h4", &title) + &draw(item),
+            _ => folded(&title, &draw(item)),
+        };
+    }
+    if let rest @ 1.. = items.count() {
+        html += &aside(&format!("The JSON report has {}.", counted(rest, &format!("more {noun}"))));
+    }
+    html
 }
 
 /// A verdict has a sign and a word as well as a colour.

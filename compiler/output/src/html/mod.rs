@@ -3,6 +3,8 @@
 //! A fragment brings its own style, and takes its colours from VS Code's variables where they exist.
 //! A reference to the specification is a link with `data-path` and `data-line`. Nothing has scripts.
 
+mod charts;
+mod intention;
 mod lanes;
 mod markup;
 mod page;

@@ -1,19 +1,15 @@
 //! One question: what it asks, its verdicts over the cases, and the evidence for them.
 
-use agentc_analysis::report::{Answer, CaseAnswer, Detail};
+use agentc_analysis::report::{Answer, Detail};
 use agentc_rules::QuestionKind;
-use agentc_syntax::Sources;
 
-use super::markup::{aside, badge, element, folded, list, prose, table};
+use super::intention::intention;
+use super::markup::{badge, element, exhibits, list, prose, table};
 use super::source::{declaration, link};
 use super::timeline::timeline;
 use crate::report::words::{for_case, notes, trace_title};
 use crate::report::{FileReport, Table, headline};
-use crate::style::{counted, escape_markup};
-
-/// Runs after the first few are folded away, and those after many more are left out.
-const OPEN_RUNS: usize = 4;
-const MOST_RUNS: usize = 64;
+use crate::style::escape_markup;
 
 pub fn question(report: &FileReport, answer: &Answer, id: &str) -> String {
     let sources = &report.sources;
@@ -29,16 +25,21 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> String {
     }
     html.extend(Table::of(answer, report.params()).as_ref().map(table));
     html += &list(notes(answer).iter().map(|note| prose(note)));
-    html.extend(answer.cases.iter().map(|case| detail(case, sources)));
-    let mut runs = answer.cases.iter().filter_map(|case| Some((case, case.trace.as_ref()?)));
-    for (number, (case, trace)) in runs.by_ref().take(MOST_RUNS).enumerate() {
-        let (title, run) = (trace_title(answer, case), timeline(trace, sources));
-        html +=
-            &if number < OPEN_RUNS { element("h4", &title) + &run } else { folded(&title, &run) };
+    for case in &answer.cases {
+        if let Some(Detail::Judgement(report)) = &case.detail {
+            html += &element("pre", &crate::judgement::text(report, sources));
+        }
     }
-    if let rest @ 1.. = runs.count() {
-        html += &aside(&format!("The JSON report has {}.", counted(rest, "more run")));
-    }
+    let intentions = answer.cases.iter().filter_map(|case| match &case.detail {
+        Some(Detail::Intention(report)) => Some((for_case("The evidence", &case.params), report)),
+        _ => None,
+    });
+    html += &exhibits(intentions, "case", |report| intention(report, sources));
+    let runs = answer
+        .cases
+        .iter()
+        .filter_map(|case| Some((trace_title(answer, case), case.trace.as_ref()?)));
+    html += &exhibits(runs, "run", |trace| timeline(trace, sources));
     html + "</section>\n"
 }
 
@@ -54,16 +55,5 @@ fn purpose(kind: Option<QuestionKind>) -> &'static str {
         None => {
             "A run leaves the model, as by a value out of range. Such a case has no other verdict."
         }
-    }
-}
-
-fn detail(case: &CaseAnswer, sources: &Sources) -> String {
-    match &case.detail {
-        Some(Detail::Intention(report)) => {
-            element("h4", &for_case("The evidence", &case.params))
-                + &element("pre", &crate::intention::text(report, sources))
-        }
-        Some(Detail::Judgement(report)) => element("pre", &crate::judgement::text(report, sources)),
-        Some(Detail::Probability { .. }) | None => String::new(),
     }
 }
