@@ -1,14 +1,16 @@
 //! Standard output and standard error. Unlike `println!`, nothing here panics.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use agentc_output::style::{Style, printable};
+use agentc_output::style::{Style, Tone, printable};
 use agentc_syntax::{Diagnostic, Sources};
 
 use crate::failure::Failure;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
+static FIRST_CODE: OnceLock<String> = OnceLock::new();
 static PROGRESS_SHOWN: AtomicBool = AtomicBool::new(false);
 
 /// Writes results. A reader that has gone away, as `head` does, is no failure and changes no status.
@@ -39,7 +41,18 @@ pub fn note(text: &str) {
 }
 
 pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
+    if let Some(first) = diagnostics.first() {
+        FIRST_CODE.get_or_init(|| first.code.clone());
+    }
     note(&agentc_output::diagnostics::text(diagnostics, sources, style_of(&io::stderr())));
+}
+
+/// Tells a person, but not a log, where to read more about the diagnostics that were shown.
+pub fn offer_explanation() {
+    if let Some(code) = FIRST_CODE.get().filter(|_| io::stderr().is_terminal()) {
+        let offer = format!("To read more about a code: agentc explain {code}");
+        note(&(style_of(&io::stderr()).paint(Tone::Faint, &offer) + "\n"));
+    }
 }
 
 /// The style for results.

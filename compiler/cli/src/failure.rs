@@ -37,6 +37,10 @@ impl Failure {
         self.0.help(text).into()
     }
 
+    pub fn diagnostic(&self) -> &Diagnostic {
+        &self.0
+    }
+
     pub fn report(&self) {
         console::diagnostics(std::slice::from_ref(&self.0), &Sources::default());
     }

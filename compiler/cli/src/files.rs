@@ -84,13 +84,15 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
             Err(_) => continue,
         };
         let is_broken_link = || !path.exists();
-        if path.extension().is_some_and(|end| end == "agent")
-            && (path.is_file() || is_broken_link())
-        {
+        if is_specification(&path) && (path.is_file() || is_broken_link()) {
             found.push(path.strip_prefix(".").map_or_else(|_| path.clone(), Path::to_owned));
         }
     }
     Ok(())
+}
+
+fn is_specification(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "agent")
 }
 
 /// Replaces a file atomically, keeping its permissions and any link to it. After a failure the old
@@ -105,15 +107,21 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A device or a pipe is written to, never replaced; a folder gives its own error.
         return File::options().write(true).open(path)?.write_all(bytes);
     }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
+    old.iter().try_for_each(refuse_read_only)?;
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let file = draft(&target, bytes)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.persist(&target).map(drop).map_err(|failed| failed.error)
+}
+
+/// Renaming over a file needs no permission of its own, so the system would not refuse.
+fn refuse_read_only(file: &fs::Metadata) -> io::Result<()> {
+    if file.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
+    Ok(())
 }
 
 /// Writes a file and the folders above it, unless the name is taken. Tells whether it did.
@@ -136,7 +144,8 @@ pub fn probe(path: &Path) -> Result<(), Failure> {
     let outcome = match fs::metadata(path) {
         Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(old) if !old.is_file() => Ok(()),
-        _ => temporary_beside(path).map(drop),
+        Ok(old) => refuse_read_only(&old).and_then(|()| temporary_beside(path).map(drop)),
+        Err(_) => temporary_beside(path).map(drop),
     };
     outcome.map_err(|error| Failure::writing(path, &error))
 }
@@ -159,7 +168,8 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// Refuses to let an output take the place of one of the inputs.
+/// Refuses to let an output take the place of one of the inputs, or of any specification: in
+/// `--report *.agent` the first is taken for the report's name.
 pub fn protect<P: AsRef<Path>>(
     output: &Path,
     inputs: impl IntoIterator<Item = P>,
@@ -167,6 +177,9 @@ pub fn protect<P: AsRef<Path>>(
     let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
     if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
         return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
+    }
+    if is_specification(&target) {
+        return Err(Failure::writing(output, &io::Error::other("it is a specification")));
     }
     Ok(())
 }

@@ -1,7 +1,10 @@
 //! The forms in which `check` and `compile` give their results, and the status of the whole run.
 
+use std::path::Path;
+
 use agentc_output::report::{self, FileReport, Status, Warnings};
 
+use crate::failure::Failure;
 use crate::{console, explanations};
 
 #[derive(clap::Args)]
@@ -37,6 +40,14 @@ impl FormatOptions {
             return Status::Failed;
         }
         status
+    }
+
+    /// A command that cannot start still owes a tool its document.
+    pub fn refuse(&self, path: &Path, failure: Failure) -> Failure {
+        let mut report = FileReport::new(path.display().to_string());
+        report.diagnostics.push(failure.diagnostic().clone());
+        let document = self.document(&[report], Status::Invalid);
+        console::print(&document.unwrap_or_default()).err().unwrap_or(failure)
     }
 
     /// The document for a tool to read, unless the format is text.

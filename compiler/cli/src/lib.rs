@@ -35,10 +35,14 @@ pub fn run() -> ExitCode {
     // Past `ulimit -f` a write then fails like any other, and does not kill the process.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
-    let command = Arguments::parse().command;
-    let status = command.run().unwrap_or_else(|failure| {
+    let outcome = match std::env::args_os().nth(1) {
+        Some(first) if first == worker::child::ARGUMENT => worker::child::run(),
+        _ => Arguments::parse().command.run(),
+    };
+    let status = outcome.unwrap_or_else(|failure| {
         failure.report();
         Status::Invalid
     });
+    console::offer_explanation();
     ExitCode::from(status.exit_code())
 }

@@ -29,6 +29,8 @@ pub struct Job {
     pub assignments: Vec<(String, String)>,
     pub only: Vec<String>,
     pub evidence: Vec<String>,
+    /// Whether other files share these names, so that this one need not declare them.
+    pub lenient: bool,
     pub options: Options,
     /// With 0, one for each core.
     pub threads: usize,
@@ -48,6 +50,8 @@ pub enum Message {
         sources: Sources,
         diagnostics: Vec<Diagnostic>,
         outline: Option<Outline>,
+        /// What a lenient job passed over, as `--set N` or `--only q`.
+        unused: Vec<String>,
     },
     Update(Update),
     /// Comes last, unless the child is killed or crashes.

@@ -50,6 +50,8 @@ pub fn run(args: &Args) -> Outcome {
         return Err(Failure::usage("`--emit` and `--format` cannot both use standard output")
             .help("send the translation to a file with `-o FILE`"));
     }
+    let writable = args.output.as_deref().map_or(Ok(()), files::probe);
+    writable.map_err(|failure| args.format.refuse(&args.file, failure))?;
     args.limits.guard();
     let compilation = args.model.compile(&args.file);
     let mut report = FileReport::new(args.file.display().to_string());

@@ -10,7 +10,7 @@ mod reference;
 mod simulate;
 
 use crate::failure::Outcome;
-use crate::{threads, worker};
+use crate::threads;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,8 +32,6 @@ pub enum Command {
     Completions(reference::CompletionsArgs),
     /// Print the manual page, for `man -l -`
     Man,
-    #[command(hide = true)]
-    Worker,
 }
 
 impl Command {
@@ -49,7 +47,6 @@ impl Command {
             Command::Explain(args) => explain::run(args),
             Command::Completions(args) => reference::completions(args),
             Command::Man => reference::man(),
-            Command::Worker => worker::child::run(),
         }
     }
 }

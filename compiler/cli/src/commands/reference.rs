@@ -40,7 +40,7 @@ fn page() -> io::Result<String> {
     whole.render_synopsis_section(&mut page)?;
     whole.render_options_section(&mut page)?;
     let mut page = String::from_utf8_lossy(&page).into_owned();
-    for command in command.get_subcommands().filter(|command| !command.is_hide_set()) {
+    for command in command.get_subcommands() {
         let (man, mut section) = (Man::new(command.clone()), Vec::new());
         man.render_synopsis_section(&mut section)?;
         man.render_description_section(&mut section)?;

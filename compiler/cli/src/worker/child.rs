@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::exit;
 use std::sync::Arc;
 
+use agentc_driver::Request;
 use agentc_output::report::Outline;
 use agentc_output::worker::{Job, Message};
 use agentc_rules::Budget;
@@ -14,6 +15,9 @@ use crate::failure::{Failure, Outcome};
 use crate::files::Disk;
 use crate::options::ModelOptions;
 use crate::threads;
+
+/// The only argument of a worker. It is no command, so that shells do not offer it.
+pub const ARGUMENT: &str = "--worker";
 
 pub fn run() -> Outcome {
     // A terminal sends Ctrl-C to parent and child alike. The parent decides what follows.
@@ -37,11 +41,13 @@ fn verify(job: Job, budget: &Budget) -> ! {
         buffers.fold(Disk::default(), |disk, (path, text)| disk.with_buffer(path.as_ref(), text));
     let request =
         ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
+    let request = Request { lenient: job.lenient, ..request };
     let compilation = agentc_driver::compile(&disk, Path::new(&job.path), &request);
     send(&Message::Compiled {
         sources: compilation.sources.clone(),
         diagnostics: compilation.diagnostics.clone(),
         outline: compilation.model.as_ref().map(Outline::of),
+        unused: compilation.unused.clone(),
     });
     compilation.check(&disk, &job.options, budget, &|update| send(&Message::Update(update)));
     send(&Message::Finished);

@@ -151,7 +151,8 @@ struct Worker<'a> {
 impl<'a> Worker<'a> {
     fn start(watch: &'a Watch) -> io::Result<Self> {
         let mut command = Command::new(executable()?);
-        command.arg("worker").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.arg(super::child::ARGUMENT);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Ok(Worker { child: command.spawn()?, watch })
     }
 }

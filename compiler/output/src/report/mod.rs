@@ -34,6 +34,8 @@ pub struct FileReport {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` until the file has compiled.
     pub outline: Option<Outline>,
+    /// The options that name something which only other files declare.
+    pub unused: Vec<String>,
     pub faults: Option<Answer>,
     /// By the position of the question in the outline.
     pub answers: BTreeMap<usize, Answer>,
@@ -60,7 +62,8 @@ impl FileReport {
 
     pub fn apply(&mut self, message: Message) {
         match message {
-            Message::Compiled { sources, diagnostics, outline } => {
+            Message::Compiled { sources, diagnostics, outline, unused } => {
+                self.unused = unused;
                 (self.sources, self.diagnostics, self.outline) = (sources, diagnostics, outline);
             }
             Message::Update(Update::Progress(text)) => self.progress = text,

@@ -40,6 +40,9 @@ fn verdicts(report: &FileReport, style: Style) -> String {
         return match &report.stopped {
             Some(reason) => format!("no questions; the search for faults was stopped: {reason}"),
             None if report.has_errors() => "no questions".to_owned(),
+            None if report.unused.iter().any(|option| option.starts_with("--only")) => {
+                "none of the chosen questions, and no reachable fault".to_owned()
+            }
             None => "no questions, and no reachable fault".to_owned(),
         };
     }

@@ -6,11 +6,13 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use agentc_analysis::Options;
+use agentc_output::report::FileReport;
 use agentc_output::worker::Job;
 use agentc_output::{html, report};
 use agentc_rules::Budget;
+use agentc_syntax::Diagnostic;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
 use crate::options::{LimitOptions, ModelOptions};
 use crate::worker::{self, Watch};
@@ -76,18 +78,14 @@ const MOST_JOBS: usize = 256;
 
 pub fn run(args: &Args) -> Outcome {
     let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
-    let paths = files::find_specifications(&args.paths)?;
-    if let Some(folder) = &args.traces {
-        files::create_folder(folder)?;
-    }
-    if let Some(path) = &args.report {
-        files::protect(path, &paths)?;
-        files::probe(path)?;
-    }
+    let paths = prepare(args).map_err(|failure| args.format.refuse(&args.paths[0], failure))?;
     let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
     let workers = capacity.min(paths.len());
-    let jobs: Vec<_> = paths.iter().map(|path| job(args, path, capacity / workers)).collect();
-    let reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
+    let jobs: Vec<_> = paths
+        .iter()
+        .map(|path| Job { lenient: paths.len() > 1, ..job(args, path, capacity / workers) })
+        .collect();
+    let mut reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
         console::diagnostics(&report.diagnostics, &report.sources);
         if args.format.is_text() {
             console::print(&report::text(report, console::style()))?;
@@ -95,6 +93,7 @@ pub fn run(args: &Args) -> Outcome {
         Ok(())
     })?;
     drop(watch);
+    refuse_unused_names(&mut reports);
     let status = args.format.status(&reports);
     let document = args.format.document(&reports, status);
     console::print(
@@ -111,6 +110,35 @@ pub fn run(args: &Args) -> Outcome {
     Ok(status)
 }
 
+/// The specifications, once it is known that the outputs can be written.
+fn prepare(args: &Args) -> Result<Vec<PathBuf>, Failure> {
+    let paths = files::find_specifications(&args.paths)?;
+    if let Some(folder) = &args.traces {
+        files::create_folder(folder)?;
+    }
+    if let Some(path) = &args.report {
+        files::protect(path, &paths)?;
+        files::probe(path)?;
+    }
+    Ok(paths)
+}
+
+/// Among several files, a name in `--set` or `--only` is a mistake if none of them declares it.
+fn refuse_unused_names(reports: &mut [FileReport]) {
+    let Some((first, others)) = reports.split_first_mut() else { return };
+    for option in &first.unused {
+        if others.iter().all(|other| other.unused.contains(option)) {
+            let (code, kind) = match option.starts_with("--set") {
+                true => ("E201", "const or param"),
+                false => ("E203", "question"),
+            };
+            let mistake = [Diagnostic::error(code, format!("no file has a {kind} for `{option}`"))];
+            console::diagnostics(&mistake, &first.sources);
+            first.diagnostics.extend(mistake);
+        }
+    }
+}
+
 fn job(args: &Args, path: &Path, threads: usize) -> Job {
     let engine = match args.engine {
         Engine::Auto => agentc_analysis::Engine::Auto,
@@ -122,6 +150,7 @@ fn job(args: &Args, path: &Path, threads: usize) -> Job {
         assignments: args.model.assignments.clone(),
         only: args.model.only.clone(),
         evidence: args.evidence.clone(),
+        lenient: false,
         options: Options {
             engine,
             no_traces: args.no_traces,
