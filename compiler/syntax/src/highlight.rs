@@ -32,7 +32,7 @@ fn coarse(kind: Kind, text: &str) -> TokenKind {
         Kind::Name => TokenKind::Name,
         Kind::Integer | Kind::Decimal => TokenKind::Number,
         Kind::Text | Kind::UnclosedText => TokenKind::Text,
-        Kind::Comment | Kind::UnclosedComment => TokenKind::Comment,
+        Kind::Comment | Kind::HashComment | Kind::UnclosedComment => TokenKind::Comment,
         Kind::DocComment => TokenKind::DocComment,
         Kind::Unknown | Kind::BadNumber => TokenKind::Error,
         Kind::Comma | Kind::Semicolon | Kind::Colon | Kind::Dot => TokenKind::Punctuation,

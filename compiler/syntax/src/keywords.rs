@@ -164,7 +164,7 @@ impl Place {
                 && (word.name_follows_on_its_line() || after_operand && next == LeftBrace);
         }
         let among_members = self.depth == 1 && matches!(self.declaration, World | Agent);
-        if self.depth == 0 && keyword.begins_declaration() && !matches!(next, Assign | Colon)
+        if self.depth == 0 && keyword.begins_declaration() && next != Assign
             || among_members && keyword.begins_member() && next != Assign
         {
             return true;
@@ -205,6 +205,9 @@ impl Neighbours<'_> {
     /// Whether a `;` comes before the end of the enclosing braces. Deep brackets are an error
     /// anyway, and giving up on them bounds how often a token is looked at.
     fn is_in_statement(&self) -> bool {
+        if self.previous() != Kind::LeftBrace {
+            return true;
+        }
         let mut depth = 0;
         for token in &self.tokens[self.at..] {
             match token.kind {

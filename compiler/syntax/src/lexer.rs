@@ -21,6 +21,10 @@ pub(crate) struct Token {
 }
 
 impl Token {
+    pub fn invent(kind: Kind, range: TextRange) -> Self {
+        Self { kind, range, starts_line: false, invented: true }
+    }
+
     pub fn text(self, source: &str) -> &str {
         if self.invented { "" } else { self.range.of(source) }
     }
@@ -33,7 +37,7 @@ pub(crate) fn lex(text: &str) -> Lexed {
         let kind = kind.unwrap_or(Kind::Unknown);
         let starts_line = last_end.is_none_or(|end| text[end..span.start].contains('\n'));
         let range = TextRange { start: span.start as u32, end: span.end as u32 };
-        let is_comment = matches!(kind, Kind::Comment | Kind::DocComment | Kind::UnclosedComment);
+        let is_comment = matches!(kind, Kind::Comment | Kind::DocComment | Kind::HashComment | Kind::UnclosedComment);
         let token = Token { kind, range, starts_line, invented: false };
         if is_comment {
             lexed.comments.push(token);
@@ -74,14 +78,18 @@ pub(crate) enum Kind {
     #[regex(r"[0-9]+\.[0-9]+")]
     Decimal,
     #[regex(r"[0-9]+(\.[0-9]+)?([a-zA-Z_][a-zA-Z0-9_]*|[eE][-+][0-9]+)")]
+    #[regex(r"\.[0-9]+")]
     BadNumber,
     #[token("\"", text_literal)]
     Text,
     UnclosedText,
     #[token("//", line_comment)]
     #[token("/*", block_comment)]
+    #[token("#", hash_comment)]
     Comment,
     DocComment,
+    /// A comment as other languages write it.
+    HashComment,
     UnclosedComment,
     /// Also the operators of other languages, so that each is one mistake.
     #[regex(r"&&|\|\||<=>|<==>|==>|-->|===|!==|=/=|<>|=<|[-+*/]=|\+\+|\.\.[.=]|::")]
@@ -280,6 +288,11 @@ fn line_comment(lexer: &mut logos::Lexer<Kind>) -> Kind {
     let rest = rest_of_line(lexer);
     lexer.bump(rest.len());
     if rest.starts_with('/') && !rest.starts_with("//") { Kind::DocComment } else { Kind::Comment }
+}
+
+fn hash_comment(lexer: &mut logos::Lexer<Kind>) -> Kind {
+    lexer.bump(rest_of_line(lexer).len());
+    Kind::HashComment
 }
 
 fn block_comment(lexer: &mut logos::Lexer<Kind>) -> Kind {

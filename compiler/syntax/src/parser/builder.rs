@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Input, MAX_NESTING};
+use super::{Errors, Input, MAX_NESTING};
 use crate::ast::*;
 use crate::lexer::{Kind, Token, unquote};
 use crate::{Diagnostic, TextRange, likely_spelling};
@@ -17,7 +17,7 @@ pub(super) struct Builder<'a> {
     /// counted apart, on the tokens.
     towers: Vec<usize>,
     too_deep: bool,
-    diagnostics: Vec<Diagnostic>,
+    errors: Errors,
 }
 
 pub(super) fn push<T>(mut all: Vec<T>, last: T) -> Vec<T> {
@@ -27,18 +27,18 @@ pub(super) fn push<T>(mut all: Vec<T>, last: T) -> Vec<T> {
 
 impl<'a> Builder<'a> {
     pub fn new(input: Input<'a>, tokens: &'a [Token]) -> Self {
-        let (ranges, exprs, towers, diagnostics) = Default::default();
-        Self { input, tokens, ranges, exprs, towers, too_deep: false, diagnostics }
+        let (ranges, exprs, towers, errors) = Default::default();
+        Self { input, tokens, ranges, exprs, towers, too_deep: false, errors }
     }
 
     pub fn finish(
-        mut self,
+        self,
         kind: ItemKind,
         loc: Loc,
-        diagnostics: &mut Vec<Diagnostic>,
+        errors: &mut Errors,
     ) -> Declaration {
-        diagnostics.append(&mut self.diagnostics);
         let doc = self.doc(self.ranges[loc.0 as usize].start);
+        self.errors.0.into_iter().for_each(|error| errors.add(error));
         let item = Item { doc, kind, loc, exprs: self.exprs };
         Declaration { item: Arc::new(item), ranges: self.ranges.into() }
     }
@@ -113,8 +113,8 @@ impl<'a> Builder<'a> {
         }
         let range = self.ranges[first.loc.0 as usize];
         if !first.text.is_empty() {
-            self.diagnostics.push(
-                Diagnostic::error("E001", format!("the parameter `{}` has no type", first.text))
+            self.errors.add(
+                Diagnostic::error("E002", format!("the parameter `{}` has no type", first.text))
                     .label(self.input.span(range), "expected `:` and a type after this")
                     .help(format!(
                         "write `{}: int`, for example; only `self` has no type",
@@ -147,7 +147,7 @@ impl<'a> Builder<'a> {
                         error.help("a modality steps through phases, as in `[act; obs; inf] p`")
                     }
                 };
-                self.diagnostics.push(error);
+                self.errors.add(error);
                 Path::Any
             }
         }
@@ -200,7 +200,7 @@ impl<'a> Builder<'a> {
         let after = TextRange { start: operand.end, end: whole.end }.of(text);
         let bracketed = format!("({})", operand.of(text));
         let span = self.input.span(operand);
-        self.diagnostics.push(
+        self.errors.add(
             Diagnostic::error("E008", "`@` binds more tightly than arithmetic and comparisons")
                 .label(span, "this needs brackets")
                 .help(format!("write `{before}{bracketed}{after}`"))
@@ -222,7 +222,7 @@ impl<'a> Builder<'a> {
         joined += TextRange { start: done, end: whole.end }.of(text);
         let span = self.input.span(whole);
         let example = if joined.len() <= 80 { joined.as_str() } else { "a < b and b < c" };
-        self.diagnostics.push(
+        self.errors.add(
             Diagnostic::error("E007", "comparisons cannot be chained")
                 .label(span, "more than one comparison")
                 .help(format!("join them with `and`: `{example}`"))
@@ -236,7 +236,7 @@ impl<'a> Builder<'a> {
             if !std::mem::replace(&mut self.too_deep, true) {
                 let at = self.tokens.partition_point(|token| token.range.start < start);
                 let range = self.tokens.get(at).map_or(TextRange { start, end }, |it| it.range);
-                self.diagnostics.push(super::too_deep(self.input.span(range), "operators"));
+                self.errors.add(super::too_deep(self.input.span(range), "operators"));
             }
             (kind, tower) = (ExprKind::Error, 0);
         }
