@@ -4,6 +4,7 @@ mod checks;
 mod cli;
 mod editor;
 mod exports;
+mod formatting;
 mod intention;
 mod judgement;
 mod language;

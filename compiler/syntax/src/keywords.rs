@@ -160,8 +160,9 @@ impl Place {
         if !matches!(previous, Semicolon | LeftBrace | RightBrace) {
             // Correct text never gets a yes here; the line before is unfinished.
             let after_operand = previous.ends_operand() && previous != RightBracket;
+            let opens = next == LeftBrace || next != Name && next.only_begins_operand();
             return word.tokens[word.at].starts_line
-                && (word.name_follows_on_its_line() || after_operand && next == LeftBrace);
+                && (word.name_follows_on_its_line() || after_operand && opens);
         }
         let among_members = self.depth == 1 && matches!(self.declaration, World | Agent);
         if self.depth == 0 && keyword.begins_declaration() && next != Assign

@@ -37,7 +37,10 @@ pub(crate) fn lex(text: &str) -> Lexed {
         let kind = kind.unwrap_or(Kind::Unknown);
         let starts_line = last_end.is_none_or(|end| text[end..span.start].contains('\n'));
         let range = TextRange { start: span.start as u32, end: span.end as u32 };
-        let is_comment = matches!(kind, Kind::Comment | Kind::DocComment | Kind::HashComment | Kind::UnclosedComment);
+        let is_comment = matches!(
+            kind,
+            Kind::Comment | Kind::DocComment | Kind::HashComment | Kind::UnclosedComment
+        );
         let token = Token { kind, range, starts_line, invented: false };
         if is_comment {
             lexed.comments.push(token);

@@ -31,12 +31,7 @@ impl<'a> Builder<'a> {
         Self { input, tokens, ranges, exprs, towers, too_deep: false, errors }
     }
 
-    pub fn finish(
-        self,
-        kind: ItemKind,
-        loc: Loc,
-        errors: &mut Errors,
-    ) -> Declaration {
+    pub fn finish(self, kind: ItemKind, loc: Loc, errors: &mut Errors) -> Declaration {
         let doc = self.doc(self.ranges[loc.0 as usize].start);
         self.errors.0.into_iter().for_each(|error| errors.add(error));
         let item = Item { doc, kind, loc, exprs: self.exprs };
@@ -112,7 +107,8 @@ impl<'a> Builder<'a> {
             return Def { name, receiver: Some(first), parameters, body };
         }
         let range = self.ranges[first.loc.0 as usize];
-        if !first.text.is_empty() {
+        let next = self.tokens.iter().find(|token| token.range.start >= range.end);
+        if !first.text.is_empty() && next.is_some_and(|next| !next.invented) {
             self.errors.add(
                 Diagnostic::error("E002", format!("the parameter `{}` has no type", first.text))
                     .label(self.input.span(range), "expected `:` and a type after this")

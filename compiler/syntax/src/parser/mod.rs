@@ -111,7 +111,10 @@ struct Stuck {
     expected: Vec<String>,
 }
 
-fn run(builder: &mut Builder, tokens: impl Iterator<Item = Token>) -> Result<(ItemKind, Loc), Stuck> {
+fn run(
+    builder: &mut Builder,
+    tokens: impl Iterator<Item = Token>,
+) -> Result<(ItemKind, Loc), Stuck> {
     let mut read = 0_usize;
     let stream = tokens.inspect(|_| read += 1).map(|it| (it.range.start, it, it.range.end));
     let outcome = grammar::DeclarationParser::new().parse(builder, stream);

@@ -34,11 +34,16 @@ fn first_length(tokens: &[Token], text: &str) -> usize {
                 false
             }
             Kind::Fair => !fair_event(),
+            // A `;` also parts the phases of `[act; obs] p`.
+            Kind::Name if matches!(token.text(text), "act" | "obs" | "inf") => false,
             // Perhaps a misspelt keyword.
             Kind::Name => {
-                depth <= 0
-                    && matches!(previous.kind, Kind::Semicolon | Kind::RightBrace)
-                    && begins_at_margin(token, text)
+                let named = || {
+                    tokens.get(at + 1).is_some_and(|it| it.kind == Kind::Name && !it.starts_line)
+                };
+                let may_follow = matches!(previous.kind, Kind::Semicolon | Kind::RightBrace)
+                    || previous.kind.ends_operand() && named();
+                depth <= 0 && may_follow && begins_at_margin(token, text)
             }
             kind => kind.begins_declaration(),
         };

@@ -40,12 +40,18 @@ pub(super) fn comments(input: Input, errors: &mut Errors) {
 
 /// The tokens of a declaration, with stand-ins for malformed literals and for brackets that are
 /// too deep.
-pub(super) fn tokens<'a>(input: Input, written: &'a [Token], errors: &mut Errors) -> Cow<'a, [Token]> {
+pub(super) fn tokens<'a>(
+    input: Input,
+    written: &'a [Token],
+    errors: &mut Errors,
+) -> Cow<'a, [Token]> {
     let mut tokens = Cow::Borrowed(written);
     let mut merged = Vec::new();
     for (at, &token) in written.iter().enumerate() {
         let point = written.get(at + 1).filter(|next| {
-            token.kind == Kind::Integer && next.kind == Kind::Dot && next.range.start == token.range.end
+            token.kind == Kind::Integer
+                && next.kind == Kind::Dot
+                && next.range.start == token.range.end
         });
         if token.kind == Kind::UnclosedText {
             let error = Diagnostic::error("E005", "this string is never closed")
@@ -78,9 +84,9 @@ fn bad_number(input: Input, range: TextRange) -> Diagnostic {
     } else if text.bytes().all(|byte| byte.is_ascii_digit() || b"._".contains(&byte)) {
         ("a number has no separators", text.replace('_', ""))
     } else {
-        return error
-            .label(span, "only digits and one point may stand here")
-            .help("write a number in full, such as `1000` or `0.001`; a name starts with a letter");
+        return error.label(span, "only digits and one point may stand here").help(
+            "write a number in full, such as `1000` or `0.001`; a name starts with a letter",
+        );
     };
     let error = error.label(span, label).help(format!("write `{}`", shorten(&corrected)));
     error.fix(format!("Replace with `{}`", shorten(&corrected)), span, corrected)
@@ -99,7 +105,8 @@ pub(super) fn shorten(text: &str) -> Cow<'_, str> {
 fn cut_deep_brackets(input: Input, tokens: &[Token], errors: &mut Errors) -> Option<Vec<Token>> {
     let mut depth = 0_usize;
     let cut = tokens.iter().position(|token| {
-        depth = (depth + usize::from(token.kind.opens())).saturating_sub(token.kind.closes().into());
+        depth =
+            (depth + usize::from(token.kind.opens())).saturating_sub(token.kind.closes().into());
         depth > MAX_NESTING
     })?;
     errors.add(too_deep(input.span(tokens[cut].range), "brackets and blocks"));

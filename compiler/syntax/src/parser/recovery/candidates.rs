@@ -17,11 +17,36 @@ impl Site<'_> {
         if self.fuel.get() == 0 {
             return None;
         }
-        self.slip().or_else(|| self.small_edit()).or_else(|| self.pass_over())
+        self.slip()
+            .or_else(|| self.small_edit())
+            .or_else(|| self.end_line())
+            .or_else(|| self.pass_over())
+    }
+
+    /// A line that lacks its `;`, before one that has a mistake of its own. Two names side by side
+    /// begin a phrase, even if the first is a misspelt keyword.
+    fn end_line(&self) -> Option<Edit> {
+        let (found, next) = (self.found()?, self.rest.get(self.at + 1)?);
+        let begins_phrase = found.kind.begins_member()
+            || found.kind.begins_statement()
+            || matches!(found.kind, Kind::Name | Kind::Do)
+                && matches!(next.kind, Kind::Name | Kind::Assign | Kind::Define)
+                && !next.starts_line;
+        let insert = vec![self.invent(Kind::Semicolon, self.at)];
+        let edit = Edit { start: self.at, end: self.at, insert, reason: Reason::Missing };
+        (found.starts_line && begins_phrase && self.expected.has(Kind::Semicolon)).then_some(edit)
     }
 
     fn slip(&self) -> Option<Edit> {
-        let meant = self.expected.first_of(hints::meant_by(self.found()?.text(self.input.text)))?;
+        let found = self.found()?;
+        let meant = self.expected.first_of(hints::meant_by(found.text(self.input.text)))?;
+        // This is an assignment after an unfinished line.
+        if found.kind == Kind::Assign && self.previous().is_some_and(|target| target.starts_line) {
+            return None;
+        }
+        if meant == Kind::When && found.starts_line {
+            return None;
+        }
         Some(self.replace(self.at, meant, Reason::Slip))
     }
 
@@ -39,7 +64,8 @@ impl Site<'_> {
     fn is_plausible(&self, edit: &Edit) -> bool {
         let ends_line = edit.insert.iter().any(|token| token.kind == Kind::Semicolon)
             && self.rest.get(edit.start).is_some_and(|next| next.starts_line);
-        let only_a_name = matches!(edit.insert[..], [Token { kind: Kind::Name, invented: true, .. }]);
+        let only_a_name =
+            matches!(edit.insert[..], [Token { kind: Kind::Name, invented: true, .. }]);
         ends_line || only_a_name || matches!(edit.reason, Reason::Misspelt(_))
     }
 
@@ -47,7 +73,8 @@ impl Site<'_> {
     fn small_edits(&self) -> Vec<Edit> {
         use Kind::*;
         let at = self.at;
-        let remove = |at| Edit { start: at, end: at + 1, insert: Vec::new(), reason: Reason::Extra };
+        let remove =
+            |at| Edit { start: at, end: at + 1, insert: Vec::new(), reason: Reason::Extra };
         let insert = |insert| Edit { start: at, end: at, insert, reason: Reason::Missing };
         let completion = self.complete(at, Vec::new(), at, None).map(insert);
         let Some(found) = self.found() else {
@@ -64,7 +91,8 @@ impl Site<'_> {
             }
         }
         let doubled = previous.is_some_and(|previous| {
-            previous.kind == found.kind && found.kind != Name || previous.kind == RightBrace && found.kind == Semicolon
+            previous.kind == found.kind && found.kind != Name
+                || previous.kind == RightBrace && found.kind == Semicolon
         });
         if doubled || found.kind == Unknown {
             edits.push(remove(at));
@@ -84,7 +112,9 @@ impl Site<'_> {
         }
         if !found.kind.ends_operand() || found.kind.closes() {
             edits.push(remove(at));
-            for kind in [Semicolon, Comma, Colon, Define, RightParen, RightBracket, RightBrace, In, Arm] {
+            for kind in
+                [Semicolon, Comma, Colon, Define, RightParen, RightBracket, RightBrace, In, Arm]
+            {
                 if self.expected.has(kind) && (kind != In || !self.expected.has(Plus)) {
                     edits.push(self.replace(at, kind, Reason::Mistaken));
                 }
@@ -101,9 +131,11 @@ impl Site<'_> {
     }
 
     fn respell(&self, at: usize, expected: &Expected) -> Option<Edit> {
-        let word = Some(self.rest[at]).filter(|token| token.kind == Kind::Name)?.text(self.input.text);
+        let word =
+            Some(self.rest[at]).filter(|token| token.kind == Kind::Name)?.text(self.input.text);
         let keywords = || expected.spelt().filter(|(_, it)| it.starts_with(char::is_alphabetic));
-        let meant = hints::keyword_for(word).or_else(|| likely_spelling(word, keywords().map(|it| it.1)))?;
+        let meant = hints::keyword_for(word)
+            .or_else(|| likely_spelling(word, keywords().map(|it| it.1)))?;
         let (kind, _) = keywords().find(|&(_, spelling)| spelling == meant && spelling != word)?;
         Some(self.replace(at, kind, Reason::Misspelt(meant.to_owned())))
     }
@@ -142,10 +174,13 @@ impl Site<'_> {
             }
             let Some(insert) = self.complete(start, insert, end, None) else { continue };
             let edit = Edit { start, end, insert, reason: Reason::PassedOver };
-            let Some(progress) = self.progress(&edit).filter(|&progress| progress > 0) else { continue };
+            let Some(progress) = self.progress(&edit).filter(|&progress| progress > 0) else {
+                continue;
+            };
             let drops_the_rest = end == self.rest.len() && fallback.is_some();
-            let at_boundary = self.rest[end - 1..].iter().take(2).any(|it| it.kind == Kind::Semicolon)
-                || self.rest[end - 1].kind == Kind::RightBrace;
+            let at_boundary =
+                self.rest[end - 1..].iter().take(2).any(|it| it.kind == Kind::Semicolon)
+                    || self.rest[end - 1].kind == Kind::RightBrace;
             let believed = progress >= ENOUGH || at_boundary;
             if believed && self.unmatched(&edit) <= self.balance.unmatched() && !drops_the_rest {
                 return Some(edit);
@@ -187,12 +222,20 @@ impl Site<'_> {
 
     /// Adds to `insert`, which follows `rest[..start]`, the tokens that finish open phrases until
     /// `goal` can come next. By default that is `rest[end]`, or the end of the declaration.
-    fn complete(&self, start: usize, mut insert: Vec<Token>, end: usize, goal: Option<Kind>) -> Option<Vec<Token>> {
+    fn complete(
+        &self,
+        start: usize,
+        mut insert: Vec<Token>,
+        end: usize,
+        goal: Option<Kind>,
+    ) -> Option<Vec<Token>> {
         use Kind::*;
         let goal = goal.or(self.rest.get(end).map(|token| token.kind));
         while insert.len() < 8 * MAX_NESTING && self.fuel.get() > 0 {
             let tokens = [&self.rest[..start], &insert].concat();
-            if goal.is_none() && probe(self.input, self.fuel, self.prefix.outline(), &tokens).is_ok() {
+            if goal.is_none()
+                && probe(self.input, self.fuel, self.prefix.outline(), &tokens).is_ok()
+            {
                 return Some(insert);
             }
             let expected = self.expected_after(&tokens);
@@ -202,9 +245,14 @@ impl Site<'_> {
             let next = if expected.has(Bar) {
                 expected.first_of(&[RightParen, RightBracket, Greater])
             } else {
-                expected.first_of(&[RightParen, RightBracket, RightBrace, Semicolon, Name, Text]).or_else(|| {
-                    expected.first_of(&[LeftBrace, Colon, Define, Assign, Arm, Range, Else, Do, After, When, In, Tick, Agent, Event])
-                })
+                expected
+                    .first_of(&[RightParen, RightBracket, RightBrace, Semicolon, Name, Text])
+                    .or_else(|| {
+                        expected.first_of(&[
+                            LeftBrace, Colon, Define, Assign, Arm, Range, Else, Do, After, When,
+                            In, Tick, Agent, Event,
+                        ])
+                    })
             };
             insert.push(self.invent(next?, end));
         }
@@ -236,7 +284,11 @@ impl Site<'_> {
             Err(stuck) => {
                 let read = stuck.taken.checked_sub(tokens.len() - (until - from))?;
                 // Half-typed text often stops short as well.
-                Some(if from + read == self.rest.len() && read > 0 { read.max(ENOUGH) } else { read })
+                Some(if from + read == self.rest.len() && read > 0 {
+                    read.max(ENOUGH)
+                } else {
+                    read
+                })
             }
         }
     }

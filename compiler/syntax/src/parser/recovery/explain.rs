@@ -8,11 +8,13 @@ use crate::{Diagnostic, TextRange};
 impl Site<'_> {
     pub(super) fn explain(&self, edit: Option<&Edit>) -> Diagnostic {
         let Some(edit) = edit else { return self.unexpected() };
-        let Some(&token) = self.rest.get(edit.start).filter(|_| edit.reason != Reason::Missing) else {
+        let Some(&token) = self.rest.get(edit.start).filter(|_| edit.reason != Reason::Missing)
+        else {
             return self.missing(edit);
         };
         let (written, span) = (shorten(token.text(self.input.text)), self.input.span(token.range));
-        let replace = |error: Diagnostic, with: &str| error.fix(format!("Replace with `{with}`"), span, with);
+        let replace =
+            |error: Diagnostic, with: &str| error.fix(format!("Replace with `{with}`"), span, with);
         let inserted = edit.insert.first().and_then(|first| self.expected.spelling(first.kind));
         match &edit.reason {
             Reason::Slip => self.slip_error(token, inserted.unwrap_or("=>")),
@@ -42,12 +44,15 @@ impl Site<'_> {
             Reason::Mistaken if self.hint().is_none() => {
                 let meant = inserted.unwrap_or_default();
                 let message = format!("expected `{meant}`, found {}", self.describe(token));
-                let error = Diagnostic::error("E001", message).label(span, format!("expected `{meant}`"));
+                let error =
+                    Diagnostic::error("E001", message).label(span, format!("expected `{meant}`"));
                 replace(error.help(format!("write `{meant}` here")), meant)
             }
-            Reason::ReservedName | Reason::Extra | Reason::Mistaken | Reason::Missing | Reason::PassedOver => {
-                self.unexpected()
-            }
+            Reason::ReservedName
+            | Reason::Extra
+            | Reason::Mistaken
+            | Reason::Missing
+            | Reason::PassedOver => self.unexpected(),
         }
     }
 
@@ -58,6 +63,9 @@ impl Site<'_> {
             ("=" | ":=", "==") => format!("a comparison is written `==`, not `{written}`"),
             (_, ":=") => format!("an assignment is written `:=`, not `{written}`"),
             (_, "=") => format!("a definition is written `=`, not `{written}`"),
+            (_, "when" | "where") => {
+                format!("this condition starts with `{meant}`, not `{written}`")
+            }
             (_, "=>") => format!("an arm is written with `=>`, not `{written}`"),
             _ => format!("this operator is written `{meant}`, not `{written}`"),
         };
@@ -80,7 +88,8 @@ impl Site<'_> {
     }
 
     fn missing(&self, edit: &Edit) -> Diagnostic {
-        let (Some(first), Some(previous)) = (edit.insert.first(), self.before(edit.start, 1)) else {
+        let (Some(first), Some(previous)) = (edit.insert.first(), self.before(edit.start, 1))
+        else {
             return self.unexpected();
         };
         if previous.kind == Kind::Formula {
@@ -100,7 +109,11 @@ impl Site<'_> {
                 return error.help("add the `}` where the block ends");
             }
             let error = error.label(span, format!("expected `{closing}` after this"));
-            return error.help(format!("add the `{closing}`")).fix(format!("Insert `{closing}`"), end, closing);
+            return error.help(format!("add the `{closing}`")).fix(
+                format!("Insert `{closing}`"),
+                end,
+                closing,
+            );
         }
         let symbol = match first.kind {
             Kind::Semicolon => Some(";"),
@@ -115,8 +128,16 @@ impl Site<'_> {
         match (self.hint(), symbol) {
             (Some(hint), _) => error.help(hint),
             (None, Some(symbol)) if edit.insert.iter().filter(|it| it.invented).count() == 1 => {
-                let spaced = if matches!(symbol, ";" | "," | ":") { symbol.to_owned() } else { format!(" {symbol} ") };
-                error.help(format!("add {wanted}")).fix(format!("Insert {wanted}"), end, spaced.trim_end())
+                let spaced = if matches!(symbol, ";" | "," | ":") {
+                    symbol.to_owned()
+                } else {
+                    format!(" {symbol} ")
+                };
+                error.help(format!("add {wanted}")).fix(
+                    format!("Insert {wanted}"),
+                    end,
+                    spaced.trim_end(),
+                )
             }
             (None, _) => error.help("finish what is begun here, or remove it"),
         }
@@ -138,7 +159,8 @@ impl Site<'_> {
             } else if token.kind.closes()
                 && let Some((opener, opened_at)) = open.pop()
             {
-                let outdented = token.starts_line && token.kind == Kind::RightBrace && indent + 1 < opened_at;
+                let outdented =
+                    token.starts_line && token.kind == Kind::RightBrace && indent + 1 < opened_at;
                 if token.invented {
                     suspect = None;
                 } else if outdented && suspect.is_none() {
@@ -147,7 +169,8 @@ impl Site<'_> {
             }
         }
         let (innermost, _) = open.pop()?;
-        let inside = |suspect: &Token| suspect.range > innermost.range && innermost.kind == Kind::LeftBrace;
+        let inside =
+            |suspect: &Token| suspect.range > innermost.range && innermost.kind == Kind::LeftBrace;
         Some(suspect.filter(inside).unwrap_or(innermost)).filter(|opener| !opener.invented)
     }
 
@@ -155,7 +178,9 @@ impl Site<'_> {
         let wanted = self.wanted(&self.expected);
         let (found, range) = match (self.found(), self.previous()) {
             (Some(found), _) => (self.describe(found), found.range),
-            (None, last) => ("nothing more".to_owned(), last.map(|it| it.range).unwrap_or_default()),
+            (None, last) => {
+                ("nothing more".to_owned(), last.map(|it| it.range).unwrap_or_default())
+            }
         };
         if self.chains_temporal_operators() {
             return Diagnostic::error("E007", "`since` and `until` cannot be chained")
@@ -200,7 +225,10 @@ impl Site<'_> {
             () if expected.0.is_empty() => "a declaration",
             () if has(Var) => "a member of a world or an agent",
             () if has(Let) => "a statement",
-            () if has(Integer) && has(LeftBrace) && self.previous().is_some_and(|it| it.kind == In) => {
+            () if has(Integer)
+                && has(LeftBrace)
+                && self.previous().is_some_and(|it| it.kind == In) =>
+            {
                 "a type, a range or a set"
             }
             () if has(Integer) && has(LeftBrace) => "a type",

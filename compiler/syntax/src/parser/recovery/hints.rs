@@ -23,6 +23,8 @@ pub(super) fn meant_by(written: &str) -> &'static [Kind] {
         "=>" | "==>" | "-->" | "→" | "⇒" => &[Implies],
         "<=>" | "<==>" | "↔" | "⇔" => &[Iff],
         "..." | "..=" | "…" => &[Range],
+        "if" | "where" => &[When],
+        "when" => &[Where],
         "::" => &[Dot],
         "∈" => &[In],
         "∀" => &[Forall],
@@ -100,13 +102,21 @@ impl Site<'_> {
             (_, Not, In) => "write `not (x in ..)`",
             (_, Any, _) if has(Integer) => ANY,
             (Any, Plus | Minus | In | Where | LeftParen | LeftBrace | Name, _)
-                if !has(Bar) && !self.found()?.starts_line => ANY,
+                if !has(Bar) && !self.found()?.starts_line =>
+            {
+                ANY
+            }
             (_, Not | Ag | Af | Ax | Eg | Ef | Ex, _) if has(Integer) => {
                 "this binds more loosely than what precedes it; put brackets round it and its operand"
             }
+            (Name, Less, _) if has(Assign) => {
+                "after `test` or `await`, a modality goes in brackets"
+            }
             (Equal | NotEqual, LeftBrace, Name | Integer) => "a set stands only after `in`",
             (_, Colon | Comma, _) if has(LeftBrace) && has(At) => "the body goes in braces",
-            _ if has(Else) && self.expected.0.len() == 1 => "an `if` that gives a value needs an `else`",
+            _ if has(Else) && self.expected.0.len() == 1 => {
+                "an `if` that gives a value needs an `else`"
+            }
             _ => return None,
         })
     }
@@ -125,7 +135,9 @@ impl Site<'_> {
             _ if (at_top || among_members) && is_statement => {
                 "a statement belongs in a block such as `program { .. }` or `every tick { .. }`"
             }
-            Name if at_top => "start with a word such as `const`, `def`, `world`, `agent` or `check`",
+            Name if at_top => {
+                "start with a word such as `const`, `def`, `world`, `agent` or `check`"
+            }
             Name if among_members => "start with a word such as `var`, `event`, `sees` or `action`",
             _ => return None,
         })
@@ -143,9 +155,19 @@ impl Site<'_> {
             (Check | Reach | Query, _) if unnamed => "a question has a name: `check safe: AG p;`",
             (Const, Colon) => "a `const` takes its type from its value: `const N = 4;`",
             (Var, Semicolon) if has(Define) => "give the initial value, or `= any` for every value",
-            (Var | Param, Define) if has(Colon) => "give the type: `: bool`, `: 0..9` or `: {on, off}`",
+            (Var | Param, Define) if has(Colon) => {
+                "give the type: `: bool`, `: 0..9` or `: {on, off}`"
+            }
+            (Type, LeftBracket) if has(LeftBrace) => {
+                "the values of an enum go in braces: `{on, off}`"
+            }
+            (_, RightParen | RightBracket) if has(Colon) && !has(Integer) => {
+                "give the type, as in `p: Place`"
+            }
             (_, LeftBracket) if has(Assign) => "several indices are written `x[i, j]`",
-            (_, Dot) if has(Assign) => "a variable is assigned by its own name, and only by its owner",
+            (_, Dot) if has(Assign) => {
+                "a variable is assigned by its own name, and only by its owner"
+            }
             (Plan, Unless) if !has(At) => "`unless` follows `until`: `achieve g until p unless q;`",
             (Behaviour, _) if has(After) => "say when, as in `do squeak after 0`",
             _ => return None,
@@ -156,6 +178,8 @@ impl Site<'_> {
     fn opening(&self) -> Kind {
         let before = self.rest[..self.at].iter().rev().chain(self.prefix.outline().iter().rev());
         let mut kinds = before.map(|token| token.kind);
-        kinds.find(|kind| kind.begins_member() || kind.begins_declaration()).unwrap_or(Kind::Formula)
+        kinds
+            .find(|kind| kind.begins_member() || kind.begins_declaration())
+            .unwrap_or(Kind::Formula)
     }
 }

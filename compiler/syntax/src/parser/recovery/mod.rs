@@ -35,6 +35,8 @@ pub(super) fn repair(
     let mut balance = Balance::of(tokens);
     let mut rest = tokens;
     let mut last_repair = None;
+    // Brackets that repairs have left unmatched, which the user is not to blame for.
+    let mut owed = 0;
     while !errors.is_full() {
         let Err(stuck) = probe(input, fuel, prefix.outline(), rest) else {
             return Some([prefix.tokens(), rest].concat());
@@ -47,11 +49,15 @@ pub(super) fn repair(
         let site = Site { input, fuel, prefix: &prefix, rest, at, expected, balance };
         let edit = site.best_edit();
         let is_slip = edit.as_ref().is_some_and(|edit| edit.reason == Reason::Slip);
-        if is_slip || !site.is_knock_on(last_repair) {
+        let after =
+            edit.as_ref().map_or(balance, |it| balance.after(&rest[it.start..it.end], &it.insert));
+        let repays = owed > 0 && after.unmatched() < balance.unmatched();
+        owed = (owed + after.unmatched()).saturating_sub(balance.unmatched());
+        if is_slip || !repays && !site.is_knock_on(last_repair) {
             errors.add(site.explain(edit.as_ref()));
         }
         let edit = edit?;
-        balance = balance.after(&rest[edit.start..edit.end], &edit.insert);
+        balance = after;
         prefix.extend(&rest[..edit.start]);
         prefix.extend(&edit.insert);
         rest = &rest[edit.end..];
@@ -62,7 +68,12 @@ pub(super) fn repair(
 }
 
 /// Runs the grammar on `context` and then `tokens`, and counts only the latter as taken.
-fn probe(input: Input, fuel: &Cell<usize>, context: &[Token], tokens: &[Token]) -> Result<(), Stuck> {
+fn probe(
+    input: Input,
+    fuel: &Cell<usize>,
+    context: &[Token],
+    tokens: &[Token],
+) -> Result<(), Stuck> {
     let mut builder = Builder::new(Input { comments: &[], ..input }, &[]);
     let outcome = run(&mut builder, context.iter().chain(tokens).copied());
     let read = outcome.as_ref().map_or_else(|stuck| stuck.taken, |_| context.len() + tokens.len());
@@ -92,7 +103,12 @@ impl Site<'_> {
 
     /// The token `distance` places before `rest[at]`.
     fn before(&self, at: usize, distance: usize) -> Option<Token> {
-        self.rest[..at].iter().rev().chain(self.prefix.tokens().iter().rev()).nth(distance - 1).copied()
+        self.rest[..at]
+            .iter()
+            .rev()
+            .chain(self.prefix.tokens().iter().rev())
+            .nth(distance - 1)
+            .copied()
     }
 
     fn previous(&self) -> Option<Token> {
@@ -112,13 +128,17 @@ impl Site<'_> {
             let new_line = since > 0 && self.found().is_some_and(|found| found.starts_line);
             since < 12 && !new_line && !between.any(|token| ends_phrase(&token))
         });
-        let malformed = |token: Token| token.invented && matches!(token.kind, Kind::Text | Kind::Skipped);
+        let malformed =
+            |token: Token| token.invented && matches!(token.kind, Kind::Text | Kind::Skipped);
         let cut_short = self.found().is_none()
             && self.input.comments.last().is_some_and(|comment| {
                 let end = self.previous().map_or(0, |last| last.range.end);
                 comment.kind == Kind::UnclosedComment && self.next_start(end) >= comment.range.end
             });
-        same_phrase || cut_short || self.previous().is_some_and(malformed) || self.found().is_some_and(malformed)
+        same_phrase
+            || cut_short
+            || self.previous().is_some_and(malformed)
+            || self.found().is_some_and(malformed)
     }
 
     /// Where the first token after `offset` starts, even in the next declaration.

@@ -51,7 +51,8 @@ impl Prefix {
 
     fn may_be_in_path(&self) -> bool {
         use Kind::*;
-        let in_path = |kind| matches!(kind, Name | Any | Star | Bar | Semicolon | LeftParen | RightParen);
+        let in_path =
+            |kind| matches!(kind, Name | Any | Star | Bar | Semicolon | LeftParen | RightParen);
         let mut before = self.outline.iter().rev().map(|token| token.kind).take(64);
         before.find(|&kind| !in_path(kind)).is_none_or(|kind| kind == Less)
     }
