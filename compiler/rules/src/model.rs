@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use agentc_syntax::{Sources, Span};
 
-use crate::{ExprId, Exprs, LogMapping, Question, Sort};
+use crate::{ExprId, Exprs, LogMapping, Part, Question, Sort};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -38,6 +38,9 @@ pub struct Model {
     pub notes: Vec<Note>,
     pub questions: Vec<Question>,
     pub log_mappings: Vec<LogMapping>,
+    /// The expressions given from outside, over a finished tick, and what must hold for them to have values.
+    pub extras: Vec<Part>,
+    pub extra_checks: Vec<Check>,
     pub sources: Sources,
 }
 

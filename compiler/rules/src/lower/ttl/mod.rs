@@ -46,6 +46,13 @@ enum Refusal {
     HugeOffset(i64),
 }
 
+/// Whether a statement cannot look past `Now`. One that cannot be compiled at all counts, so that
+/// compiling it tells why.
+pub(super) fn is_past(statement: &Ttl) -> bool {
+    let form = Importer::new(&mut Pasts::default()).import(statement);
+    form.ok().and_then(|form| Bounds::default().overreach(&form, Moment::Now)).is_none()
+}
+
 impl Compiler<'_> {
     /// The truth of a statement at the present tick. Its only free moment is `Now`. It is an error
     /// if the statement can look past `now`, or if its automaton passes the limit.
