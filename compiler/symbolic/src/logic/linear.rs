@@ -1,0 +1,132 @@
+//! Linear-time formulas as queries.
+//!
+//! Most need no tableau. A run violates `always(p -> eventually(q))` exactly where
+//! `EF (p and EG not q)` holds, because "some run" passes through `or`, `next`, `eventually` and a
+//! conjunction with a condition. Only what is left after that gets a tableau.
+
+use agentc_rules::{Formula, Temporal};
+
+use super::query::{Node, NodeId, Query};
+use super::tableau::{Ltl, RunFormula};
+
+fn is_about_a_tick(formula: &Formula) -> bool {
+    !formula.contains(&|part| matches!(part, Formula::Linear(_) | Formula::Within(..)))
+}
+
+impl<'m> Query<'m> {
+    /// That on some fair run from here the formula has this truth value.
+    pub fn some_run(&mut self, formula: &'m Formula, truth: bool) -> NodeId {
+        if is_about_a_tick(formula) {
+            let literal = self.literal(formula, truth);
+            return self.fair(literal);
+        }
+        self.without_tableau(formula, truth).unwrap_or_else(|| {
+            let mut spares = 0;
+            let formula = self.ltl(formula, &mut spares);
+            let formula = if truth { formula } else { formula.not() };
+            self.add(Node::Run(RunFormula { formula, spares }))
+        })
+    }
+
+    fn without_tableau(&mut self, formula: &'m Formula, truth: bool) -> Option<NodeId> {
+        Some(match (formula, truth) {
+            (Formula::Not(inner), _) => self.some_run(inner, !truth),
+            (Formula::Labelled { formula: inner, .. }, true) => {
+                let satisfied = self.some_run(inner, true);
+                self.add(Node::Labelled(formula, satisfied))
+            }
+            (Formula::Labelled { formula: inner, .. }, false) => {
+                let violated = self.some_run(inner, false);
+                let kept = self.not(violated);
+                let labelled = self.add(Node::Labelled(formula, kept));
+                self.not(labelled)
+            }
+            (Formula::Or(all), true) | (Formula::And(all), false) => {
+                let ways = all.iter().map(|each| self.some_run(each, truth)).collect();
+                self.or(ways)
+            }
+            (Formula::Or(all), false) | (Formula::And(all), true) => {
+                let (now, later): (Vec<_>, Vec<_>) = all.iter().partition(|a| is_about_a_tick(a));
+                let [later] = later[..] else { return None };
+                let mut parts: Vec<_> = now.iter().map(|each| self.literal(each, truth)).collect();
+                parts.push(self.some_run(later, truth));
+                self.and(parts)
+            }
+            (Formula::Linear(temporal), _)
+                if formula.operands().into_iter().all(is_about_a_tick) =>
+            {
+                self.on_some_run(temporal, truth)
+            }
+            (Formula::Linear(temporal), _) => match (&**temporal, truth) {
+                (Temporal::Next(inner), _) => {
+                    let rest = self.some_run(inner, truth);
+                    self.add(Node::Next(rest))
+                }
+                (Temporal::Eventually(inner), true) | (Temporal::Always(inner), false) => {
+                    let rest = self.some_run(inner, truth);
+                    self.reaches_unfairly(rest)
+                }
+                (Temporal::Until(stay, rest), true) if is_about_a_tick(stay) => {
+                    let (stay, goal) = (Some(self.formula(stay)), self.some_run(rest, true));
+                    self.add(Node::Until { stay, goal })
+                }
+                _ => return None,
+            },
+            (Formula::Within(ticks, inner), true) => {
+                let rest = self.some_run(inner, true);
+                self.add(Node::Within(*ticks, rest))
+            }
+            (Formula::Within(ticks, inner), false) if is_about_a_tick(inner) => {
+                let stay = self.literal(inner, false);
+                let last = self.fair(stay);
+                self.add(Node::Throughout { ticks: *ticks, stay, last })
+            }
+            _ => return None,
+        })
+    }
+
+    /// Gives each temporal operator its spares, counting on from `spares`.
+    fn ltl(&mut self, formula: &'m Formula, spares: &mut usize) -> Ltl {
+        if is_about_a_tick(formula) {
+            return Ltl::Tick(self.formula(formula));
+        }
+        let spare = *spares;
+        *spares += match formula {
+            Formula::Linear(_) => 1,
+            Formula::Within(ticks, _) => Ltl::counter_bits(*ticks),
+            _ => 0,
+        };
+        let mut operand = |formula: &'m Formula| self.ltl(formula, spares);
+        let eventually = |goal: Ltl| Ltl::Until {
+            spare,
+            stay: Box::new(Ltl::And(Vec::new())),
+            goal: goal.into(),
+        };
+        match formula {
+            Formula::Labelled { formula: inner, .. } => operand(inner),
+            Formula::Not(inner) => operand(inner).not(),
+            Formula::And(all) => Ltl::And(all.iter().map(operand).collect()),
+            Formula::Or(all) => Ltl::And(all.iter().map(operand).map(Ltl::not).collect()).not(),
+            Formula::Iff(a, b) => Ltl::Iff(operand(a).into(), operand(b).into()),
+            Formula::Within(0, inner) => operand(inner),
+            Formula::Within(ticks, inner) => {
+                Ltl::Within { spare, ticks: *ticks, goal: operand(inner).into() }
+            }
+            Formula::Linear(temporal) => match &**temporal {
+                Temporal::Next(inner) => Ltl::Next { spare, inner: operand(inner).into() },
+                Temporal::Eventually(inner) => eventually(operand(inner)),
+                Temporal::Always(inner) => eventually(operand(inner).not()).not(),
+                Temporal::Until(stay, goal) => {
+                    Ltl::Until { spare, stay: operand(stay).into(), goal: operand(goal).into() }
+                }
+            },
+            Formula::State { .. }
+            | Formula::Exists(_)
+            | Formula::Forall(_)
+            | Formula::Necessarily(..)
+            | Formula::Possibly(..)
+            | Formula::Distributed(..)
+            | Formula::Common(..) => Ltl::Tick(self.formula(formula)),
+        }
+    }
+}

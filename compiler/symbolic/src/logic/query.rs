@@ -1,0 +1,253 @@
+//! Questions in the one logic that the checker evaluates: existential operators and negation.
+
+use agentc_rules::{AgentId, ExprId, FairnessOrigin, Formula, Model, Part, Path, Temporal};
+
+use super::tableau::RunFormula;
+
+/// Some goals, and the formulas that they share.
+pub struct Query<'m> {
+    pub(super) model: &'m Model,
+    nodes: Vec<Node<'m>>,
+    goals: Vec<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct NodeId(usize);
+
+/// Only `Fair`, `Always` and `Run` know of fairness; the others get it from a `Fair` in their goal.
+pub(super) enum Node<'m> {
+    Condition(ExprId, &'m [Part]),
+    /// Means the node. The formula is the `Labelled` that gives it words.
+    Labelled(&'m Formula, NodeId),
+    /// The next tick can fault.
+    Faulting,
+    /// Some fair run starts here.
+    Fair,
+    Not(NodeId),
+    And(Vec<NodeId>),
+    Or(Vec<NodeId>),
+    Next(NodeId),
+    /// `E[stay U goal]`, which is `EF goal` without a `stay`.
+    Until {
+        stay: Option<NodeId>,
+        goal: NodeId,
+    },
+    Always(NodeId),
+    /// Some run meets the goal within so many ticks.
+    Within(u32, NodeId),
+    /// On some run `stay` holds for so many ticks, and then `last`.
+    Throughout {
+        ticks: u32,
+        stay: NodeId,
+        last: NodeId,
+    },
+    /// Some fair run satisfies a linear-time formula.
+    Run(RunFormula),
+    Possibly(&'m Path, NodeId),
+    /// It holds at a reachable tick that these agents together cannot tell from this one.
+    Alike(&'m [AgentId], NodeId),
+    /// It holds at the end of a chain of ticks, each of which one of the agents cannot tell from the last.
+    Chained(&'m [AgentId], NodeId),
+}
+
+impl<'m> Query<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, nodes: Vec::new(), goals: Vec::new() }
+    }
+
+    /// Adds the goal that some initial state satisfies the node.
+    pub fn ask(&mut self, node: NodeId) {
+        self.goals.push(node);
+    }
+
+    pub fn goals(&self) -> &[NodeId] {
+        &self.goals
+    }
+
+    pub fn condition(&mut self, expr: ExprId) -> NodeId {
+        self.add(Node::Condition(expr, &[]))
+    }
+
+    pub fn about_to_fault(&mut self) -> NodeId {
+        self.add(Node::Faulting)
+    }
+
+    pub(super) fn has_fair_run(&mut self) -> NodeId {
+        self.add(Node::Fair)
+    }
+
+    pub fn not(&mut self, node: NodeId) -> NodeId {
+        if let Node::Not(inner) = self.nodes[node.0] { inner } else { self.add(Node::Not(node)) }
+    }
+
+    pub fn and(&mut self, all: Vec<NodeId>) -> NodeId {
+        self.add(Node::And(all))
+    }
+
+    pub fn or(&mut self, all: Vec<NodeId>) -> NodeId {
+        self.add(Node::Or(all))
+    }
+
+    /// Some fair run comes to a tick that satisfies the node.
+    pub fn reaches(&mut self, node: NodeId) -> NodeId {
+        let goal = self.fair(node);
+        self.reaches_unfairly(goal)
+    }
+
+    /// Some run does, fair or not.
+    pub fn reaches_unfairly(&mut self, goal: NodeId) -> NodeId {
+        self.add(Node::Until { stay: None, goal })
+    }
+
+    pub fn possibly(&mut self, path: &'m Path, node: NodeId) -> NodeId {
+        self.add(Node::Possibly(path, node))
+    }
+
+    /// A formula about a tick. A linear-time one is taken to speak of every fair run from it.
+    pub fn formula(&mut self, formula: &'m Formula) -> NodeId {
+        match formula {
+            Formula::State { expr, conjuncts } => self.add(Node::Condition(*expr, conjuncts)),
+            Formula::Labelled { formula: inner, .. } => {
+                let inner = self.formula(inner);
+                self.add(Node::Labelled(formula, inner))
+            }
+            Formula::Not(inner) => self.literal(inner, false),
+            Formula::And(all) => {
+                let all = all.iter().map(|each| self.formula(each)).collect();
+                self.and(all)
+            }
+            Formula::Or(all) => {
+                let all = all.iter().map(|each| self.formula(each)).collect();
+                self.or(all)
+            }
+            Formula::Iff(a, b) => {
+                let (a, b) = (self.formula(a), self.formula(b));
+                let (not_a, not_b) = (self.not(a), self.not(b));
+                let ways = vec![self.or(vec![not_a, b]), self.or(vec![a, not_b])];
+                self.and(ways)
+            }
+            Formula::Exists(temporal) => self.on_some_run(temporal, true),
+            Formula::Forall(temporal) => {
+                let violated = self.on_some_run(temporal, false);
+                self.not(violated)
+            }
+            Formula::Linear(_) | Formula::Within(..) => {
+                let violated = self.some_run(formula, false);
+                self.not(violated)
+            }
+            Formula::Possibly(path, inner) => {
+                let inner = self.formula(inner);
+                self.possibly(path, inner)
+            }
+            Formula::Necessarily(path, inner) => {
+                self.dual(inner, |node| Node::Possibly(path, node))
+            }
+            Formula::Distributed(agents, inner) => {
+                self.dual(inner, |node| Node::Alike(agents, node))
+            }
+            Formula::Common(agents, inner) => self.dual(inner, |node| Node::Chained(agents, node)),
+        }
+    }
+
+    /// Whether the node says that there is no run of some kind, so that one run can refute it.
+    pub fn denies_a_run(&self, node: NodeId) -> bool {
+        let Node::Not(mut inner) = self.nodes[node.0] else { return false };
+        while let Node::Labelled(_, meant) = self.nodes[inner.0] {
+            inner = meant;
+        }
+        matches!(
+            self.nodes[inner.0],
+            Node::Next(_) | Node::Until { .. } | Node::Always(_) | Node::Possibly(..)
+        )
+    }
+
+    /// The expressions that it reads, apart from those of fairness.
+    pub(super) fn roots(&self) -> Vec<ExprId> {
+        let mut roots = Vec::new();
+        for node in &self.nodes {
+            if let Node::Condition(expr, _) = node {
+                roots.push(*expr);
+            } else if let Node::Alike(agents, _) | Node::Chained(agents, _) = node {
+                roots.extend(agents.iter().flat_map(|&agent| &self.model[agent].view));
+            }
+        }
+        roots
+    }
+
+    pub(super) fn node(&self, id: NodeId) -> &Node<'m> {
+        &self.nodes[id.0]
+    }
+
+    pub(super) fn has(&self, test: impl Fn(&Node<'m>) -> bool) -> bool {
+        self.nodes.iter().any(test)
+    }
+
+    /// How many spare variables its largest tableau takes.
+    pub fn spares(&self) -> usize {
+        let spares = |node: &Node<'_>| if let Node::Run(run) = node { run.spares } else { 0 };
+        self.nodes.iter().map(spares).max().unwrap_or(0)
+    }
+
+    pub(super) fn add(&mut self, node: Node<'m>) -> NodeId {
+        self.nodes.push(node);
+        NodeId(self.nodes.len() - 1)
+    }
+
+    /// That the formula has this truth value.
+    pub(super) fn literal(&mut self, formula: &'m Formula, truth: bool) -> NodeId {
+        let node = self.formula(formula);
+        if truth { node } else { self.not(node) }
+    }
+
+    /// The node holds and a fair run starts here. Taking turns serves every fair event, wakes every
+    /// agent and meets every obligation, so only a `fairness` declaration can leave a state without one.
+    pub(super) fn fair(&mut self, node: NodeId) -> NodeId {
+        if !declares_fairness(self.model) {
+            return node;
+        }
+        let fair = self.has_fair_run();
+        self.and(vec![node, fair])
+    }
+
+    /// That on some fair run an operator over formulas about ticks has this truth value.
+    pub(super) fn on_some_run(&mut self, temporal: &'m Temporal, truth: bool) -> NodeId {
+        match (temporal, truth) {
+            (Temporal::Next(inner), _) => {
+                let inner = self.literal(inner, truth);
+                let goal = self.fair(inner);
+                self.add(Node::Next(goal))
+            }
+            (Temporal::Eventually(inner), true) | (Temporal::Always(inner), false) => {
+                let inner = self.literal(inner, truth);
+                self.reaches(inner)
+            }
+            (Temporal::Eventually(inner), false) | (Temporal::Always(inner), true) => {
+                let inner = self.literal(inner, truth);
+                self.add(Node::Always(inner))
+            }
+            (Temporal::Until(stay, goal), true) => {
+                let (stay, goal) = (self.formula(stay), self.formula(goal));
+                let goal = self.fair(goal);
+                self.add(Node::Until { stay: Some(stay), goal })
+            }
+            (Temporal::Until(stay, goal), false) => {
+                let (left, unmet) = (self.literal(stay, false), self.literal(goal, false));
+                let both = self.and(vec![left, unmet]);
+                let goal = self.fair(both);
+                let gives_up = self.add(Node::Until { stay: Some(unmet), goal });
+                let never = self.add(Node::Always(unmet));
+                self.or(vec![gives_up, never])
+            }
+        }
+    }
+
+    fn dual(&mut self, inner: &'m Formula, wrap: impl FnOnce(NodeId) -> Node<'m>) -> NodeId {
+        let inner = self.literal(inner, false);
+        let possible = self.add(wrap(inner));
+        self.not(possible)
+    }
+}
+
+pub(super) fn declares_fairness(model: &Model) -> bool {
+    model.fairness.iter().any(|each| each.origin == FairnessOrigin::Declared)
+}

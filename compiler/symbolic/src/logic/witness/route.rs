@@ -1,0 +1,126 @@
+//! A way from one set of states to another.
+
+use std::cell::Cell;
+
+use super::{LONGEST, LOST, TOO_LONG};
+use crate::logic::graph::Graph;
+use crate::{Result, Set, Step};
+
+pub(super) struct Router<'a, 's> {
+    pub graph: Graph<'a, 's>,
+    /// What a search for a shortest way may cost.
+    pub effort: u64,
+    /// Raised when a way may not be the shortest.
+    pub detoured: &'a Cell<bool>,
+}
+
+/// The layers of a breadth-first search.
+struct Layers {
+    all: Vec<Set>,
+    frontier: Set,
+    seen: Set,
+}
+
+impl Layers {
+    fn new(first: &Set) -> Self {
+        Self { all: Vec::new(), frontier: first.clone(), seen: first.clone() }
+    }
+
+    fn push(&mut self, next: &Set) {
+        self.all.push(std::mem::replace(&mut self.frontier, next.minus(&self.seen)));
+        self.seen = self.seen.or(&self.frontier);
+    }
+}
+
+impl Router<'_, '_> {
+    /// Single states, a tick apart, from one in `from` to one in `target`. All but the last are `within`.
+    pub fn route(&self, from: &Set, within: &Set, target: &Set) -> Result<Option<Vec<Set>>> {
+        // Once one search has been too dear, the next is not tried.
+        if !self.detoured.get()
+            && let Some(found) =
+                self.graph.system.attempt(self.effort, || self.shortest(from, within, target))?
+        {
+            return Ok(found);
+        }
+        self.detoured.set(true);
+        self.by_waypoints(from, within, target)
+    }
+
+    pub fn point(&self, set: &Set) -> Result<Set> {
+        self.graph.point(set).ok_or(LOST)
+    }
+
+    /// Searches from both ends, always extending the smaller frontier.
+    fn shortest(&self, from: &Set, within: &Set, target: &Set) -> Result<Option<Vec<Set>>> {
+        let graph = self.graph;
+        let (mut ahead, mut behind) = (Layers::new(from), Layers::new(target));
+        while !ahead.frontier.intersects(&behind.frontier) {
+            if ahead.frontier.is_empty() || behind.frontier.is_empty() {
+                return Ok(None);
+            } else if ahead.all.len() + behind.all.len() > LONGEST {
+                return Err(TOO_LONG);
+            } else if ahead.frontier.nodes() <= behind.frontier.nodes() {
+                ahead.frontier = ahead.frontier.and(within);
+                ahead.push(&graph.image(Step::Tick, &ahead.frontier)?);
+            } else {
+                behind.push(&graph.preimage(Step::Tick, &behind.frontier)?.and(within));
+            }
+        }
+        let mut way = vec![self.point(&ahead.frontier.and(&behind.frontier))?];
+        for layer in ahead.all.iter().rev() {
+            way.push(self.point(&graph.preimage(Step::Tick, &way[way.len() - 1])?.and(layer))?);
+        }
+        way.reverse();
+        for layer in behind.all.iter().rev() {
+            way.push(self.point(&graph.image(Step::Tick, &way[way.len() - 1])?.and(layer))?);
+        }
+        Ok(Some(way))
+    }
+
+    /// Picks one end and sets its variables right one after another. Where a tick changes little,
+    /// each of those searches is a few layers deep, whereas the layers of a whole search must count
+    /// how many variables are right so far, and grow large.
+    fn by_waypoints(&self, from: &Set, within: &Set, target: &Set) -> Result<Option<Vec<Set>>> {
+        let (graph, system) = (self.graph, self.graph.system);
+        let leading = graph.backward(target, within)?;
+        let Some(start) = graph.point(&from.and(&leading)) else { return Ok(None) };
+        let end = self.point(&self.ends(&start, &leading.minus(target), target)?)?;
+        let leading = graph.backward(&end, &leading.and(within))?;
+        let within = leading.and(within);
+        let wanted = system.pick(&end).ok_or(LOST)?;
+        let mut way = vec![start];
+        let mut waypoint = leading;
+        let agreeing = system.variables().iter().map(|&var| system.value(var, wanted[var.index()]));
+        for narrower in agreeing.chain([end.clone()]) {
+            waypoint = waypoint.and(&narrower);
+            let leg = self.shortest(&way[way.len() - 1], &within, &waypoint)?.ok_or(LOST)?;
+            way.extend(leg.into_iter().skip(1));
+            if let Some(arrival) = way.iter().rposition(|point| *point == end) {
+                way.truncate(arrival + 1);
+                break;
+            } else if way.len() > LONGEST {
+                return Err(TOO_LONG);
+            }
+        }
+        let arrival = way.iter().position(|point| point.intersects(target)).ok_or(LOST)?;
+        way.truncate(arrival + 1);
+        Ok(Some(way))
+    }
+
+    /// Some states of the target to which `start` leads through `between`.
+    fn ends(&self, start: &Set, between: &Set, target: &Set) -> Result<Set> {
+        let graph = self.graph;
+        let mut reached = start.clone();
+        while !reached.intersects(target) {
+            if graph.tableau.is_none() {
+                reached = graph.system.forward(&reached, between)?;
+            }
+            let further = reached.or(&graph.image(Step::Tick, &reached.and(between))?);
+            if further == reached {
+                return Err(LOST);
+            }
+            reached = further;
+        }
+        Ok(reached.and(target))
+    }
+}
