@@ -1,8 +1,14 @@
 //! The bits of a model's variables.
 
-use agentc_rules::{Budget, Model};
+use std::sync::{Arc, OnceLock};
 
-use crate::{Error, Result};
+use agentc_rules::{Budget, Model};
+use biodivine_lib_bdd::Bdd;
+
+use crate::encode::Gates;
+use crate::layout::Layout;
+use crate::program::{Influence, Program, Terms};
+use crate::{Result, order};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -16,16 +22,31 @@ pub enum Engine {
 /// The encoding of every variable of a model, monitors included. It is `Sync`.
 pub struct Space<'m> {
     pub model: &'m Model,
+    pub(crate) engine: Engine,
+    pub(crate) budget: Budget,
+    pub(crate) program: Program,
+    pub(crate) influence: Influence,
+    pub(crate) layout: Layout,
+    /// The states from which a later tick can fault.
+    pub(crate) faulting: OnceLock<Arc<Bdd>>,
 }
 
 impl<'m> Space<'m> {
     /// `spares` is the number of extra boolean variables, for tableaux. Unused ones cost nothing.
-    pub fn new(
-        _model: &'m Model,
-        _engine: Engine,
-        _spares: usize,
-        _budget: &Budget,
-    ) -> Result<Self> {
-        Err(Error::TooLarge("the symbolic engine is not built"))
+    pub fn new(model: &'m Model, engine: Engine, spares: usize, budget: &Budget) -> Result<Self> {
+        let mut program = Program::new(model);
+        budget.check()?;
+        let mut terms = Terms::new(std::mem::take(&mut program.exprs));
+        let influence = Influence::new(&program, &mut terms);
+        let groups = order::arrange(model, &program, &mut terms);
+        budget.check()?;
+        program.exprs = terms.exprs;
+        let layout = Layout::new(&program.slots, &groups, spares)?;
+        let (budget, faulting) = (budget.clone(), OnceLock::new());
+        Ok(Self { model, engine, budget, program, influence, layout, faulting })
+    }
+
+    pub(crate) fn gates(&self) -> Gates<'_> {
+        Gates { layout: &self.layout, budget: &self.budget }
     }
 }

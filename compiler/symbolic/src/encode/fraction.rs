@@ -1,0 +1,242 @@
+//! Exact numbers, as quotients of [`Word`]s.
+//!
+//! The denominator is usually a constant, so `0.3 * x` is the word `3x` over 10, and an integer is a
+//! word over 1. Only a power with a variable or fractional exponent goes through its operands' values.
+
+use agentc_rules::{Expr, ExprId, Real, Unary, apply_binary};
+use biodivine_lib_bdd::Bdd;
+use num_bigint::BigInt;
+use num_integer::Integer;
+use num_traits::{One, ToPrimitive, Zero};
+
+use super::word::Word;
+use super::{Gates, reduce};
+use crate::{Error, Result};
+
+/// The most pairs of operands for which a power is worked out.
+const MOST_POWERS: usize = 1 << 16;
+/// The largest exponent that is done by multiplying.
+const MOST_FACTORS: u32 = 4;
+/// The most bits in a numerator or a denominator.
+const MOST_BITS: u64 = 1 << 13;
+
+const TOO_MANY_POWERS: Error =
+    Error::TooLarge("the operands of a `pow` take over 65,536 pairs of values");
+
+#[derive(Clone, Debug)]
+pub(super) struct Fraction {
+    pub numerator: Word,
+    /// Positive.
+    denominator: Word,
+}
+
+impl From<Word> for Fraction {
+    fn from(numerator: Word) -> Self {
+        Self { numerator, denominator: Word::constant(1) }
+    }
+}
+
+impl Fraction {
+    pub fn constant(value: &Real) -> Self {
+        let [numerator, denominator] =
+            [value.numer(), value.denom()].map(|part| Word::constant(part.clone()));
+        Self { numerator, denominator }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.denominator.as_constant().is_some_and(One::is_one)
+    }
+
+    pub fn map_bits(&self, change: impl Fn(&Bdd) -> Bdd) -> Self {
+        let [numerator, denominator] = [&self.numerator, &self.denominator].map(|word| Word {
+            bits: word.bits.iter().map(&change).collect(),
+            min: word.min.clone(),
+            max: word.max.clone(),
+        });
+        Self { numerator, denominator }
+    }
+
+    fn as_constant(&self) -> Option<Real> {
+        let (above, below) = (self.numerator.as_constant()?, self.denominator.as_constant()?);
+        (!below.is_zero()).then(|| Real::new(above.clone(), below.clone()))
+    }
+
+    pub fn checked(self) -> Result<Self> {
+        let bounds = [&self.numerator.min, &self.numerator.max, &self.denominator.max];
+        if bounds.iter().all(|bound| bound.bits() <= MOST_BITS) {
+            Ok(self)
+        } else {
+            Err(Error::TooLarge("a number in the rules needs over 8,192 bits"))
+        }
+    }
+}
+
+impl Gates<'_> {
+    /// The numerators over a common denominator, and that denominator.
+    fn common(self, a: &Fraction, b: &Fraction) -> ([Word; 2], Word) {
+        let (for_a, for_b) = match (a.denominator.as_constant(), b.denominator.as_constant()) {
+            (Some(x), Some(y)) if x == y => {
+                return ([a.numerator.clone(), b.numerator.clone()], a.denominator.clone());
+            }
+            (Some(x), Some(y)) => (Word::constant(y / x.gcd(y)), Word::constant(x / x.gcd(y))),
+            _ => (b.denominator.clone(), a.denominator.clone()),
+        };
+        let numerators = [self.multiply(&a.numerator, &for_a), self.multiply(&b.numerator, &for_b)];
+        (numerators, self.multiply(&a.denominator, &for_a))
+    }
+
+    pub(super) fn sum(self, a: &Fraction, b: &Fraction) -> Fraction {
+        let ([a, b], denominator) = self.common(a, b);
+        Fraction { numerator: self.add(&a, &b), denominator }
+    }
+
+    pub(super) fn same(self, a: &Fraction, b: &Fraction) -> Bdd {
+        let ([a, b], _) = self.common(a, b);
+        self.equal(&a, &b)
+    }
+
+    pub(super) fn below(self, a: &Fraction, b: &Fraction) -> Bdd {
+        let ([a, b], _) = self.common(a, b);
+        self.less(&a, &b)
+    }
+
+    pub(super) fn either(self, condition: &Bdd, a: &Fraction, b: &Fraction) -> Fraction {
+        let ([a, b], denominator) = self.common(a, b);
+        Fraction { numerator: self.choose(condition, &a, &b), denominator }
+    }
+
+    fn product(self, a: &Fraction, b: &Fraction) -> Fraction {
+        Fraction {
+            numerator: self.multiply(&a.numerator, &b.numerator),
+            denominator: self.multiply(&a.denominator, &b.denominator),
+        }
+    }
+
+    /// 0 for 0.
+    fn reciprocal(self, a: &Fraction) -> Fraction {
+        let zero = Word::constant(0);
+        let (negative, undefined) =
+            (self.less(&a.numerator, &zero), self.equal(&a.numerator, &zero));
+        let signed = self.choose(&negative, &self.negate(&a.denominator), &a.denominator);
+        let size = self.choose(&undefined, &Word::constant(1), &self.absolute(&a.numerator));
+        let least = size.min.clone().max(BigInt::one());
+        let denominator = self.bounded(&size, least.clone(), size.max.clone().max(least));
+        Fraction { numerator: self.choose(&undefined, &zero, &signed), denominator }
+    }
+
+    /// The counterpart of [`apply_binary`].
+    pub(super) fn binary(self, node: &Expr, a: &Fraction, b: &Fraction) -> Result<Fraction> {
+        Ok(match node {
+            Expr::Divide(..) => self.product(a, &self.reciprocal(b)),
+            Expr::Div(..) | Expr::Mod(..) => {
+                let ([a, b], denominator) = self.common(a, b);
+                let [quotient, numerator] = self.divide(&a, &b);
+                match node {
+                    Expr::Div(..) => quotient.into(),
+                    _ => Fraction { numerator, denominator },
+                }
+            }
+            Expr::Min(..) => self.either(&self.below(a, b), a, b),
+            Expr::Max(..) => self.either(&self.below(a, b), b, a),
+            Expr::Pow(..) => self.power(a, b)?,
+            _ => self.product(a, b),
+        })
+    }
+
+    /// The counterpart of [`agentc_rules::apply_unary`].
+    pub(super) fn unary(self, operator: Unary, a: &Fraction) -> Fraction {
+        let over = |numerator| Fraction { numerator, denominator: a.denominator.clone() };
+        match operator {
+            Unary::Negate => over(self.negate(&a.numerator)),
+            Unary::Abs => over(self.absolute(&a.numerator)),
+            Unary::Floor => self.floor(a).into(),
+            Unary::Ceil => self.negate(&self.floor(&over(self.negate(&a.numerator)))).into(),
+            Unary::Round => {
+                let half = Fraction::constant(&Real::new(1.into(), 2.into()));
+                let size = self.floor(&self.sum(&over(self.absolute(&a.numerator)), &half));
+                let negative = self.less(&a.numerator, &Word::constant(0));
+                self.choose(&negative, &self.negate(&size), &size).into()
+            }
+            Unary::Clamp { min, max } => {
+                let [min, max] = [min, max].map(|bound| Fraction::from(Word::constant(bound)));
+                let capped = self.either(&self.below(&max, a), &max, a);
+                self.either(&self.below(a, &min), &min, &capped)
+            }
+        }
+    }
+
+    fn floor(self, a: &Fraction) -> Word {
+        if a.is_whole() {
+            return a.numerator.clone();
+        }
+        let [quotient, _] = self.divide(&a.numerator, &a.denominator);
+        quotient
+    }
+
+    /// Rounds towards zero, as the evaluator does where an integer is wanted.
+    pub(super) fn truncate(self, a: Fraction) -> Word {
+        if a.is_whole() {
+            return a.numerator;
+        }
+        let negative = self.less(&a.numerator, &Word::constant(0));
+        self.choose(&negative, &self.unary(Unary::Ceil, &a).numerator, &self.floor(&a))
+    }
+
+    fn power(self, base: &Fraction, exponent: &Fraction) -> Result<Fraction> {
+        let whole = exponent.as_constant().filter(Real::is_integer);
+        if let Some(factors @ 0..=MOST_FACTORS) = whole.and_then(|whole| whole.numer().to_u32()) {
+            let one = Word::constant(1).into();
+            return Ok((0..factors).fold(one, |total, _| self.product(&total, base)));
+        }
+        let node = Expr::Pow(ExprId::FALSE, ExprId::FALSE);
+        let (bases, exponents) = (self.values(base)?, self.values(exponent)?);
+        if bases.len() * exponents.len() > MOST_POWERS {
+            return Err(TOO_MANY_POWERS);
+        }
+        let mut cases = Vec::new();
+        for (base, where_base) in &bases {
+            for (exponent, where_exponent) in &exponents {
+                self.budget.check()?;
+                let condition = self.and(where_base, where_exponent);
+                if !condition.is_false() {
+                    let value = Fraction::constant(&apply_binary(&node, base, exponent));
+                    cases.push((condition, value.checked()?));
+                }
+            }
+        }
+        // Choosing the two parts separately avoids a common denominator of all the values.
+        let merged = reduce(cases, |(first, a), (second, b)| {
+            let numerator = self.choose(&first, &a.numerator, &b.numerator);
+            let denominator = self.choose(&first, &a.denominator, &b.denominator);
+            (self.or(&first, &second), Fraction { numerator, denominator })
+        });
+        Ok(merged.map_or(Word::constant(0).into(), |(_, value)| value))
+    }
+
+    /// Each value that it takes, with where it does.
+    fn values(self, a: &Fraction) -> Result<Vec<(Real, Bdd)>> {
+        let mut cases =
+            vec![([a.numerator.min.clone(), a.denominator.min.clone()], self.constant(true))];
+        for (part, word) in [&a.numerator, &a.denominator].into_iter().enumerate() {
+            for (at, bit) in word.bits.iter().enumerate() {
+                self.budget.check()?;
+                for (parts, condition) in std::mem::take(&mut cases) {
+                    let mut raised = parts.clone();
+                    raised[part] += BigInt::one() << at;
+                    cases.push((parts, self.and_not(&condition, bit)));
+                    if raised[part] <= word.max {
+                        cases.push((raised, self.and(&condition, bit)));
+                    }
+                }
+                cases.retain(|(_, condition)| !condition.is_false());
+                if cases.len() > MOST_POWERS {
+                    return Err(TOO_MANY_POWERS);
+                }
+            }
+        }
+        let defined = cases.into_iter().filter(|([_, below], _)| !below.is_zero());
+        Ok(defined
+            .map(|([above, below], condition)| (Real::new(above, below), condition))
+            .collect())
+    }
+}

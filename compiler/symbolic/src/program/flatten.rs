@@ -1,0 +1,312 @@
+//! From a model's statements to a [`Program`].
+//!
+//! The rules have no loops, so numbering a phase's statements in order of writing tells whether a
+//! variable can be overwritten between a `let` and its last use.
+
+use agentc_rules::{Arm, Domain, Expr, ExprId, Exprs, LocalId, Model, Statement, VarId};
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::DfsPostOrder;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Branch, Op, Program, Slot, Takes};
+
+impl Program {
+    pub fn new(model: &Model) -> Self {
+        let slot = |domain: &Domain| Slot { domain: domain.clone(), copy_of: None };
+        let mut flattener = Flattener {
+            model,
+            exprs: model.exprs.clone(),
+            slots: model.variables.iter().map(|variable| slot(&variable.domain)).collect(),
+            copies: FxHashMap::default(),
+            plain: plain_expressions(&model.exprs),
+            phase: PhaseState::default(),
+        };
+        let mut init: Vec<Op> = Vec::new();
+        for var in model.var_ids().skip(model.params().count()) {
+            let domain = &model[var].domain;
+            init.push(Op::Assign(var, flattener.exprs.value(domain.bounds().0, domain.sort())));
+        }
+        let [declared] = flattener.phase([model.init.iter().collect()]);
+        init.extend(declared);
+
+        let (latches, events) = (flattener.store_latches(), choice_of_event(model));
+        let effects = model.actions.iter().flat_map(|action| &action.effect);
+        let event_checks = model.event_checks.iter().filter(|_| events.is_some());
+        let [before_turn, turn, after_turn] = flattener.phase([
+            latches.iter().chain(effects).chain(event_checks).collect(),
+            events.iter().collect(),
+            model.every_tick.iter().collect(),
+        ]);
+        let [obs] = flattener.phase([model.obs.iter().collect()]);
+        let decisions = model.agents.iter().flat_map(|agent| &agent.decide);
+        let [inf] = flattener.phase([decisions.chain(&model.tick_checks).collect()]);
+        let Flattener { exprs, slots, .. } = flattener;
+        Program { exprs, slots, init, before_turn, turn, after_turn, obs, inf }
+    }
+}
+
+fn choice_of_event(model: &Model) -> Option<Statement> {
+    let span = model.events.first()?.span;
+    let arm = |guard, body| Arm { guard, body, text: Default::default(), span };
+    let events = model.events.iter().map(|event| arm(event.guard, event.body.clone()));
+    let arms = std::iter::once(arm(ExprId::TRUE, Vec::new())).chain(events).collect();
+    Some(Statement::Choose { arms, otherwise: Vec::new(), span })
+}
+
+/// For each expression, whether it is free of locals and of `before`.
+fn plain_expressions(exprs: &Exprs) -> Vec<bool> {
+    let mut plain: Vec<bool> = Vec::with_capacity(exprs.count());
+    for id in (0..exprs.count() as u32).map(ExprId) {
+        let mut all = !matches!(exprs[id], Expr::Local(_) | Expr::Before(_));
+        exprs[id].for_each_operand(|operand| all &= plain[operand.0 as usize]);
+        plain.push(all);
+    }
+    plain
+}
+
+struct Flattener<'m> {
+    model: &'m Model,
+    exprs: Exprs,
+    slots: Vec<Slot>,
+    /// The temporaries that can hold an old value of each slot.
+    copies: FxHashMap<VarId, Vec<VarId>>,
+    plain: Vec<bool>,
+    phase: PhaseState,
+}
+
+#[derive(Default)]
+struct PhaseState {
+    /// The number of the statement in hand.
+    position: usize,
+    /// Ascending.
+    writes: FxHashMap<VarId, Vec<usize>>,
+    locals: FxHashMap<LocalId, LocalState>,
+    /// The variables whose `before` is read on a path that has written them.
+    outlived: FxHashSet<VarId>,
+    /// The temporaries that hold their `before`.
+    saved: FxHashMap<VarId, VarId>,
+    /// The last statement that may read what each temporary now holds.
+    busy_until: FxHashMap<VarId, usize>,
+}
+
+#[derive(Default)]
+struct LocalState {
+    lets: Vec<usize>,
+    last_use: usize,
+    /// Of the `Let`s so far.
+    values: Vec<ExprId>,
+    /// For a local with several `Let`s, a temporary that holds which of them ran last.
+    selector: Option<VarId>,
+}
+
+impl Flattener<'_> {
+    /// Stores each latch before those that it reads, so that only a cycle of latches needs a copy.
+    fn store_latches(&mut self) -> Vec<Statement> {
+        let model = self.model;
+        let latches = || model.var_ids().filter_map(|var| Some((var, model[var].next?)));
+        let mut readers: DiGraph<(), ()> = DiGraph::new();
+        for _ in model.var_ids() {
+            readers.add_node(());
+        }
+        for (var, next) in latches() {
+            for read in model.exprs.variables([next]) {
+                readers.add_edge(NodeIndex::new(read.index()), NodeIndex::new(var.index()), ());
+            }
+        }
+        let mut search = DfsPostOrder::empty(&readers);
+        let mut stores = Vec::new();
+        for (start, _) in latches() {
+            search.move_to(NodeIndex::new(start.index()));
+            while let Some(node) = search.next(&readers) {
+                let var = VarId(node.index() as u32);
+                let Some(next) = model[var].next else { continue };
+                let value = self.exprs.substitute(next, |exprs, leaf| match exprs[leaf] {
+                    Expr::Var(read) if model[read].next.is_some() => {
+                        exprs.before(read, exprs.sort(leaf))
+                    }
+                    _ => leaf,
+                });
+                stores.push(Statement::Assign { var, value, span: model[var].span });
+            }
+        }
+        stores
+    }
+
+    fn phase<const N: usize>(&mut self, parts: [Vec<&Statement>; N]) -> [Vec<Op>; N] {
+        self.phase = PhaseState::default();
+        let mut written = FxHashSet::default();
+        for statement in parts.iter().flatten() {
+            self.survey(statement, &mut written, &mut Vec::new());
+        }
+        self.phase.position = 0;
+        parts.map(|part| {
+            let mut ops = Vec::new();
+            for statement in part {
+                self.save_outlived(statement, &mut ops);
+                self.statement(statement, &mut ops);
+            }
+            ops
+        })
+    }
+
+    fn is_plain(&self, id: ExprId) -> bool {
+        self.plain.get(id.0 as usize) == Some(&true)
+    }
+
+    /// `written` is what some path to here has written, and `added` gets its new members.
+    fn survey(
+        &mut self,
+        statement: &Statement,
+        written: &mut FxHashSet<VarId>,
+        added: &mut Vec<VarId>,
+    ) {
+        self.phase.position += 1;
+        let position = self.phase.position;
+        let mut roots = Vec::new();
+        statement.for_each_expr(|id| roots.extend((!self.is_plain(id)).then_some(id)));
+        for id in self.exprs.closure(roots) {
+            if let Expr::Local(local) = self.exprs[id] {
+                self.phase.locals.entry(local).or_default().last_use = position;
+            } else if let Expr::Before(var) = self.exprs[id]
+                && written.contains(&var)
+            {
+                self.phase.outlived.insert(var);
+            }
+        }
+        let mut fresh = Vec::new();
+        if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
+            self.phase.writes.entry(*var).or_default().push(position);
+            fresh.push(*var);
+        } else if let Statement::Let { local, .. } = statement {
+            self.phase.locals.entry(*local).or_default().lets.push(position);
+        }
+        let (arms, otherwise) = statement.branches();
+        for body in arms.iter().map(|arm| &arm.body[..]).chain([otherwise]) {
+            let start = fresh.len();
+            body.iter().for_each(|inner| self.survey(inner, written, &mut fresh));
+            for var in &fresh[start..] {
+                written.remove(var);
+            }
+        }
+        added.extend(fresh.into_iter().filter(|&var| written.insert(var)));
+    }
+
+    fn save_outlived(&mut self, statement: &Statement, ops: &mut Vec<Op>) {
+        Statement::walk(std::slice::from_ref(statement), &mut |inner| {
+            if let Statement::Assign { var, .. } | Statement::Any { var, .. } = inner
+                && self.phase.outlived.remove(var)
+            {
+                let copy = self.copy(*var, usize::MAX, ops);
+                self.phase.saved.insert(*var, copy);
+            }
+        });
+    }
+
+    /// Keeps the present value of a slot until a statement.
+    fn copy(&mut self, var: VarId, until: usize, ops: &mut Vec<Op>) -> VarId {
+        let pool = self.copies.entry(var).or_default();
+        let (busy_until, now) = (&self.phase.busy_until, self.phase.position);
+        let free = pool.iter().find(|copy| busy_until.get(copy).is_none_or(|&busy| busy < now));
+        let copy = free.copied().unwrap_or_else(|| {
+            let domain = self.slots[var.index()].domain.clone();
+            let copy_of = (var.index() < self.model.variables.len()).then_some(var);
+            self.slots.push(Slot { domain, copy_of });
+            pool.push(VarId(self.slots.len() as u32 - 1));
+            VarId(self.slots.len() as u32 - 1)
+        });
+        self.phase.busy_until.insert(copy, until);
+        ops.push(Op::Assign(copy, self.read(var)));
+        copy
+    }
+
+    fn read(&mut self, var: VarId) -> ExprId {
+        self.exprs.var(var, self.slots[var.index()].domain.sort())
+    }
+
+    fn block(&mut self, block: &[Statement]) -> Vec<Op> {
+        let mut ops = Vec::new();
+        block.iter().for_each(|statement| self.statement(statement, &mut ops));
+        ops
+    }
+
+    fn statement(&mut self, statement: &Statement, ops: &mut Vec<Op>) {
+        self.phase.position += 1;
+        match statement {
+            Statement::Assign { var, value, .. } => {
+                ops.push(Op::Assign(*var, self.resolve(*value)));
+            }
+            Statement::Any { var, .. } => ops.push(Op::Any(*var)),
+            Statement::Let { local, value } => self.define(*local, *value, ops),
+            Statement::If { .. } => ops.push(self.branch(Takes::First, statement)),
+            Statement::Choose { .. } | Statement::Random { .. } => {
+                ops.push(self.branch(Takes::Any, statement));
+            }
+            Statement::Require(check) => ops.push(Op::Require(self.resolve(check.holds))),
+            Statement::Assume(condition) => ops.push(Op::Assume(self.resolve(*condition))),
+            Statement::Note(_) => {}
+        }
+    }
+
+    fn branch(&mut self, takes: Takes, statement: &Statement) -> Op {
+        let (arms, otherwise) = statement.branches();
+        let mut guards: Vec<ExprId> = arms.iter().map(|arm| self.resolve(arm.guard)).collect();
+        if let Statement::Random { .. } = statement {
+            let zero = self.exprs.int(0);
+            guards.iter_mut().for_each(|weight| *weight = self.exprs.less(zero, *weight));
+        }
+        let arms = guards.into_iter().zip(arms.iter().map(|arm| self.block(&arm.body))).collect();
+        Op::Branch(Branch { takes, arms, otherwise: self.block(otherwise) })
+    }
+
+    fn define(&mut self, local: LocalId, value: ExprId, ops: &mut Vec<Op>) {
+        let mut value = self.resolve(value);
+        let mut state = self.phase.locals.remove(&local).unwrap_or_default();
+        let (now, last_use) = (self.phase.position, state.last_use);
+        let mut copies = FxHashMap::default();
+        for var in self.exprs.variables([value]) {
+            let writes = self.phase.writes.get(&var).map_or(&[][..], Vec::as_slice);
+            let next_write = writes.get(writes.partition_point(|&at| at < now));
+            if next_write.is_some_and(|&at| at < last_use) {
+                let copy = self.copy(var, last_use, ops);
+                copies.insert(var, self.read(copy));
+            } else if let Some(busy) = self.phase.busy_until.get_mut(&var) {
+                *busy = last_use.max(*busy);
+            }
+        }
+        if !copies.is_empty() {
+            value = self.exprs.substitute(value, |exprs, leaf| match exprs[leaf] {
+                Expr::Var(var) => copies.get(&var).copied().unwrap_or(leaf),
+                _ => leaf,
+            });
+        }
+        if state.lets.len() > 1 {
+            let selector = *state.selector.get_or_insert_with(|| {
+                let domain = Domain::Range { min: 0, max: state.lets.len() as i64 - 1 };
+                self.slots.push(Slot { domain, copy_of: None });
+                VarId(self.slots.len() as u32 - 1)
+            });
+            self.phase.writes.entry(selector).or_insert_with(|| state.lets.clone());
+            ops.push(Op::Assign(selector, self.exprs.int(state.values.len() as i64)));
+        }
+        state.values.push(value);
+        self.phase.locals.insert(local, state);
+    }
+
+    fn resolve(&mut self, root: ExprId) -> ExprId {
+        if self.is_plain(root) {
+            return root;
+        }
+        let (phase, slots) = (&self.phase, &self.slots);
+        let read = |exprs: &mut Exprs, var: VarId| exprs.var(var, slots[var.index()].domain.sort());
+        self.exprs.substitute(root, |exprs, leaf| match exprs[leaf] {
+            Expr::Before(var) => read(exprs, phase.saved.get(&var).copied().unwrap_or(var)),
+            Expr::Local(local) => {
+                let state = phase.locals.get(&local);
+                let selector = state.and_then(|state| state.selector);
+                let position = selector.map_or(ExprId::FALSE, |selector| read(exprs, selector));
+                exprs.select(position, state.map_or(Vec::new(), |state| state.values.clone()))
+            }
+            _ => leaf,
+        })
+    }
+}

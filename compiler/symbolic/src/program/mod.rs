@@ -1,0 +1,158 @@
+//! The rules as straight-line programs over variables alone.
+//!
+//! A relation between two states has no room for a local, for `before(x)` or for latches that are
+//! stored all at once. So each of these becomes a plain assignment, with a temporary copy of any
+//! variable that is overwritten while its old value is still wanted:
+//!
+//! ```text
+//! let s = a or b; a := s; b := s;      becomes      t := a; a := t or b; b := t or b;
+//! ```
+//!
+//! The choices of a program are those of the rules, in the same order and with the same options.
+
+mod cone;
+mod flatten;
+mod moves;
+mod propagate;
+mod prune;
+mod var_set;
+
+use std::sync::Arc;
+
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Phase, VarId};
+use rustc_hash::FxHashMap;
+
+pub(crate) use cone::Influence;
+pub(crate) use moves::split_into_moves;
+pub(crate) use propagate::propagate;
+pub(crate) use prune::{confine, prune};
+pub(crate) use var_set::VarSet;
+
+pub(crate) struct Program {
+    /// The model's expressions, with the same ids, and more.
+    pub exprs: Exprs,
+    /// The model's variables, then the temporaries.
+    pub slots: Vec<Slot>,
+    /// It first gives every variable but the params its least value.
+    pub init: Vec<Op>,
+    /// `act` up to the turn of the events.
+    pub before_turn: Vec<Op>,
+    /// Nothing, or it ends with a choice between no event and each event in order.
+    pub turn: Vec<Op>,
+    pub after_turn: Vec<Op>,
+    pub obs: Vec<Op>,
+    pub inf: Vec<Op>,
+}
+
+pub(crate) struct Slot {
+    pub domain: Domain,
+    /// For a temporary that holds an old value, the model's variable whose value it is.
+    pub copy_of: Option<VarId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Op {
+    Assign(VarId, ExprId),
+    Any(VarId),
+    Assume(ExprId),
+    Require(ExprId),
+    /// Nothing reads these before they are written again, so a set need not tell their values apart.
+    Forget(Vec<VarId>),
+    Branch(Branch),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Branch {
+    pub takes: Takes,
+    pub arms: Vec<(ExprId, Vec<Op>)>,
+    /// Runs only if no guard holds.
+    pub otherwise: Vec<Op>,
+}
+
+/// Which of the arms whose guards hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Takes {
+    First,
+    Any,
+}
+
+impl Program {
+    pub fn phases(&self, phases: &[Phase]) -> Vec<&Op> {
+        let parts = |phase: &Phase| match phase {
+            Phase::Init => vec![&self.init],
+            Phase::Act => vec![&self.before_turn, &self.turn, &self.after_turn],
+            Phase::Obs => vec![&self.obs],
+            Phase::Inf => vec![&self.inf],
+        };
+        phases.iter().flat_map(parts).flatten().collect()
+    }
+
+    /// The choice of an event, whose arm `k + 1` is event `k`.
+    pub fn events(&self) -> Option<&Branch> {
+        if let Some(Op::Branch(branch)) = self.turn.last() { Some(branch) } else { None }
+    }
+}
+
+impl Branch {
+    pub fn bodies(&self) -> impl Iterator<Item = &Vec<Op>> {
+        self.arms.iter().map(|(_, body)| body).chain([&self.otherwise])
+    }
+
+    /// Whether it may always do nothing.
+    pub fn may_skip(&self) -> bool {
+        self.takes == Takes::Any
+            && self.arms.iter().any(|(guard, body)| *guard == ExprId::TRUE && body.is_empty())
+    }
+}
+
+impl Op {
+    /// Visits it and every operation inside it, in order.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Op)) {
+        visit(self);
+        if let Op::Branch(branch) = self {
+            branch.bodies().flatten().for_each(|op| op.walk(visit));
+        }
+    }
+
+    /// Whether it or an operation inside it passes the test.
+    pub fn contains(&self, test: &impl Fn(&Op) -> bool) -> bool {
+        test(self)
+            || matches!(self, Op::Branch(branch) if branch.bodies().flatten().any(|op| op.contains(test)))
+    }
+
+    pub fn for_each_written(&self, mut visit: impl FnMut(VarId)) {
+        self.walk(&mut |op| {
+            if let Op::Assign(var, _) | Op::Any(var) = op {
+                visit(*var);
+            }
+        });
+    }
+
+    /// The number of operations in it.
+    pub fn size(&self) -> usize {
+        let mut size = 0;
+        self.walk(&mut |_| size += 1);
+        size
+    }
+}
+
+/// Expressions that can be added to, with a memory of what each reads.
+pub(crate) struct Terms {
+    pub exprs: Exprs,
+    reads: FxHashMap<ExprId, Arc<[VarId]>>,
+}
+
+impl Terms {
+    pub fn new(exprs: Exprs) -> Self {
+        Self { exprs, reads: FxHashMap::default() }
+    }
+
+    pub fn reads(&mut self, id: ExprId) -> Arc<[VarId]> {
+        let exprs = &self.exprs;
+        let find = || match exprs[id] {
+            Expr::Var(var) => [var].into(),
+            _ => exprs.variables([id]).into(),
+        };
+        self.reads.entry(id).or_insert_with(find).clone()
+    }
+}
