@@ -11,6 +11,6 @@ mod program;
 mod solve;
 
 pub use interval::Interval;
-pub use mdp::{Mdp, Node, Obstacle, Place, Start, Weights};
+pub use mdp::{Mdp, Node, Obstacle, Place, Start, Walks, Weights};
 pub use program::{Choices, Program, Task};
 pub use solve::{Effort, Solver, within};

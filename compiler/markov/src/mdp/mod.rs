@@ -8,6 +8,7 @@ mod explore;
 pub(crate) mod graph;
 mod machine;
 mod table;
+mod walks;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ use circuit::Circuit;
 use graph::Graph;
 use machine::{Asked, Reply};
 use table::Table;
+pub use walks::Walks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node(pub(crate) u32);
@@ -112,11 +114,15 @@ impl Mdp {
         self.graph.edge_count()
     }
 
-    /// The node of a state between `act` and `obs`.
-    pub fn node(&self, state: &[i64]) -> Option<Node> {
+    /// The node of each of these states between `act` and `obs`, if it has them all and the
+    /// program has its code.
+    pub fn nodes(&self, program: &Program, states: &[State]) -> Option<Vec<Node>> {
         let mut key = Vec::new();
-        table::pack(&self.code.points[0].fields, state, &mut key);
-        self.ticks.get(&key).map(Node)
+        let node = |state: &State| {
+            table::pack(&self.code.points[0].fields, state, &mut key);
+            self.ticks.get(&key).map(Node)
+        };
+        (program.code == self.code).then(|| states.iter().map(node).collect())?
     }
 
     /// The weights with which this is the MDP of another program, if there are any.

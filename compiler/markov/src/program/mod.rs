@@ -26,6 +26,8 @@ pub struct Task<'a> {
     pub stay: ExprId,
     pub goal: ExprId,
     pub choices: Choices<'a>,
+    /// Variables that belong to the state even if the question does not depend on them.
+    pub keep: &'a [VarId],
 }
 
 #[derive(Clone, Copy)]

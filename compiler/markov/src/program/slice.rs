@@ -19,6 +19,7 @@ pub fn slice(process: &mut Process) -> Liveness {
     let mut slicer =
         Slicer { exprs: &process.exprs, reads: FxHashMap::default(), prune: false, forks: vec![] };
     let mut at_start = Slots(vec![0; process.sorts.len().div_ceil(64)]);
+    process.keep.iter().for_each(|&var| at_start.insert(var));
     loop {
         let mut live = at_start.clone();
         slicer.block(&mut process.tick, &mut live);
@@ -110,7 +111,7 @@ impl Slicer<'_> {
 
     fn read(&mut self, id: ExprId, live: &mut Slots) {
         for slot in self.reads.entry(id).or_insert_with(|| self.exprs.variables([id])) {
-            live.0[slot.index() / 64] |= 1 << (slot.0 % 64);
+            live.insert(*slot);
         }
     }
 }
@@ -121,6 +122,10 @@ impl Slots {
         words.flat_map(|(word, at)| {
             (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| VarId(at * 64 + bit))
         })
+    }
+
+    fn insert(&mut self, slot: Slot) {
+        self.0[slot.index() / 64] |= 1 << (slot.0 % 64);
     }
 
     /// Tells whether it was there.

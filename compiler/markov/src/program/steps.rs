@@ -17,6 +17,7 @@ pub struct Process {
     pub sorts: Vec<Sort>,
     /// Each variable's value before `init`.
     pub start: Vec<i64>,
+    pub keep: Vec<VarId>,
     pub init: Vec<Step>,
     pub tick: Vec<Step>,
 }
@@ -99,7 +100,8 @@ impl Process {
             Choices::Only { .. } => Vec::new(),
         };
         let tick = builder.tick();
-        Self { exprs: builder.exprs, sorts: builder.sorts, start, init, tick }
+        let keep = task.keep.to_vec();
+        Self { exprs: builder.exprs, sorts: builder.sorts, start, keep, init, tick }
     }
 }
 

@@ -20,9 +20,10 @@ use crate::{Interval, Mdp, Node, Weights};
 pub use bounded::within;
 use plan::Plan;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Effort {
     /// Aims at bounds 1e-9 apart.
+    #[default]
     Usual,
     /// Aims at the closest bounds that doubles allow.
     Refined,

@@ -1,22 +1,20 @@
 //! The report of a question of intention, as text and JSON.
 
+mod json;
+mod text;
+
 use agentc_analysis::intention::IntentionReport;
-use agentc_syntax::Sources;
+
+pub use json::json;
+pub use text::text;
 
 /// The finding, in a few words for a table.
-pub fn summary(_report: &IntentionReport) -> String {
-    String::new()
-}
-
-/// The caller indents it.
-pub fn text(_report: &IntentionReport, _sources: &Sources) -> String {
-    String::new()
-}
-
-/// The fields that it adds to its case.
-pub fn json(
-    _report: &IntentionReport,
-    _sources: &Sources,
-) -> serde_json::Map<String, serde_json::Value> {
-    serde_json::Map::new()
+pub fn summary(report: &IntentionReport) -> String {
+    let (finding, figures) = (report.kept.finding.name(), report.kept.figures);
+    match figures.quotient {
+        Some(quotient) => {
+            format!("{finding}: quotient {quotient:.3}, agency {:.3}", figures.agency)
+        }
+        None => format!("{finding}: no agency"),
+    }
 }
