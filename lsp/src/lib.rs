@@ -1,1 +1,22 @@
 //! The language server.
+//!
+//! One thread owns the salsa database and answers from it, which takes milliseconds. Whatever needs
+//! the model lowered, and so may take any time or memory, is done by a child process.
+
+// The protocol's URIs hold a `Cell`, on which their hashes do not depend.
+#![allow(clippy::mutable_key_type)]
+
+mod client;
+mod diagnostics;
+mod features;
+mod lines;
+mod places;
+mod project;
+mod requests;
+mod scratch;
+mod server;
+mod settings;
+mod transport;
+mod verdicts;
+
+pub use server::{Ending, serve};

@@ -31,7 +31,7 @@ impl ModelOptions {
     pub fn request(&self, evidence: &[String]) -> Request {
         let (assignments, only) = (self.assignments.clone(), self.only.clone());
         let settings = Settings { assignments, only, ..Settings::default() };
-        Request { settings, evidence: evidence.to_vec(), lenient: false }
+        Request { settings, evidence: evidence.to_vec(), ..Request::default() }
     }
 }
 

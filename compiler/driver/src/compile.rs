@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use agentc_analysis::report::Update;
 use agentc_analysis::{Context, Files, Options, Readable};
 use agentc_rules::{Budget, Model, Real, Settings};
-use agentc_semantics::{Program, Workspace};
+use agentc_semantics::{Extra, Program, Workspace};
 use agentc_syntax::ast::ItemKind;
 use agentc_syntax::{Diagnostic, Sources};
 
@@ -24,6 +24,8 @@ pub struct Request {
     pub settings: Settings,
     /// The formulas of `--evidence`.
     pub evidence: Vec<String>,
+    /// Expressions of any type. They follow the evidence among the model's extras.
+    pub expressions: Vec<String>,
     /// Whether to pass over the names in `settings` that this specification does not declare, as
     /// when one command line serves many files.
     pub lenient: bool,
@@ -42,9 +44,13 @@ pub struct Compilation {
 
 pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilation {
     let mut workspace = Workspace::default();
-    let evidence: Vec<_> = request.evidence.iter().map(|text| ("--evidence", &**text)).collect();
+    let evidence =
+        request.evidence.iter().map(|text| Extra { path: "--evidence", text, is_condition: true });
+    let expressions =
+        request.expressions.iter().map(|text| Extra { path: "input", text, is_condition: false });
+    let extras: Vec<_> = evidence.chain(expressions).collect();
     let (sources, program, mut diagnostics) = match workspace.load(&TextReader(loader), path) {
-        Ok(root) => workspace.analysis(root).program(&evidence),
+        Ok(root) => workspace.analysis(root).program(&extras),
         Err(unreadable) => (Sources::default(), None, vec![*unreadable]),
     };
     let mut settings = request.settings.clone();

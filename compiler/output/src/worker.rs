@@ -11,7 +11,7 @@ use std::time::Duration;
 use agentc_analysis::Options;
 use agentc_analysis::report::Update;
 use agentc_rules::Budget;
-use agentc_syntax::{Diagnostic, Sources};
+use agentc_syntax::{Diagnostic, Sources, TextRange};
 use serde::{Deserialize, Serialize};
 
 use crate::report::{FileReport, Outline};
@@ -34,6 +34,22 @@ pub struct Job {
     pub options: Options,
     /// With 0, one for each core.
     pub threads: usize,
+    pub task: Task,
+}
+
+/// What the child does once the file has compiled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Task {
+    #[default]
+    Check,
+    /// Nothing more.
+    Compile,
+    Rules,
+    /// The rules of the behaviour whose name stands here.
+    BehaviourRules {
+        path: String,
+        name: TextRange,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -54,6 +70,7 @@ pub enum Message {
         unused: Vec<String>,
     },
     Update(Update),
+    Rules(String),
     /// Comes last, unless the child is killed or crashes.
     Finished,
 }

@@ -24,7 +24,26 @@ pub struct Analysis<'db> {
     pub(crate) specification: Specification,
 }
 
+/// An expression from outside the files.
+#[derive(Clone, Copy)]
+pub struct Extra<'a> {
+    /// What diagnostics show in place of a file's path.
+    pub path: &'a str,
+    pub text: &'a str,
+    /// Whether it must be true or false.
+    pub is_condition: bool,
+}
+
 impl<'db> Analysis<'db> {
+    pub fn root(self) -> FileId {
+        self.specification.root(self.db).id(self.db)
+    }
+
+    /// Whether this is the root, or a file that it leads to.
+    pub fn includes(self, file: FileId) -> bool {
+        self.specification.files(self.db).contains_key(&file)
+    }
+
     pub fn sources(self) -> Sources {
         let files = self.specification.files(self.db).iter();
         let source = |file, path: &String| source(self.db, file, path.clone()).clone();
@@ -38,7 +57,7 @@ impl<'db> Analysis<'db> {
         let mut diagnostics: Vec<Diagnostic> =
             self.files().flat_map(|file| &parse(db, file).diagnostics).cloned().collect();
         if diagnostics.is_empty() && layout.items.is_empty() {
-            let start = Span { file: specification.root(db).id(db), ..Span::default() };
+            let start = Span { file: self.root(), ..Span::default() };
             let help = "declare a `world` or an `agent`; `agentc new` makes a starter project";
             let empty = Diagnostic::error("E114", "the specification is empty");
             return vec![empty.label(start, "no declarations").help(help)];
@@ -60,9 +79,9 @@ impl<'db> Analysis<'db> {
         diagnostics
     }
 
-    /// The typed model, unless a diagnostic is an error. Each of `formulas` is a name to show and
-    /// a condition, which becomes one of [`Program::extras`].
-    pub fn program(self, formulas: &[(&str, &str)]) -> (Sources, Option<Program>, Vec<Diagnostic>) {
+    /// The typed model, unless a diagnostic is an error. Each of `extras` becomes one of
+    /// [`Program::extras`].
+    pub fn program(self, extras: &[Extra]) -> (Sources, Option<Program>, Vec<Diagnostic>) {
         let Self { db, specification } = self;
         let mut diagnostics = self.diagnostics();
         let sound = !diagnostics.iter().any(Diagnostic::is_error);
@@ -70,9 +89,9 @@ impl<'db> Analysis<'db> {
         let mut items = layout(db, specification).items.clone();
         let declared = items.len();
         let free = sources.0.last_key_value().map_or(0, |(last, _)| last.0 + 1);
-        for (&(path, text), file) in formulas.iter().zip((free..).map(FileId)) {
+        for (&Extra { path, text, is_condition }, file) in extras.iter().zip((free..).map(FileId)) {
             sources.0.insert(file, Arc::new(Source::new(path.to_owned(), text.into())));
-            let parsed = parse_formula(db, file, text.into());
+            let parsed = parse_formula(db, file, text.into(), is_condition);
             diagnostics.extend(parsed.diagnostics.iter().cloned());
             for &item in parsed.items.iter().filter(|_| sound) {
                 let problems =

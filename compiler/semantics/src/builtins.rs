@@ -15,7 +15,10 @@ pub(crate) struct Description {
 pub(crate) enum Usage {
     Type,
     Value,
-    Function,
+    Arithmetic,
+    Past,
+    /// A function that no agent may decide by.
+    World,
     /// A function that only questions may use.
     Logic,
     /// It speaks of an agent.
@@ -66,19 +69,19 @@ pub(crate) const BUILTINS: &[Description] = builtins! {
     Type Real "real" () "Any exact number. Only for the parameters of defs and procedures.";
     Type Time "time" () "All ticks, as the domain of a quantifier.";
     Value Now "now" () "The present tick.";
-    Function Abs "abs" ("x") "The absolute value.";
-    Function Min "min" ("x", "y", "..") "The least of the numbers.";
-    Function Max "max" ("x", "y", "..") "The greatest of the numbers.";
-    Function Floor "floor" ("x") "The greatest integer that is at most `x`.";
-    Function Ceil "ceil" ("x") "The least integer that is at least `x`.";
-    Function Round "round" ("x") "The nearest integer; halves go away from zero.";
-    Function Pow "pow" ("base", "exponent") "A power, rounded to a double if the exponent is fractional.";
-    Function Enabled "enabled" ("event") "The event's guard.";
-    Function Before "before" ("e") "In an event, an action or `every tick`: the value in the tick just ended.";
-    Function Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
-    Function Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
-    Function Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
-    Function Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
+    Arithmetic Abs "abs" ("x") "The absolute value.";
+    Arithmetic Min "min" ("x", "y", "..") "The least of the numbers.";
+    Arithmetic Max "max" ("x", "y", "..") "The greatest of the numbers.";
+    Arithmetic Floor "floor" ("x") "The greatest integer that is at most `x`.";
+    Arithmetic Ceil "ceil" ("x") "The least integer that is at least `x`.";
+    Arithmetic Round "round" ("x") "The nearest integer; halves go away from zero.";
+    Arithmetic Pow "pow" ("base", "exponent") "A power, rounded to a double if the exponent is fractional.";
+    World Enabled "enabled" ("event") "The event's guard.";
+    World Before "before" ("e") "In an event, an action or `every tick`: the value in the tick just ended.";
+    Past Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
+    Past Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
+    Past Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
+    Past Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
     Predicate Sensed "sensed" ("x") "`x` was perceived in this tick.";
     Predicate Observed "observed" ("e") "All that `e` mentions was perceived, and `e` holds of the perceived values.";
     Predicate Performs "performs" ("action") "The agent performs the action in this tick; its effect shows in the next.";

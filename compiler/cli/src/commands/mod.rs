@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod explain;
 mod fmt;
+mod lsp;
 mod monitor;
 mod new;
 mod reference;
@@ -30,6 +31,8 @@ pub enum Command {
     Explain(explain::Args),
     /// Print a script that completes these commands in a shell
     Completions(reference::CompletionsArgs),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp(lsp::Args),
     /// Print the manual page, for `man -l -`
     Man,
 }
@@ -46,6 +49,7 @@ impl Command {
             Command::New(args) => new::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Completions(args) => reference::completions(args),
+            Command::Lsp(_) => threads::run(1, lsp::run)?,
             Command::Man => reference::man(),
         }
     }

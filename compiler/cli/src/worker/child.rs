@@ -6,8 +6,9 @@ use std::process::exit;
 use std::sync::Arc;
 
 use agentc_driver::Request;
+use agentc_output::export;
 use agentc_output::report::Outline;
-use agentc_output::worker::{Job, Message};
+use agentc_output::worker::{Job, Message, Task};
 use agentc_rules::Budget;
 use signal_hook::consts::SIGINT;
 
@@ -49,7 +50,17 @@ fn verify(job: Job, budget: &Budget) -> ! {
         outline: compilation.model.as_ref().map(Outline::of),
         unused: compilation.unused.clone(),
     });
-    compilation.check(&disk, &job.options, budget, &|update| send(&Message::Update(update)));
+    let rules = compilation.model.as_ref().and_then(|model| match job.task {
+        Task::Check => {
+            compilation
+                .check(&disk, &job.options, budget, &|update| send(&Message::Update(update)));
+            None
+        }
+        Task::Compile => None,
+        Task::Rules => export::rules(model).0,
+        Task::BehaviourRules { .. } => export::rules(model).0,
+    });
+    rules.into_iter().for_each(|text| send(&Message::Rules(text)));
     send(&Message::Finished);
     // Freeing a large model piece by piece would only keep the parent waiting.
     exit(0)

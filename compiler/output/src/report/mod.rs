@@ -40,6 +40,8 @@ pub struct FileReport {
     /// By the position of the question in the outline.
     pub answers: BTreeMap<usize, Answer>,
     pub statistics: Option<Statistics>,
+    /// The executable rules, if the job asked for them.
+    pub rules: Option<String>,
     /// What is being worked on.
     pub progress: String,
     /// Why the work ended early, if it did.
@@ -73,6 +75,7 @@ impl FileReport {
                 self.answers.insert(position, answer);
             }
             Message::Update(Update::Statistics(statistics)) => self.statistics = Some(statistics),
+            Message::Rules(text) => self.rules = Some(text),
             Message::Finished => {}
         }
     }

@@ -133,7 +133,7 @@ pub(crate) fn trespasses<'db>(
     let mut problems = Vec::new();
     let bodies = check(db, specification, item).bodies.iter();
     for body in bodies.filter(|body| body.role != Role::Definition && !body.uses.is_empty()) {
-        let frames = judge.frames(body, body.role, Ways::BARE);
+        let frames = judge.frames(&body.frames, body.role, Ways::BARE);
         for used in &body.uses {
             let offences = judge.judge(item, used, body.role, frames[used.frame]);
             problems.extend(offences.iter().map(|it| judge.describe(body.role, used, it)));
@@ -197,6 +197,12 @@ impl<'db> Judge<'db> {
         }
     }
 
+    /// Whether a use is allowed inside the last of these frames.
+    pub fn permits(&mut self, role: Role, frames: &[Frame<'db>], kind: UseKind<'db>) -> bool {
+        let ways = self.frames(frames, role, Ways::BARE).pop().unwrap_or(Ways::BARE);
+        self.judge(self.item, &Use { loc: Loc::default(), frame: 0, kind }, role, ways).is_empty()
+    }
+
     fn sight(&self, entity: Entity<'db>) -> Option<Sight> {
         self.sights.get(&entity).map(|&(sight, _)| sight)
     }
@@ -205,9 +211,9 @@ impl<'db> Judge<'db> {
         self.sight(entity) >= Some(if ways.bare { Sight::Always } else { Sight::Sometimes })
     }
 
-    fn frames(&mut self, body: &Body<'db>, role: Role, top: Ways) -> Vec<Ways> {
-        let mut frames: Vec<Ways> = Vec::with_capacity(body.frames.len());
-        for frame in &body.frames {
+    fn frames(&mut self, written: &[Frame<'db>], role: Role, top: Ways) -> Vec<Ways> {
+        let mut frames: Vec<Ways> = Vec::with_capacity(written.len());
+        for frame in written {
             frames.push(match *frame {
                 Frame::Top => top,
                 Frame::Quoted => Ways::default(),
@@ -234,7 +240,7 @@ impl<'db> Judge<'db> {
         // A recursive call, which is reported elsewhere, finds this.
         self.summaries.insert(key, Rc::default());
         self.depth += 1;
-        let frames = self.frames(body, role, ways);
+        let frames = self.frames(&body.frames, role, ways);
         let mut summary = Summary::default();
         for used in &body.uses {
             let ways = frames[used.frame];

@@ -8,6 +8,7 @@ use crate::Builtin;
 use crate::access::UseKind;
 use crate::builtins::{BUILTINS, Description, Usage};
 use crate::database::{Db, Item, Specification};
+use crate::imports::layout;
 use crate::outline::{Entity, Kind, Namespace};
 use crate::problem::{Place, Problem, listed};
 use crate::types::{Type, global_types};
@@ -49,6 +50,33 @@ pub(crate) fn misfits<'db>(
         }
     }
     problems
+}
+
+/// What the names after `self.` in a def stand for, with each agent that it is used on.
+pub(crate) fn meanings_of_self<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    def: Item<'db>,
+) -> Vec<(Loc, Meaning<'db>)> {
+    let meanings = check(db, specification, def).meanings.iter();
+    let names: Vec<Loc> =
+        meanings.filter(|(_, it)| *it == Meaning::OfSelf).map(|(loc, _)| loc).collect();
+    if names.is_empty() {
+        return Vec::new();
+    }
+    let items = layout(db, specification).items.iter();
+    let mut waiting: Vec<_> =
+        items.flat_map(|&item| &check(db, specification, item).receivers).collect();
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+    while let Some(call) = waiting.pop() {
+        if seen.insert((call.def, call.agent)) {
+            let checked = check_for(db, specification, call.def.item, call.agent.item);
+            waiting.extend(&checked.receivers);
+            let names = names.iter().filter(|_| call.def.item == def);
+            found.extend(names.filter_map(|&loc| Some((loc, *checked.meanings.get(&loc)?))));
+        }
+    }
+    found
 }
 
 #[salsa::tracked]

@@ -48,6 +48,12 @@ impl<'db> Checker<'db, '_> {
                 self.expect(*holds, Type::Bool);
                 self.condition(*when);
             }
+            // An expression from outside the files.
+            ItemKind::Question { kind: QuestionKind::Query, name, formula }
+                if name.text.is_empty() =>
+            {
+                self.expr(*formula, Type::Open);
+            }
             ItemKind::Question { kind: QuestionKind::Query, formula, .. } => {
                 let ty = self.expr(*formula, Type::Bool);
                 if !ty.serves_as(Type::Real) {

@@ -14,7 +14,8 @@ mod statements;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
 use rustc_hash::FxHashMap;
 
-pub(crate) use agents::misfits;
+pub(crate) use agents::{meanings_of_self, misfits};
+pub(crate) use fields::{Form, INTENTION, JUDGEMENT, Rule};
 
 use crate::Builtin;
 use crate::access::{Body, Frame, Role, Use, UseKind};
@@ -22,7 +23,7 @@ use crate::database::{Db, Item, Specification};
 use crate::outline::{Entity, Enum, Kind, Written, outline, survey};
 use crate::problem::{Place, Problem};
 use crate::scope::{Layer, Scope, scope};
-use crate::types::{Inferred, Type, global_types, solve};
+use crate::types::{Inferred, Type, global_types, needs_inference, solve};
 
 #[derive(Debug, Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Checked<'db> {
@@ -94,15 +95,36 @@ pub(crate) fn check<'db>(
     item: Item<'db>,
 ) -> Checked<'db> {
     let globals = global_types(db, specification);
-    let locals = member_types(db, specification, item);
-    let mut checker = Checker::new(db, specification, item, globals, Some(&locals));
+    let locals = outline(db, item).is_agent().then(|| member_types(db, specification, item));
+    let mut checker = Checker::new(db, specification, item, globals, locals);
     checker.out.types = vec![Type::Open; checker.tree.exprs.len()];
     checker.item();
     checker.out
 }
 
+/// The type of a const, an alias, a param, a variable's cells or a def's result.
+pub(crate) fn type_of<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    entity: Entity<'db>,
+) -> Type<'db> {
+    let locals = needs_inference(db, entity).then(|| member_types(db, specification, entity.item));
+    let globals = global_types(db, specification);
+    Checker::new(db, specification, entity.item, globals, locals).type_of(entity)
+}
+
+pub(crate) fn parameter_types<'db>(
+    db: &'db dyn Db,
+    specification: Specification,
+    entity: Entity<'db>,
+) -> Vec<Type<'db>> {
+    let globals = global_types(db, specification);
+    Checker::new(db, specification, entity.item, globals, None).parameter_types(entity)
+}
+
 /// The types of the defs inside an agent.
-pub(crate) fn member_types<'db>(
+#[salsa::tracked]
+fn member_types<'db>(
     db: &'db dyn Db,
     specification: Specification,
     item: Item<'db>,

@@ -158,5 +158,6 @@ fn job(args: &Args, path: &Path, threads: usize) -> Job {
             seed: args.seed,
         },
         threads,
+        task: Default::default(),
     }
 }

@@ -1,0 +1,47 @@
+//! The answers that come straight from the database.
+
+pub(crate) mod assistance;
+pub(crate) mod layout;
+pub(crate) mod navigation;
+pub(crate) mod rename;
+pub(crate) mod symbols;
+pub(crate) mod tokens;
+
+use std::path::Path;
+
+use agentc_semantics::Analysis;
+use agentc_syntax::{FileId, Sources};
+
+use crate::lines::Lines;
+use crate::places::Places;
+use crate::project::Project;
+
+/// The file that a request is about.
+pub(crate) struct Subject<'a> {
+    pub project: &'a Project,
+    pub root: &'a Path,
+    pub analysis: Analysis<'a>,
+    pub file: FileId,
+    pub sources: Sources,
+    pub lines: Lines,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(project: &'a Project, path: &Path) -> Option<Self> {
+        let view = project.view(path)?;
+        let sources = view.analysis.sources();
+        let lines = Lines::new(sources.get(view.file)?.text.clone(), project.encoding);
+        Some(Self {
+            project,
+            root: view.root,
+            analysis: view.analysis,
+            file: view.file,
+            sources,
+            lines,
+        })
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        Places::new(self.project, &self.sources)
+    }
+}

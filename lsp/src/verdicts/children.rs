@@ -1,0 +1,133 @@
+//! Child processes, each watched by a thread that reports to the server's loop.
+
+use std::collections::BTreeSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+use std::thread;
+
+use agentc_analysis::report::Update;
+use agentc_output::report::FileReport;
+use agentc_output::worker::{Job, Limits, Message, Task, Verifier};
+use agentc_rules::{Budget, Stop};
+use agentc_syntax::Sources;
+use crossbeam_channel::Sender;
+
+use crate::places::is_library;
+
+pub(crate) struct Children {
+    verifier: Verifier,
+    news: Sender<(ChildId, News)>,
+    started: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChildId(pub u64);
+
+/// Dropping it stops the process.
+pub(crate) struct Child {
+    pub id: ChildId,
+    budget: Budget,
+}
+
+pub(crate) enum News {
+    Found(Box<Message>),
+    /// Comes last, whatever happens.
+    Ended(Box<FileReport>),
+}
+
+impl Children {
+    pub fn new(verifier: Verifier, news: Sender<(ChildId, News)>) -> Self {
+        Self { verifier, news, started: 0 }
+    }
+
+    pub fn start(&mut self, job: Job, limits: Limits) -> Child {
+        self.started += 1;
+        let child = Child { id: ChildId(self.started), budget: Budget::default() };
+        let (id, budget, news, verifier) =
+            (child.id, child.budget.clone(), self.news.clone(), self.verifier);
+        let watcher = thread::Builder::new().spawn(move || {
+            let mut relay = Relay::default();
+            let mut changed = |report: &FileReport| {
+                for message in relay.news(report) {
+                    let _ = news.send((id, News::Found(Box::new(message))));
+                }
+            };
+            let report =
+                catch_unwind(AssertUnwindSafe(|| verifier(&job, limits, &budget, &mut changed)));
+            let _ =
+                news.send((id, report.map_or_else(|_| failure(), |it| News::Ended(Box::new(it)))));
+        });
+        if watcher.is_err() {
+            let _ = self.news.send((id, failure()));
+        }
+        child
+    }
+}
+
+fn failure() -> News {
+    let stopped = Some("the verification could not be run".to_owned());
+    News::Ended(Box::new(FileReport { stopped, ..FileReport::default() }))
+}
+
+impl Child {
+    /// It still reports what it has found.
+    pub fn stop(&self) {
+        self.budget.stop(Stop::Interrupted);
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// The child gets the text of every file, so that its positions are those of this very version.
+pub(crate) fn job(root: &Path, sources: &Sources, task: Task) -> Job {
+    let files = sources.0.values().filter(|source| !is_library(source));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    Job {
+        path: root.into(),
+        buffers: files
+            .map(|source| (source.path.clone().into(), source.text.to_string()))
+            .collect(),
+        task,
+        // The rest are for the editor.
+        threads: cores.div_ceil(2),
+        ..Job::default()
+    }
+}
+
+/// Picks what is new out of a growing report, which would be costly to copy after each message.
+#[derive(Default)]
+struct Relay {
+    compiled: bool,
+    faults: bool,
+    answers: BTreeSet<usize>,
+    progress: String,
+}
+
+impl Relay {
+    fn news(&mut self, report: &FileReport) -> Vec<Message> {
+        let mut messages = Vec::new();
+        if !std::mem::replace(&mut self.compiled, true) {
+            messages.push(Message::Compiled {
+                sources: report.sources.clone(),
+                diagnostics: report.diagnostics.clone(),
+                outline: report.outline.clone(),
+                unused: Vec::new(),
+            });
+        }
+        if let Some(faults) = report.faults.as_ref().filter(|_| !self.faults) {
+            self.faults = true;
+            messages.push(Message::Update(Update::Faults(faults.clone())));
+        }
+        let answers = report.answers.iter().filter(|&(&position, _)| self.answers.insert(position));
+        messages.extend(answers.map(|(&at, it)| Message::Update(Update::Answer(at, it.clone()))));
+        if self.progress != report.progress {
+            self.progress.clone_from(&report.progress);
+            messages.push(Message::Update(Update::Progress(report.progress.clone())));
+        }
+        messages
+    }
+}

@@ -1,0 +1,228 @@
+//! Verdicts as lenses, diagnostics and traces.
+
+use std::path::{Path, PathBuf};
+
+use agentc_analysis::report::{Answer, Verdict};
+use agentc_output::report::{FileReport, Status, headline, kind_name};
+use agentc_output::style::Style;
+use agentc_rules::QuestionKind;
+use agentc_semantics::QuestionName;
+use lsp_types::{
+    CodeAction, CodeActionKind, CodeLens, Command, DiagnosticRelatedInformation,
+    DiagnosticSeverity, Location, Range, Uri,
+};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{State, Version, is_open};
+use crate::client::Client;
+use crate::diagnostics::{Finding, MOST_DIAGNOSTICS, finding, plain};
+use crate::features::Subject;
+use crate::places::{Places, path_of};
+use crate::project::Project;
+use crate::settings::Settings;
+
+pub(crate) const RUN: &str = "agentc.run";
+pub(crate) const OPEN_TRACE: &str = "agentc.openTrace";
+/// The editor's own command, if it has a panel.
+const SHOW_TRACE: &str = "agentc.showTrace";
+
+/// The argument of those commands. No name means every question, or the trace to a fault.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Target {
+    pub uri: Uri,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+}
+
+pub(crate) struct Display<'a> {
+    pub project: &'a Project,
+    pub client: &'a Client,
+    pub settings: &'a Settings,
+    pub root: &'a Path,
+    pub version: &'a Version,
+}
+
+impl<'a> Display<'a> {
+    fn state(&self, question: &QuestionName) -> State<'a> {
+        self.version.state(&question.name, self.settings.live_verdicts && !question.is_intention)
+    }
+
+    /// The question's state in a few words.
+    pub fn title(&self, question: &QuestionName) -> String {
+        match self.state(question) {
+            State::Broken => "not checked: there are errors".to_owned(),
+            State::Working => "checking…".to_owned(),
+            State::OnRequest => "not checked yet".to_owned(),
+            State::Stopped(reason) => format!("unknown: {reason}"),
+            State::Answered(report, answer) => summary(report, answer),
+        }
+    }
+
+    pub fn lenses(&self, subject: &Subject) -> Vec<CodeLens> {
+        let Some(uri) = self.project.uri_of(self.root) else { return Vec::new() };
+        let is_root = subject.file == subject.analysis.root();
+        let root = self.root.file_name().unwrap_or_default().display();
+        let mut lenses = Vec::new();
+        for question in
+            subject.analysis.questions().iter().filter(|it| it.span.file == subject.file)
+        {
+            let title = self.title(question);
+            let title = if is_root { title } else { format!("{title} (in {root})") };
+            let run = |title: &str| command(title, RUN, &uri, Some(&question.name));
+            let commands = match self.state(question) {
+                State::Broken | State::Working => vec![label(title)],
+                State::OnRequest => vec![label(title), run("run")],
+                State::Stopped(_) => vec![label(title), run("run without a time limit")],
+                State::Answered(_, answer) => {
+                    let trace = self.show(answer, &uri);
+                    let again = is_open(answer).then(|| run("run without a time limit"));
+                    [label(title)].into_iter().chain(trace).chain(again).collect()
+                }
+            };
+            let range = subject.lines.range(question.span.range);
+            lenses.extend(commands.into_iter().map(|it| CodeLens {
+                range,
+                command: Some(it),
+                data: None,
+            }));
+        }
+        lenses
+    }
+
+    /// The command that shows an answer's traces and details, if it has any.
+    fn show(&self, answer: &Answer, uri: &Uri) -> Option<Command> {
+        let traced = || answer.cases.iter().filter(|case| case.trace.is_some());
+        let title = match answer.kind {
+            Some(QuestionKind::Intention | QuestionKind::Judgement) => {
+                answer.cases.iter().find_map(|case| case.detail.as_ref())?;
+                "show report"
+            }
+            Some(_) if traced().any(|case| case.verdict == Verdict::Fails) => "show counterexample",
+            _ if traced().next().is_some() => "show trace",
+            _ => (answer.cases.len() > 1).then_some("show cases")?,
+        };
+        let name = if self.client.has_trace_panel() { SHOW_TRACE } else { OPEN_TRACE };
+        Some(command(title, name, uri, answer.kind.map(|_| &answer.name)))
+    }
+
+    /// What building the model and checking it have found.
+    pub fn findings(
+        &self,
+        questions: impl FnOnce() -> Vec<QuestionName>,
+        own: &Places,
+    ) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        if self.version.reports().next().is_none() {
+            return findings;
+        }
+        for report in self.version.reports() {
+            let places = Places::new(self.project, &report.sources);
+            // That a limit stopped the run is told by the lenses.
+            let wanted =
+                report.diagnostics.iter().filter(|it| it.code != "W900").take(MOST_DIAGNOSTICS);
+            findings.extend(wanted.filter_map(|it| finding(it, self.root, self.project, &places)));
+        }
+        if let Some((report, faults)) = self.version.faults() {
+            let places = Places::new(self.project, &report.sources);
+            let place = places.location(faults.span).filter(|_| places.is_own(faults.span.file));
+            let top = || Some(Location::new(self.project.uri_of(self.root)?, Range::default()));
+            findings.extend(place.or_else(top).and_then(|it| self.failure(report, faults, it)));
+        }
+        for question in questions() {
+            if let State::Answered(report, answer) = self.state(&question) {
+                let place = own.location(question.span);
+                findings.extend(place.and_then(|it| self.failure(report, answer, it)));
+            }
+        }
+        findings
+    }
+
+    fn failure(&self, report: &FileReport, answer: &Answer, place: Location) -> Option<Finding> {
+        if Status::of_answer(answer) != Status::Failed {
+            return None;
+        }
+        let mut message = format!("{}: {}", heading(answer), summary(report, answer));
+        let failing = answer.cases.iter().find(|it| Status::of_case(answer, it) == Status::Failed);
+        failing.iter().flat_map(|it| &it.remarks).for_each(|it| message += &format!("\n{it}"));
+        let code = if answer.kind.is_some() { "fails" } else { "fault" };
+        let mut diagnostic = plain(place.range, DiagnosticSeverity::ERROR, code, message);
+        let show = self.show(answer, &self.project.uri_of(self.root)?);
+        let file = show.as_ref().and_then(|_| self.trace_file(report, answer).ok());
+        diagnostic.related_information = file.and_then(|it| self.project.uri_of(&it)).map(|uri| {
+            let location = Location::new(uri, Range::default());
+            vec![DiagnosticRelatedInformation {
+                location,
+                message: "the trace, as text".to_owned(),
+            }]
+        });
+        let action = show.map(|show| CodeAction {
+            title: show.title.replacen("show", "Show the", 1),
+            kind: Some(CodeActionKind::QUICKFIX),
+            command: Some(show),
+            ..CodeAction::default()
+        });
+        Some(Finding { uri: place.uri, diagnostic, actions: action.into_iter().collect() })
+    }
+
+    pub fn answer(&self, name: Option<&str>) -> Option<(&'a FileReport, &'a Answer)> {
+        match name.map(|name| self.version.state(name, false)) {
+            Some(State::Answered(report, answer)) => Some((report, answer)),
+            Some(_) => None,
+            None => self.version.faults(),
+        }
+    }
+
+    /// The answer as `agentc check` prints it.
+    pub fn trace_file(&self, report: &FileReport, answer: &Answer) -> std::io::Result<PathBuf> {
+        let mut alone = frame(report);
+        match answer.kind {
+            Some(_) => alone.answers = [(0, answer.clone())].into(),
+            None => alone.faults = Some(answer.clone()),
+        }
+        let text = agentc_output::report::text(&alone, Style::Plain);
+        let name: String = heading(answer).replace(' ', "-").chars().take(50).collect();
+        self.project.scratch.write(&self.root.join(&answer.name), &format!("{name}.txt"), &text)
+    }
+
+    /// Its links into the library lead to files too.
+    pub fn trace_html(&self, report: &FileReport, answer: &Answer) -> String {
+        let mut frame = frame(report);
+        for source in frame.sources.0.values_mut() {
+            if let Some(path) = path_of(self.project, source) {
+                std::sync::Arc::make_mut(source).path = path.display().to_string();
+            }
+        }
+        agentc_output::html::answer(&frame, answer)
+    }
+}
+
+/// A report without its results.
+fn frame(report: &FileReport) -> FileReport {
+    let (sources, outline) = (report.sources.clone(), report.outline.clone());
+    FileReport { sources, outline, ..FileReport::new(report.path.clone()) }
+}
+
+pub(crate) fn heading(answer: &Answer) -> String {
+    let kind = kind_name(answer.kind);
+    answer.kind.map_or(kind.to_owned(), |_| format!("{kind} {}", answer.name))
+}
+
+/// The headline, with the first reason why some case has no plain verdict.
+fn summary(report: &FileReport, answer: &Answer) -> String {
+    let (_, headline) = headline(answer, report.params());
+    let reason = answer.cases.iter().find_map(|case| match &case.verdict {
+        Verdict::Faulty(why) | Verdict::Unknown(why) | Verdict::Skipped(why) => Some(why),
+        Verdict::Holds | Verdict::Fails => None,
+    });
+    reason.into_iter().fold(headline, |headline, reason| format!("{headline}: {reason}"))
+}
+
+fn label(title: String) -> Command {
+    Command::new(title, String::new(), None)
+}
+
+fn command(title: &str, command: &str, uri: &Uri, name: Option<&String>) -> Command {
+    let target = Target { uri: uri.clone(), name: name.cloned() };
+    Command::new(title.to_owned(), command.to_owned(), Some(vec![json!(target)]))
+}
