@@ -29,6 +29,20 @@ pub fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
+/// Writes results that are made piece by piece, without holding them all.
+pub fn print_pieces(make: impl FnOnce(&mut dyn FnMut(&str))) -> Result<(), Failure> {
+    let (mut pending, mut outcome) = (String::new(), Ok(()));
+    make(&mut |piece| {
+        if outcome.is_ok() {
+            pending += piece;
+        }
+        if pending.len() >= 1 << 16 {
+            outcome = print(&std::mem::take(&mut pending));
+        }
+    });
+    outcome.and_then(|()| print(&pending))
+}
+
 /// Whether nobody reads the results any more, so that a command that streams them can stop.
 pub fn is_closed() -> bool {
     CLOSED.load(Ordering::Relaxed)

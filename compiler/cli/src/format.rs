@@ -46,18 +46,17 @@ impl FormatOptions {
     pub fn refuse(&self, path: &Path, failure: Failure) -> Failure {
         let mut report = FileReport::new(path.display().to_string());
         report.diagnostics.push(failure.diagnostic().clone());
-        let document = self.document(&[report], Status::Invalid);
-        console::print(&document.unwrap_or_default()).err().unwrap_or(failure)
+        self.print(&[report], Status::Invalid).err().unwrap_or(failure)
     }
 
-    /// The document for a tool to read, unless the format is text.
-    pub fn document(&self, reports: &[FileReport], status: Status) -> Option<String> {
+    /// Prints the document for a tool to read, unless the format is text.
+    pub fn print(&self, reports: &[FileReport], status: Status) -> Result<(), Failure> {
         let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
         match self.format {
-            Format::Text => None,
-            Format::Json => Some(report::json(reports)),
-            Format::Sarif => Some(report::sarif(reports, status, explanations::find)),
-            Format::Junit => Some(report::junit(reports, warnings)),
+            Format::Text => Ok(()),
+            Format::Json => console::print_pieces(|write| report::json(reports, write)),
+            Format::Sarif => console::print(&report::sarif(reports, status, explanations::find)),
+            Format::Junit => console::print(&report::junit(reports, warnings)),
         }
     }
 }

@@ -79,6 +79,6 @@ pub fn run(args: &Args) -> Outcome {
         (Some(text), None) => console::print(&text)?,
         (None, _) => {}
     }
-    console::print(&args.format.document(&reports, status).unwrap_or_default())?;
+    args.format.print(&reports, status)?;
     Ok(status)
 }

@@ -4,13 +4,12 @@ use agentc_analysis::intention::{Figures, Finding, IntentionReport, Summary};
 use agentc_syntax::Sources;
 
 use super::charts;
-use super::markup::{aside, element, folded, paragraph, table};
-use crate::report::Table;
-use crate::style::{Tone, counted, escape_markup};
+use super::markup::{aside, element, folded, paragraph, plain_table};
+use crate::style::{counted, escape_markup};
 
 pub fn intention(report: &IntentionReport, sources: &Sources) -> String {
     let actor = &report.actor;
-    let mut html = paragraph(&conclusion(report)) + &table(&figures(report));
+    let mut html = paragraph(&conclusion(report)) + &figures(report);
     if report.filter_decides() {
         html += &paragraph("The finding depends on keeping only the draws of high agency.");
     }
@@ -50,13 +49,13 @@ fn conclusion(report: &IntentionReport) -> String {
     }
 }
 
-fn figures(report: &IntentionReport) -> Table {
+fn figures(report: &IntentionReport) -> String {
     let row = |name: String, summary: &Summary| {
         let Figures { quotient, agency, .. } = summary.figures;
         let quotient = quotient.map_or("none".to_owned(), |value| format!("{value:.3}"));
         [name, quotient, format!("{agency:.3}"), summary.finding.name().to_owned()]
     };
-    let mut rows = vec![["scenarios", "quotient", "agency", "finding"].map(str::to_owned)];
+    let mut rows = Vec::new();
     let (kept, all) = (report.kept.scenarios, report.unfiltered.scenarios);
     rows.extend(report.batches.first().map(|first| row("the recorded trace".to_owned(), first)));
     if kept > 1 {
@@ -65,8 +64,7 @@ fn figures(report: &IntentionReport) -> Table {
     if all > kept {
         rows.push(row(format!("with all {}, kept or not", all - 1), &report.unfiltered));
     }
-    let cells = |row: [String; 4]| row.map(|text| (Tone::Normal, text)).into();
-    Table { keys: 1, rows: rows.into_iter().map(cells).collect() }
+    plain_table(["scenarios", "quotient", "agency", "finding"], rows.into_iter())
 }
 
 fn legend(report: &IntentionReport) -> String {

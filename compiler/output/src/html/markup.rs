@@ -72,6 +72,16 @@ pub fn badge((tone, text): &Cell) -> String {
 
 const MOST_ROWS: usize = 1000;
 
+/// A table of plain words, whose first row and first column are headings.
+pub fn plain_table<const N: usize>(
+    top: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let rows = [top.map(str::to_owned)].into_iter().chain(rows);
+    let rows = rows.map(|row| row.map(|text| (Tone::Normal, text)).into()).collect();
+    table(&Table { keys: 1, rows })
+}
+
 pub fn table(table: &Table) -> String {
     let mut rows = String::new();
     for (number, row) in table.rows.iter().take(MOST_ROWS + 1).enumerate() {

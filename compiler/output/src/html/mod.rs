@@ -5,6 +5,7 @@
 
 mod charts;
 mod intention;
+mod judgement;
 mod lanes;
 mod markup;
 mod page;

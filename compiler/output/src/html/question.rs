@@ -4,7 +4,8 @@ use agentc_analysis::report::{Answer, Detail};
 use agentc_rules::QuestionKind;
 
 use super::intention::intention;
-use super::markup::{badge, element, exhibits, list, prose, table};
+use super::judgement::judgement;
+use super::markup::{badge, exhibits, list, prose, table};
 use super::source::{declaration, link};
 use super::timeline::timeline;
 use crate::report::words::{for_case, notes, trace_title};
@@ -27,7 +28,7 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> String {
     html += &list(notes(answer).iter().map(|note| prose(note)));
     for case in &answer.cases {
         if let Some(Detail::Judgement(report)) = &case.detail {
-            html += &element("pre", &crate::judgement::text(report, sources));
+            html += &judgement(report, sources);
         }
     }
     let intentions = answer.cases.iter().filter_map(|case| match &case.detail {

@@ -71,7 +71,7 @@ pub fn json(report: &JudgementReport, sources: &Sources) -> Map<String, Value> {
     fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
 }
 
-fn grounds(report: &JudgementReport) -> String {
+pub(crate) fn grounds(report: &JudgementReport) -> String {
     let JudgementReport { standing, all_cases, blamed_cases, blame, .. } = report;
     let share = match standing.finding {
         Finding::Unexplained => return "No case has a story that fits the report.".to_owned(),
@@ -118,6 +118,6 @@ fn questions(report: &JudgementReport) -> String {
     Style::Plain.columns(&rows).join("\n")
 }
 
-fn cases(count: &BigUint) -> String {
+pub(crate) fn cases(count: &BigUint) -> String {
     format!("{count} case{}", if *count == BigUint::from(1_u8) { "" } else { "s" })
 }

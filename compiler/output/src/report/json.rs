@@ -5,14 +5,17 @@ use agentc_syntax::Sources;
 use serde_json::{Map, Value, json};
 
 use super::FileReport;
+use super::stream::Stream;
 use super::words::{kind_name, reason, verdict_name};
 use crate::{diagnostics, intention, judgement, trace};
 
-pub fn json(reports: &[FileReport]) -> String {
-    format!("{:#}\n", json!({"version": 1, "files": reports.iter().map(file).collect::<Value>()}))
+/// Hands over the text piece by piece.
+pub fn json(reports: &[FileReport], write: &mut dyn FnMut(&str)) {
+    Stream::Object(json!({"version": 1}), "files", Stream::array(reports.iter().map(file)))
+        .write(write);
 }
 
-fn file(report: &FileReport) -> Value {
+fn file(report: &FileReport) -> Stream<'_> {
     let FileReport { path, sources, .. } = report;
     let diagnostics = report.diagnostics.iter().map(|each| diagnostics::json(each, sources, path));
     let mut file = json!({"path": path, "diagnostics": diagnostics.collect::<Value>()});
@@ -35,22 +38,28 @@ fn file(report: &FileReport) -> Value {
             )
             .collect();
     }
-    file["results"] = report.results().map(|answer| result(answer, sources)).collect();
-    file
+    Stream::Object(
+        file,
+        "results",
+        Stream::array(report.results().map(|answer| result(answer, sources))),
+    )
 }
 
-fn result(answer: &Answer, sources: &Sources) -> Value {
-    let mut result = json!({
+fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
+    let result = json!({
         "name": answer.name,
         "kind": kind_name(answer.kind),
         "path": sources.path(answer.span),
         "line": sources.line(answer.span),
     });
-    result["cases"] = answer.cases.iter().map(|each| case(each, sources)).collect();
-    result
+    Stream::Object(
+        result,
+        "cases",
+        Stream::array(answer.cases.iter().map(|each| case(each, sources))),
+    )
 }
 
-fn case(case: &CaseAnswer, sources: &Sources) -> Map<String, Value> {
+fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
     let mut object = Map::new();
     let mut set = |key: &str, value: Value| object.insert(key.to_owned(), value);
     set("params", params(&case.params));
@@ -60,9 +69,6 @@ fn case(case: &CaseAnswer, sources: &Sources) -> Map<String, Value> {
     }
     if !case.remarks.is_empty() {
         set("remarks", json!(case.remarks));
-    }
-    if let Some(run) = &case.trace {
-        set("trace", trace::itf(run, sources));
     }
     match &case.detail {
         Some(Detail::Probability { value, lower, upper }) => {
@@ -74,7 +80,10 @@ fn case(case: &CaseAnswer, sources: &Sources) -> Map<String, Value> {
         Some(Detail::Judgement(report)) => object.extend(judgement::json(report, sources)),
         None => {}
     }
-    object
+    let Some(run) = &case.trace else { return Stream::Whole(object.into()) };
+    let states = Stream::array(trace::itf_states(run, sources).map(Stream::Line));
+    let itf = Stream::Object(trace::itf_heading(run), "states", states);
+    Stream::Object(object.into(), "trace", Box::new(itf))
 }
 
 /// `{"mind": "motivated", "swap": true}`

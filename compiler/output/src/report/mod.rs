@@ -4,6 +4,7 @@ mod json;
 mod junit;
 mod outline;
 mod sarif;
+mod stream;
 mod summary;
 mod table;
 mod text;

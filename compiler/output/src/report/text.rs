@@ -8,9 +8,10 @@ use super::table::Table;
 use super::words::{headline, kind_name, notes, stories, title};
 use crate::style::{Style, Tone, counted, indent, printable};
 
-/// One question shows no more rows and stories than these. JSON has them all.
+/// One question shows no more rows and stories than these, nor a story more lines. JSON has them all.
 const MOST_ROWS: usize = 64;
 const MOST_STORIES: usize = 4;
+const MOST_LINES: usize = 1000;
 
 /// Ends with an empty line. A file that did not compile has only its diagnostics, which are not here.
 pub fn text(report: &FileReport, style: Style) -> String {
@@ -22,6 +23,10 @@ pub fn text(report: &FileReport, style: Style) -> String {
     text += "\n";
     for answer in report.results() {
         text += &explanations(report, answer, style);
+    }
+    if let Some(reason) = report.stopped.as_ref().filter(|_| !report.answers.is_empty()) {
+        let note = format!("stopped early: {reason}; runs, figures and warnings may be missing");
+        text += &format!("  {}\n\n", style.paint(Tone::Doubtful, &note));
     }
     if let Some(statistics) = &report.statistics {
         text += &indent(&statistics_text(statistics, style), 2);
@@ -86,7 +91,7 @@ fn explanations(report: &FileReport, answer: &Answer, style: Style) -> String {
     let mut text = String::new();
     for (title, story) in all.by_ref().take(most) {
         let title = style.paint(Tone::Strong, &title);
-        text += &format!("  {title}\n\n{}\n", indent(printable(&story).trim_end(), 4));
+        text += &format!("  {title}\n\n{}\n", indent(&printable(&abridged(story.trim_end())), 4));
     }
     let rest = all.count();
     if rest > 0 {
@@ -94,6 +99,18 @@ fn explanations(report: &FileReport, answer: &Answer, style: Style) -> String {
         text += &format!("  {rest} for {name}: choose a case with `--set`, or use `--report`\n\n");
     }
     text
+}
+
+/// A story too long to read keeps its start and its end.
+fn abridged(story: &str) -> String {
+    let lines: Vec<_> = story.lines().collect();
+    if lines.len() <= MOST_LINES {
+        return story.to_owned();
+    }
+    let (start, end) = (&lines[..MOST_LINES / 10], &lines[lines.len() - MOST_LINES / 10..]);
+    let left_out = lines.len() - start.len() - end.len();
+    let gap = format!("-- {left_out} lines are left out; `--traces DIR` writes the whole run --");
+    [start, &[&gap], end].concat().join("\n")
 }
 
 fn statistics_text(statistics: &Statistics, style: Style) -> String {

@@ -12,27 +12,39 @@ use serde_json::{Map, Value as Json, json};
 use super::text::reasons_of;
 
 pub fn itf(trace: &Trace, sources: &Sources) -> Json {
+    let mut itf = itf_heading(trace);
+    itf["states"] = itf_states(trace, sources).collect();
+    itf
+}
+
+/// One at a time, since each repeats every variable and all of them may not fit in memory.
+pub(crate) fn itf_states(trace: &Trace, sources: &Sources) -> impl Iterator<Item = Json> {
+    let arrays = arrays(trace);
+    trace.ticks.iter().zip(trace.states()).enumerate().map(move |(index, (tick, values))| {
+        let mut state = Map::new();
+        state.insert("#meta".to_owned(), meta(trace, index, tick, sources));
+        state.extend(trace.case.iter().map(|(name, value)| (name.clone(), scalar(value))));
+        for (name, cells) in &arrays {
+            state.insert((*name).to_owned(), array(trace, cells, &values));
+        }
+        for (at, agent) in trace.agents.iter().enumerate() {
+            state.insert(agent.clone(), json!({ "#set": tick.actions_of(at).collect::<Vec<_>>() }));
+        }
+        Json::Object(state)
+    })
+}
+
+fn arrays(trace: &Trace) -> IndexMap<&str, Vec<usize>> {
     let mut arrays: IndexMap<&str, Vec<usize>> = IndexMap::new();
     for (at, cell) in trace.variables.iter().enumerate() {
         arrays.entry(&cell.array).or_default().push(at);
     }
-    let states =
-        trace.ticks.iter().zip(trace.states()).enumerate().map(|(index, (tick, values))| {
-            let mut state = Map::new();
-            state.insert("#meta".to_owned(), meta(trace, index, tick, sources));
-            state.extend(trace.case.iter().map(|(name, value)| (name.clone(), scalar(value))));
-            for (name, cells) in &arrays {
-                state.insert((*name).to_owned(), array(trace, cells, &values));
-            }
-            for (at, agent) in trace.agents.iter().enumerate() {
-                state.insert(
-                    agent.clone(),
-                    json!({ "#set": tick.actions_of(at).collect::<Vec<_>>() }),
-                );
-            }
-            Json::Object(state)
-        });
-    let names = arrays.keys().copied().chain(trace.agents.iter().map(String::as_str));
+    arrays
+}
+
+/// Every field but `states`.
+pub(crate) fn itf_heading(trace: &Trace) -> Json {
+    let names = arrays(trace).into_keys().chain(trace.agents.iter().map(String::as_str));
     let mut itf = json!({
         "#meta": {
             "format": "ITF",
@@ -40,7 +52,6 @@ pub fn itf(trace: &Trace, sources: &Sources) -> Json {
         },
         "params": trace.case.iter().map(|(name, _)| name).collect::<Vec<_>>(),
         "vars": names.collect::<Vec<_>>(),
-        "states": states.collect::<Vec<_>>(),
     });
     if !trace.notes.is_empty() {
         itf["#meta"]["description"] = trace.notes.join("\n").into();

@@ -8,6 +8,7 @@ use agentc_analysis::trace::Trace;
 use agentc_syntax::Sources;
 
 pub use itf::itf;
+pub(crate) use itf::{itf_heading, itf_states};
 pub use log::LogWriter;
 pub use text::{Narrator, place};
 

@@ -95,10 +95,10 @@ pub fn run(args: &Args) -> Outcome {
     drop(watch);
     refuse_unused_names(&mut reports);
     let status = args.format.status(&reports);
-    let document = args.format.document(&reports, status);
-    console::print(
-        &document.unwrap_or_else(|| report::summary(&reports, status, console::style())),
-    )?;
+    args.format.print(&reports, status)?;
+    if args.format.is_text() {
+        console::print(&report::summary(&reports, status, console::style()))?;
+    }
     if let Some(folder) = &args.traces {
         traces::write(folder, &reports)?;
     }
