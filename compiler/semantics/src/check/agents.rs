@@ -390,6 +390,11 @@ impl<'db> Checker<'db, '_> {
             Some(other) => self.wrong_kind(name, other, kind.noun()),
             None => self.unknown(kind.word(), name, known.clone()),
         };
+        if kind == Kind::Plan {
+            let parameters = if arguments.is_empty() { "" } else { "(..)" };
+            problem =
+                problem.help(format!("a goal needs a plan: `plan {text}{parameters} {{ .. }}`"));
+        }
         if !known.is_empty() {
             let owner = agent.map_or("the world".to_owned(), |it| format!("`{}`", it.name(db)));
             problem = problem.help(format!("{owner} has {}", listed(known, "and")));
