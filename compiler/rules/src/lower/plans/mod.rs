@@ -86,9 +86,9 @@ impl<'p> Lowerer<'p> {
             callers: FxHashMap::default(),
         };
         writer.note_unused_plans();
-        let Some(first) = control.intentions.first() else { return Ok(Vec::new()) };
         let mut block = writer.cancellations()?;
         writer.intentions()?;
+        let Some(first) = control.intentions.first() else { return Ok(Vec::new()) };
         for (&key, frame) in &control.frames {
             writer.frame(key, frame)?;
         }
