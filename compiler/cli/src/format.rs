@@ -35,11 +35,7 @@ impl FormatOptions {
     pub fn status(&self, reports: &[FileReport]) -> Status {
         let status = reports.iter().map(FileReport::status).fold(Status::Success, Status::max);
         let warned = reports.iter().any(|report| !report.diagnostics.is_empty());
-        if self.deny_warnings && warned && status < Status::Failed {
-            console::note("with `--deny-warnings`, a warning fails the run\n");
-            return Status::Failed;
-        }
-        status
+        if self.deny_warnings && warned { denied(status) } else { status }
     }
 
     /// A command that cannot start still owes a tool its document.
@@ -59,4 +55,12 @@ impl FormatOptions {
             Format::Junit => console::print(&report::junit(reports, warnings)),
         }
     }
+}
+
+/// The status of a run that has a warning under `--deny-warnings`.
+pub fn denied(status: Status) -> Status {
+    if status < Status::Failed {
+        console::note("with `--deny-warnings`, a warning fails the run\n");
+    }
+    status.max(Status::Failed)
 }

@@ -17,8 +17,9 @@ pub struct Evaluator<'a> {
     known: rustc_hash::FxHashMap<ExprId, Number>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Number {
+/// The value of a local.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Number {
     Int(i64),
     Real(Box<Real>),
 }
@@ -34,7 +35,7 @@ impl<'a> Evaluator<'a> {
         Self { exprs, now, before, locals: &[], steps: 0, known: Default::default() }
     }
 
-    pub(crate) fn with_locals(self, locals: &'a [Number]) -> Self {
+    pub fn with_locals(self, locals: &'a [Number]) -> Self {
         Self { locals, ..self }
     }
 
@@ -79,7 +80,7 @@ impl<'a> Evaluator<'a> {
         value
     }
 
-    pub(crate) fn number(&mut self, id: ExprId) -> Number {
+    pub fn number(&mut self, id: ExprId) -> Number {
         match self.exprs.sort(id) {
             Sort::Real => Number::Real(Box::new(self.real(id))),
             Sort::Bool | Sort::Int { .. } => Number::Int(self.int(id)),

@@ -13,7 +13,7 @@ mod question;
 mod simplify;
 
 pub use budget::{Budget, Stop};
-pub use evaluate::{Evaluator, apply_binary, apply_unary, show_number};
+pub use evaluate::{Evaluator, Number, apply_binary, apply_unary, show_number};
 pub use expr::{Expr, ExprId, Exprs, Real, Sort, Unary};
 pub use interpret::{Chooser, Decision, Halt, Happening, Machine, Options, Phase, State};
 pub use lower::{Settings, lower};

@@ -62,6 +62,8 @@ pub struct Column {
     pub number: usize,
     pub variables: Vec<VarId>,
     pub agent: Option<AgentId>,
+    /// How many ticks after its row a cell belongs.
+    pub shift: i64,
 }
 
 /// Each kind of warning is given once, at its first place.
@@ -108,6 +110,7 @@ impl<'m> Log<'m> {
                 number: field.at + 1,
                 variables,
                 agent,
+                shift: field.shift,
             })
         });
         let columns = columns.collect();

@@ -9,7 +9,7 @@ mod obligations;
 mod recorder;
 
 use agentc_rules::{Model, Phase};
-use agentc_syntax::Span;
+use agentc_syntax::{Sources, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::report::{Case, Value};
@@ -184,6 +184,12 @@ impl Reason {
         let causes = causes.map(|cause| cause.shortened(links - 1)).collect();
         Self { text: self.text.clone(), span: self.span, causes }
     }
+}
+
+/// `mouse.agent:41`
+pub fn place(span: Span, sources: &Sources) -> String {
+    let path = sources.path(span);
+    format!("{}:{}", path.rsplit(['/', '\\']).next().unwrap_or(path), sources.line(span))
 }
 
 /// `a`, `a and b`, `a, b and c`, with the rest counted if there are more than `most`.

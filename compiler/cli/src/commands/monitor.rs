@@ -1,15 +1,75 @@
 //! `agentc monitor`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use crate::failure::{Failure, Outcome};
+use agentc_analysis::monitor::{Unknowns, monitor};
+use agentc_output::monitor::{self as output, Monitoring};
+
+use crate::console;
+use crate::failure::Outcome;
+use crate::files::Disk;
+use crate::options::{LimitOptions, ModelOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    /// The specification
+    file: PathBuf,
+
+    /// Recorded runs, as CSV, TSV or `.xlsx`
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+
+    /// Before judging behaviours and questions, fill in the unknown cells that the rules of the world settle
+    #[arg(long)]
+    infer: bool,
+
+    /// The form of the results; diagnostics also go to standard error as text
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Exit with status 1 if there is a warning
+    #[arg(long)]
+    deny_warnings: bool,
+
+    #[command(flatten)]
+    model: ModelOptions,
+
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
-pub fn run(_args: &Args) -> Outcome {
-    Err(Failure::usage("`monitor` is not built yet"))
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Junit,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let budget = args.limits.guard();
+    let compilation = args.model.compile(&args.file);
+    let (model, sources) = (compilation.model.as_ref(), &compilation.sources);
+    console::diagnostics(&compilation.diagnostics, sources);
+    let paths: Vec<&Path> = args.logs.iter().map(PathBuf::as_path).collect();
+    let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
+    let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
+    let monitoring = Monitoring {
+        path: args.file.display().to_string(),
+        sources,
+        diagnostics: &compilation.diagnostics,
+        model,
+        logs: logs.unwrap_or_default(),
+        may_infer: !args.infer,
+    };
+    monitoring.logs.iter().for_each(|log| console::diagnostics(&log.diagnostics, sources));
+    console::print(&match args.format {
+        Format::Text => output::text(&monitoring, console::style()),
+        Format::Json => output::json(&monitoring),
+        Format::Junit => output::junit(&monitoring),
+    })?;
+    let warned = !compilation.diagnostics.is_empty()
+        || monitoring.logs.iter().any(|log| !log.diagnostics.is_empty());
+    let status = monitoring.status();
+    Ok(if args.deny_warnings && warned { crate::format::denied(status) } else { status })
 }

@@ -1,1 +1,59 @@
-//! Verdicts on recorded runs, as text, JSON and JUnit.
+//! What `monitor` found, as text, JSON and JUnit.
+
+mod json;
+mod junit;
+mod table;
+mod text;
+mod words;
+
+use agentc_analysis::monitor::{LogReport, RunReport, is_judged};
+use agentc_rules::Model;
+use agentc_syntax::{Diagnostic, Sources};
+
+pub use json::json;
+pub use junit::junit;
+pub use table::comparison;
+pub use text::text;
+pub use words::{finding_rows, fit_rows, run_title};
+
+use crate::report::Status;
+
+/// One call of `monitor`.
+pub struct Monitoring<'a> {
+    /// Of the specification.
+    pub path: String,
+    pub sources: &'a Sources,
+    pub diagnostics: &'a [Diagnostic],
+    /// `None` if the specification has an error.
+    pub model: Option<&'a Model>,
+    pub logs: Vec<LogReport>,
+    /// Whether unknown cells were left free, so that `--infer` could settle more.
+    pub may_infer: bool,
+}
+
+impl Monitoring<'_> {
+    pub fn runs(&self) -> impl Iterator<Item = (&LogReport, &RunReport)> {
+        self.logs.iter().flat_map(|log| log.runs.iter().map(move |run| (log, run)))
+    }
+
+    /// The questions that no single run can refute.
+    pub fn unjudged(&self) -> Vec<String> {
+        let questions = self.model.iter().flat_map(|model| &model.questions);
+        questions.filter(|it| !is_judged(it)).map(|question| question.name.clone()).collect()
+    }
+
+    pub fn status(&self) -> Status {
+        let of_logs = self.logs.iter().flat_map(|log| &log.diagnostics);
+        if self.diagnostics.iter().chain(of_logs).any(Diagnostic::is_error) {
+            Status::Invalid
+        } else if self.runs().any(|(_, run)| run.fails()) {
+            Status::Failed
+        } else if self.logs.iter().any(|log| log.stopped.is_some())
+            || self.runs().any(|(_, run)| !run.is_complete())
+        {
+            Status::Unknown
+        } else {
+            Status::Success
+        }
+    }
+}

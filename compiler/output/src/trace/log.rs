@@ -8,13 +8,14 @@ use agentc_rules::Phase;
 pub struct LogWriter<'t> {
     heading: &'t Trace,
     values: Vec<Value>,
+    run: u64,
     number: usize,
 }
 
 impl<'t> LogWriter<'t> {
     /// The ticks of `heading` are not read.
-    pub fn new(heading: &'t Trace) -> Self {
-        Self { heading, values: Vec::new(), number: 0 }
+    pub fn new(heading: &'t Trace, run: u64) -> Self {
+        Self { heading, values: Vec::new(), run, number: 0 }
     }
 
     pub fn header(&self) -> String {
@@ -50,7 +51,7 @@ impl<'t> LogWriter<'t> {
         });
         let actions = (0..agents.len())
             .map(|agent| decided(tick.actions_of(agent).collect::<Vec<_>>().join(" ")));
-        let counters = ["1".to_owned(), self.number.to_string()];
+        let counters = [self.run.to_string(), self.number.to_string()];
         self.number += 1;
         record(counters.into_iter().chain(params).chain(values).chain(actions))
     }

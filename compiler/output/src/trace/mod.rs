@@ -7,10 +7,11 @@ mod text;
 use agentc_analysis::trace::Trace;
 use agentc_syntax::Sources;
 
+pub use agentc_analysis::trace::place;
 pub use itf::itf;
 pub(crate) use itf::{itf_heading, itf_states};
 pub use log::LogWriter;
-pub use text::{Narrator, place};
+pub use text::Narrator;
 
 /// Tick by tick, with reasons. The caller names the case, and indents it.
 pub fn text(trace: &Trace, sources: &Sources) -> String {
@@ -29,7 +30,7 @@ pub fn text(trace: &Trace, sources: &Sources) -> String {
 
 /// A log that `monitor` reads back.
 pub fn csv(trace: &Trace) -> String {
-    let mut writer = LogWriter::new(trace);
+    let mut writer = LogWriter::new(trace, 1);
     let header = writer.header();
     trace.ticks.iter().fold(header, |text, tick| text + &writer.row(tick))
 }

@@ -1,7 +1,7 @@
 //! A trace as a story: for each tick, what changed and what each agent made of it.
 
 use agentc_analysis::report::Value;
-use agentc_analysis::trace::{Activity, Deed, Reason, Tick, Trace};
+use agentc_analysis::trace::{Activity, Deed, Reason, Tick, Trace, place};
 use agentc_rules::Phase;
 use agentc_syntax::{Sources, Span};
 use rustc_hash::FxHashMap;
@@ -214,12 +214,6 @@ fn majority<'v>(values: impl Iterator<Item = &'v Value>) -> Option<&'v Value> {
     values.for_each(|value| *counts.entry(value).or_default() += 1);
     let total: usize = counts.values().sum();
     counts.into_iter().find(|(_, count)| 3 * count > 2 * total).map(|(value, _)| value)
-}
-
-/// `mouse.agent:41`
-pub fn place(span: Span, sources: &Sources) -> String {
-    let path = sources.path(span);
-    format!("{}:{}", path.rsplit(['/', '\\']).next().unwrap_or(path), sources.line(span))
 }
 
 /// The actions of a tick that have reasons, each with its chain.

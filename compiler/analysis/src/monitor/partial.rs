@@ -1,0 +1,207 @@
+//! A state in which some variables are open: they may have any value.
+//!
+//! Reading an expression gives its value if every way to fill the open variables that interval
+//! arithmetic can see agrees on it, and otherwise a variable to try the values of.
+
+use agentc_rules::{Evaluator, Expr, ExprId, Model, Number, Role, VarId};
+use rustc_hash::FxHashMap;
+
+use super::cases::Cases;
+
+/// Operands are shared, so after this many steps of one reading their spreads are remembered.
+const STEPS_WITHOUT_MEMORY: u32 = 4096;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Partial {
+    /// An open variable has its least value here.
+    values: Vec<i64>,
+    open: Vec<bool>,
+    opened: usize,
+    /// During `act`, those variables of the tick just ended that the rules read. None is open.
+    pub before: Vec<i64>,
+    pub locals: Vec<Number>,
+}
+
+/// The bounds of an expression, with the variable that keeps them apart. A real has no bounds.
+#[derive(Clone, Copy)]
+struct Spread {
+    least: i64,
+    most: i64,
+    blocker: Option<VarId>,
+}
+
+struct Reader<'a> {
+    model: &'a Model,
+    state: &'a Partial,
+    steps: u32,
+    known: FxHashMap<ExprId, Spread>,
+}
+
+impl Partial {
+    /// What `init` starts from.
+    pub fn origin(model: &Model, cases: &Cases) -> Self {
+        let values: Vec<i64> = model.variables.iter().map(|each| *each.values().start()).collect();
+        let open = vec![false; values.len()];
+        let mut state = Self { values, open, opened: 0, before: Vec::new(), locals: Vec::new() };
+        state.enter(model, cases);
+        state
+    }
+
+    pub fn enter(&mut self, model: &Model, cases: &Cases) {
+        for (param, value) in (0..).zip(&cases.0) {
+            self.put(model, VarId(param), *value);
+        }
+    }
+
+    pub fn get(&self, var: VarId) -> Option<i64> {
+        (!self.open[var.index()]).then(|| self.values[var.index()])
+    }
+
+    pub fn set(&mut self, var: VarId, value: i64) {
+        self.opened -= usize::from(std::mem::replace(&mut self.open[var.index()], false));
+        self.values[var.index()] = value;
+    }
+
+    /// Sets a variable, or opens it.
+    pub fn put(&mut self, model: &Model, var: VarId, value: Option<i64>) {
+        let (least, most) = model[var].domain.bounds();
+        self.set(var, value.unwrap_or(least));
+        if value.is_none() && least < most {
+            self.open[var.index()] = true;
+            self.opened += 1;
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.opened == 0
+    }
+
+    /// Right for each expression that [`Partial::read`] can read.
+    pub fn evaluator<'a>(&'a self, model: &'a Model) -> Evaluator<'a> {
+        let before = if self.before.is_empty() { &self.values } else { &self.before };
+        Evaluator::after(&model.exprs, &self.values, before).with_locals(&self.locals)
+    }
+
+    /// The value of an expression; for a real, 0 if it is settled.
+    pub fn read(&self, model: &Model, id: ExprId) -> Result<i64, VarId> {
+        let is_real = model.exprs.sort(id).bounds().is_none();
+        if self.is_whole() {
+            return Ok(if is_real { 0 } else { self.evaluator(model).int(id) });
+        }
+        let spread = Reader { model, state: self, steps: 0, known: Default::default() }.spread(id);
+        spread.blocker.map_or(Ok(if is_real { 0 } else { spread.least }), Err)
+    }
+
+    pub fn holds(&self, model: &Model, id: ExprId) -> Result<bool, VarId> {
+        self.read(model, id).map(|value| value != 0)
+    }
+}
+
+pub(super) fn is_param(model: &Model, var: VarId) -> bool {
+    matches!(model[var].role, Role::Param { .. })
+}
+
+impl Spread {
+    fn exact(value: i64) -> Self {
+        Self { least: value, most: value, blocker: None }
+    }
+
+    fn between(least: i64, most: i64, blocker: Option<VarId>) -> Self {
+        Self { least, most, blocker: blocker.filter(|_| least < most) }
+    }
+}
+
+impl Reader<'_> {
+    fn spread(&mut self, id: ExprId) -> Spread {
+        self.steps = self.steps.saturating_add(1);
+        if self.steps < STEPS_WITHOUT_MEMORY {
+            return self.compute(id);
+        }
+        if let Some(&known) = self.known.get(&id) {
+            return known;
+        }
+        let spread = self.compute(id);
+        self.known.insert(id, spread);
+        spread
+    }
+
+    fn compute(&mut self, id: ExprId) -> Spread {
+        let exprs = &self.model.exprs;
+        let bounds = exprs.sort(id).bounds();
+        let (least, most) = bounds.unwrap_or((i64::MIN, i64::MAX));
+        let whole = |a: &ExprId| exprs.sort(*a).bounds().is_some();
+        match &exprs[id] {
+            Expr::Bool(value) => Spread::exact((*value).into()),
+            Expr::Int(value) => Spread::exact(*value),
+            Expr::Var(var) => {
+                self.state.get(*var).map_or(Spread::between(least, most, Some(*var)), Spread::exact)
+            }
+            Expr::Not(a) => {
+                let a = self.spread(*a);
+                Spread::between(1 - a.most, 1 - a.least, a.blocker)
+            }
+            node @ (Expr::And(all) | Expr::Or(all)) => {
+                let deciding = i64::from(matches!(node, Expr::Or(_)));
+                let mut blocker = None;
+                for &a in all {
+                    let a = self.spread(a);
+                    if a.blocker.is_none() && a.least == deciding {
+                        return a;
+                    }
+                    blocker = self.first(blocker, a.blocker);
+                }
+                blocker.map_or(Spread::exact(1 - deciding), |_| Spread::between(0, 1, blocker))
+            }
+            node @ (Expr::Equal(a, b) | Expr::Less(a, b)) if whole(a) && whole(b) => {
+                let (a, b) = (self.spread(*a), self.spread(*b));
+                let blocker = self.first(a.blocker, b.blocker);
+                let (surely, possibly) = match node {
+                    Expr::Less(..) => (a.most < b.least, a.least < b.most),
+                    _ => (
+                        blocker.is_none() && a.least == b.least,
+                        a.least <= b.most && b.least <= a.most,
+                    ),
+                };
+                Spread::between(surely.into(), possibly.into(), blocker)
+            }
+            Expr::If(condition, yes, no) => match self.spread(*condition) {
+                Spread { blocker: None, least: 0, .. } => self.spread(*no),
+                Spread { blocker: None, .. } => self.spread(*yes),
+                Spread { blocker, .. } => Spread::between(least, most, blocker),
+            },
+            Expr::Select(position, entries) => match self.spread(*position) {
+                Spread { blocker: None, least: at, .. } => {
+                    self.spread(*entries.get(at as usize).unwrap_or(&entries[0]))
+                }
+                Spread { blocker, .. } => Spread::between(least, most, blocker),
+            },
+            Expr::Sum(all) if bounds.is_some() => {
+                let (mut low, mut high, mut blocker) = (0, 0, None);
+                for &a in all {
+                    let a = self.spread(a);
+                    (low, high) = (low + i128::from(a.least), high + i128::from(a.most));
+                    blocker = self.first(blocker, a.blocker);
+                }
+                let fitted = |total: i128| total.clamp(least.into(), most.into()) as i64;
+                Spread::between(fitted(low), fitted(high), blocker)
+            }
+            other => {
+                let mut blocker = None;
+                other.for_each_operand(|a| {
+                    let a = self.spread(a);
+                    blocker = self.first(blocker, a.blocker);
+                });
+                match (blocker, bounds) {
+                    (None, Some(_)) => Spread::exact(self.state.evaluator(self.model).int(id)),
+                    _ => Spread::between(least, most, blocker),
+                }
+            }
+        }
+    }
+
+    /// A param goes first, since it is split once for the whole run.
+    fn first(&self, a: Option<VarId>, b: Option<VarId>) -> Option<VarId> {
+        let param = |var: &VarId| is_param(self.model, *var);
+        a.filter(param).or(b.filter(param)).or(a).or(b)
+    }
+}

@@ -1,0 +1,181 @@
+//! `agentc simulate`
+
+mod interactive;
+
+use std::path::PathBuf;
+
+use agentc_analysis::simulate::{Dice, Simulation};
+use agentc_analysis::trace::{Reasons, Trace};
+use agentc_output::report::{Status, case_name};
+use agentc_output::style::printable;
+use agentc_output::trace::{LogWriter, Narrator, itf};
+use agentc_rules::{Budget, Model};
+
+use crate::failure::{Failure, Outcome};
+use crate::options::{LimitOptions, ModelOptions};
+use crate::{console, files};
+
+/// Output is written in pieces of about this many bytes.
+const PIECE: usize = 1 << 14;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The specification
+    file: PathBuf,
+
+    /// How many ticks to show, from tick 0
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u64).range(1..))]
+    ticks: u64,
+
+    /// The seed of every random choice, that of the case included
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    /// How many runs to write, as text or CSV
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
+    runs: u64,
+
+    /// Give the chain of causes of each action
+    #[arg(long)]
+    why: bool,
+
+    /// Make each choice yourself
+    #[arg(long, conflicts_with_all = ["runs", "format", "report", "ticks"])]
+    interactive: bool,
+
+    /// The form of the run
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Also write the run as a web page
+    #[arg(long, value_name = "FILE.html", conflicts_with = "runs")]
+    report: Option<PathBuf>,
+
+    #[command(flatten)]
+    model: ModelOptions,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    /// A log, which `monitor` reads
+    Csv,
+    /// The Informal Trace Format, in JSON
+    Itf,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    if args.format == Format::Itf && args.runs > 1 {
+        return Err(
+            Failure::usage("an ITF file holds one run").help("use `--format csv` for several")
+        );
+    }
+    if args.format == Format::Csv && args.why && args.report.is_none() {
+        console::note("a log has no place for reasons; `--why` shows them in text and ITF\n");
+    }
+    let budget = args.limits.guard();
+    let compilation = args.model.compile(&args.file);
+    console::diagnostics(&compilation.diagnostics, &compilation.sources);
+    let Some(model) = &compilation.model else { return Ok(Status::Invalid) };
+    if let Some(path) = &args.report {
+        files::protect(path, model.sources.0.values().map(|source| &source.path))?;
+        files::probe(path)?;
+    }
+    if args.interactive {
+        return interactive::run(args, model, &budget);
+    }
+    let mut status = Status::Success;
+    for number in 1..=args.runs {
+        status = status.max(simulate(args, model, number, &budget)?);
+        if console::is_closed() || status == Status::Invalid || budget.check().is_err() {
+            break;
+        }
+    }
+    Ok(status)
+}
+
+impl Args {
+    fn reasons(&self) -> Reasons {
+        if self.why { Reasons::Given } else { Reasons::Omitted }
+    }
+}
+
+/// Writes one run as it goes. Only ITF and a report keep its ticks.
+fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome {
+    let sources = &model.sources;
+    let simulation =
+        match Simulation::new(model, Dice::new(args.seed, number - 1), args.reasons(), budget) {
+            Ok(simulation) => simulation,
+            Err(error) => {
+                console::diagnostics(&[error], sources);
+                return Ok(if budget.check().is_ok() { Status::Invalid } else { Status::Unknown });
+            }
+        };
+    let heading = simulation.heading();
+    let (mut narrator, mut log) =
+        (Narrator::new(&heading, sources), LogWriter::new(&heading, number));
+    let mut text = match args.format {
+        Format::Text => title(args, &heading, number),
+        Format::Csv if number == 1 => log.header(),
+        Format::Csv | Format::Itf => String::new(),
+    };
+    let (mut kept, mut status) = (Vec::new(), Status::Success);
+    for (at, tick) in (0..args.ticks).zip(simulation) {
+        match args.format {
+            Format::Text => text += &printable(&narrator.tick(&tick)),
+            Format::Csv => text += &log.row(&tick),
+            Format::Itf => {}
+        }
+        if let Some(fault) = &tick.fault {
+            status = Status::Failed;
+            if args.format != Format::Text {
+                let place = agentc_output::trace::place(fault.span, sources);
+                console::note(&printable(&format!(
+                    "fault in tick {at} of run {number}: {} ({place})\n",
+                    fault.text
+                )));
+            }
+        }
+        if args.format == Format::Itf || args.report.is_some() {
+            kept.push(tick);
+        }
+        if text.len() >= PIECE {
+            console::print(&std::mem::take(&mut text))?;
+        }
+        if let Err(stop) = budget.check() {
+            console::note(&format!("stopped after tick {at}: {stop}\n"));
+            status = status.max(Status::Unknown);
+            break;
+        }
+        if console::is_closed() && args.report.is_none() {
+            break;
+        }
+    }
+    let trace = Trace { ticks: kept, ..heading.clone() };
+    match args.format {
+        Format::Text => text += &narrator.finish(),
+        Format::Csv => {}
+        Format::Itf => text = format!("{:#}\n", itf(&trace, sources)),
+    }
+    console::print(&text)?;
+    if let Some(path) = &args.report {
+        let name = args.file.display().to_string();
+        files::write(path, agentc_output::html::simulation(&name, &trace, sources))?;
+    }
+    Ok(status)
+}
+
+fn title(args: &Args, heading: &Trace, number: u64) -> String {
+    let gap = if number > 1 { "\n" } else { "" };
+    let run = if args.runs > 1 { format!("Run {number}") } else { "A run".to_owned() };
+    let case = if heading.case.is_empty() {
+        String::new()
+    } else {
+        format!(", for {}", case_name(&heading.case))
+    };
+    format!("{gap}{run} with seed {}{case}\n", args.seed)
+}
