@@ -1,11 +1,12 @@
 //! The rules in other languages. Each function gives the text, unless one of its diagnostics is an error.
 
 mod dot;
+mod enums;
 mod prism;
 mod rules;
 mod smv;
 
 pub use dot::dot;
 pub use prism::prism;
-pub use rules::rules;
+pub use rules::{behaviour_rules, rules};
 pub use smv::smv;

@@ -315,7 +315,7 @@ impl<'p> Lowerer<'p> {
             _ => {}
         }
         let of_agent =
-            matches!(declared, Some((_, Declared::AgentVar(_)))) || reference.owner.is_some();
+            matches!(declared, Some((_, Declared::AgentVar))) || reference.owner.is_some();
         if of_agent || target.is_some_and(is_predicate) {
             match self.owners(reference, scope, context)?.entries[..] {
                 [agent] => out.text += &format!("{}.", self.model[AgentId(agent)].name),

@@ -58,8 +58,8 @@ impl<'p> Lowerer<'p> {
             Some(Target::Builtin(builtin)) => self.builtin(builtin, reference, scope, context),
             Some(Target::OfSelf) => self.agent_variable(reference, scope, context),
             Some(Target::Declared(symbol)) => match self.symbols.get(symbol) {
-                Some(Declared::Const(_, value)) => self.const_value(symbol, value),
-                Some(Declared::Param(..) | Declared::WorldVar | Declared::AgentVar(_))
+                Some(Declared::Const(value)) => self.const_value(symbol, value),
+                Some(Declared::Param(..) | Declared::WorldVar | Declared::AgentVar)
                     if context.reader == Reader::Constant =>
                 {
                     self.not_constant(reference.span)
@@ -69,7 +69,7 @@ impl<'p> Lowerer<'p> {
                     Ok(self.read(var))
                 }
                 Some(Declared::WorldVar) => self.world_variable(symbol, reference, scope, context),
-                Some(Declared::AgentVar(_)) => self.agent_variable(reference, scope, context),
+                Some(Declared::AgentVar) => self.agent_variable(reference, scope, context),
                 Some(Declared::Def(def, home)) => {
                     self.def(symbol, def, home, reference, scope, context)
                 }

@@ -45,7 +45,7 @@ impl<'p> Lowerer<'p> {
         let mut params = Vec::new();
         for (name, text) in &settings.assignments {
             match settable.get(name.as_str()).map(|&symbol| (symbol, self.symbols.get(symbol))) {
-                Some((symbol, Some(Declared::Const(_, value)))) => self.attempt(|lowerer| {
+                Some((symbol, Some(Declared::Const(value)))) => self.attempt(|lowerer| {
                     let value = lowerer.parse_const(
                         name,
                         text,
@@ -68,7 +68,7 @@ impl<'p> Lowerer<'p> {
         }
         for (name, number) in &settings.counterfactual {
             let Some(&symbol) = settable.get(name.as_str()) else { continue };
-            if let Some(Declared::Const(_, written)) = self.symbols.get(symbol) {
+            if let Some(Declared::Const(written)) = self.symbols.get(symbol) {
                 let value = match Scope::of(self.program, symbol.item).ty(written) {
                     Ty::Bool => self.model.exprs.truth(*number != Real::default()),
                     _ => self.model.exprs.number(number.clone()),
@@ -77,7 +77,7 @@ impl<'p> Lowerer<'p> {
             }
         }
         for &symbol in settable.values() {
-            if let Some(Declared::Const(_, value)) = self.symbols.get(symbol) {
+            if let Some(Declared::Const(value)) = self.symbols.get(symbol) {
                 self.attempt(|lowerer| lowerer.const_value(symbol, value).map(drop));
             }
         }

@@ -317,7 +317,7 @@ impl<'p> Lowerer<'p> {
             (Reader::Act, Some((symbol, Some(Declared::WorldVar)))) => {
                 self.table(symbol, None, span)?
             }
-            (Reader::Agent(agent), None | Some((_, Some(Declared::AgentVar(_))))) => {
+            (Reader::Agent(agent), None | Some((_, Some(Declared::AgentVar)))) => {
                 self.agent_table(agent, reference)?
             }
             _ => {

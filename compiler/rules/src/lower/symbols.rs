@@ -10,11 +10,11 @@ use super::scope::Scope;
 
 #[derive(Clone, Copy)]
 pub(super) enum Declared<'p> {
-    Const(&'p ast::Name, ast::ExprId),
+    Const(ast::ExprId),
     Type(&'p ast::Type),
     Param(&'p ast::Name, &'p ast::Type),
     WorldVar,
-    AgentVar(&'p ast::Var),
+    AgentVar,
     Def(&'p ast::Def, Home),
     Procedure(&'p ast::Procedure, Home),
     Agent,
@@ -47,7 +47,7 @@ impl<'p> Symbols<'p> {
             for member in members {
                 match &member.kind {
                     MemberKind::Var(var) if home == Home::Agent => {
-                        add(&var.name, Declared::AgentVar(var))
+                        add(&var.name, Declared::AgentVar)
                     }
                     MemberKind::Var(var) => add(&var.name, Declared::WorldVar),
                     MemberKind::Event { rule, .. } => add(&rule.name, Declared::Event(rule)),
@@ -59,7 +59,7 @@ impl<'p> Symbols<'p> {
                 };
             }
             match &scope.tree().kind {
-                ItemKind::Const { name, value } => add(name, Declared::Const(name, *value)),
+                ItemKind::Const { name, value } => add(name, Declared::Const(*value)),
                 ItemKind::Type { name, ty } => add(name, Declared::Type(ty)),
                 ItemKind::Param { name, ty } => add(name, Declared::Param(name, ty)),
                 ItemKind::Def(def) => add(&def.name, Declared::Def(def, Home::File)),
