@@ -1,1 +1,12 @@
-//! Tests of checks.
+//! `check`, `reach` and `query` in every logic, faults and warnings.
+
+mod axioms;
+mod examples;
+pub mod explicit;
+pub mod graph;
+pub mod harness;
+mod properties;
+#[path = "../../generate/specification.rs"]
+pub mod specification;
+mod verdicts;
+mod warnings;

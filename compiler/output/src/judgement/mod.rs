@@ -73,15 +73,17 @@ pub fn json(report: &JudgementReport, sources: &Sources) -> Map<String, Value> {
 
 pub(crate) fn grounds(report: &JudgementReport) -> String {
     let JudgementReport { standing, all_cases, blamed_cases, blame, .. } = report;
+    let is_one = standing.cases == BigUint::from(1_u8);
     let share = match standing.finding {
         Finding::Unexplained => return "No case has a story that fits the report.".to_owned(),
-        Finding::Excused => "none".to_owned(),
-        Finding::Culpable => "each".to_owned(),
-        Finding::Open => blamed_cases.to_string(),
+        Finding::Excused if is_one => "does not hold in it".to_owned(),
+        Finding::Culpable if is_one => "holds in it".to_owned(),
+        Finding::Excused => "holds in none of them".to_owned(),
+        Finding::Culpable => "holds in all of them".to_owned(),
+        Finding::Open => format!("holds in {blamed_cases} of them"),
     };
-    let fit = if standing.cases == BigUint::from(1_u8) { "fits" } else { "fit" };
-    let cases = format!("{} of {}", standing.cases, cases(all_cases));
-    format!("{cases} {fit} the report, and `{blame}` holds in {share} of them.")
+    let fit = if is_one { "fits" } else { "fit" };
+    format!("{} of {} {fit} the report, and `{blame}` {share}.", standing.cases, cases(all_cases))
 }
 
 fn explanations(report: &JudgementReport) -> String {

@@ -204,7 +204,7 @@ impl<'a, 's> Checker<'a, 's> {
 
     /// The states of `within` that have a next tick in the set.
     pub(super) fn before(&self, set: &Set, within: &Set) -> Result<Set> {
-        Ok(self.system.preimage(Step::Tick, set)?.and(within))
+        self.system.preimage_within(Step::Tick, set, within)
     }
 
     /// The reachable ticks that these agents together cannot tell from one of the set.

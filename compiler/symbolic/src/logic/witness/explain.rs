@@ -29,6 +29,8 @@ pub(super) struct Explainer<'a, 's> {
     ending: Ending,
     /// In the order of the walk.
     claims: Vec<Claim>,
+    /// Whether the first claim only restates the question, which is worth saying if nothing else is.
+    restates: bool,
     related: Vec<(String, Witness)>,
 }
 
@@ -52,8 +54,9 @@ enum Fact {
 
 impl<'a, 's> Explainer<'a, 's> {
     pub fn new(checker: Checker<'a, 's>, here: Set, case: &'a Set, effort: u64) -> Self {
-        let (detoured, moves, claims, related) = Default::default();
-        Self { checker, case, effort, detoured, here, moves, ending: Ending::Open, claims, related }
+        let (detoured, moves, claims, restates, related) = Default::default();
+        let ending = Ending::Open;
+        Self { checker, case, effort, detoured, here, moves, ending, claims, restates, related }
     }
 
     /// Extends the walk to show that the node has this value at its present end.
@@ -63,6 +66,9 @@ impl<'a, 's> Explainer<'a, 's> {
         match (checker.query.node(node), truth) {
             (Node::Condition(..), _) => self.claim(Fact::Value(node, truth)),
             (Node::Labelled(_, inner), _) => {
+                self.restates |= self.moves.is_empty()
+                    && self.claims.is_empty()
+                    && self.needs_a_run(node, truth);
                 self.claim(Fact::Value(node, truth));
                 self.explain(*inner, truth, place)?;
             }
@@ -157,6 +163,9 @@ impl<'a, 's> Explainer<'a, 's> {
                     self.confirm(&Fact::Value(node, truth), replay).map(drop)
                 })
             })?,
+        }
+        if self.restates && remarks.len() > 1 {
+            remarks.remove(0);
         }
         let mut witness = Witness { remarks, related: self.related, ..replay.finish() };
         witness.shows_phases = self.checker.query.has(|node| matches!(node, Node::Possibly(..)));
@@ -339,7 +348,7 @@ impl<'a, 's> Explainer<'a, 's> {
             agents.iter().map(|&agent| checker.query.model[agent].name.as_str()).collect();
         let who = names.join(" and ") + if names.len() > 1 { " together" } else { "" };
         let compared = if *tick == self.here {
-            format!("tick {} of the first", self.tick())
+            format!("tick {} of the enclosing run", self.tick())
         } else {
             "the last tick of the run before".to_owned()
         };
@@ -471,8 +480,8 @@ impl<'a, 's> Explainer<'a, 's> {
                 let texts: Vec<&str> =
                     parts.iter().take(3).map(|part| part.text.as_str()).collect();
                 let more = parts.len().saturating_sub(3);
-                let rest = if more > 0 { format!("; and {more} more") } else { String::new() };
-                Some((texts.join("; and ") + &rest, first.span))
+                let rest = if more > 0 { format!(", and {more} more") } else { String::new() };
+                Some((texts.join(", and ") + &rest, first.span))
             }
             _ => None,
         }

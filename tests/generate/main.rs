@@ -1,0 +1,26 @@
+//! Writes seeded specifications for comparison with other model checkers.
+//!
+//! `cargo run --example generate -- DIR COUNT [FIRST_SEED]` writes `DIR/SEED.agent`. The questions
+//! are queries named `ctl_N` and `ltl_N`, and no fault is reachable. A few files have an initial
+//! state without a fair run, which is an error.
+
+#[allow(dead_code)]
+mod specification;
+
+use specification::{Logic, Specification};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [folder, count, rest @ ..] = &arguments[..] else {
+        return Err("usage: generate DIR COUNT [FIRST_SEED]".into());
+    };
+    let first: u64 = rest.first().map_or(Ok(0), |seed| seed.parse())?;
+    std::fs::create_dir_all(folder)?;
+    for seed in (first..).take(count.parse()?) {
+        let mut specification = Specification::new(seed, false);
+        specification.ask(Logic::Ctl, 5);
+        specification.ask(Logic::Ltl, 3);
+        std::fs::write(format!("{folder}/{seed}.agent"), specification.text())?;
+    }
+    Ok(())
+}
