@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::exit;
 use std::sync::Arc;
 
-use agentc_driver::Request;
+use agentc_driver::{Compilation, Request};
 use agentc_output::export;
 use agentc_output::report::Outline;
 use agentc_output::worker::{Job, Message, Task};
-use agentc_rules::Budget;
+use agentc_rules::{Budget, Question, QuestionKind};
 use signal_hook::consts::SIGINT;
 
 use crate::failure::{Failure, Outcome};
@@ -43,7 +43,7 @@ fn verify(job: Job, budget: &Budget) -> ! {
     let request =
         ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
     let request = Request { lenient: job.lenient, ..request };
-    let compilation = agentc_driver::compile(&disk, Path::new(&job.path), &request);
+    let compilation = compile(&disk, Path::new(&job.path), &request);
     send(&Message::Compiled {
         sources: compilation.sources.clone(),
         diagnostics: compilation.diagnostics.clone(),
@@ -64,6 +64,23 @@ fn verify(job: Job, budget: &Budget) -> ! {
     send(&Message::Finished);
     // Freeing a large model piece by piece would only keep the parent waiting.
     exit(0)
+}
+
+/// Evidence names what only the files with a judgement can be expected to declare.
+fn compile(disk: &Disk, path: &Path, request: &Request) -> Compilation {
+    if !request.evidence.is_empty() {
+        let mut bare = agentc_driver::compile(
+            disk,
+            path,
+            &Request { evidence: Vec::new(), ..request.clone() },
+        );
+        let judges = |question: &Question| question.kind == QuestionKind::Judgement;
+        if bare.model.as_ref().is_some_and(|model| !model.questions.iter().any(judges)) {
+            bare.unused.push("--evidence".to_owned());
+            return bare;
+        }
+    }
+    agentc_driver::compile(disk, path, request)
 }
 
 fn receive<T: serde::de::DeserializeOwned>() -> Option<T> {

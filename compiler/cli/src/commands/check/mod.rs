@@ -2,6 +2,8 @@
 
 mod traces;
 
+use std::ffi::OsString;
+use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
@@ -20,7 +22,7 @@ use crate::{console, files, threads};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Specifications, and folders to search for `.agent` files
+    /// Specifications, and folders to search for `.agent` files; `-` is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -77,14 +79,13 @@ enum Engine {
 const MOST_JOBS: usize = 256;
 
 pub fn run(args: &Args) -> Outcome {
-    let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
-    let paths = prepare(args).map_err(|failure| args.format.refuse(&args.paths[0], failure))?;
+    let refuse = |failure| args.format.refuse(&args.paths[0], failure);
+    let paths = prepare(args).map_err(refuse)?;
     let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
     let workers = capacity.min(paths.len());
-    let jobs: Vec<_> = paths
-        .iter()
-        .map(|path| Job { lenient: paths.len() > 1, ..job(args, path, capacity / workers) })
-        .collect();
+    let jobs = paths.iter().map(|path| job(args, path, paths.len() > 1, capacity / workers));
+    let jobs = jobs.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+    let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
     let mut reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
         console::diagnostics(&report.diagnostics, &report.sources);
         if args.format.is_text() {
@@ -123,14 +124,15 @@ fn prepare(args: &Args) -> Result<Vec<PathBuf>, Failure> {
     Ok(paths)
 }
 
-/// Among several files, a name in `--set` or `--only` is a mistake if none of them declares it.
+/// `--set`, `--only` and `--evidence` are mistakes only if they apply to none of the files.
 fn refuse_unused_names(reports: &mut [FileReport]) {
     let Some((first, others)) = reports.split_first_mut() else { return };
     for option in &first.unused {
         if others.iter().all(|other| other.unused.contains(option)) {
-            let (code, kind) = match option.starts_with("--set") {
-                true => ("E201", "const or param"),
-                false => ("E203", "question"),
+            let (code, kind) = match option.split(' ').next() {
+                Some("--set") => ("E201", "const or param"),
+                Some("--only") => ("E203", "question"),
+                _ => ("E900", "judgement"),
             };
             let mistake = [Diagnostic::error(code, format!("no file has a {kind} for `{option}`"))];
             console::diagnostics(&mistake, &first.sources);
@@ -139,18 +141,18 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
     }
 }
 
-fn job(args: &Args, path: &Path, threads: usize) -> Job {
+fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, Failure> {
     let engine = match args.engine {
         Engine::Auto => agentc_analysis::Engine::Auto,
         Engine::Plain => agentc_analysis::Engine::Plain,
     };
-    Job {
+    Ok(Job {
         path: path.into(),
-        buffers: Vec::new(),
+        buffers: standard_input(path)?.into_iter().collect(),
         assignments: args.model.assignments.clone(),
         only: args.model.only.clone(),
         evidence: args.evidence.clone(),
-        lenient: false,
+        lenient,
         options: Options {
             engine,
             no_traces: args.no_traces,
@@ -159,5 +161,15 @@ fn job(args: &Args, path: &Path, threads: usize) -> Job {
         },
         threads,
         task: Default::default(),
+    })
+}
+
+/// A worker's standard input is not the command's, so it must be handed that text.
+fn standard_input(path: &Path) -> Result<Option<(OsString, String)>, Failure> {
+    if !["-", "/dev/stdin", "/dev/fd/0"].iter().any(|name| path == Path::new(name)) {
+        return Ok(None);
     }
+    let text = agentc_driver::read_source(Ok(io::stdin()));
+    let text = text.map_err(|reason| Failure::reading(path, &io::Error::other(reason)))?;
+    Ok(Some((path.into(), text.to_string())))
 }
