@@ -1,0 +1,75 @@
+//! `new`, `completions` and `man`.
+
+use super::{assert_contains, assert_refused, assert_status, files_below, read};
+use crate::support::{Folder, repository, run};
+
+#[test]
+fn a_new_project_passes_without_a_warning_and_is_formatted() {
+    let folder = Folder::with(&[]);
+    let outcome = folder.run(&["new", "lab/plants"]);
+    assert_status(&outcome, 0);
+    assert_contains(&outcome.stdout, "agentc check lab/plants/main.agent");
+    let checked = folder.run(&["check", "lab", "--deny-warnings"]);
+    assert_status(&checked, 0);
+    assert_contains(&checked.stdout, "Counterexample to always_watered, for sensor_works = false");
+    assert_status(&folder.run(&["fmt", "--check", "lab"]), 0);
+    let settings = read(&folder, "lab/plants/.vscode/settings.json");
+    assert!(serde_json::from_str::<serde_json::Value>(&settings).unwrap().is_object());
+    assert_contains(&read(&folder, "lab/plants/.github/workflows/agentc.yml"), "agentc check");
+}
+
+#[test]
+fn new_overwrites_nothing() {
+    let folder = Folder::with(&[("a/.editorconfig", "mine"), ("b/main.agent", "mine")]);
+    assert_contains(&folder.run(&["new", "a"]).stdout, "kept your a/.editorconfig");
+    assert_eq!(read(&folder, "a/.editorconfig"), "mine");
+    assert_eq!(files_below(&folder.path().join("a")).len(), 4);
+    assert_refused(&folder.run(&["new", "b"]), "already exists");
+    assert_refused(&folder.run(&["new", "b/main.agent"]), "cannot write");
+    assert_eq!(read(&folder, "b/main.agent"), "mine");
+    assert_eq!(files_below(&folder.path().join("b")).len(), 1);
+}
+
+#[test]
+fn each_shell_completes_the_commands_and_their_options() {
+    for shell in ["bash", "elvish", "fish", "powershell", "zsh"] {
+        let outcome = run(&["completions", shell]);
+        assert_status(&outcome, 0);
+        for word in ["monitor", "deny-warnings"] {
+            assert_contains(&outcome.stdout, word);
+        }
+        assert!(!outcome.stdout.contains("worker"), "{shell}");
+    }
+}
+
+/// Each command, with the long options that its help lists.
+fn commands() -> Vec<(String, Vec<String>)> {
+    let section = |arguments: &[&str], heading: &str| -> Vec<String> {
+        let help = run(arguments).stdout;
+        let lines = help.lines().skip_while(|line| *line != heading).skip(1);
+        let words = lines.take_while(|line| !line.is_empty()).filter_map(|line| {
+            line.split_whitespace().find(|word| !word.ends_with(',')).map(str::to_owned)
+        });
+        words.filter(|word| !word.ends_with("help")).collect()
+    };
+    let names = section(&["-h"], "Commands:").into_iter();
+    names.map(|name| (name.clone(), section(&[&name, "-h"], "Options:"))).collect()
+}
+
+#[test]
+fn the_manual_page_and_the_manual_have_every_command_and_option() {
+    let page = run(&["man"]).stdout.replace("\\-", "-");
+    let manual = std::fs::read_to_string(repository().join("docs/cli.md")).unwrap();
+    assert_contains(&page, ".TH agentc 1");
+    assert_contains(&page, "EXIT STATUS");
+    let commands = commands();
+    assert!(commands.iter().any(|(name, options)| name == "check" && options.len() > 10));
+    for (name, options) in commands {
+        assert_contains(&page, &format!("AGENTC {}", name.to_uppercase()));
+        assert_contains(&manual, &format!("`{name}"));
+        for option in options {
+            assert_contains(&page, &option);
+            assert_contains(&manual, &format!("{option}"));
+        }
+    }
+}
