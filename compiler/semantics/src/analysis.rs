@@ -145,7 +145,7 @@ fn source(db: &dyn Db, file: File, path: String) -> Arc<Source> {
 }
 
 #[salsa::tracked]
-fn problems<'db>(
+pub(crate) fn problems<'db>(
     db: &'db dyn Db,
     specification: Specification,
     item: Item<'db>,

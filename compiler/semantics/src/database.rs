@@ -15,7 +15,7 @@ pub(crate) use salsa::Database as Db;
 #[salsa::db]
 #[derive(Default)]
 pub(crate) struct Database {
-    storage: salsa::Storage<Self>,
+    pub storage: salsa::Storage<Self>,
 }
 
 #[salsa::db]

@@ -17,6 +17,8 @@ mod problem;
 mod program;
 mod recursion;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod types;
 mod workspace;
 

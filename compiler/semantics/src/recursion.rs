@@ -12,7 +12,7 @@ use crate::problem::{Place, Problem};
 
 /// What each definition in the item refers to. Most edits leave it unchanged.
 #[salsa::tracked]
-fn references<'db>(
+pub(crate) fn references<'db>(
     db: &'db dyn Db,
     specification: Specification,
     item: Item<'db>,

@@ -38,6 +38,12 @@ enum Origin {
 }
 
 impl Workspace {
+    #[cfg(test)]
+    pub(crate) fn observed(observer: impl Fn(salsa::Event) + Send + Sync + 'static) -> Self {
+        let storage = salsa::Storage::new(Some(Box::new(observer)));
+        Self { db: Database { storage }, ..Self::default() }
+    }
+
     /// Reads a file and all that it imports. Loading it again takes in whatever has changed.
     pub fn load(&mut self, reader: &dyn Reader, path: &Path) -> Result<Root, Box<Diagnostic>> {
         let shown = path.display().to_string();

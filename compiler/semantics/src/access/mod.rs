@@ -13,7 +13,7 @@ mod report;
 
 use std::rc::Rc;
 
-use agentc_syntax::ast::{ExprId, ExprKind, Loc, MemberKind, Reliability};
+use agentc_syntax::ast::{ExprId, ExprKind, ItemKind, Loc, MemberKind, Reliability};
 use rustc_hash::FxHashMap;
 
 use crate::check::{Meaning, check};
@@ -166,7 +166,7 @@ impl<'db> Judge<'db> {
         for member in members_of(item.tree(db)) {
             let MemberKind::Sees { targets, reliability, when } = &member.kind else { continue };
             let certain = *reliability == Reliability::Reliable
-                && when.is_none_or(|condition| judge.may_be_constant(condition));
+                && when.is_none_or(|condition| judge.may_always_be(true, item, condition, &mut 16));
             let sight = if certain { Sight::Always } else { Sight::Sometimes };
             for seen in targets {
                 if let Some(&Meaning::Declared(entity)) = meanings.get(&seen.name.loc) {
@@ -178,21 +178,32 @@ impl<'db> Judge<'db> {
         judge
     }
 
-    /// Whether a condition, like that of `sees x[j: Id] when j != i`, may only select cells.
-    fn may_be_constant(&self, condition: ExprId) -> bool {
-        let meanings = &check(self.db, self.specification, self.item).meanings;
-        let all = |parts: &[ExprId]| parts.iter().all(|&part| self.may_be_constant(part));
-        match &self.item.tree(self.db)[condition].kind {
-            ExprKind::Name(name) => !matches!(
-                meanings.get(&name.loc),
-                Some(Meaning::Declared(it)) if matches!(it.kind(self.db), Kind::Variable | Kind::Param)
-            ),
-            ExprKind::Index { .. } => false,
-            ExprKind::Brackets(inner) | ExprKind::Not(inner) | ExprKind::In(inner, _) => {
-                all(&[*inner])
+    /// Whether a condition, like that of `sees x[j: Id] when j == i or lit`, may have this value for
+    /// some cell whatever the state. In doubt it may, and the lowering decides. `fuel` is the number
+    /// of defs that may still be looked into.
+    fn may_always_be(&self, value: bool, item: Item<'db>, id: ExprId, fuel: &mut usize) -> bool {
+        let (db, tree) = (self.db, item.tree(self.db));
+        let mut may = |value, &part: &ExprId| self.may_always_be(value, item, part, fuel);
+        match &tree[id].kind {
+            ExprKind::Brackets(inner) | ExprKind::In(inner, _) => may(value, inner),
+            ExprKind::Index { array: head, .. } | ExprKind::Call { callee: head, .. } => may(value, head),
+            ExprKind::Not(inner) => may(!value, inner),
+            ExprKind::Compare(left, _, right) => {
+                [left, right].iter().all(|side| may(true, side) || may(false, side))
             }
-            ExprKind::Compare(left, _, right) => all(&[*left, *right]),
-            ExprKind::And(parts) => all(parts),
+            ExprKind::And(parts) if value => parts.iter().all(|part| may(value, part)),
+            ExprKind::Or(parts) if !value => parts.iter().all(|part| may(value, part)),
+            ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().any(|part| may(value, part)),
+            ExprKind::Name(name) => match check(db, self.specification, item).meanings.get(&name.loc) {
+                Some(Meaning::Declared(it)) => match &it.item.tree(db).kind {
+                    ItemKind::Def(def) if *fuel > 0 => {
+                        *fuel -= 1;
+                        self.may_always_be(value, it.item, def.body, fuel)
+                    }
+                    _ => !matches!(it.kind(db), Kind::Variable | Kind::Param),
+                },
+                _ => true,
+            },
             _ => true,
         }
     }
