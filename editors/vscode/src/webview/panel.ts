@@ -1,0 +1,22 @@
+import type { Link, Staleness } from "./messages";
+
+const host = acquireVsCodeApi();
+
+// Capturing comes before VS Code's own handler, which would look for the link's anchor.
+document.addEventListener(
+  "click",
+  (event) => {
+    const source = event.target instanceof Element ? event.target.closest("[data-line]") : null;
+    if (source !== null) {
+      event.preventDefault();
+      event.stopPropagation();
+      const link: Link = { path: source.getAttribute("data-path") ?? "", line: Number(source.getAttribute("data-line")) };
+      host.postMessage(link);
+    }
+  },
+  { capture: true },
+);
+
+window.addEventListener("message", (event: MessageEvent<Staleness>) => {
+  document.getElementById("stale")?.toggleAttribute("hidden", !event.data.stale);
+});
