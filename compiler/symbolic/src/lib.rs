@@ -8,6 +8,7 @@ mod encode;
 mod error;
 mod layout;
 pub mod logic;
+mod memo;
 mod order;
 mod plain;
 mod program;

@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, OnceLock};
 
-use agentc_rules::{Budget, Model};
+use agentc_rules::{Budget, Model, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use crate::encode::Gates;
 use crate::layout::Layout;
+use crate::memo::Memo;
+use crate::system::Shared;
 use crate::program::{Influence, Program, Terms};
 use crate::{Result, order};
 
@@ -29,6 +31,8 @@ pub struct Space<'m> {
     pub(crate) layout: Layout,
     /// The states from which a later tick can fault.
     pub(crate) faulting: OnceLock<Arc<Bdd>>,
+    /// By the variables of a system.
+    pub(crate) systems: Memo<Vec<VarId>, Shared>,
 }
 
 impl<'m> Space<'m> {
@@ -42,8 +46,8 @@ impl<'m> Space<'m> {
         budget.check()?;
         program.exprs = terms.exprs;
         let layout = Layout::new(&program.slots, &groups, spares)?;
-        let (budget, faulting) = (budget.clone(), OnceLock::new());
-        Ok(Self { model, engine, budget, program, influence, layout, faulting })
+        let (budget, faulting, systems) = (budget.clone(), OnceLock::new(), Memo::default());
+        Ok(Self { model, engine, budget, program, influence, layout, faulting, systems })
     }
 
     pub(crate) fn gates(&self) -> Gates<'_> {

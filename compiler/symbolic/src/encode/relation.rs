@@ -31,7 +31,7 @@ impl Relation {
         Relation::Atom(Piece { bdd: bdd.into(), written })
     }
 
-    pub fn guard(bdd: impl Into<Arc<Bdd>>) -> Self {
+    fn guard(bdd: impl Into<Arc<Bdd>>) -> Self {
         Self::change(bdd, Vec::new())
     }
 }
@@ -45,6 +45,15 @@ impl<A> Relation<A> {
             Relation::Atom(atom) => replace(atom),
             Relation::Sequence(parts) => each(parts).map(Relation::Sequence),
             Relation::Choice(parts) => each(parts).map(Relation::Choice),
+        }
+    }
+
+    pub fn map<B>(&self, change: &mut impl FnMut(&A) -> B) -> Relation<B> {
+        let mut each = |parts: &[Self]| parts.iter().map(|part| part.map(change)).collect();
+        match self {
+            Relation::Atom(atom) => Relation::Atom(change(atom)),
+            Relation::Sequence(parts) => Relation::Sequence(each(parts)),
+            Relation::Choice(parts) => Relation::Choice(each(parts)),
         }
     }
 

@@ -33,7 +33,7 @@ impl System<'_> {
         faults: Faults,
     ) -> Result<Option<Vec<u64>>> {
         let (program, gates) = (&self.space.program, self.space.gates());
-        let encoder = &mut *self.encoder.borrow_mut();
+        let encoder = &mut *self.encoder();
         let mut ops = program.phases(&step.phases());
         let serving;
         if let (Step::Serving(event), Some(events)) = (step, program.events()) {

@@ -4,22 +4,12 @@
 //! smaller, and the round of an interleaved agent touches only what that agent does, so saturation
 //! applies to it as it does to an event.
 
-use std::sync::Arc;
-
 use super::steps::{Leg, Link};
 use super::{Step, System};
 use crate::encode::Relation;
-use crate::program::{Op, confine, split_into_moves};
 use crate::table::Direction::{self, Backward, Forward};
 use crate::table::{Clusters, EMPTY, FULL, Outcome, Root, Schedule, Table};
 use crate::{Result, Set};
-
-pub(super) struct Loop {
-    /// From cut to cut.
-    rounds: Schedule,
-    /// Whether the cut differs from the tick.
-    decides: bool,
-}
 
 /// The two halves of a tick, and the whole.
 struct Halves<'a> {
@@ -46,7 +36,7 @@ impl System<'_> {
             return Ok(within.clone());
         }
         let link = self.route(Step::Tick)?;
-        if let Link::Tuned(tick) = &link {
+        if let Link::Tuned(tick) = &*link {
             return self.table.borrow_mut().run([within], |table, [set]| table.persist(tick, set));
         }
         let mut set = within.clone();
@@ -66,21 +56,17 @@ impl System<'_> {
         if self.space.engine == crate::Engine::Plain {
             return self.close_plainly(direction, set, within);
         }
-        let ticks = self.ticks()?;
-        if !ticks.decides {
+        let (rounds, decide) = (&self.rounds()?, &self.clusters(Leg::Decide)?);
+        if decide.does_nothing() && *self.cut() == self.members {
             return self.table.borrow_mut().run([set, within], |table, [set, within]| {
                 let within = table.or(within, set)?;
-                table.close(&ticks.rounds, direction, set, within)
+                table.close(rounds, direction, set, within)
             });
         }
-        let half = |leg| self.assemble(&Relation::Atom(leg));
-        let (Link::Tuned(act), Link::Tuned(decide), Link::Tuned(tick)) =
-            (&half(Leg::Act)?, &half(Leg::Decide)?, &self.route(Step::Tick)?)
-        else {
-            return self.close_plainly(direction, set, within);
-        };
-        let halves = Halves { act, decide, tick, rounds: &ticks.rounds };
-        let unbounded = *within == self.all || *within == self.cases(within)?;
+        let act = &self.clusters(Leg::Act)?;
+        let tick = &Relation::Sequence(vec![act.clone(), decide.clone()]).tightened();
+        let halves = Halves { act, decide, tick, rounds };
+        let unbounded = *within == self.all() || *within == self.cases(within)?;
         let bound = if unbounded {
             self.free(within, |var| self.cut().contains(var))?
         } else {
@@ -100,40 +86,6 @@ impl System<'_> {
         }
         Ok(found)
     }
-
-    fn ticks(&self) -> Result<Arc<Loop>> {
-        self.built.ticks.get((), || {
-            let ((decide, _), (act, _), cut) =
-                (self.ops(Leg::Decide), self.ops(Leg::Act), self.cut());
-            let mut encoder = self.encoder.borrow_mut();
-            let whole: Vec<&Op> = decide.iter().chain(&act).collect();
-            let round = confine(&mut encoder.terms, &whole, cut, cut);
-            let slots = self.space.program.slots.len();
-            let moves =
-                split_into_moves(&mut encoder.terms, &round, cut, slots, &self.space.budget)?;
-            let moves = match moves {
-                None if decide.is_empty() => {
-                    drop(encoder);
-                    match self.assemble(&Relation::Atom(Leg::Act))? {
-                        Link::Tuned(act) => vec![act],
-                        Link::Plain(act) => vec![self.cluster(&act, Some(cut))?],
-                    }
-                }
-                moves => {
-                    let cluster = |ops: &Vec<Op>| self.cluster(&encoder.relation(ops)?, Some(cut));
-                    moves
-                        .unwrap_or_else(|| vec![round])
-                        .iter()
-                        .map(cluster)
-                        .collect::<Result<_>>()?
-                }
-            };
-            Ok(Loop {
-                rounds: self.table.borrow_mut().schedule(moves),
-                decides: !decide.is_empty(),
-            })
-        })
-    }
 }
 
 impl Halves<'_> {
@@ -152,7 +104,7 @@ impl Halves<'_> {
         };
         match found {
             Some(found) => table.or(set, found),
-            None => table.spread(self.tick, direction, set, within),
+            None => table.close_by_ticks(self.tick, direction, set, within),
         }
     }
 

@@ -8,7 +8,8 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::sync::Arc;
 
 use agentc_rules::{EventId, ExprId, Phase, Role, VarId};
 
@@ -16,7 +17,8 @@ use crate::encode::Encoder;
 use crate::program::VarSet;
 use crate::table::{OUT_OF_EFFORT, Table};
 use crate::{Result, Set, Space};
-use steps::Built;
+use steps::Installed;
+pub(crate) use steps::Shared;
 
 /// The ticks of a model, for all its cases at once. It is `Send` but not `Sync`: make one for each
 /// thread. Making one is cheap, as each relation is built on first use.
@@ -27,12 +29,12 @@ pub struct System<'s> {
     pub space: &'s Space<'s>,
     variables: Vec<VarId>,
     members: VarSet,
-    all: Set,
+    shared: Arc<Shared>,
     initial: OnceCell<Set>,
-    encoder: RefCell<Encoder<'s>>,
+    encoder: OnceCell<RefCell<Encoder<'s>>>,
     /// It also keeps the count of effort for the plain engine.
     table: RefCell<Table>,
-    built: Built,
+    installed: Installed,
 }
 
 /// Which variables a system has. It always has the params.
@@ -72,28 +74,35 @@ pub struct Statistics {
 impl<'s> System<'s> {
     pub fn new(space: &'s Space<'s>, scope: Scope<'_>) -> Result<Self> {
         let (model, program) = (space.model, &space.program);
-        let encoder = Encoder::new(program.exprs.clone(), &program.slots, space.gates());
         let variables = Self::variables_of(space, scope)?;
-        let fixed = model.params().filter_map(|var| match model[var].role {
-            Role::Param { fixed } => Some(space.layout.literals(var, fixed?)),
-            _ => None,
-        });
-        let fixed = space.layout.cube(fixed.flatten().collect());
-        let all = encoder.within_domains(variables.iter().copied())?.and(&fixed).into();
+        let shared = space.systems.get(variables.clone(), || {
+            let fixed = model.params().filter_map(|var| match model[var].role {
+                Role::Param { fixed } => Some(space.layout.literals(var, fixed?)),
+                _ => None,
+            });
+            let fixed = space.layout.cube(fixed.flatten().collect());
+            let encoder = Encoder::new(Default::default(), &program.slots, space.gates());
+            Ok(Shared::new(encoder.within_domains(variables.iter().copied())?.and(&fixed).into()))
+        })?;
         Ok(Self {
             space,
             members: VarSet::new(program.slots.len(), variables.iter().copied()),
             variables,
-            all,
+            shared,
             initial: OnceCell::new(),
-            encoder: RefCell::new(encoder),
+            encoder: OnceCell::new(),
             table: RefCell::new(Table::new(space.layout.levels(), &space.budget)),
-            built: Built::default(),
+            installed: Installed::default(),
         })
     }
 
-    /// The variables that a system of this scope would have. Equal lists make equal systems.
-    pub fn variables_of(space: &Space<'_>, scope: Scope<'_>) -> Result<Vec<VarId>> {
+    fn encoder(&self) -> RefMut<'_, Encoder<'s>> {
+        let (space, program) = (self.space, &self.space.program);
+        let new = || RefCell::new(Encoder::new(program.exprs.clone(), &program.slots, space.gates()));
+        self.encoder.get_or_init(new).borrow_mut()
+    }
+
+    fn variables_of(space: &Space<'_>, scope: Scope<'_>) -> Result<Vec<VarId>> {
         let model = space.model;
         let mut roots = match scope {
             Scope::Whole(roots) | Scope::Cone(roots) => {

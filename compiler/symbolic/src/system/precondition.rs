@@ -21,7 +21,7 @@ impl System<'_> {
     pub fn faulting(&self, step: Step) -> Result<Set> {
         let faulting = match step {
             Step::Tick => faulting_tick(self.space)?,
-            _ => faulting(self.space, &mut self.encoder.borrow_mut(), &step.phases())?,
+            _ => faulting(self.space, &mut self.encoder(), &step.phases())?,
         };
         Ok(Set(faulting).and(&self.sources(step)))
     }

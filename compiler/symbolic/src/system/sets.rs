@@ -5,7 +5,7 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashSet;
 
 use super::System;
-use crate::encode::Relation;
+use crate::encode::Piece;
 use crate::layout::{Level, variable};
 use crate::table::Direction;
 use crate::{Result, Set};
@@ -17,16 +17,16 @@ impl System<'_> {
 
     /// Every valuation within the domains, reachable or not. A param that `--set` fixed has that value only.
     pub fn all(&self) -> Set {
-        self.all.clone()
+        self.shared.all.clone()
     }
 
     pub fn not(&self, set: &Set) -> Set {
-        self.all.minus(set)
+        self.shared.all.minus(set)
     }
 
     /// Where a condition over this system's variables holds.
     pub fn condition(&self, condition: ExprId) -> Result<Set> {
-        Ok(Set(self.encoder.borrow_mut().condition(condition)?).and(&self.all))
+        Ok(Set(self.encoder().condition(condition)?).and(&self.shared.all))
     }
 
     /// Where a variable has a value.
@@ -73,7 +73,7 @@ impl System<'_> {
 
     /// Frees the spares, and every variable but those kept.
     pub fn project(&self, set: &Set, keep: impl Fn(VarId) -> bool) -> Result<Set> {
-        Ok(self.free(set, keep)?.and(&self.all))
+        Ok(self.free(set, keep)?.and(&self.shared.all))
     }
 
     /// Every state of each case that has a member: the projection on the params.
@@ -115,15 +115,15 @@ impl System<'_> {
         glimpsed.retain(|var| !seen.contains(var));
         let set =
             self.free(set, |var| seen.contains(&var) || glimpsed.binary_search(&var).is_ok())?;
-        let link = self.built.views.get(view.to_vec(), || {
+        let link = self.installed.views.get(view.to_vec(), || {
             let changing = layout.bits_of_all(glimpsed);
-            let mut encoder = self.encoder.borrow_mut();
+            let mut encoder = self.encoder();
             let same = derived.iter().map(|&id| encoder.unchanged(id, &changing));
             let same = self.space.gates().all(same.collect::<Result<_>>()?);
             self.space.budget.check()?;
-            self.link(Relation::change(same, changing), None)
+            Ok(self.link(Piece { bdd: same.into(), written: changing }))
         })?;
-        self.follow(&link, Direction::Forward, &set, Some(&self.all))
+        self.follow(&link, Direction::Forward, &set, Some(&self.shared.all))
     }
 
     /// What `init` starts from: any case, with every other variable at its least value.
@@ -154,15 +154,15 @@ impl System<'_> {
     }
 
     fn change_spares(&self, relation: &Set, direction: Direction, set: &Set) -> Result<Set> {
-        let link = self.built.tableaux.get(relation.clone(), || {
+        let link = self.installed.tableaux.get(relation.clone(), || {
             let spares = self.space.layout.spare_bits().collect();
-            self.link(Relation::change(relation.0.clone(), spares), None)
+            Ok(self.link(Piece { bdd: relation.0.clone(), written: spares }))
         })?;
         self.follow(&link, direction, set, None)
     }
 
     fn cube(&self, literals: Vec<(Level, bool)>) -> Set {
-        self.all.and(&self.space.layout.cube(literals).into())
+        self.shared.all.and(&self.space.layout.cube(literals).into())
     }
 
     /// As [`System::project`], but what is freed may also leave its domain.
@@ -175,7 +175,7 @@ impl System<'_> {
         if levels.is_empty() {
             return Ok(set.clone());
         }
-        let link = self.link(Relation::change(layout.constant(true), levels), None)?;
+        let link = self.link(Piece { bdd: layout.constant(true).into(), written: levels });
         self.follow(&link, Direction::Forward, set, None)
     }
 }

@@ -3,18 +3,15 @@
 //! A tick has a narrow point, the *cut* between `act` and `obs`, where percepts and decisions have had
 //! their effect and are about to be replaced. Sets there leave those variables out.
 
-use std::cell::{OnceCell, RefCell};
-use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use agentc_rules::{EventId, ExprId, Phase};
-use rustc_hash::FxHashMap;
 
-use super::closure::Loop;
 use super::{Step, System};
-use crate::encode::Relation;
-use crate::program::{Op, VarSet, confine, prune};
-use crate::table::{Clusters, Direction};
+use crate::encode::{Piece, Relation};
+use crate::memo::Memo;
+use crate::program::{Op, VarSet, confine, prune, split_into_moves};
+use crate::table::{Blueprint, Clusters, Direction, Schedule, Workshop};
 use crate::{Engine, Result, Set};
 
 /// A relation in the form that the space's engine runs.
@@ -44,34 +41,33 @@ pub(super) enum Leg {
     Phase(Phase),
 }
 
-#[derive(Default)]
-pub(super) struct Built {
-    legs: Memo<Leg, Link>,
-    cut: OnceCell<VarSet>,
+/// What all the systems with the same variables have in common. Building it costs them no effort,
+/// so their counts of operations do not depend on which came first.
+pub(crate) struct Shared {
+    pub(super) all: Set,
+    cut: OnceLock<VarSet>,
     /// What matters before and after the turn of the events.
-    turn: OnceCell<[VarSet; 2]>,
-    pub ticks: Memo<(), Loop>,
+    turn: OnceLock<[VarSet; 2]>,
+    pieces: Memo<Leg, Relation>,
+    legs: Memo<Leg, Blueprint>,
+    rounds: Memo<(), Blueprint>,
+}
+
+impl Shared {
+    pub(super) fn new(all: Set) -> Self {
+        let (cut, turn, pieces, legs, rounds) = Default::default();
+        Self { all, cut, turn, pieces, legs, rounds }
+    }
+}
+
+/// The relations in one system's table.
+#[derive(Default)]
+pub(super) struct Installed {
+    legs: Memo<Leg, Clusters>,
+    steps: Memo<Step, Link>,
+    rounds: Memo<(), Schedule>,
     pub views: Memo<Vec<ExprId>, Link>,
     pub tableaux: Memo<Set, Link>,
-}
-
-pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, Arc<V>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(RefCell::default())
-    }
-}
-
-impl<K: Hash + Eq, V> Memo<K, V> {
-    pub fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        if let Some(known) = self.0.borrow().get(&key) {
-            return Ok(known.clone());
-        }
-        let made = Arc::new(make()?);
-        self.0.borrow_mut().insert(key, made.clone());
-        Ok(made)
-    }
 }
 
 impl System<'_> {
@@ -116,7 +112,7 @@ impl System<'_> {
         if set.is_empty() {
             return Ok(set.clone());
         }
-        self.follow(&self.route(step)?, direction, set, within)
+        self.follow(&*self.route(step)?, direction, set, within)
     }
 
     pub(super) fn follow(
@@ -140,27 +136,16 @@ impl System<'_> {
         }
     }
 
-    /// `visible`, if given, has every variable on which sets depend before or after it.
-    pub(super) fn link(&self, relation: Relation, visible: Option<&VarSet>) -> Result<Link> {
-        Ok(match self.space.engine {
-            Engine::Plain => Link::Plain(relation),
-            Engine::Tuned => Link::Tuned(self.cluster(&relation, visible)?),
-        })
+    pub(super) fn link(&self, piece: Piece) -> Link {
+        match self.space.engine {
+            Engine::Plain => Link::Plain(Relation::Atom(piece)),
+            Engine::Tuned => Link::Tuned(self.table.borrow_mut().install_piece(&piece)),
+        }
     }
 
-    pub(super) fn cluster(
-        &self,
-        relation: &Relation,
-        visible: Option<&VarSet>,
-    ) -> Result<Clusters> {
-        let owner = |level| self.space.layout.owner(level);
-        let hidden = |level| visible.zip(owner(level)).is_some_and(|(all, var)| !all.contains(var));
-        self.table.borrow_mut().cluster(relation, &hidden)
-    }
-
-    pub(super) fn route(&self, step: Step) -> Result<Link> {
+    pub(super) fn route(&self, step: Step) -> Result<Arc<Link>> {
         let leg = Relation::Atom;
-        self.assemble(&Relation::Sequence(match step {
+        let legs = Relation::Sequence(match step {
             Step::First => vec![leg(Leg::Start), leg(Leg::Decide)],
             Step::Tick => vec![leg(Leg::Act), leg(Leg::Decide)],
             Step::Phase(phase) => vec![leg(Leg::Phase(phase))],
@@ -169,37 +154,68 @@ impl System<'_> {
                 let turn = Relation::Choice(vec![leg(Leg::Happens(event)), others]);
                 vec![leg(Leg::BeforeTurn), turn, leg(Leg::AfterTurn), leg(Leg::Decide)]
             }
-        }))
+        });
+        self.installed.steps.get(step, || {
+            Ok(match self.space.engine {
+                Engine::Plain => Link::Plain(legs.expand(&|&leg| self.pieces(leg))?),
+                Engine::Tuned => Link::Tuned(legs.expand(&|&leg| self.clusters(leg))?.tightened()),
+            })
+        })
     }
 
-    /// Puts the legs' own relations in their places.
-    pub(super) fn assemble(&self, legs: &Relation<Leg>) -> Result<Link> {
-        let build = |leg: Leg| {
-            self.built.legs.get(leg, || {
-                let (ops, visible) = self.ops(leg);
-                let relation = self.encoder.borrow_mut().relation(&ops)?;
-                self.link(relation, Some(&visible))
-            })
+    fn pieces(&self, leg: Leg) -> Result<Relation> {
+        let encode = || {
+            let (ops, _) = self.ops(leg);
+            self.encoder().relation(&ops)
         };
-        // A space has one engine, so the other kind of link never occurs.
-        Ok(match self.space.engine {
-            Engine::Plain => Link::Plain(legs.expand(&|&leg| match &*build(leg)? {
-                Link::Plain(relation) => Ok(relation.clone()),
-                Link::Tuned(_) => Err(MIXED),
-            })?),
-            Engine::Tuned => Link::Tuned(
-                legs.expand(&|&leg| match &*build(leg)? {
-                    Link::Tuned(clusters) => Ok(clusters.clone()),
-                    Link::Plain(_) => Err(MIXED),
-                })?
-                .tightened(),
-            ),
+        self.shared.pieces.get(leg, encode).map(Arc::unwrap_or_clone)
+    }
+
+    pub(super) fn clusters(&self, leg: Leg) -> Result<Clusters> {
+        let build = || {
+            let (ops, visible) = self.ops(leg);
+            let mut workshop = Workshop::new(&self.space.budget);
+            let clusters = self.cluster(&mut workshop, &ops, &visible)?;
+            Ok(workshop.finish(&[clusters]))
+        };
+        let install = || {
+            let blueprint = self.shared.legs.get(leg, build)?;
+            Ok(self.table.borrow_mut().install(&blueprint).swap_remove(0))
+        };
+        self.installed.legs.get(leg, install).map(Arc::unwrap_or_clone)
+    }
+
+    /// The moves from cut to cut.
+    pub(super) fn rounds(&self) -> Result<Arc<Schedule>> {
+        let (program, budget) = (&self.space.program, &self.space.budget);
+        let build = || {
+            let (cut, whole) = (self.cut(), program.phases(&[Phase::Obs, Phase::Inf, Phase::Act]));
+            let round = confine(&mut self.encoder().terms, &whole, cut, cut);
+            let split = split_into_moves(&mut self.encoder().terms, &round, cut, program.slots.len(), budget)?;
+            let (mut workshop, mut moves) = (Workshop::new(budget), Vec::new());
+            for ops in split.unwrap_or_else(|| vec![round]) {
+                let clusters = self.cluster(&mut workshop, &ops, cut)?;
+                moves.extend(workshop.peel(clusters));
+            }
+            Ok(workshop.finish(&moves))
+        };
+        self.installed.rounds.get((), || {
+            let blueprint = self.shared.rounds.get((), build)?;
+            let mut table = self.table.borrow_mut();
+            let moves = table.install(&blueprint);
+            Ok(table.schedule(moves))
         })
+    }
+
+    /// `visible` has every variable on which sets depend before or after it.
+    fn cluster(&self, workshop: &mut Workshop<'_>, ops: &[Op], visible: &VarSet) -> Result<Clusters> {
+        let hidden = |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
+        workshop.cluster(&self.encoder().relation(ops)?, &hidden)
     }
 
     /// The variables that matter at the cut.
     pub(super) fn cut(&self) -> &VarSet {
-        self.built.cut.get_or_init(|| {
+        self.shared.cut.get_or_init(|| {
             let live =
                 self.live(&self.space.program.phases(&[Phase::Obs, Phase::Inf]), &self.members);
             live.minus(&live.minus(&self.members))
@@ -207,7 +223,7 @@ impl System<'_> {
     }
 
     fn around_turn(&self) -> &[VarSet; 2] {
-        self.built.turn.get_or_init(|| {
+        self.shared.turn.get_or_init(|| {
             let program = &self.space.program;
             let after = self.live(&Vec::from_iter(&program.after_turn), self.cut());
             let mut before = self.live(&Vec::from_iter(&program.turn), &after);
@@ -218,11 +234,11 @@ impl System<'_> {
     }
 
     fn live(&self, ops: &[&Op], wanted: &VarSet) -> VarSet {
-        prune(&mut self.encoder.borrow_mut().terms, ops, wanted).live
+        prune(&mut self.encoder().terms, ops, wanted).live
     }
 
     /// The leg's program, and the variables on which sets depend before or after it.
-    pub(super) fn ops(&self, leg: Leg) -> (Vec<Op>, VarSet) {
+    fn ops(&self, leg: Leg) -> (Vec<Op>, VarSet) {
         let (program, all, cut) = (&self.space.program, &self.members, self.cut());
         let (before, after) = (|| &self.around_turn()[0], || &self.around_turn()[1]);
         let event = |event: EventId| program.events().map(|events| &events.arms[event.index() + 1]);
@@ -242,14 +258,12 @@ impl System<'_> {
                 (std::iter::once(&assumption).chain(body).collect(), before(), after())
             }
             Leg::Disabled(id) => {
-                assumption = Op::Assume(self.encoder.borrow_mut().terms.exprs.not(guard(id)));
+                assumption = Op::Assume(self.encoder().terms.exprs.not(guard(id)));
                 (vec![&assumption], before(), before())
             }
         };
         let mut visible = given.clone();
         visible.add_all(wanted);
-        (confine(&mut self.encoder.borrow_mut().terms, &ops, given, wanted), visible)
+        (confine(&mut self.encoder().terms, &ops, given, wanted), visible)
     }
 }
-
-const MIXED: crate::Error = crate::Error::TooLarge("a relation belongs to the other engine");

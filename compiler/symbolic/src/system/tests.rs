@@ -262,6 +262,12 @@ fn compare(seed: u64) {
             let bound = set_of(system, within);
             let ahead = settle(few.clone(), |set| set | &(&after(set) & within));
             let behind = settle(few.clone(), |set| set | &(&before(set) & within));
+            // Searches that are cut short again and again must lose nothing and invent nothing.
+            for effort in [50, 100, 150, 200, 300].into_iter().filter(|_| seed % 4 < 2) {
+                system.attempt(effort, || system.forward(&start, &bound)).unwrap();
+                system.attempt(effort, || system.backward(&start, &bound)).unwrap();
+                system.attempt(effort, || system.lasting(&bound)).unwrap();
+            }
             expect("forward", system.forward(&start, &bound), &ahead);
             expect("backward", system.backward(&start, &bound), &behind);
             expect(

@@ -5,12 +5,14 @@ use agentc_rules::Budget;
 use super::Table;
 use super::matrix::{IDENTITY, Matrices, Matrix, NEVER, Operator};
 use crate::Result;
-use crate::encode::Relation;
+use crate::encode::{Piece, Relation};
 use crate::layout::Level;
 
 /// A cluster may have this many nodes, and `GROWTH` more for each node of its pieces.
 const ALLOWANCE: usize = 5_000;
 const GROWTH: usize = 8;
+/// The most steps spent on taking one level off a move.
+const PEELING_STEPS: usize = 20_000;
 
 pub(crate) type Clusters = Relation<Matrix>;
 
@@ -20,25 +22,82 @@ struct Part {
     weight: usize,
 }
 
+/// Builds relations apart from any table, so that every system with the same variables can have them.
+pub(crate) struct Workshop<'a> {
+    matrices: Matrices,
+    budget: &'a Budget,
+}
+
+/// Relations with just their own nodes, children first.
+pub(crate) struct Blueprint {
+    nodes: Vec<(Level, [Matrix; 4])>,
+    relations: Vec<Clusters>,
+}
+
 impl Table {
+    pub fn install(&mut self, blueprint: &Blueprint) -> Vec<Clusters> {
+        let mut ids = vec![NEVER, IDENTITY];
+        for (level, children) in &blueprint.nodes {
+            ids.push(self.matrices.nodes.intern(*level, children.map(|child| ids[child as usize])));
+        }
+        let each = blueprint.relations.iter();
+        each.map(|relation| relation.map(&mut |&matrix| ids[matrix as usize])).collect()
+    }
+
+    pub fn install_piece(&mut self, piece: &Piece) -> Clusters {
+        Relation::Atom(self.matrices.import(&piece.bdd, &piece.written))
+    }
+}
+
+impl<'a> Workshop<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { matrices: Matrices::new(), budget }
+    }
+
     /// For sets that never depend on a `hidden` bit, before or after.
-    pub fn cluster(
-        &mut self,
-        relation: &Relation,
-        hidden: &impl Fn(Level) -> bool,
-    ) -> Result<Clusters> {
-        let mut joiner = Joiner { matrices: &mut self.matrices, budget: &self.budget };
-        let Part { relation, weight } = joiner.part(relation)?;
+    pub fn cluster(&mut self, relation: &Relation, hidden: &impl Fn(Level) -> bool) -> Result<Clusters> {
+        let Part { relation, weight } = self.part(relation)?;
         let hide = |relation| match relation {
             Relation::Atom(whole) => {
                 Relation::Atom(self.matrices.hide(whole, hidden, most(weight)).unwrap_or(whole))
             }
             other => other,
         };
-        Ok(join(
-            Operator::Union,
-            operands(Operator::Union, relation).into_iter().map(hide).collect(),
-        ))
+        Ok(join(Operator::Union, operands(Operator::Union, relation).into_iter().map(hide).collect()))
+    }
+
+    /// Moves whose union is the relation, each starting as low as it can.
+    pub fn peel(&mut self, relation: Clusters) -> Vec<Clusters> {
+        let mut moves = Vec::new();
+        for mut rest in operands(Operator::Union, relation) {
+            while let Relation::Atom(whole) = rest
+                && whole > IDENTITY
+                && let Some([top, lower]) = self.matrices.peel(whole, crate::knob("PEEL", PEELING_STEPS))
+            {
+                moves.push(Relation::Atom(top));
+                rest = Relation::Atom(lower);
+            }
+            moves.push(rest);
+        }
+        moves
+    }
+
+    pub fn finish(self, relations: &[Clusters]) -> Blueprint {
+        let (mut ids, mut nodes) = (vec![NEVER; self.matrices.nodes.extent()], Vec::new());
+        ids[IDENTITY as usize] = IDENTITY;
+        let mut copy = |&matrix: &Matrix| self.copy(matrix, &mut ids, &mut nodes);
+        let relations = relations.iter().map(|relation| relation.map(&mut copy)).collect();
+        Blueprint { nodes, relations }
+    }
+
+    fn copy(&self, id: Matrix, ids: &mut [Matrix], nodes: &mut Vec<(Level, [Matrix; 4])>) -> Matrix {
+        if id != NEVER && ids[id as usize] == NEVER {
+            let node = self.matrices.nodes[id];
+            let children = node.children.map(|child| self.copy(child, ids, nodes));
+            nodes.push((node.level, children));
+            ids[id as usize] = nodes.len() as Matrix + IDENTITY;
+        }
+        ids[id as usize]
     }
 }
 
@@ -47,18 +106,22 @@ fn most(weight: usize) -> usize {
 }
 
 impl Clusters {
+    pub fn does_nothing(&self) -> bool {
+        matches!(self, Relation::Atom(IDENTITY))
+    }
+
     /// Drops the parts of a sequence that do nothing, so that a constraint reaches the last that does.
     pub fn tightened(self) -> Self {
         let Relation::Sequence(parts) = self else { return self };
         let flat = parts.into_iter().flat_map(|part| operands(Operator::Product, part));
         join(
             Operator::Product,
-            flat.filter(|part| !matches!(part, Relation::Atom(IDENTITY))).collect(),
+            flat.filter(|part| !part.does_nothing()).collect(),
         )
     }
 }
 
-pub(super) fn operands(operator: Operator, relation: Clusters) -> Vec<Clusters> {
+fn operands(operator: Operator, relation: Clusters) -> Vec<Clusters> {
     match (operator, relation) {
         (Operator::Product, Relation::Sequence(parts))
         | (Operator::Union, Relation::Choice(parts)) => parts,
@@ -76,12 +139,7 @@ fn join(operator: Operator, mut parts: Vec<Clusters>) -> Clusters {
     }
 }
 
-struct Joiner<'a> {
-    matrices: &'a mut Matrices,
-    budget: &'a Budget,
-}
-
-impl Joiner<'_> {
+impl Workshop<'_> {
     fn part(&mut self, relation: &Relation) -> Result<Part> {
         let (operator, parts) = match relation {
             Relation::Atom(piece) => {

@@ -21,8 +21,9 @@ use biodivine_lib_bdd::{BddNode, BddPointer};
 
 use crate::layout::{Level, from_nodes, variable};
 use crate::{Error, Result, Set};
-pub(crate) use cluster::Clusters;
+pub(crate) use cluster::{Blueprint, Clusters, Workshop};
 pub(crate) use fixpoint::Schedule;
+use fixpoint::Search;
 use matrix::Matrices;
 use nodes::{Cache, Id, Nodes};
 
@@ -35,7 +36,7 @@ pub(crate) const FULL: Root = 1;
 pub(crate) const OUT_OF_EFFORT: Error = Error::TooLarge("the search ran out of effort");
 
 /// The steps between looks at the budget.
-const STRIDE: u64 = 1 << 10;
+const STRIDE: u64 = if cfg!(test) { 1 } else { 1 << 10 };
 const FIRST_COLLECTION: usize = 1 << 20;
 /// The cache may grow to this size however few nodes there are.
 const ROOMY_CACHE: usize = 1 << 19;
@@ -63,6 +64,10 @@ pub(crate) struct Table {
     budget: Budget,
     held: Vec<Root>,
     recent: VecDeque<(Set, Root)>,
+    /// The last long searches, finished or not.
+    searches: VecDeque<Search>,
+    /// What the search that is halting has found so far.
+    progress: Root,
     /// All zero between uses.
     marks: Vec<u32>,
     collect_at: usize,
@@ -87,6 +92,8 @@ impl Table {
             budget: budget.clone(),
             held: Vec::new(),
             recent: VecDeque::new(),
+            searches: VecDeque::new(),
+            progress: EMPTY,
             marks: Vec::new(),
             collect_at: if cfg!(test) { 0 } else { FIRST_COLLECTION },
             stages: 0,
@@ -231,7 +238,8 @@ impl Table {
             return;
         }
         let remembered = self.recent.iter().map(|(_, root)| root);
-        let alive = self.nodes.sweep(self.held.iter().chain(remembered).copied());
+        let searches = self.searches.iter().flat_map(Search::roots);
+        let alive = self.nodes.sweep(self.held.iter().chain(remembered).copied().chain(searches));
         self.cache.retain(|id| alive[id as usize]);
         self.collections += 1;
         // The unit tests collect as often as they can, so that a set that was not held is noticed.

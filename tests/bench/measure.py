@@ -1,0 +1,81 @@
+"""Runs agentc and NuSMV as whole processes, and reads their verdicts."""
+
+import json
+import math
+import os
+import re
+import resource
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MODELS = ROOT / "tests" / "bench" / "models"
+
+# A short run is repeated and its least time taken, as noise only ever adds.
+SHORT_SECONDS = 1.0
+REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    """CPU time and peak memory include the children of the process."""
+
+    seconds: float
+    megabytes: float
+    # `None` where the cap on time stopped it.
+    output: str | None
+
+
+def run(command: Sequence[str | Path], cap: float) -> Run:
+    """Runs a command for at most about `cap` seconds of CPU time in each process."""
+    limit = math.ceil(cap)
+
+    def restrict() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        process = subprocess.Popen(command, stdout=output, stderr=errors, preexec_fn=restrict)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+        if process.returncode != 0 and seconds > limit - 0.1:
+            return Run(cap, megabytes, None)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode != 0:
+            raise SystemExit(f"{command} gave {process.returncode}:\n{errors.read()}")
+        return Run(seconds, megabytes, output.read())
+
+
+def steady(command: Sequence[str | Path], cap: float) -> Run:
+    runs = [run(command, cap)]
+    while len(runs) < REPEATS and runs[0].seconds < SHORT_SECONDS:
+        runs.append(run(command, cap))
+    return min(runs, key=lambda each: each.seconds)
+
+
+def settings(sizes: str) -> list[str]:
+    """`N=4 G=14` as options."""
+    return [word for size in sizes.split() for word in ("--set", size)]
+
+
+def our_verdicts(report: str) -> list[bool]:
+    """From a JSON report, whether each question holds in every case."""
+    results = json.loads(report)["files"][0]["results"]
+    return [all(case["verdict"] == "holds" for case in each["cases"]) for each in results]
+
+
+def their_verdicts(model: str, output: str) -> list[bool]:
+    """In the order of the model's specifications. NuSMV reprints each, in an order of its own."""
+
+    def letters(formula: str) -> str:
+        return re.sub(r"[\s()]", "", formula)
+
+    printed = re.findall(r"^-- specification (.*) is (true|false)$", output, re.MULTILINE)
+    verdicts = {letters(formula): verdict == "true" for formula, verdict in printed}
+    written = re.findall(r"^(?:CTL)?SPEC\s+(?:NAME \S+ :=)?([^;\n]*)", model, re.MULTILINE)
+    return [verdicts[letters(formula)] for formula in written]
