@@ -38,10 +38,18 @@ pub struct Model {
     pub notes: Vec<Note>,
     pub questions: Vec<Question>,
     pub log_mappings: Vec<LogMapping>,
-    /// The expressions given from outside, over a finished tick, and what must hold for them to have values.
-    pub extras: Vec<Part>,
-    pub extra_checks: Vec<Check>,
+    pub extras: Vec<Extra>,
     pub sources: Sources,
+}
+
+/// An expression given from outside, over a finished tick.
+#[derive(Clone, Debug)]
+pub struct Extra {
+    pub part: Part,
+    /// The words for its values, unless it is a number.
+    pub names: Option<Domain>,
+    /// What must hold for it to have a value.
+    pub checks: Vec<Check>,
 }
 
 macro_rules! ids {

@@ -20,7 +20,8 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Hash + Eq, V> Memo<K, V> {
     /// Only those who want the same key wait for `make`. An error is not remembered.
     pub fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<Arc<V>> {
-        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let slot =
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
         let mut value = slot.lock().unwrap_or_else(PoisonError::into_inner);
         match &*value {
             Some(known) => Ok(known.clone()),

@@ -8,8 +8,8 @@ use biodivine_lib_bdd::Bdd;
 use crate::encode::Gates;
 use crate::layout::Layout;
 use crate::memo::Memo;
-use crate::system::Shared;
 use crate::program::{Influence, Program, Terms};
+use crate::system::Shared;
 use crate::{Result, order};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

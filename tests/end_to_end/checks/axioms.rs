@@ -3,8 +3,9 @@
 use agentc_analysis::Engine;
 use agentc_analysis::report::Verdict;
 
-use super::harness::{Subject, seeds};
+use super::harness::Subject;
 use super::specification::Specification;
+use crate::support::seeds;
 
 /// An agent with all three kinds of attitude, whose percept is independent of what it ascribes.
 const THINKER: &str = "

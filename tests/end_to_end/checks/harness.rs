@@ -27,13 +27,6 @@ pub struct Findings {
     pub states: Option<String>,
 }
 
-/// The seeds of a property test. `AGENTC_SEEDS=FIRST..END` tries others.
-pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
-    let Ok(range) = std::env::var("AGENTC_SEEDS") else { return usual };
-    let (first, end) = range.split_once("..").unwrap();
-    first.parse().unwrap()..end.parse().unwrap()
-}
-
 fn compile(text: &str) -> Compilation {
     let compilation = compile_text(text, &Request::default());
     assert!(compilation.model.is_some(), "{text}\n{:#?}", compilation.diagnostics);

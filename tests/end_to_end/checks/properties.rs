@@ -6,8 +6,9 @@ use agentc_analysis::trace::Trace;
 
 use super::explicit::{Explicit, Exploration, connect, fixpoint, is_linear};
 use super::graph::{States, not};
-use super::harness::{Findings, Subject, covers, seeds};
+use super::harness::{Findings, Subject, covers};
 use super::specification::{Formula, Logic, Specification};
+use crate::support::seeds;
 
 #[test]
 fn counts_reach_and_ctl_agree_with_explicit_search() {

@@ -37,6 +37,11 @@ fn a_left_side_may_be_true_only_between_ticks() {
 }
 
 #[test]
+fn a_left_side_may_be_false_outright() {
+    expect("world { var n: 0..3 = any; } check c: AG (n > 5 -> n == 0);", &["W002"]);
+}
+
+#[test]
 fn a_modality_is_judged_where_it_stands() {
     let model = "world { var lit: bool = true; }";
     expect(&format!("{model} check c: [act] [obs] lit; check d: [any*] [inf] lit;"), &[]);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::read_to_string;
 
 use super::{assert_contains, assert_status, files_below, shell};
-use crate::support::{Folder, repository, run};
+use crate::support::{Folder, blocks, repository, run};
 
 fn explanations() -> BTreeMap<String, String> {
     let files = files_below(&repository().join("compiler/cli/explanations"));
@@ -23,16 +23,6 @@ fn codes_in_the_source() -> BTreeSet<String> {
         }
     }
     codes
-}
-
-/// The info string and the content of each fenced block.
-fn blocks(markdown: &str) -> Vec<(&str, String)> {
-    let (mut lines, mut blocks) = (markdown.lines(), Vec::new());
-    while let Some(info) = lines.find_map(|line| line.strip_prefix("```")) {
-        let content = lines.by_ref().take_while(|line| *line != "```");
-        blocks.push((info, content.map(|line| format!("{line}\n")).collect()));
-    }
-    blocks
 }
 
 /// What the example prints, if there is one.

@@ -46,7 +46,7 @@ check low: AG level <= 2;
 ";
 
 /// No BDD for the middle bits of a product is small, in any order (Bryant, 1991), so `hard` never ends.
-const ENDLESS: &str = "\
+pub const ENDLESS: &str = "\
 world { var lit: bool = true; var a: 2..1073741823 = any; var b: 2..1073741823 = any; }
 check easy: AG lit;
 check hard: AG a * b != 576460752303423433;
@@ -59,11 +59,11 @@ fn folder_of(source: &str) -> Folder {
     Folder::with(&[("main.agent", source)])
 }
 
-fn document(outcome: &Outcome) -> Value {
+pub fn document(outcome: &Outcome) -> Value {
     serde_json::from_str(&outcome.stdout).unwrap_or_else(|_| panic!("{}", outcome.stderr))
 }
 
-fn items(array: &Value) -> &[Value] {
+pub fn items(array: &Value) -> &[Value] {
     array.as_array().unwrap_or_else(|| panic!("not an array: {array}"))
 }
 
@@ -72,7 +72,7 @@ fn read(folder: &Folder, name: &str) -> String {
 }
 
 /// Every file below a folder, in order.
-fn files_below(folder: &Path) -> Vec<PathBuf> {
+pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = entries
         .flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] })
@@ -82,7 +82,7 @@ fn files_below(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Runs a script in which `agentc` is the executable under test.
-fn shell(folder: &Folder, script: &str) -> Outcome {
+pub fn shell(folder: &Folder, script: &str) -> Outcome {
     let script = format!("agentc() {{ \"$AGENTC\" \"$@\"; }}\n{script}");
     let mut command = Command::new("sh");
     command.args(["-c", &script]).env("AGENTC", env!("CARGO_BIN_EXE_agentc"));
@@ -96,19 +96,19 @@ fn shell(folder: &Folder, script: &str) -> Outcome {
 }
 
 #[track_caller]
-fn assert_status(outcome: &Outcome, status: i32) {
+pub fn assert_status(outcome: &Outcome, status: i32) {
     assert_eq!(outcome.status, status, "{}{}", outcome.stdout, outcome.stderr);
     assert!(!outcome.stderr.contains("panicked"), "{}", outcome.stderr);
 }
 
 #[track_caller]
-fn assert_contains(text: &str, part: &str) {
+pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
 }
 
 /// Status 2, with a coded error that has these words.
 #[track_caller]
-fn assert_refused(outcome: &Outcome, words: &str) {
+pub fn assert_refused(outcome: &Outcome, words: &str) {
     assert_status(outcome, 2);
     assert_contains(&outcome.stderr, "error[E");
     assert_contains(&outcome.stderr, words);

@@ -4,9 +4,9 @@ use std::io::read_to_string;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::terminal::Session;
 use super::{ENDLESS, FAILING, PASSING, assert_contains, assert_status, folder_of, shell};
-use crate::support::{Folder, Outcome, check, command};
+use crate::support::terminal::Session;
+use crate::support::{Folder, Outcome, check, children_of, command};
 
 fn reason(outcome: &Outcome) -> serde_json::Value {
     assert_status(outcome, 3);
@@ -67,12 +67,7 @@ fn at_work(folder: &Folder) -> (Session, String) {
     command.args(["check", "main.agent", "--format", "json", "--jobs", "1"]);
     let mut session = Session::start(command, Some(Stdio::piped()));
     session.until("main.agent: 1 of 2 answered");
-    let parent = format!("\nPPid:\t{}\n", session.child.id());
-    let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-    let worker = processes.find(|process| {
-        std::fs::read_to_string(process.path().join("status")).is_ok_and(|it| it.contains(&parent))
-    });
-    let worker = worker.unwrap().file_name().into_string().unwrap();
+    let worker = children_of(session.child.id()).remove(0);
     assert!(is_running(&worker));
     (session, worker)
 }

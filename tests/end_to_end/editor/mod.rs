@@ -1,1 +1,27 @@
-//! Tests of editor.
+//! The language server, driven through its protocol.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod client;
+mod features;
+mod protocol;
+mod verdicts;
+
+const LAB: &str = "\
+import std.memory;
+type Place = {left, right};
+world {
+  /// Whether the lamp is on.
+  var lit: bool = false;
+  var secret: bool = true;
+  var food[p: Place]: bool = false;
+  event flip { lit := not lit; }
+}
+def near(a: int, b: int) = abs(a - b) <= 1;
+agent moth {
+  sees lit;
+  action approach {}
+  behaviour drawn when became(lit) do approach after 2;
+}
+check stays_dark: AG not lit;
+check keeps_secret: AG secret;
+";

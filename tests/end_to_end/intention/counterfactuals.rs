@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{BREAKS, ask, ask_with, assert_close, assert_refused, folder, found, line_of, question, vase};
+use super::{
+    BREAKS, ask, ask_with, assert_close, assert_refused, folder, found, line_of, question, vase,
+};
 
 fn scores(case: &Value) -> &[Value] {
     case["scores"].as_array().unwrap()
@@ -55,7 +57,12 @@ fn a_what_if_may_be_another_trace_and_is_discarded_if_that_is_impossible() {
     let case = &outcome.result("meant")["cases"][0];
     assert_close(&case["agency"], (0.9 / 2.0 + 2.7 / 4.0) / 2.0);
     assert_eq!(case["finding"], "intentional");
-    let reasons: Vec<_> = case["discarded"].as_array().unwrap().iter().map(|each| json!([each["reason"], each["count"]])).collect();
+    let reasons: Vec<_> = case["discarded"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|each| json!([each["reason"], each["count"]]))
+        .collect();
     assert_eq!(reasons, [json!(["impossible", 2]), json!(["no_outcome", 1])]);
     assert_eq!(outcome.codes(), ["W501"; 3]);
 }
@@ -66,7 +73,10 @@ fn a_fault_is_an_error_in_a_what_if_and_a_counted_discard_in_a_draw() {
     assert_refused(&source, &[BREAKS], "E509", &line_of(&source, "procedure tip"), "pushed == 1.5");
     let outcome = ask(&vase("do nudge;", "vary: pushed in {0.9, 1.5}; limit: 20;"), &[BREAKS]);
     let case = &outcome.result("meant")["cases"][0];
-    assert_eq!((&case["scenarios"], &case["discarded"][0]["reason"]), (&json!(21), &json!("faulty")));
+    assert_eq!(
+        (&case["scenarios"], &case["discarded"][0]["reason"]),
+        (&json!(21), &json!("faulty"))
+    );
     assert_eq!(case["tried"], 20 + case["discarded"][0]["count"].as_u64().unwrap());
     assert_eq!(outcome.codes(), ["W502"]);
 }
@@ -93,7 +103,8 @@ fn a_const_may_change_the_variables_and_the_graph() {
         action step when x < N + 2 { x := x + 1; }
         action throw when not hit and x < N + 2 { random { x / 10 => { hit := true; } else => {} } x := N + 2; }
         program { if x == 0 { do step; } else if x == 1 { do throw; } } }";
-    let source = source.to_owned() + &question("bot", "hit", "score: x == 0; vary: N in 0..3; limit: 30;");
+    let source =
+        source.to_owned() + &question("bot", "hit", "score: x == 0; vary: N in 0..3; limit: 30;");
     let case = found(&source, &[("run.csv", "bot,hit\nstep,no\nthrow,no\n,yes\n")]);
     assert_eq!(case["scenarios"], 31);
     for score in &scores(&case)[1..] {
@@ -110,7 +121,11 @@ fn high_agency_keeps_a_draw_only_at_or_above_the_mean_so_far() {
     let (mut kept, mut all) = (vec![50], vec![50]);
     for score in &scores(&case)[1..] {
         let percent = (drawn(score) * 100.0).round() as usize;
-        assert_eq!(score["kept"], percent * kept.len() >= kept.iter().sum(), "{percent} after {kept:?}");
+        assert_eq!(
+            score["kept"],
+            percent * kept.len() >= kept.iter().sum(),
+            "{percent} after {kept:?}"
+        );
         kept.extend((score["kept"] == true).then_some(percent));
         all.push(percent);
     }
@@ -120,14 +135,23 @@ fn high_agency_keeps_a_draw_only_at_or_above_the_mean_so_far() {
     assert_eq!(case["discarded"][0]["count"], all.len() - kept.len());
     assert_eq!((&case["finding"], &case["filter_decides"]), (&json!("intentional"), &json!(true)));
     let text = folder(&source, &[BREAKS]).run(&["check", "main.agent"]).stdout;
-    for part in ["Warning: the filter decides this finding", "batch 1", "those kept", "all draws", "discarded"] {
+    for part in [
+        "Warning: the filter decides this finding",
+        "batch 1",
+        "those kept",
+        "all draws",
+        "discarded",
+    ] {
         assert!(text.contains(part), "no `{part}` in {text}");
     }
 }
 
 #[test]
 fn drawing_ends_when_nothing_is_ever_kept() {
-    let case = found(&vase("do nudge;", "vary: pushed in 0.5..0.8; sampling: high_agency; limit: 5;"), &[BREAKS]);
+    let case = found(
+        &vase("do nudge;", "vary: pushed in 0.5..0.8; sampling: high_agency; limit: 5;"),
+        &[BREAKS],
+    );
     assert_eq!((&case["scenarios"], &case["ending"]), (&json!(1), &json!("too_many_discarded")));
 }
 
@@ -157,16 +181,24 @@ fn near_draws_uniformly_among_the_other_valid_traces() {
 
 #[test]
 fn near_may_leave_no_other_trace() {
-    let case = found(&(WALK.to_owned() + &question("bot", "x == 3", "near: x == original(x);")), &[WALKED]);
-    assert_eq!((&case["scenarios"], &case["discarded"][0]["reason"]), (&json!(1), &json!("no_near_trace")));
+    let case = found(
+        &(WALK.to_owned() + &question("bot", "x == 3", "near: x == original(x);")),
+        &[WALKED],
+    );
+    assert_eq!(
+        (&case["scenarios"], &case["discarded"][0]["reason"]),
+        (&json!(1), &json!("no_near_trace"))
+    );
 }
 
 #[test]
 fn the_seed_decides_the_draws_and_the_number_of_jobs_does_not() {
-    let fields = "near: abs(x - original(x)) <= 1; vary: risk in 0.0..0.9; sampling: high_agency; limit: 15;
+    let fields =
+        "near: abs(x - original(x)) <= 1; vary: risk in 0.0..0.9; sampling: high_agency; limit: 15;
       thresholds: 0.25, 0.75, 0.9;";
     let source = WALK.to_owned() + &question("bot", "x == 3", fields);
-    let report = |seed, jobs| ask_with(&source, &[WALKED], &["--seed", seed, "--jobs", jobs]).stdout;
+    let report =
+        |seed, jobs| ask_with(&source, &[WALKED], &["--seed", seed, "--jobs", jobs]).stdout;
     let first = report("7", "1");
     assert!(first.contains("\"scenarios\": 16"), "{first}");
     assert_eq!(first, report("7", "5"));

@@ -21,7 +21,10 @@ fn cases(question: &str, options: &[&str]) -> Vec<Value> {
 
 #[test]
 fn every_row_of_five_scenarios_has_storms_values() {
-    let table: Vec<Vec<&str>> = include_str!("crosswalk_expected.csv").lines().map(|line| line.split(',').collect()).collect();
+    let table: Vec<Vec<&str>> = include_str!("crosswalk_expected.csv")
+        .lines()
+        .map(|line| line.split(',').collect())
+        .collect();
     let scenarios: Vec<_> = table[1..].chunk_by(|a, b| a[0] == b[0]).collect();
     assert_eq!(scenarios.len(), 5);
     for rows in scenarios {
@@ -30,7 +33,8 @@ fn every_row_of_five_scenarios_has_storms_values() {
             (name, value) => format!("--set={name}={value}"),
         };
         let settings: Vec<String> = (1..7).map(setting).collect();
-        let column = |at: usize| rows.iter().map(|row| row[at].parse().unwrap()).collect::<Vec<f64>>();
+        let column =
+            |at: usize| rows.iter().map(|row| row[at].parse().unwrap()).collect::<Vec<f64>>();
         let sum = |at: usize| column(at).iter().sum::<f64>();
         let found = cases("as_recorded", &settings.iter().map(String::as_str).collect::<Vec<_>>());
         for (case, actor) in found.iter().zip(10..) {
@@ -55,7 +59,8 @@ fn every_row_of_five_scenarios_has_storms_values() {
 
 #[test]
 fn it_has_178432_states() {
-    let command = ["check", "examples/crosswalk.agent", "--format=json", "--only=as_recorded", "--stats"];
+    let command =
+        ["check", "examples/crosswalk.agent", "--format=json", "--only=as_recorded", "--stats"];
     assert_eq!(run(&command).file()["states"], "178432");
 }
 
@@ -68,7 +73,11 @@ fn counterfactuals_tell_the_three_drivers_apart_for_five_seeds() {
         assert_eq!(found[1]["scenarios"], 101);
         // The paper's quotients, and that uniform draws have too little agency for any finding.
         for (case, quotient) in found.iter().zip([0.86, 0.53, 0.14]) {
-            assert!((case["quotient"].as_f64().unwrap() - quotient).abs() < 0.05, "{}", case["quotient"]);
+            assert!(
+                (case["quotient"].as_f64().unwrap() - quotient).abs() < 0.05,
+                "{}",
+                case["quotient"]
+            );
             assert_eq!(case["unfiltered"]["finding"], "undecided");
             assert_eq!(case["filter_decides"], case["finding"] != "undecided");
         }

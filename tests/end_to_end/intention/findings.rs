@@ -1,6 +1,9 @@
 //! The figures and the finding for one trace.
 
-use super::{BREAKS, VASE, ask, assert_close, assert_refused, assert_rows, folder, found, line_of, question, vase};
+use super::{
+    BREAKS, VASE, ask, assert_close, assert_refused, assert_rows, folder, found, line_of, question,
+    vase,
+};
 
 #[test]
 fn the_alternatives_include_doing_nothing_unless_allowed_rules_it_out() {
@@ -59,7 +62,8 @@ def turns = at == fork -> bot.performs(left) or bot.performs(right);
 
 #[test]
 fn equal_extremes_strictly_between_0_and_1_are_no_agency() {
-    let source = TWO_WAYS.to_owned() + &question("bot", "at == hit", "allowed: turns; agency: positive;");
+    let source =
+        TWO_WAYS.to_owned() + &question("bot", "at == hit", "allowed: turns; agency: positive;");
     let case = found(&source, &[("run.csv", "at\nstart\nfork\nhit\n")]);
     assert_rows(&case, &[[0.0, 0.3, 0.3], [0.3; 3], [1.0; 3]]);
     assert_eq!(case["rows"][1]["min"], case["rows"][1]["max"]);
@@ -78,7 +82,10 @@ fn equal_extremes_strictly_between_0_and_1_are_no_agency() {
 
 #[test]
 fn an_actor_may_decide_at_random() {
-    let case = found(&vase("random { 0.25 => { do push; } 0.25 => { do steady; } else => {} }", ""), &[BREAKS]);
+    let case = found(
+        &vase("random { 0.25 => { do push; } 0.25 => { do steady; } else => {} }", ""),
+        &[BREAKS],
+    );
     assert_rows(&case, &[[0.0, 0.5, 0.9], [1.0; 3]]);
     assert!(case["departure"].is_null());
 }
@@ -86,9 +93,12 @@ fn an_actor_may_decide_at_random() {
 #[test]
 fn each_case_has_its_own_actor_and_its_own_world() {
     let source = vase("if bold { do push; } else { do steady; }", "agency: positive;");
-    let source = source.replace("tip(pushed)", "tip(if wet { 0.6 } else { pushed })") + "param bold: bool; param wet: bool;";
+    let source = source.replace("tip(pushed)", "tip(if wet { 0.6 } else { pushed })")
+        + "param bold: bool; param wet: bool;";
     let result = ask(&source, &[BREAKS]).result("meant");
-    for (at, [actor, max]) in [[0.1, 0.9], [0.1, 0.6], [0.9, 0.9], [0.6, 0.6]].into_iter().enumerate() {
+    for (at, [actor, max]) in
+        [[0.1, 0.9], [0.1, 0.6], [0.9, 0.9], [0.6, 0.6]].into_iter().enumerate()
+    {
         assert_rows(&result["cases"][at], &[[0.0, actor, max], [1.0; 3]]);
     }
 }
@@ -99,6 +109,18 @@ fn another_agent_acts_as_part_of_the_world() {
       action catch when vase == broken { vase := safe; }
       program { if vase == whole { random { 0.5 => { do catch; } else => {} } } } }";
     assert_rows(&found(&(vase("do nudge;", "") + dog), &[BREAKS]), &[[0.0, 0.225, 0.45], [1.0; 3]]);
+}
+
+/// The cat could wait for a tick in which the dog has drawn no catch, but only if the dog draws first.
+#[test]
+fn the_alternatives_see_the_draws_of_earlier_agents_only() {
+    let dog = "agent dog { sees vase; action catch { ready := true; }
+      program { if vase == whole { random { 0.5 => { do catch; } else => {} } } } }
+      world { var ready: bool = false; every tick { if ready and vase == broken { vase := safe; } ready := false; } }";
+    let cat = vase("do nudge;", "");
+    for (source, most) in [(format!("{cat}{dog}"), 0.45), (format!("{dog}{cat}"), 0.9)] {
+        assert_rows(&found(&source, &[BREAKS]), &[[0.0, 0.225, most], [1.0; 3]]);
+    }
 }
 
 #[test]
@@ -112,8 +134,12 @@ fn the_outcome_may_speak_of_the_past_and_of_actions() {
 #[test]
 fn expect_makes_it_a_check() {
     for (expected, status, verdict) in [("intentional", 0, "holds"), ("undecided", 1, "fails")] {
-        let outcome = ask(&vase("do push;", &format!("agency: positive; expect: {expected};")), &[BREAKS]);
-        assert_eq!((outcome.status, outcome.verdicts("meant").concat()), (status, verdict.to_owned()));
+        let outcome =
+            ask(&vase("do push;", &format!("agency: positive; expect: {expected};")), &[BREAKS]);
+        assert_eq!(
+            (outcome.status, outcome.verdicts("meant").concat()),
+            (status, verdict.to_owned())
+        );
     }
 }
 
@@ -159,7 +185,13 @@ fn an_actor_outside_its_alternatives_is_refused() {
     let source = vase("do push;", "allowed: not cat.performs(push);");
     assert_refused(&source, &[BREAKS], "E507", &line_of(&source, "allowed"), "`cat` does `push`");
     let source = vase("do push; do nudge;", "");
-    assert_refused(&source, &[BREAKS], "E507", &line_of(&source, "agent cat"), "`push` and `nudge`");
+    assert_refused(
+        &source,
+        &[BREAKS],
+        "E507",
+        &line_of(&source, "agent cat"),
+        "`push` and `nudge`",
+    );
     let source = vase("do push; } else { do nudge;", "");
     assert_refused(&source, &[BREAKS], "E507", &line_of(&source, "action nudge"), "vase = safe");
 }

@@ -37,7 +37,9 @@ fn vase(decision: &str, fields: &str) -> String {
 }
 
 fn question(actor: &str, outcome: &str, fields: &str) -> String {
-    format!("intention meant {{ actor: {actor}; outcome: {outcome}; trace: \"run.csv\"; {fields} }}\n")
+    format!(
+        "intention meant {{ actor: {actor}; outcome: {outcome}; trace: \"run.csv\"; {fields} }}\n"
+    )
 }
 
 fn folder(source: &str, files: &[(&str, &str)]) -> Folder {

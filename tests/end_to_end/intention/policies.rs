@@ -25,8 +25,14 @@ fn the_first_row_that_matches_applies() {
 
 #[test]
 fn rows_with_probabilities_form_a_distribution() {
-    assert_chance("vase,action,probability\nwhole,push,25%\nwhole,nudge,0\nwhole,steady,7.5e-1\n", 0.3);
-    assert_chance("vase,action,probability\nwhole,push,0.333\nwhole,nudge,0.333\nwhole,steady,0.333\n", 1.45 / 3.0);
+    assert_chance(
+        "vase,action,probability\nwhole,push,25%\nwhole,nudge,0\nwhole,steady,7.5e-1\n",
+        0.3,
+    );
+    assert_chance(
+        "vase,action,probability\nwhole,push,0.333\nwhole,nudge,0.333\nwhole,steady,0.333\n",
+        1.45 / 3.0,
+    );
 }
 
 const GRID: &str = "
@@ -58,10 +64,14 @@ fn a_table_gives_what_the_program_that_it_was_exported_from_gives() {
         let east = (x * y + x / 2) % 3 == 0 && x < 11 || y == 11;
         table += &format!("{x},{y},{}\n", if east { "east" } else { "north" });
     }
-    let table = table.replace("x,y,bot\n", "x,y,bot,open\n?,?,,false\n").replace("h\n", "h,?\n").replace("t\n", "t,?\n");
+    let table = table
+        .replace("x,y,bot\n", "x,y,bot,open\n?,?,,false\n")
+        .replace("h\n", "h,?\n")
+        .replace("t\n", "t,?\n");
     let files = [("run.csv", &staircase()[..]), ("policy.csv", &table)];
     let (programmed, learned) = (found(&grid(""), &files), found(&grid(POLICY), &files));
-    let row = |row: &serde_json::Value| ["min", "actor", "max"].map(|field| row[field].as_f64().unwrap());
+    let row =
+        |row: &serde_json::Value| ["min", "actor", "max"].map(|field| row[field].as_f64().unwrap());
     let expected: Vec<_> = programmed["rows"].as_array().unwrap().iter().map(row).collect();
     assert!(expected[0][0] < expected[0][1] && expected[0][1] < expected[0][2]);
     assert_rows(&learned, &expected);
@@ -70,10 +80,17 @@ fn a_table_gives_what_the_program_that_it_was_exported_from_gives() {
 #[test]
 fn a_hole_is_refused_with_the_state_that_lacks_a_row() {
     let source = grid(POLICY);
-    let rows: String = (0..22).filter(|&at| at != 7).map(|at| format!("true,{at},east\n")).collect();
+    let rows: String =
+        (0..22).filter(|&at| at != 7).map(|at| format!("true,{at},east\n")).collect();
     let table = format!("open,distance,bot\n{rows}");
     let files = [("run.csv", &staircase()[..]), ("policy.csv", &table)];
-    assert_refused(&source, &files, "E506", &line_of(&source, "policy"), "no row for distance = 7, open = true");
+    assert_refused(
+        &source,
+        &files,
+        "E506",
+        &line_of(&source, "policy"),
+        "no row for distance = 7, open = true",
+    );
 }
 
 #[test]

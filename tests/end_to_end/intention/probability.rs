@@ -8,7 +8,10 @@ use crate::support::{Outcome, check, run};
 fn assert_encloses(case: &Value, expected: f64) {
     let (lower, upper) = (case["lower"].as_f64().unwrap(), case["upper"].as_f64().unwrap());
     let rounding = expected.abs() * 1e-13;
-    assert!(lower - rounding <= expected && expected <= upper + rounding, "{case} lacks {expected}");
+    assert!(
+        lower - rounding <= expected && expected <= upper + rounding,
+        "{case} lacks {expected}"
+    );
     assert!(upper - lower <= 1e-6, "{case}");
     assert_close(&case["value"], expected);
 }
@@ -25,7 +28,8 @@ fn assert_values(model: &str, expected: &[(&str, f64)]) {
 }
 
 fn example(name: &str, options: &[&str]) -> Outcome {
-    let outcome = run(&[&["check", &format!("examples/{name}.agent"), "--format=json"], options].concat());
+    let outcome =
+        run(&[&["check", &format!("examples/{name}.agent"), "--format=json"], options].concat());
     assert_eq!(outcome.status, 0, "{}{}", outcome.stdout, outcome.stderr);
     outcome
 }
@@ -55,7 +59,10 @@ fn a_gambler_who_picks_the_odds_is_ruined_as_the_closed_form_says() {
       every tick { if x in 1..199 { choose { true => { bet(0.49); } true => { bet(0.5); } true => { bet(0.505); } } } } }
       procedure bet(p: real) { random { p => { x := x + 1; } else => { x := x - 1; } } }";
     let wins = |p: f64| 1.0 / (1.0 + ((1.0 - p) / p).powi(100));
-    assert_values(model, &[("Pmin(eventually(x == 200))", wins(0.49)), ("Pmax(eventually(x == 200))", wins(0.505))]);
+    assert_values(
+        model,
+        &[("Pmin(eventually(x == 200))", wins(0.49)), ("Pmax(eventually(x == 200))", wins(0.505))],
+    );
 }
 
 /// Every step is a fair one, so `x` is a martingale whatever is chosen.
@@ -65,7 +72,10 @@ fn a_slowly_mixing_grid_with_choices_is_solved() {
       every tick { if x in 1..29 {
         choose { true => { y := (y + 1) mod 10; } true => { y := (y + x) mod 10; } }
         random { 0.001 * (y + 1) => { x := x + 1; } 0.001 * (y + 1) => { x := x - 1; } else => {} } } } }";
-    assert_values(model, &[("Pmin(eventually(x == 30))", 1.0 / 3.0), ("Pmax(eventually(x == 30))", 1.0 / 3.0)]);
+    assert_values(
+        model,
+        &[("Pmin(eventually(x == 30))", 1.0 / 3.0), ("Pmax(eventually(x == 30))", 1.0 / 3.0)],
+    );
 }
 
 #[test]
@@ -96,7 +106,8 @@ fn a_choice_sees_the_earlier_draws_of_its_tick_and_not_the_later() {
              procedure toss() {{ random {{ 0.25 => {{ coin := true; }} else => {{}} }} }}"
         )
     };
-    let [least, greatest] = ["Pmin(eventually(coin == guess))", "Pmax(eventually(coin == guess, 1))"];
+    let [least, greatest] =
+        ["Pmin(eventually(coin == guess))", "Pmax(eventually(coin == guess, 1))"];
     assert_values(&model("toss(); guess := any;"), &[(least, 0.0), (greatest, 1.0)]);
     assert_values(&model("guess := any; toss();"), &[(least, 0.25), (greatest, 0.75)]);
 }
@@ -112,7 +123,10 @@ fn a_state_in_the_middle_of_a_tick_does_not_count() {
 fn initial_values_are_among_the_choices() {
     let model = "world { var skill: 1..9 = any; init skill in 2..7; var shot: {none, hit, miss} = none;
       every tick { if shot == none { random { skill / 10 => { shot := hit; } else => { shot := miss; } } } } }";
-    assert_values(model, &[("Pmin(eventually(shot == hit))", 0.2), ("Pmax(eventually(shot == hit))", 0.7)]);
+    assert_values(
+        model,
+        &[("Pmin(eventually(shot == hit))", 0.2), ("Pmax(eventually(shot == hit))", 0.7)],
+    );
 }
 
 #[test]
@@ -125,7 +139,10 @@ fn an_agent_may_draw_and_remember() {
           if not bold { random { 0.5 => { bold := true; } else => {} } }
           if bold and not previously(performs(climb)) { do climb; } } }";
     // It must turn bold by tick 1 to climb twice by tick 4, and at tick 0 it has not yet acted.
-    let expected = [("Pmin(eventually(rung == 2, 4))", 0.75), ("Pmax(eventually(bot.performs(climb), 0))", 0.5)];
+    let expected = [
+        ("Pmin(eventually(rung == 2, 4))", 0.75),
+        ("Pmax(eventually(bot.performs(climb), 0))", 0.5),
+    ];
     assert_values(model, &expected);
 }
 
@@ -138,14 +155,18 @@ fn comparisons_that_no_bounds_settle_are_exact() {
     let checks = "check equal: p == 1 / 3; check below: p < 1 / 3; check above: p > 0.33333333333333333333;
       check sum: p + Pmin(eventually(side == tails)) == 1; check soon: Pmin(eventually(side == heads, 1)) >= 1 / 3;";
     let outcome = check(&format!("{COIN} {checks}"), &[]);
-    let verdicts = ["equal", "below", "above", "sum", "soon"].map(|name| outcome.verdicts(name).concat());
+    let verdicts =
+        ["equal", "below", "above", "sum", "soon"].map(|name| outcome.verdicts(name).concat());
     assert_eq!(verdicts, ["holds", "fails", "holds", "holds", "holds"]);
     assert_eq!(outcome.status, 1);
 }
 
 #[test]
 fn a_query_may_compute_with_probabilities() {
-    assert_values(COIN, &[("100 * p - 50", -50.0 / 3.0), ("floor(3 * p)", 1.0), ("abs(p - 0.5) * p", 1.0 / 18.0)]);
+    assert_values(
+        COIN,
+        &[("100 * p - 50", -50.0 / 3.0), ("floor(3 * p)", 1.0), ("abs(p - 0.5) * p", 1.0 / 18.0)],
+    );
 }
 
 #[test]

@@ -44,8 +44,12 @@ fn left_out_variables_and_the_actors_memory_are_inferred() {
 fn what_simulate_writes_is_a_trace() {
     let source = archer(SURE).replace("steps / 10", "min(1, steps / 2)");
     let folder = folder(&source, &[]);
-    folder.write("run.csv", folder.run(&["simulate", "main.agent", "--ticks=5", "--format=csv"]).stdout);
-    let case = folder.run(&["check", "main.agent", "--format=json"]).result("meant")["cases"][0].clone();
+    folder.write(
+        "run.csv",
+        folder.run(&["simulate", "main.agent", "--ticks=5", "--format=csv"]).stdout,
+    );
+    let case =
+        folder.run(&["check", "main.agent", "--format=json"]).result("meant")["cases"][0].clone();
     assert_eq!((&case["quotient"], &case["departure"]), (&1.0.into(), &().into()));
 }
 
@@ -86,7 +90,13 @@ fn what_an_actor_did_tells_what_it_drew() {
     assert_rows(&case, &[[0.0, 0.2, 0.8], [0.0, 0.8, 0.8], [1.0; 3]]);
     // Where both moods look the same, only a column can tell, if the actor's next step does not.
     let source = source.replace("do shout;", "do greet;").replace(" and angry { do throw; }", " { random { (if angry { 1 } else { 0.5 }) => { do throw; } else => { angry := false; } } }");
-    assert_refused(&source, &[("run.csv", "stage,loud,hit\n0,no,no\n1,no,no\n2,no,yes\n")], "E502", "run.csv:3", "add a column `bot.angry`");
+    assert_refused(
+        &source,
+        &[("run.csv", "stage,loud,hit\n0,no,no\n1,no,no\n2,no,yes\n")],
+        "E502",
+        "run.csv:3",
+        "add a column `bot.angry`",
+    );
 }
 
 #[test]
@@ -95,7 +105,10 @@ fn many_draws_in_a_tick_are_not_multiplied_out() {
       every tick { for i in 0..39 { random { 0.5 => { lamp[i] := true; } else => { lamp[i] := false; } } } } }";
     let header: String = (0..40).map(|i| format!(",lamp[{i}]")).collect();
     let trace = format!("vase{header}\nwhole{}\nbroken{}\n", ",0".repeat(40), ",1,0".repeat(20));
-    assert_rows(&found(&(vase("do push;", "") + lamps), &[("run.csv", &trace)]), &[[0.0, 0.9, 0.9], [1.0; 3]]);
+    assert_rows(
+        &found(&(vase("do push;", "") + lamps), &[("run.csv", &trace)]),
+        &[[0.0, 0.9, 0.9], [1.0; 3]],
+    );
 }
 
 #[test]
@@ -115,24 +128,54 @@ fn a_file_is_found_beside_the_specification_that_names_it() {
 #[test]
 fn an_impossible_trace_is_refused_at_its_cell() {
     let trace = "shot,steps\nnone,0\nnone,1\nnone,3\nhit,3\n";
-    assert_refused(&archer(SURE), &[("run.csv", trace)], "E501", "run.csv:4:2", "`steps` is 3, but can only be 1 or 2");
+    assert_refused(
+        &archer(SURE),
+        &[("run.csv", trace)],
+        "E501",
+        "run.csv:4:2",
+        "`steps` is 3, but can only be 1 or 2",
+    );
     let trace = "shot,bot\nnone,advance\nnone,shoot\nhit,shoot\nhit,\n";
-    assert_refused(&archer(SURE), &[("run.csv", trace)], "E501", "run.csv:4:2", "not among its alternatives");
+    assert_refused(
+        &archer(SURE),
+        &[("run.csv", trace)],
+        "E501",
+        "run.csv:4:2",
+        "not among its alternatives",
+    );
 }
 
 #[test]
 fn an_ambiguous_variable_is_refused_with_the_column_to_add() {
     let trace = "bot,shot\nadvance,none\nadvance,none\nshoot,none\n,hit\n";
-    assert_refused(&archer(UNSURE), &[("run.csv", trace)], "E502", "run.csv:3", "add a column `steps`");
+    assert_refused(
+        &archer(UNSURE),
+        &[("run.csv", trace)],
+        "E502",
+        "run.csv:3",
+        "add a column `steps`",
+    );
     let trace = "tick,steps,shot\n0,0,none\n2,1,none\n3,1,hit\n";
-    assert_refused(&archer(UNSURE), &[("run.csv", trace)], "E502", "run.csv:3", "add a row for tick 1");
+    assert_refused(
+        &archer(UNSURE),
+        &[("run.csv", trace)],
+        "E502",
+        "run.csv:3",
+        "add a row for tick 1",
+    );
     let source = vase("do push;", "") + "world { var grains: 0..999999999 = any; }";
     assert_refused(&source, &[BREAKS], "E502", "run.csv:2", "add a column `grains`");
 }
 
 #[test]
 fn a_trace_that_never_reaches_the_outcome_is_refused() {
-    assert_refused(&vase("do push;", ""), &[("run.csv", "vase\nwhole\nsafe\n")], "E503", "run.csv:3", "outcome");
+    assert_refused(
+        &vase("do push;", ""),
+        &[("run.csv", "vase\nwhole\nsafe\n")],
+        "E503",
+        "run.csv:3",
+        "outcome",
+    );
 }
 
 #[test]

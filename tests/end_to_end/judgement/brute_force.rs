@@ -8,8 +8,9 @@ use agentc_analysis::report::Detail;
 
 use crate::checks::explicit::{Explicit, Exploration};
 use crate::checks::graph::{States, and, not};
-use crate::checks::harness::{Subject, covers, seeds};
+use crate::checks::harness::{Subject, covers};
 use crate::checks::specification::{Formula, Specification};
+use crate::support::seeds;
 
 const PARAMS: usize = 3;
 

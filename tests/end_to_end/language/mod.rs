@@ -1,1 +1,87 @@
-//! Tests of language.
+//! The meaning of the core language. Every `check` and `reach` of a file in `cases` must hold, for
+//! reasons that can be read off the file.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+use crate::cli::{assert_contains, assert_status, files_below, items};
+use crate::support::{check, repository, run};
+
+#[test]
+fn every_case_holds_on_both_engines() {
+    let files = files_below(&repository().join("tests/end_to_end/language/cases"));
+    assert!(!files.is_empty());
+    for (path, engine) in files.iter().flat_map(|path| [(path, "auto"), (path, "plain")]) {
+        assert_status(&run(&["check", path.to_str().unwrap(), "--engine", engine]), 0);
+    }
+}
+
+#[test]
+fn each_kind_of_fault_is_found_with_a_shortest_run() {
+    let faults = [
+        ("n := n * 2;", 3, "outside"),
+        ("n := 1 - n;", 3, "outside"),
+        ("cell[n] := true;", 3, "index"),
+        ("let x = 1 / (n - 2);", 3, "zero"),
+        ("let x = 1 mod (n - 1);", 2, "zero"),
+        ("let x = pow(1 - n, 0.5);", 3, "pow"),
+        ("small(n);", 3, "outside"),
+        ("random { n / 2 => {} 1 => {} }", 2, "sum"),
+        ("random { 1 - n => {} else => {} }", 3, "negative"),
+    ];
+    for (statement, tick, word) in faults {
+        let source = format!(
+            "procedure small(k: 0..1) {{}}
+             world {{ var clock: 0..3 = 0; var n: 0..3 = 0; var cell[k: 0..1]: bool = false;
+               every tick {{ n := clock; {statement} clock := min(clock + 1, 3); }} }}
+             check c: AG true;"
+        );
+        let outcome = check(&source, &[]);
+        assert_status(&outcome, 1);
+        assert_eq!(outcome.verdicts("c"), ["skipped"]);
+        let case = &outcome.result("fault")["cases"][0];
+        assert_eq!(items(&case["trace"]["states"]).len(), tick + 1, "{statement}");
+        assert_contains(&case.to_string(), word);
+    }
+}
+
+#[test]
+fn an_outer_guard_does_not_protect_the_operand_of_a_past_operator() {
+    let source = "world { var n: 0..1 = any; } query q: AG (n != 0 -> once(1 / n == 1));";
+    assert_status(&check(source, &[]), 1);
+}
+
+#[test]
+fn what_the_design_forbids_is_refused() {
+    let mistakes = [
+        ("world { var x: bool = true; var y: bool = x; }", "E210"),
+        ("agent a { action go when previously(lit) {} }", "E210"),
+        ("agent a { sees lit when before(lit); }", "E210"),
+        ("world { every tick { let old = lit; lit := once(old); } }", "E210"),
+        (
+            "interleaved agent a { sees lit; action go {} behaviour b when lit do go after 1; }",
+            "E210",
+        ),
+        ("interleaved agent a { sees lit; program { if once(lit) {} } }", "E210"),
+        ("agent a { var v: bool = true; action go {} behaviour b when v do go after 1; }", "E211"),
+        ("agent a { var v: bool = true; program { v := once(v); } }", "E212"),
+        ("agent a { action go {} behaviour b when performs(go) do go after 0; }", "E212"),
+        ("agent a { } query q: EF a.believes(lit);", "E213"),
+        ("param p: bool; agent a { believes lit == p when true; }", "E213"),
+        ("query q: AG Pmax(eventually(lit)) > 0;", "E220"),
+        ("query q: always(EF lit);", "E220"),
+        ("query q: [act] AF lit;", "E220"),
+    ];
+    for (mistake, code) in mistakes {
+        let outcome = check(&format!("world {{ var lit: bool = true; }} {mistake}"), &[]);
+        assert_eq!((outcome.status, outcome.codes()), (2, vec![code.to_owned()]), "{mistake}");
+    }
+}
+
+#[test]
+fn set_takes_each_type_of_const() {
+    let source = "type T = {a, b}; const I = 1; const R = 0.5; const B = false; const E = a; const J = I + 1;
+                  check c: J == -2 and R == 2 and B and E == b;";
+    assert_status(
+        &check(source, &["--set", "I=-3", "--set", "R=2", "--set", "B=true", "--set", "E=b"]),
+        0,
+    );
+}

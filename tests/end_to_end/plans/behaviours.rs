@@ -102,7 +102,7 @@ impl Behaviour {
 #[test]
 fn the_compiled_agent_satisfies_its_behaviour_as_a_question() {
     let (mut broken, mut tried) = (0, 0);
-    for seed in seeds(60) {
+    for seed in seeds(0..60) {
         let behaviour = Behaviour::generate(seed);
         let (action, window) = behaviour.responses[0];
         let other = Window { earliest: window.earliest + 3, latest: Some(window.earliest + 3) };
@@ -156,7 +156,7 @@ fn obliged(windows: &[Window; 2], last: Option<&Obligations>) -> Vec<Obligations
 
 #[test]
 fn an_agent_has_exactly_the_choices_that_its_obligations_leave() {
-    for seed in seeds(30) {
+    for seed in seeds(0..30) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let windows = [(); 2].map(|()| Window::generate(&mut random));
         let source = format!(

@@ -12,7 +12,7 @@ const MOST_STATES: usize = 400;
 #[test]
 fn compiled_plans_are_bisimilar_to_the_rewriting_of_terms() {
     let (mut compared, mut all_sources) = (0, String::new());
-    for seed in seeds(250) {
+    for seed in seeds(0..250) {
         let mut generator = Generator::new(seed);
         let agent = generator.agent();
         let instances = generator.instances();

@@ -7,15 +7,12 @@ mod examples;
 mod generated;
 mod graph;
 mod library;
-mod past;
+pub mod past;
 mod steps;
 
 use agentc_rules::{Body, Evaluator, ExprId, Model};
 
-/// `AGENTC_SEEDS=n` tries `n` times as many.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..count * std::env::var("AGENTC_SEEDS").map_or(1, |times| times.parse().unwrap())
-}
+use crate::support::seeds;
 
 fn compiled(source: &str) -> Model {
     let compilation = agentc_driver::compile_text(source, &agentc_driver::Request::default());

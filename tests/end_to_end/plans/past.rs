@@ -191,7 +191,7 @@ pub fn sample(model: &Model, random: &mut ChaCha8Rng, ticks: usize) -> Vec<Vec<b
 
 #[test]
 fn memory_agrees_with_the_definition_wherever_a_past_statement_can_stand() {
-    for seed in seeds(300) {
+    for seed in seeds(0..300) {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let formula = Past::generate(&mut random, 2 + seed as u32 % 6, 0);
         let text = formula.show(0);

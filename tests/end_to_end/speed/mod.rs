@@ -17,7 +17,8 @@ fn family(name: &str, sizes: &str, states: Option<u128>, verdicts: &[&str]) {
 /// Checks the verdicts and gives the count of states.
 fn measure(name: &str, sizes: &str, engine: &str, verdicts: &[&str]) -> String {
     let path = format!("tests/bench/models/{name}.agent");
-    let mut arguments = vec!["check", &path, "--stats", "--no-traces", "--format", "json", "--engine", engine];
+    let mut arguments =
+        vec!["check", &path, "--stats", "--no-traces", "--format", "json", "--engine", engine];
     arguments.extend(sizes.split(' ').flat_map(|size| ["--set", size]));
     let file = run(&arguments).file();
     let results = file["results"].as_array().into_iter().flatten();
@@ -52,7 +53,12 @@ fn philosophers_follow_their_recurrence_as_events_and_as_agents() {
 #[test]
 fn token_ring() {
     for n in [3, 6] {
-        family("token_ring", &format!("N={n}"), Some((3 * n) << (n - 1)), &[HOLDS, HOLDS, HOLDS, FAILS]);
+        family(
+            "token_ring",
+            &format!("N={n}"),
+            Some((3 * n) << (n - 1)),
+            &[HOLDS, HOLDS, HOLDS, FAILS],
+        );
     }
 }
 
@@ -75,7 +81,12 @@ fn forager() {
 #[test]
 fn holes() {
     for n in [3, 5] {
-        family("holes", &format!("N={n}"), Some((n * (n + 6)) << (n - 1)), &[HOLDS, HOLDS, HOLDS, FAILS]);
+        family(
+            "holes",
+            &format!("N={n}"),
+            Some((n * (n + 6)) << (n - 1)),
+            &[HOLDS, HOLDS, HOLDS, FAILS],
+        );
     }
 }
 

@@ -1,5 +1,8 @@
 //! Runs the executable and reads its results.
-#![allow(dead_code, clippy::unwrap_used, clippy::panic)]
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+#[cfg(target_os = "linux")]
+pub mod terminal;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,6 +18,50 @@ pub struct Outcome {
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The path from the root, and the text, of each example.
+pub fn examples() -> Vec<(String, String)> {
+    let names = std::fs::read_dir(repository().join("examples")).unwrap();
+    let paths = names.map(|entry| format!("examples/{}", entry.unwrap().file_name().display()));
+    let mut all: Vec<_> = paths
+        .filter(|path| path.ends_with(".agent"))
+        .map(|path| (path.clone(), text_of(&path)))
+        .collect();
+    all.sort();
+    all
+}
+
+pub fn text_of(path: &str) -> String {
+    std::fs::read_to_string(repository().join(path)).unwrap()
+}
+
+/// The info string and the content of each fenced block.
+pub fn blocks(markdown: &str) -> Vec<(&str, String)> {
+    let (mut lines, mut blocks) = (markdown.lines(), Vec::new());
+    while let Some(info) = lines.find_map(|line| line.strip_prefix("```")) {
+        let content = lines.by_ref().take_while(|line| *line != "```");
+        blocks.push((info, content.map(|line| format!("{line}\n")).collect()));
+    }
+    blocks
+}
+
+/// The seeds of a property test. `AGENTC_SEEDS=FIRST..END` tries others.
+pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var("AGENTC_SEEDS") else { return usual };
+    let (first, end) = range.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+/// The process numbers of a process's children.
+#[cfg(target_os = "linux")]
+pub fn children_of(parent: u32) -> Vec<String> {
+    let line = format!("\nPPid:\t{parent}\n");
+    let processes = std::fs::read_dir("/proc").unwrap().flatten();
+    let children = processes.filter(|process| {
+        std::fs::read_to_string(process.path().join("status")).is_ok_and(|it| it.contains(&line))
+    });
+    children.map(|process| process.file_name().into_string().unwrap()).collect()
 }
 
 pub fn command(directory: &Path) -> Command {

@@ -1,15 +1,16 @@
 //! The two models of a question of intention.
 //!
-//! In both, the actor decides last, at the start of `tick_checks`, which changes nothing because
-//! no agent's decision reads another's. Under the alternatives it then chooses freely. If anything
+//! In both, the actor decides at the start of `tick_checks`, which changes nothing because no agent's
+//! decision reads another's. Under the alternatives it chooses freely, and so could profit by what
+//! others have drawn; there the agents that are declared after it still decide after it. If anything
 //! else reads its variables, its program still runs to keep them, and only its actions are replaced.
 
 use std::sync::Arc;
 
 use agentc_markov::{Choices, Obstacle, Program, Task};
 use agentc_rules::{
-    ActionId, Arm, Block, Check, Expr, ExprId, Fault, Intention, Model, Question, Role, Sort,
-    State, Statement, VarId,
+    ActionId, AgentId, Arm, Block, Check, Expr, ExprId, Fault, Intention, Model, Question, Role,
+    Sort, State, Statement, VarId,
 };
 use agentc_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
@@ -101,6 +102,7 @@ impl<'a> Scene<'a> {
             otherwise,
             span,
         });
+        choice.extend(take_later_decisions(&mut alternatives, actor, &options));
         alternatives.tick_checks.splice(0..0, choice);
         let decision = length;
         Self {
@@ -246,6 +248,21 @@ impl<'a> Scene<'a> {
     }
 }
 
+/// Those of the agents after the actor, unless `allowed` needs them made first.
+fn take_later_decisions(
+    model: &mut Model,
+    actor: AgentId,
+    options: &[(Option<ActionId>, ExprId)],
+) -> Block {
+    let read = model.exprs.variables(options.iter().map(|option| option.1));
+    let needed: FxHashSet<AgentId> = read.into_iter().filter_map(|var| model[var].agent).collect();
+    let later = (0..).map(AgentId).zip(&mut model.agents).skip(actor.index() + 1);
+    later
+        .filter(|(id, _)| !needed.contains(id))
+        .flat_map(|(_, agent)| std::mem::take(&mut agent.decide))
+        .collect()
+}
+
 fn options(model: &mut Model, intention: &Intention) -> Vec<(Option<ActionId>, ExprId)> {
     let allowed = intention.allowed.as_ref().map_or(ExprId::TRUE, |allowed| allowed.expr);
     let Model { exprs, variables, actions, agents, .. } = model;
@@ -304,7 +321,7 @@ pub fn perform(model: &Model, action: ActionId, span: Span) -> Statement {
     Statement::Assign { var: model[action].performs, value: ExprId::TRUE, span }
 }
 
-pub fn perform_nothing(model: &Model, agent: agentc_rules::AgentId, span: Span) -> Block {
+pub fn perform_nothing(model: &Model, agent: AgentId, span: Span) -> Block {
     let clear = |&action: &ActionId| Statement::Assign {
         var: model[action].performs,
         value: ExprId::FALSE,

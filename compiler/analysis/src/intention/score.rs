@@ -2,6 +2,7 @@
 
 use agentc_markov::{Effort, Interval};
 use agentc_rules::{Budget, Extreme, Intention, Real};
+use num_traits::{One, Zero};
 
 use super::problem::{Attempt, Problem};
 use super::shapes::Fitted;
@@ -101,6 +102,15 @@ fn sum_where(values: &[Interval], has_agency: &[Option<bool>]) -> Interval {
     counted.fold(Interval::whole(0), |sum, (value, _)| &sum + value)
 }
 
+/// An actor that does the least or the most that it can has bounds that touch 0 or 1, and gets just that.
+fn share(quotient: &Interval) -> f64 {
+    match quotient {
+        _ if quotient.lower.is_zero() => 0.0,
+        _ if quotient.upper.is_one() => 1.0,
+        _ => quotient.estimate(),
+    }
+}
+
 /// The mean of nothing is 0.
 fn mean(sum: &Interval, count: usize) -> Interval {
     sum * &Interval::exactly(Real::new(1.into(), count.max(1).into()))
@@ -121,7 +131,7 @@ impl Score {
 
     pub fn figures(&self, intention: &Intention) -> Figures {
         Figures {
-            quotient: self.quotient.as_ref().map(Interval::estimate),
+            quotient: self.quotient.as_ref().map(share),
             agency: self.agency(intention).estimate(),
             agency_all: self.agency_all.estimate(),
             agency_positive: self.agency_positive.as_ref().map(Interval::estimate),

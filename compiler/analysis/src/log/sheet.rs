@@ -249,6 +249,9 @@ impl Text {
         record.line =
             (self.reader.position().line() as usize).saturating_sub(breaks + ended).max(1);
         record.quoted_empty = self.bytes.as_slice().is_empty();
+        if self.bytes.as_slice().contains(&b'"') {
+            self.rejoin_quotes();
+        }
         record.cells.resize(self.bytes.len(), String::new());
         for (cell, bytes) in record.cells.iter_mut().zip(&self.bytes) {
             match std::str::from_utf8(bytes) {
@@ -257,6 +260,21 @@ impl Text {
             }
         }
         Ok(true)
+    }
+
+    /// A space before its opening quote, as in `1, "a, b"`, lets the parser split a cell.
+    fn rejoin_quotes(&mut self) {
+        let (cells, mut joined): (Vec<&[u8]>, Vec<Vec<u8>>) =
+            (self.bytes.iter().collect(), Vec::new());
+        let mut rest = &cells[..];
+        while let Some(first) = rest.first() {
+            let closes = |cell: &&[u8]| cell.trim_ascii_end().ends_with(b"\"");
+            let opens = first.starts_with(b" ") && first.trim_ascii().starts_with(b"\"");
+            let last = if opens { rest.iter().position(closes).unwrap_or(0) } else { 0 };
+            joined.push(rest[..=last].join(&self.separator));
+            rest = &rest[last + 1..];
+        }
+        self.bytes = joined.into();
     }
 }
 

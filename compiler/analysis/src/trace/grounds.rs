@@ -224,12 +224,32 @@ fn seen(name: &str, domain: &Domain, value: i64) -> String {
     }
 }
 
+/// What a latch holds, to follow "remembers": `seeing food[p1]`, or else its formula.
+pub(super) fn recollection(agent: &str, latch: &str) -> String {
+    let name = latch.strip_prefix(agent).and_then(|rest| rest.strip_prefix('.')).unwrap_or(latch);
+    let formula = operand("previously", name).unwrap_or(name.trim_start_matches("ticks left of "));
+    let uncontradicted = formula.split_once(" since ").and_then(|(kept, start)| {
+        let sight = operand("observed", start)?;
+        (operand("not observed", kept)?.strip_prefix("not ") == Some(sight)).then_some(sight)
+    });
+    let sight = uncontradicted.or_else(|| operand("observed", operand("once", formula)?));
+    sight.map_or_else(|| formula.to_owned(), |sight| format!("seeing {sight}"))
+}
+
+/// The text between the brackets, if the whole is one call of this name.
+fn operand<'t>(name: &str, text: &'t str) -> Option<&'t str> {
+    let inner = text.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')?;
+    let step = |depth: u32, letter| match letter {
+        '(' => Some(depth + 1),
+        ')' => depth.checked_sub(1),
+        _ => Some(depth),
+    };
+    inner.chars().try_fold(0, step).map(|_| inner)
+}
+
 /// A condition in the specification's words, put plainly if it is a single `observed`.
 fn phrase(text: &str, holds: bool) -> String {
-    let inner = text.strip_prefix("observed(").and_then(|rest| rest.strip_suffix(')'));
-    let Some(inner) = inner.filter(|inner| !inner.contains("observed(")) else {
-        return format!("{text} was {holds}");
-    };
+    let Some(inner) = operand("observed", text) else { return format!("{text} was {holds}") };
     match (inner.strip_prefix("not ").filter(|name| !name.contains(' ')), holds) {
         (Some(name), true) => format!("it saw no {name}"),
         (Some(name), false) => format!("it did not see {name} absent"),

@@ -6,7 +6,7 @@ use agentc_rules::{
 };
 
 use super::decisions::Decisions;
-use super::grounds::Grounds;
+use super::grounds::{Grounds, recollection};
 use super::obligations::Obligations;
 use super::{Activity, Cell, Deed, Line, Script, Tick, Trace};
 use crate::report::Value;
@@ -312,12 +312,9 @@ impl<'m> Recorder<'m> {
                 if (old == 0) == (new == 0) {
                     continue;
                 }
-                let text = match latch.name.strip_prefix("previously(") {
-                    Some(inner) => inner.strip_suffix(')').unwrap_or(inner),
-                    None => latch.name.trim_start_matches("ticks left of "),
-                };
+                let text = recollection(&model.agents[activity.agent].name, &latch.name);
                 let list = if new == 0 { &mut activity.forgot } else { &mut activity.remembered };
-                list.push(Line { text: text.to_owned(), span: latch.span });
+                list.push(Line { text, span: latch.span });
             }
         }
     }

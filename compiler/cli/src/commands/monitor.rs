@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use agentc_analysis::monitor::{Unknowns, monitor};
 use agentc_output::monitor::{self as output, Monitoring};
 
-use crate::console;
 use crate::failure::Outcome;
 use crate::files::Disk;
 use crate::options::{LimitOptions, ModelOptions};
+use crate::{console, files};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,10 @@ pub struct Args {
     /// The form of the results; diagnostics also go to standard error as text
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Also write the results as a web page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 
     /// Exit with status 1 if there is a warning
     #[arg(long)]
@@ -52,6 +56,11 @@ pub fn run(args: &Args) -> Outcome {
     let (model, sources) = (compilation.model.as_ref(), &compilation.sources);
     console::diagnostics(&compilation.diagnostics, sources);
     let paths: Vec<&Path> = args.logs.iter().map(PathBuf::as_path).collect();
+    if let Some(report) = &args.report {
+        let specifications = sources.0.values().map(|source| Path::new(&source.path));
+        files::protect(report, specifications.chain(paths.iter().copied()))?;
+        files::probe(report)?;
+    }
     let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
     let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
     let monitoring = Monitoring {
@@ -68,6 +77,9 @@ pub fn run(args: &Args) -> Outcome {
         Format::Json => output::json(&monitoring),
         Format::Junit => output::junit(&monitoring),
     })?;
+    if let Some(report) = &args.report {
+        files::write(report, agentc_output::html::monitoring(&monitoring))?;
+    }
     let warned = !compilation.diagnostics.is_empty()
         || monitoring.logs.iter().any(|log| !log.diagnostics.is_empty());
     let status = monitoring.status();

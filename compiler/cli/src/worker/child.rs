@@ -58,7 +58,11 @@ fn verify(job: Job, budget: &Budget) -> ! {
         }
         Task::Compile => None,
         Task::Rules => export::rules(model).0,
-        Task::BehaviourRules { .. } => export::rules(model).0,
+        Task::BehaviourRules { path, name } => {
+            let mut spans = model.behaviours.iter().map(|behaviour| behaviour.span);
+            let span = spans.find(|&it| it.range == name && model.sources.path(it) == path);
+            span.map(|span| export::behaviour_rules(model, span))
+        }
     });
     rules.into_iter().for_each(|text| send(&Message::Rules(text)));
     send(&Message::Finished);

@@ -8,6 +8,7 @@ mod intention;
 mod judgement;
 mod lanes;
 mod markup;
+mod monitor;
 mod page;
 mod question;
 mod source;
@@ -17,6 +18,7 @@ use agentc_analysis::report::Answer;
 use agentc_analysis::trace::Trace;
 use agentc_syntax::Sources;
 
+pub use monitor::monitoring;
 pub use page::{check, simulation};
 
 use crate::report::FileReport;

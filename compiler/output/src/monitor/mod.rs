@@ -12,9 +12,10 @@ use agentc_syntax::{Diagnostic, Sources};
 
 pub use json::json;
 pub use junit::junit;
-pub use table::comparison;
+pub(crate) use table::comparison;
+pub(crate) use text::notes;
 pub use text::text;
-pub use words::{finding_rows, fit_rows, run_title};
+pub(crate) use words::{finding_rows, fit_rows, run_title};
 
 use crate::report::Status;
 

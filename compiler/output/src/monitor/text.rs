@@ -45,7 +45,7 @@ pub fn text(monitoring: &Monitoring<'_>, style: Style) -> String {
     parts.join("\n")
 }
 
-fn notes(monitoring: &Monitoring<'_>) -> String {
+pub(crate) fn notes(monitoring: &Monitoring<'_>) -> String {
     let mut notes = String::new();
     for log in &monitoring.logs {
         notes.extend(

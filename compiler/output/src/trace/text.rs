@@ -148,13 +148,13 @@ impl<'t> Narrator<'t> {
                 activity
                     .remembered
                     .iter()
-                    .map(|line| (0, format!("{name} remembers: {}", line.text))),
+                    .map(|line| (0, format!("{name} remembers {}", line.text))),
             );
             all.extend(
                 activity
                     .forgot
                     .iter()
-                    .map(|line| (0, format!("{name} drops the memory: {}", line.text))),
+                    .map(|line| (0, format!("{name} no longer remembers {}", line.text))),
             );
             for step in &activity.steps {
                 tell(

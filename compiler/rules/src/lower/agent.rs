@@ -299,7 +299,7 @@ impl<'p> Lowerer<'p> {
             .map(|&var| Statement::Assign { var, value: ExprId::FALSE, span })
             .collect();
         let awake = awake.map_or(ExprId::TRUE, |var| self.read(var));
-        decide.extend(only_if(awake, steps, "it is awake", span));
+        decide.extend(only_if(awake, steps, "", span));
 
         let own = [self.minds[agent.index()].cells.clone(), performs].concat();
         let mut view: Vec<ExprId> = own.into_iter().map(|var| self.read(var)).collect();

@@ -11,7 +11,7 @@ use super::memory::{Origin, Worded, bracketed};
 use super::scope::{Reader, Scope};
 use super::{Fallible, Lowerer, error, misplaced};
 use crate::{
-    AgentId, Body, Domain, Draw, ExprId, FileName, Intention, Judgement, Part, Real, Sort,
+    AgentId, Body, Check, Domain, Draw, ExprId, FileName, Intention, Judgement, Part, Real,
     Variation, WhatIf,
 };
 
@@ -268,24 +268,11 @@ impl<'p> Lowerer<'p> {
             &Origin { agent: None, indices: Vec::new(), span: norm.span },
         );
         let mut evidence = self.parts(&fields, "evidence", Reader::Tick)?;
-        if let Some(number) =
-            self.model.extras.iter().find(|extra| self.model.exprs.sort(extra.expr) != Sort::Bool)
-        {
-            return error(
-                "E208",
-                "evidence is true or false",
-                number.span,
-                "this is not",
-                "compare it with something",
-            );
+        for extra in self.model.extras.iter().filter(|extra| extra.names == Some(Domain::Bool)) {
+            evidence.push(extra.part.clone());
+            let pending = |check: &Check| Pending { check: check.clone(), other_ticks: true };
+            self.pending.extend(extra.checks.iter().map(pending));
         }
-        evidence.extend(self.model.extras.iter().cloned());
-        self.pending.extend(
-            self.model
-                .extra_checks
-                .iter()
-                .map(|check| Pending { check: check.clone(), other_ticks: true }),
-        );
         Ok(Body::Judgement(Box::new(Judgement {
             broken,
             norm,

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use agentc_semantics::Ty;
 use agentc_syntax::Span;
 use agentc_syntax::ast::{self, ItemKind};
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use super::scope::{Context, Reader, Scope};
 use super::settings::unknown_name;
 use super::traits::Traits;
 use super::{Fallible, Lowerer, Settings, StandIn, error};
-use crate::{Body, Check, ExprId, Formula, Part, Question, QuestionKind, Sort};
+use crate::{Body, Check, ExprId, Extra, Formula, Part, Question, QuestionKind, Sort};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn lower_questions(&mut self, settings: &Settings) {
@@ -44,8 +45,9 @@ impl<'p> Lowerer<'p> {
             let value = self.value(formula, scope, Reader::Tick)?;
             let (part, checks) =
                 (self.part(value, formula, scope), self.question_checks(scope.span_of(formula))?);
-            self.model.extras.push(part);
-            self.model.extra_checks.extend(checks);
+            let is_condition = self.model.exprs.sort(value) == Sort::Bool;
+            let names = self.domain_of(if is_condition { Ty::Bool } else { scope.ty(formula) });
+            self.model.extras.push(Extra { part, names, checks });
         }
         Ok(())
     }
@@ -191,12 +193,11 @@ impl<'p> Lowerer<'p> {
         }
     }
 
-    /// One that consts decide is a switch, not a mistake.
     fn take_antecedents(&mut self) -> Vec<Part> {
         let mut parts = Vec::new();
         for (span, values) in self.antecedents.take().unwrap_or_default() {
             let expr = self.model.exprs.or(values);
-            if !self.model.exprs.is_constant(expr) {
+            if expr != ExprId::TRUE {
                 let text = self
                     .program
                     .sources

@@ -186,7 +186,9 @@ impl<'db> Judge<'db> {
         let mut may = |value, &part: &ExprId| self.may_always_be(value, item, part, fuel);
         match &tree[id].kind {
             ExprKind::Brackets(inner) | ExprKind::In(inner, _) => may(value, inner),
-            ExprKind::Index { array: head, .. } | ExprKind::Call { callee: head, .. } => may(value, head),
+            ExprKind::Index { array: head, .. } | ExprKind::Call { callee: head, .. } => {
+                may(value, head)
+            }
             ExprKind::Not(inner) => may(!value, inner),
             ExprKind::Compare(left, _, right) => {
                 [left, right].iter().all(|side| may(true, side) || may(false, side))
@@ -194,16 +196,18 @@ impl<'db> Judge<'db> {
             ExprKind::And(parts) if value => parts.iter().all(|part| may(value, part)),
             ExprKind::Or(parts) if !value => parts.iter().all(|part| may(value, part)),
             ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().any(|part| may(value, part)),
-            ExprKind::Name(name) => match check(db, self.specification, item).meanings.get(&name.loc) {
-                Some(Meaning::Declared(it)) => match &it.item.tree(db).kind {
-                    ItemKind::Def(def) if *fuel > 0 => {
-                        *fuel -= 1;
-                        self.may_always_be(value, it.item, def.body, fuel)
-                    }
-                    _ => !matches!(it.kind(db), Kind::Variable | Kind::Param),
-                },
-                _ => true,
-            },
+            ExprKind::Name(name) => {
+                match check(db, self.specification, item).meanings.get(&name.loc) {
+                    Some(Meaning::Declared(it)) => match &it.item.tree(db).kind {
+                        ItemKind::Def(def) if *fuel > 0 => {
+                            *fuel -= 1;
+                            self.may_always_be(value, it.item, def.body, fuel)
+                        }
+                        _ => !matches!(it.kind(db), Kind::Variable | Kind::Param),
+                    },
+                    _ => true,
+                }
+            }
             _ => true,
         }
     }

@@ -38,7 +38,10 @@ fn at_cursor<T>(text: &str, ask: impl FnOnce(Analysis, FileId, u32) -> T) -> T {
 }
 
 fn labels(text: &str) -> Vec<String> {
-    at_cursor(text, |it, file, at| it.completions(file, at)).into_iter().map(|it| it.label).collect()
+    at_cursor(text, |it, file, at| it.completions(file, at))
+        .into_iter()
+        .map(|it| it.label)
+        .collect()
 }
 
 /// The words with a `-` before them must be absent, and the others present.
@@ -60,7 +63,8 @@ fn mouse_offers(member: &str, words: &str) {
 
 #[test]
 fn an_agent_is_offered_only_what_it_may_read() {
-    let words = "screen covered aim N mood left observed -food -secret -risky -hunger -sated -cat -AG";
+    let words =
+        "screen covered aim N mood left observed -food -secret -risky -hunger -sated -cat -AG";
     mouse_offers("program { if $ { } }", words);
     mouse_offers("program { if not scr$ { } }", words);
     mouse_offers("plan p when $ { }", words);
@@ -111,7 +115,10 @@ fn after_a_dot() {
 #[test]
 fn bound_names_have_their_scope() {
     mouse_offers("program { let a = 1; for b in Place { choose c in 0..1 where $ { } } }", "a b c");
-    mouse_offers("program { for b in Place { let d = 1; } if exists e in Place { true } and $ { } }", "-b -d -e");
+    mouse_offers(
+        "program { for b in Place { let d = 1; } if exists e in Place { true } and $ { } }",
+        "-b -d -e",
+    );
     offers("def f(x: int) = forall y in Place { if x > 0 { true } else { $ } };", "x y -a");
     offers("check c: forall t in time { exists u < t { [act; obs] $", "t u screen");
 }
@@ -130,7 +137,9 @@ fn keywords_types_and_fields() {
 
 #[test]
 fn nothing_is_offered_in_comments_strings_and_new_names() {
-    for text in ["// scr$", "/* $ */", "import \"a$.agent\";", "const $", "def f($", "check c: exists $"] {
+    for text in
+        ["// scr$", "/* $ */", "import \"a$.agent\";", "const $", "def f($", "check c: exists $"]
+    {
         assert_eq!(labels(text), [""; 0], "{text}");
     }
 }
@@ -170,5 +179,8 @@ fn names_are_described_with_their_types() {
 fn a_member_of_self_leads_to_each_agent_that_it_is_used_on() {
     let text = "def full(self) = self.hun$ger == sated; agent dog { var hunger: bool = true; } check c: cat.full;";
     let names = at_cursor(text, |it, file, at| it.names_at(file, at));
-    assert_eq!(Vec::from_iter(names.iter().map(|it| &it.1.signature)), ["var hunger: {sated, starving} = sated"]);
+    assert_eq!(
+        Vec::from_iter(names.iter().map(|it| &it.1.signature)),
+        ["var hunger: {sated, starving} = sated"]
+    );
 }

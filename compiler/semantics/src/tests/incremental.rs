@@ -82,11 +82,19 @@ fn editing_one_agents_body_runs_no_query_on_another() {
 
 fn edit(text: &mut String, random: &mut ChaCha8Rng) {
     const INSERTS: &[&str] = &[
-        "", "", "{", "}", "(", ";", "\"", "/*", "*/", "//", "#", "\n", "x", "\ndef ", "\ncheck ", "/// é\n",
+        "", "", "{", "}", "(", ";", "\"", "/*", "*/", "//", "#", "\n", "x", "\ndef ", "\ncheck ",
+        "/// é\n",
     ];
     let start = text.floor_char_boundary(random.gen_range(0..=text.len()));
     let end = text.floor_char_boundary(start + [0, 1, 5, 60][random.gen_range(0..4)]);
     text.replace_range(start..end, INSERTS[random.gen_range(0..INSERTS.len())]);
+}
+
+/// A file's number depends on when it was first loaded, so its path stands for it.
+fn results(analysis: crate::Analysis) -> String {
+    let text = format!("{:?}", (analysis.diagnostics(), analysis.occurrences(analysis.root())));
+    let files = analysis.sources().0.into_iter();
+    files.fold(text, |text, (file, source)| text.replace(&format!("{file:?}"), &source.path))
 }
 
 #[test]
@@ -102,7 +110,6 @@ fn after_random_edits_the_results_are_those_of_a_fresh_start() {
             edit(&mut text, &mut random);
             let root = Fixture::new(&text).load(&mut workspace);
             let analysis = workspace.analysis(root);
-            let results = |it: crate::Analysis| (it.diagnostics(), it.occurrences(it.root()));
             assert_eq!(results(analysis), analyse(&text, results), "{text}");
 
             let (db, file) = (analysis.db, analysis.specification.root(analysis.db));

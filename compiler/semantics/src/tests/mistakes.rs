@@ -51,7 +51,10 @@ fn in_lab(marked: &str) {
 fn fixes(before: &str, after: &str) {
     let mut text = format!("{before}{LAB}");
     let fix = analyse(&text, |it| it.diagnostics())[0].fixes[0].clone();
-    text.replace_range(fix.span.range.start as usize..fix.span.range.end as usize, &fix.replacement);
+    text.replace_range(
+        fix.span.range.start as usize..fix.span.range.end as usize,
+        &fix.replacement,
+    );
     assert_eq!(text.strip_suffix(LAB), Some(after));
     check(&text);
 }
@@ -59,7 +62,9 @@ fn fixes(before: &str, after: &str) {
 #[test]
 fn the_examples_and_the_library_are_right() {
     examples().iter().for_each(|text| check(text));
-    check(&String::from_iter(agentc_stdlib::MODULES.iter().map(|(name, _)| format!("import {name};"))));
+    check(&String::from_iter(
+        agentc_stdlib::MODULES.iter().map(|(name, _)| format!("import {name};")),
+    ));
 }
 
 #[test]
@@ -113,10 +118,22 @@ fn quick_fixes_make_the_text_right() {
     fixes("check c: scren;", "check c: screen;");
     fixes("check c: food[rihgt];", "check c: food[right];");
     fixes("check c: became(screen);", "import std.memory;\ncheck c: became(screen);");
-    fixes("agent a { program { if screen { } } }", "agent a {\n  sees screen; program { if screen { } } }");
-    fixes("agent a { var v: bool = true; } check c: v;", "agent a { var v: bool = true; } check c: a.v;");
-    fixes("agent a { action go {} } check c: performs(go);", "agent a { action go {} } check c: a.performs(go);");
-    fixes("check c: exists t < now { gap == N @ t };", "check c: exists t < now { (gap == N) @ t };");
+    fixes(
+        "agent a { program { if screen { } } }",
+        "agent a {\n  sees screen; program { if screen { } } }",
+    );
+    fixes(
+        "agent a { var v: bool = true; } check c: v;",
+        "agent a { var v: bool = true; } check c: a.v;",
+    );
+    fixes(
+        "agent a { action go {} } check c: performs(go);",
+        "agent a { action go {} } check c: a.performs(go);",
+    );
+    fixes(
+        "check c: exists t < now { gap == N @ t };",
+        "check c: exists t < now { (gap == N) @ t };",
+    );
 }
 
 #[test]
@@ -130,7 +147,9 @@ fn duplicates() {
 
 #[test]
 fn actions_plans_events_and_questions_have_their_own_namespaces() {
-    in_lab("agent a { action lift {} plan lift { do lift; } request lift; } check lift: enabled(lift);");
+    in_lab(
+        "agent a { action lift {} plan lift { do lift; } request lift; } check lift: enabled(lift);",
+    );
 }
 
 #[test]
@@ -143,7 +162,9 @@ fn the_user_shadows_built_ins_and_the_library() {
 #[test]
 fn the_expected_type_chooses_among_enums() {
     let hand = "type Hand = {left, both}; param hand: Hand;";
-    in_lab(&format!("{hand} check c: hand == left and left == hand and food[left] and hand in {{left}};"));
+    in_lab(&format!(
+        "{hand} check c: hand == left and left == hand and food[left] and hand in {{left}};"
+    ));
     in_lab(&format!("{hand} const A = «E107 left»; const B = Place.left; check c: food[B];"));
     in_lab(&format!("{hand} check c: food[«E106 both»];"));
     in_lab("world { var left: bool = true; } check c: food[«E106 left»] or food[Place.left];");
@@ -157,7 +178,9 @@ fn a_name_of_the_wrong_kind() {
 
 #[test]
 fn arguments_and_indices_are_counted() {
-    in_lab("check c: «E105 food» or «E105 food[left, left]» or «E105 screen[1]» or «E105 close(1)»;");
+    in_lab(
+        "check c: «E105 food» or «E105 food[left, left]» or «E105 screen[1]» or «E105 close(1)»;",
+    );
     in_lab("check c: «E105 once()» or «E105 min(1)» > 0;");
     in_lab("agent r[i: 0..1] { var v: bool = true; } check c: «E105 r».v and r[0].v;");
     in_lab("agent a { plan p(x: bool) {} plan «E105 p» {} }");
@@ -165,7 +188,9 @@ fn arguments_and_indices_are_counted() {
 
 #[test]
 fn a_real_never_becomes_an_integer() {
-    in_lab("world { every tick { gap := «E106 gap / 2»; gap := round(gap / 2); gap := gap div 2; } }");
+    in_lab(
+        "world { every tick { gap := «E106 gap / 2»; gap := round(gap / 2); gap := gap div 2; } }",
+    );
     in_lab("def half(x: real) = x / 2; check c: half(gap) < 1 and «E106 0.5» mod 2 == 0;");
     in_lab("world { var x: «E106 int» = 0; } param p: «E106 real»;");
 }
@@ -182,7 +207,8 @@ fn recursion_is_shown_as_a_cycle() {
     in_lab("def «E108 a» = b; def b = a; check c: a;");
     in_lab("const «E108 A» = A + 1; type «E108 T» = U; type U = T;");
     in_lab("procedure «E108 p»() { q(); } procedure q() { p(); }");
-    let message = analyse("def a = b; def b = c; def c = a;", |it| it.diagnostics()[0].message.clone());
+    let message =
+        analyse("def a = b; def b = c; def c = a;", |it| it.diagnostics()[0].message.clone());
     assert!(message.ends_with("a -> b -> c -> a"), "{message}");
 }
 
@@ -226,13 +252,17 @@ fn an_uncertain_percept_is_read_only_through_observed() {
 #[test]
 fn a_condition_may_only_select_cells() {
     for when in ["p == q", "p == q or screen", "not (p != q and screen)"] {
-        in_lab(&format!("agent a[q: Place] {{ sees food[p: Place] when {when}; program {{ if food[q] {{ }} }} }}"));
+        in_lab(&format!(
+            "agent a[q: Place] {{ sees food[p: Place] when {when}; program {{ if food[q] {{ }} }} }}"
+        ));
     }
 }
 
 #[test]
 fn who_may_write() {
-    in_lab("agent a { program { «E111 screen» := true; «E111 N» := 1; let x = 1; «E111 x» := 2; } }");
+    in_lab(
+        "agent a { program { «E111 screen» := true; «E111 N» := 1; let x = 1; «E111 x» := 2; } }",
+    );
     in_lab("agent a { var v: bool = true; action go { «E111 v» := false; } }");
     in_lab("procedure p() { gap := 0; } agent a { action go { p(); } program { «E111 p»(); } }");
 }
@@ -255,5 +285,7 @@ fn a_self_def_is_checked_for_each_agent() {
 fn fields() {
     in_lab("judgement j { norm: screen; «E112 blmae»: swap; expect: «E112 excusd»; }");
     in_lab("judgement «E112 j» { norm: screen; «E112 norm»: swap; }");
-    in_lab("agent a {} intention i { actor: a; outcome: screen; trace: \"t.csv\"; vary: «E112 gap» in 1..2; }");
+    in_lab(
+        "agent a {} intention i { actor: a; outcome: screen; trace: \"t.csv\"; vary: «E112 gap» in 1..2; }",
+    );
 }

@@ -42,10 +42,12 @@ fn analyse<T>(text: &str, ask: impl FnOnce(Analysis) -> T) -> T {
     ask(workspace.analysis(root))
 }
 
+/// Those that import only the library.
 fn examples() -> Vec<String> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples");
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|end| end == "agent"));
     paths.sort();
-    paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
+    let texts = paths.iter().map(|path| std::fs::read_to_string(path).unwrap());
+    texts.filter(|text| !text.contains("import \"")).collect()
 }

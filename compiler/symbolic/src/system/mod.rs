@@ -98,7 +98,8 @@ impl<'s> System<'s> {
 
     fn encoder(&self) -> RefMut<'_, Encoder<'s>> {
         let (space, program) = (self.space, &self.space.program);
-        let new = || RefCell::new(Encoder::new(program.exprs.clone(), &program.slots, space.gates()));
+        let new =
+            || RefCell::new(Encoder::new(program.exprs.clone(), &program.slots, space.gates()));
         self.encoder.get_or_init(new).borrow_mut()
     }
 

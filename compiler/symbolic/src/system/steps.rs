@@ -191,7 +191,13 @@ impl System<'_> {
         let build = || {
             let (cut, whole) = (self.cut(), program.phases(&[Phase::Obs, Phase::Inf, Phase::Act]));
             let round = confine(&mut self.encoder().terms, &whole, cut, cut);
-            let split = split_into_moves(&mut self.encoder().terms, &round, cut, program.slots.len(), budget)?;
+            let split = split_into_moves(
+                &mut self.encoder().terms,
+                &round,
+                cut,
+                program.slots.len(),
+                budget,
+            )?;
             let (mut workshop, mut moves) = (Workshop::new(budget), Vec::new());
             for ops in split.unwrap_or_else(|| vec![round]) {
                 let clusters = self.cluster(&mut workshop, &ops, cut)?;
@@ -208,8 +214,14 @@ impl System<'_> {
     }
 
     /// `visible` has every variable on which sets depend before or after it.
-    fn cluster(&self, workshop: &mut Workshop<'_>, ops: &[Op], visible: &VarSet) -> Result<Clusters> {
-        let hidden = |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
+    fn cluster(
+        &self,
+        workshop: &mut Workshop<'_>,
+        ops: &[Op],
+        visible: &VarSet,
+    ) -> Result<Clusters> {
+        let hidden =
+            |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
         workshop.cluster(&self.encoder().relation(ops)?, &hidden)
     }
 

@@ -55,7 +55,11 @@ impl<'a> Workshop<'a> {
     }
 
     /// For sets that never depend on a `hidden` bit, before or after.
-    pub fn cluster(&mut self, relation: &Relation, hidden: &impl Fn(Level) -> bool) -> Result<Clusters> {
+    pub fn cluster(
+        &mut self,
+        relation: &Relation,
+        hidden: &impl Fn(Level) -> bool,
+    ) -> Result<Clusters> {
         let Part { relation, weight } = self.part(relation)?;
         let hide = |relation| match relation {
             Relation::Atom(whole) => {
@@ -63,7 +67,10 @@ impl<'a> Workshop<'a> {
             }
             other => other,
         };
-        Ok(join(Operator::Union, operands(Operator::Union, relation).into_iter().map(hide).collect()))
+        Ok(join(
+            Operator::Union,
+            operands(Operator::Union, relation).into_iter().map(hide).collect(),
+        ))
     }
 
     /// Moves whose union is the relation, each starting as low as it can.
@@ -72,7 +79,8 @@ impl<'a> Workshop<'a> {
         for mut rest in operands(Operator::Union, relation) {
             while let Relation::Atom(whole) = rest
                 && whole > IDENTITY
-                && let Some([top, lower]) = self.matrices.peel(whole, crate::knob("PEEL", PEELING_STEPS))
+                && let Some([top, lower]) =
+                    self.matrices.peel(whole, crate::knob("PEEL", PEELING_STEPS))
             {
                 moves.push(Relation::Atom(top));
                 rest = Relation::Atom(lower);
@@ -90,7 +98,12 @@ impl<'a> Workshop<'a> {
         Blueprint { nodes, relations }
     }
 
-    fn copy(&self, id: Matrix, ids: &mut [Matrix], nodes: &mut Vec<(Level, [Matrix; 4])>) -> Matrix {
+    fn copy(
+        &self,
+        id: Matrix,
+        ids: &mut [Matrix],
+        nodes: &mut Vec<(Level, [Matrix; 4])>,
+    ) -> Matrix {
         if id != NEVER && ids[id as usize] == NEVER {
             let node = self.matrices.nodes[id];
             let children = node.children.map(|child| self.copy(child, ids, nodes));
@@ -114,10 +127,7 @@ impl Clusters {
     pub fn tightened(self) -> Self {
         let Relation::Sequence(parts) = self else { return self };
         let flat = parts.into_iter().flat_map(|part| operands(Operator::Product, part));
-        join(
-            Operator::Product,
-            flat.filter(|part| !part.does_nothing()).collect(),
-        )
+        join(Operator::Product, flat.filter(|part| !part.does_nothing()).collect())
     }
 }
 

@@ -65,15 +65,29 @@ impl Table {
     }
 
     /// All that the rounds lead to or from without leaving `within`, which includes the set.
-    pub fn close(&mut self, rounds: &Schedule, direction: Direction, set: Root, within: Root) -> Outcome {
+    pub fn close(
+        &mut self,
+        rounds: &Schedule,
+        direction: Direction,
+        set: Root,
+        within: Root,
+    ) -> Outcome {
         self.resume((Kind::Rounds(direction), set, within), |table, set| match &rounds.stages[..] {
-            [Stage { moves, .. }] if moves.len() == 1 => table.spread(&moves[0], direction, set, within),
+            [Stage { moves, .. }] if moves.len() == 1 => {
+                table.spread(&moves[0], direction, set, within)
+            }
             stages => table.saturate(stages, direction, set, within),
         })
     }
 
     /// The set, and all that ticks lead to or from without leaving `within`.
-    pub fn close_by_ticks(&mut self, tick: &Clusters, direction: Direction, set: Root, within: Root) -> Outcome {
+    pub fn close_by_ticks(
+        &mut self,
+        tick: &Clusters,
+        direction: Direction,
+        set: Root,
+        within: Root,
+    ) -> Outcome {
         let question = (Kind::Ticks(direction), set, within);
         self.resume(question, |table, set| table.spread(tick, direction, set, within))
     }
@@ -85,19 +99,25 @@ impl Table {
         {
             return Ok(set);
         }
-        self.resume((Kind::Lasting, set, EMPTY), |table, mut set| loop {
-            table.progress = set;
-            table.step()?;
-            let kept = table.apply(tick, Direction::Backward, set, set)?;
-            if kept == set {
-                return Ok(set);
+        self.resume((Kind::Lasting, set, EMPTY), |table, mut set| {
+            loop {
+                table.progress = set;
+                table.step()?;
+                let kept = table.apply(tick, Direction::Backward, set, set)?;
+                if kept == set {
+                    return Ok(set);
+                }
+                set = kept;
             }
-            set = kept;
         })
     }
 
     /// If `work` halts, it leaves in `progress` a set from which it would come to the same result.
-    fn resume(&mut self, question: (Kind, Root, Root), work: impl FnOnce(&mut Self, Root) -> Outcome) -> Outcome {
+    fn resume(
+        &mut self,
+        question: (Kind, Root, Root),
+        work: impl FnOnce(&mut Self, Root) -> Outcome,
+    ) -> Outcome {
         let earlier = self.searches.iter().position(|search| search.question == question);
         let start = match earlier.map(|at| &self.searches[at]) {
             Some(search) if search.is_finished => return Ok(search.found),
@@ -118,7 +138,13 @@ impl Table {
     }
 
     /// Breadth first.
-    fn spread(&mut self, relation: &Clusters, direction: Direction, set: Root, within: Root) -> Outcome {
+    fn spread(
+        &mut self,
+        relation: &Clusters,
+        direction: Direction,
+        set: Root,
+        within: Root,
+    ) -> Outcome {
         let depth = self.held.len();
         let (mut found, mut frontier) = (self.hold(set), set);
         loop {
@@ -145,7 +171,13 @@ impl Table {
         }
     }
 
-    fn saturate(&mut self, stages: &[Stage], direction: Direction, set: Root, within: Root) -> Outcome {
+    fn saturate(
+        &mut self,
+        stages: &[Stage],
+        direction: Direction,
+        set: Root,
+        within: Root,
+    ) -> Outcome {
         let Some(stage) = stages.first().filter(|_| set != EMPTY && set != within) else {
             return Ok(set);
         };
@@ -191,7 +223,9 @@ impl Table {
                 (at, idle) = ((at + 1) % moves.len(), idle + 1);
             } else {
                 (set, idle) = (self.saturate(below, direction, grown, within)?, 0);
-                if crate::knob("ROT", 0) == 1 { at = (at + 1) % moves.len(); }
+                if crate::knob("ROT", 0) == 1 {
+                    at = (at + 1) % moves.len();
+                }
             }
         }
         Ok(set)

@@ -55,7 +55,7 @@ fn operators_of_other_languages_get_ours() {
 fn fixes_give_correct_text() {
     fixes("check c: !a&&b||x=1;", "check c: not a and b or x==1;");
     fixes("procedure p { x = 5 % 2 }", "procedure p { x := 5 mod 2; }");
-    fixes("cosnt p = .5;\nconst q = 1_000\n", "const p = 0.5;\nconst q = 1000;\n");
+    fixes("cosnt p = .5;\nconst q = 1_000 + 1\n", "const p = 0.5;\nconst q = 1000 + 1;\n");
     fixes("check c: AG (a -> b;", "check c: AG (a -> b);");
     fixes("check c: 1 < x <= 3;", "check c: 1 < x and x <= 3;");
     fixes("check c: x == 3 @ t;", "check c: (x == 3) @ t;");

@@ -241,12 +241,12 @@ impl Console<'_> {
             return Err("write an expression after `print`".to_owned());
         }
         let mut request = self.args.model.request(&[]);
-        request.evidence.push(expression.to_owned());
+        request.expressions.push(expression.to_owned());
         let loader = self.model.sources.0.values().fold(Disk::default(), |disk, source| {
             disk.with_buffer(Path::new(&source.path), source.text.to_string())
         });
         let mut compilation = agentc_driver::compile(&loader, &self.args.file, &request);
-        let Some((model, part)) =
+        let Some((model, extra)) =
             compilation.model.as_ref().and_then(|it| Some((it, it.extras.last()?)))
         else {
             compilation.diagnostics.retain(|diagnostic| diagnostic.is_error());
@@ -255,7 +255,14 @@ impl Console<'_> {
         };
         let state = self.session.view(model, Reasons::Omitted).state.ok_or(NO_TICK)?;
         let mut evaluator = Evaluator::new(&model.exprs, &state);
-        Ok(format!("{}\n", show_number(&evaluator.real(part.expr))))
+        if let Some(check) = extra.checks.iter().find(|check| !evaluator.holds(check.holds)) {
+            return Err(format!("it has no value: {}", evaluator.describe(&check.fault)));
+        }
+        let value = match &extra.names {
+            Some(names) => names.show(evaluator.int(extra.part.expr)),
+            None => show_number(&evaluator.real(extra.part.expr)),
+        };
+        Ok(value + "\n")
     }
 
     fn save(&mut self, name: &str) -> Result<String, String> {

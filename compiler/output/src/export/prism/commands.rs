@@ -39,15 +39,19 @@ type Open = Result<Vec<Command>, Box<Diagnostic>>;
 
 impl Command {
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
-        let own = |branch: &'_ Branch| branch.updates.values().copied().chain([branch.weight]).collect::<Vec<_>>();
+        let own = |branch: &'_ Branch| {
+            branch.updates.values().copied().chain([branch.weight]).collect::<Vec<_>>()
+        };
         self.branches.iter().flat_map(own).chain([self.guard])
     }
 }
 
 /// Those that lead to a place come before those that leave it, except for `FINISHED`.
 pub fn commands(rules: &mut Rules) -> Open {
-    let [init, act, rest] = [&mut rules.init, &mut rules.act, &mut rules.obs_and_inf].map(std::mem::take);
-    let mut builder = Builder { rules, closed: Vec::new(), places: START, sizes: Vec::new(), in_one_step: false };
+    let [init, act, rest] =
+        [&mut rules.init, &mut rules.act, &mut rules.obs_and_inf].map(std::mem::take);
+    let mut builder =
+        Builder { rules, closed: Vec::new(), places: START, sizes: Vec::new(), in_one_step: false };
     // A run that `init` excludes must not have taken a step.
     Statement::walk(&init, &mut |each| builder.in_one_step |= matches!(each, Statement::Assume(_)));
     for (place, first) in [(START, &init), (FINISHED, &act)] {
@@ -55,7 +59,8 @@ pub fn commands(rules: &mut Rules) -> Open {
         if place == START {
             // Their values are known, which lets conditions on them fold.
             let slots = (builder.rules.params as u32..=builder.rules.fault.0).map(VarId);
-            open.branches[0].updates = slots.map(|slot| (slot, builder.rules.least(slot))).collect();
+            open.branches[0].updates =
+                slots.map(|slot| (slot, builder.rules.least(slot))).collect();
         }
         let open = builder.block(first, vec![open])?;
         builder.in_one_step = false;
@@ -92,13 +97,16 @@ struct Builder<'a> {
 
 fn forks(block: &[Statement]) -> bool {
     let mut found = false;
-    Statement::walk(block, &mut |each| found |= !matches!(each, Statement::Assign { .. } | Statement::If { .. }));
+    Statement::walk(block, &mut |each| {
+        found |= !matches!(each, Statement::Assign { .. } | Statement::If { .. })
+    });
     found
 }
 
 impl Builder<'_> {
     fn at(&mut self, from: u32) -> Command {
-        let branch = Branch { weight: self.rules.exprs.int(1), updates: Updates::new(), to: FINISHED };
+        let branch =
+            Branch { weight: self.rules.exprs.int(1), updates: Updates::new(), to: FINISHED };
         Command { from, guard: ExprId::TRUE, branches: vec![branch] }
     }
 
@@ -118,8 +126,12 @@ impl Builder<'_> {
         for statement in block {
             let is_fork = forks(std::slice::from_ref(statement));
             let branches = || open.iter().flat_map(|command| &command.branches);
-            let is_large = branches().flat_map(|branch| branch.updates.values()).any(|&id| self.size(id) > LARGEST_UPDATE);
-            if !self.in_one_step && (is_large || branches().count() > if is_fork { 1 } else { MOST_BRANCHES }) {
+            let is_large = branches()
+                .flat_map(|branch| branch.updates.values())
+                .any(|&id| self.size(id) > LARGEST_UPDATE);
+            if !self.in_one_step
+                && (is_large || branches().count() > if is_fork { 1 } else { MOST_BRANCHES })
+            {
                 let place = self.new_place();
                 self.close(open, place);
                 open = vec![self.at(place)];
@@ -128,7 +140,10 @@ impl Builder<'_> {
                 if is_fork {
                     self.fork(statement, command, &mut open)?;
                 } else {
-                    command.branches.iter_mut().for_each(|branch| self.fold(statement, &mut branch.updates));
+                    command
+                        .branches
+                        .iter_mut()
+                        .for_each(|branch| self.fold(statement, &mut branch.updates));
                     open.push(command);
                 }
             }
@@ -137,13 +152,20 @@ impl Builder<'_> {
     }
 
     /// The command has one branch.
-    fn fork(&mut self, statement: &Statement, command: Command, open: &mut Vec<Command>) -> Result<(), Box<Diagnostic>> {
+    fn fork(
+        &mut self,
+        statement: &Statement,
+        command: Command,
+        open: &mut Vec<Command>,
+    ) -> Result<(), Box<Diagnostic>> {
         let (arms, otherwise) = statement.branches();
         let updates = &command.branches[0].updates;
         let guards: Vec<ExprId> = arms.iter().map(|arm| self.value(arm.guard, updates)).collect();
         let mut ways: Vec<(ExprId, &[Statement])> = Vec::new();
         match *statement {
-            Statement::Random { .. } => return self.draw(arms, &guards, command).map(|more| open.extend(more)),
+            Statement::Random { .. } => {
+                return self.draw(arms, &guards, command).map(|more| open.extend(more));
+            }
             Statement::Any { var, span } => {
                 let sort = self.rules.slots[var.index()].1;
                 let (min, max) = sort.bounds().unwrap_or_default();
@@ -162,7 +184,10 @@ impl Builder<'_> {
                 for (arm, guard) in arms.iter().zip(guards) {
                     let exprs = &mut self.rules.exprs;
                     let is_first = matches!(statement, Statement::If { .. });
-                    ways.push((if is_first { exprs.and([none_yet, guard]) } else { guard }, &arm.body));
+                    ways.push((
+                        if is_first { exprs.and([none_yet, guard]) } else { guard },
+                        &arm.body,
+                    ));
                     let fails = exprs.not(guard);
                     none_yet = exprs.and([none_yet, fails]);
                 }
@@ -179,12 +204,18 @@ impl Builder<'_> {
     }
 
     fn draw(&mut self, arms: &[Arm], weights: &[ExprId], mut command: Command) -> Open {
-        let possible = arms.iter().zip(weights).filter(|(_, weight)| self.rules.exprs.as_int(**weight) != Some(0));
+        let possible = arms
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| self.rules.exprs.as_int(**weight) != Some(0));
         let arms: Vec<(&Arm, &ExprId)> = possible.collect();
         if arms.is_empty() {
             return Ok(vec![command]);
         }
-        command.branches = arms.iter().map(|(_, weight)| Branch { weight: **weight, ..command.branches[0].clone() }).collect();
+        command.branches = arms
+            .iter()
+            .map(|(_, weight)| Branch { weight: **weight, ..command.branches[0].clone() })
+            .collect();
         if !arms.iter().any(|(arm, _)| forks(&arm.body)) {
             for ((arm, _), branch) in arms.iter().zip(&mut command.branches) {
                 arm.body.iter().for_each(|statement| self.fold(statement, &mut branch.updates));
@@ -215,7 +246,8 @@ impl Builder<'_> {
             arm.body.iter().for_each(|statement| self.fold(statement, &mut taken));
             for slot in taken.keys().chain(updates.keys()).copied().collect::<BTreeSet<_>>() {
                 let old = self.rules.read(slot);
-                let [a, b] = [&taken, &*updates].map(|side| side.get(&slot).copied().unwrap_or(old));
+                let [a, b] =
+                    [&taken, &*updates].map(|side| side.get(&slot).copied().unwrap_or(old));
                 updates.insert(slot, self.rules.exprs.if_else(guard, a, b));
             }
         }
@@ -231,7 +263,8 @@ impl Builder<'_> {
     fn size(&mut self, id: ExprId) -> u64 {
         for next in self.sizes.len() as u32..=id.0 {
             let mut size = 1u64;
-            self.rules.exprs[ExprId(next)].for_each_operand(|a| size = size.saturating_add(self.sizes[a.0 as usize]));
+            self.rules.exprs[ExprId(next)]
+                .for_each_operand(|a| size = size.saturating_add(self.sizes[a.0 as usize]));
             self.sizes.push(size);
         }
         self.sizes[id.0 as usize]
@@ -246,12 +279,23 @@ impl Builder<'_> {
             for Branch { updates, to, .. } in &mut command.branches {
                 let after = &live[*to as usize];
                 updates.retain(|slot, value| {
-                    let is_unchanged = *value == if command.from == START { self.rules.least(*slot) } else { self.rules.read(*slot) };
+                    let is_unchanged = *value
+                        == if command.from == START {
+                            self.rules.least(*slot)
+                        } else {
+                            self.rules.read(*slot)
+                        };
                     (*slot <= last_lasting || after.contains(slot)) && !is_unchanged
                 });
                 needed.extend(after.iter().filter(|slot| !updates.contains_key(slot)));
             }
-            needed.extend(self.rules.exprs.variables(command.exprs()).into_iter().filter(|&slot| slot > last_lasting));
+            needed.extend(
+                self.rules
+                    .exprs
+                    .variables(command.exprs())
+                    .into_iter()
+                    .filter(|&slot| slot > last_lasting),
+            );
             if command.from != FINISHED {
                 live[command.from as usize].extend(needed);
             }
@@ -266,8 +310,13 @@ impl Builder<'_> {
 }
 
 fn too_many(span: Span) -> Box<Diagnostic> {
-    let error = Diagnostic::error("E513", "this choice has too many options for the PRISM language")
-        .label(span, format!("it needs more than {MOST_COMMANDS_OF_CHOICE} commands"))
-        .help("narrow its range; with an `init` declaration, all the initial values count as one choice");
+    let error = Diagnostic::error(
+        "E513",
+        "this choice has too many options for the PRISM language",
+    )
+    .label(span, format!("it needs more than {MOST_COMMANDS_OF_CHOICE} commands"))
+    .help(
+        "narrow its range; with an `init` declaration, all the initial values count as one choice",
+    );
     Box::new(error)
 }

@@ -26,7 +26,8 @@ pub fn prism(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
 
 fn terms(model: &Model) -> impl Iterator<Item = (String, &Probability)> {
     model.questions.iter().flat_map(|question| {
-        let terms = if let Body::Probability { terms, .. } = &question.body { &terms[..] } else { &[] };
+        let terms =
+            if let Body::Probability { terms, .. } = &question.body { &terms[..] } else { &[] };
         (1..).zip(terms).map(move |(number, term)| match terms.len() {
             1 => (question.name.clone(), term),
             _ => (format!("{}_{number}", question.name), term),
@@ -46,20 +47,27 @@ struct Writer<'a> {
 impl<'a> Writer<'a> {
     fn new(model: &'a Model, rules: &'a Rules, commands: &'a [Command]) -> Self {
         let asked = terms(model).flat_map(|(_, term)| [term.stay, term.goal]);
-        let printer = Printer::new(rules, commands.iter().flat_map(Command::exprs).chain(asked).collect());
+        let printer =
+            Printer::new(rules, commands.iter().flat_map(Command::exprs).chain(asked).collect());
         let is_bounded = terms(model).any(|(_, term)| term.within.is_some());
-        let padding = Some(commands::longest_tick(commands)).filter(|&steps| is_bounded && steps > 1);
+        let padding =
+            Some(commands::longest_tick(commands)).filter(|&steps| is_bounded && steps > 1);
         Self { model, rules, commands, printer, padding }
     }
 
     fn text(&self) -> String {
-        let mut lines = vec!["// Written by agentc. Fairness is left out.".to_owned(), "mdp".to_owned(), String::new()];
+        let mut lines = vec![
+            "// Written by agentc. Fairness is left out.".to_owned(),
+            "mdp".to_owned(),
+            String::new(),
+        ];
         lines.extend(self.model.params().map(|param| self.constant(param)));
         lines.extend(self.printer.formulas.iter().cloned());
         let last = self.commands.iter().map(|command| command.from).max().unwrap_or(START);
         let mut finished = format!("pc = {FINISHED}");
         let mut variables = vec![format!("pc : [0..{last}] init {START};")];
-        let mut commands: Vec<String> = self.commands.iter().map(|command| self.command(command)).collect();
+        let mut commands: Vec<String> =
+            self.commands.iter().map(|command| self.command(command)).collect();
         if let Some(steps) = self.padding {
             lines.push(format!("formula next_step = step = {} ? 0 : step + 1;", steps - 1));
             variables.push(format!("step : [0..{}] init 0;", steps - 1));
@@ -67,9 +75,16 @@ impl<'a> Writer<'a> {
             finished += " & step = 0";
         }
         lines.push(format!("formula finished = {finished};"));
-        let written = self.commands.iter().flat_map(|command| &command.branches).flat_map(|branch| branch.updates.keys());
+        let written = self
+            .commands
+            .iter()
+            .flat_map(|command| &command.branches)
+            .flat_map(|branch| branch.updates.keys());
         let variables_of_model = self.model.var_ids().skip(self.model.params().count());
-        let slots: BTreeSet<VarId> = variables_of_model.chain(written.copied()).chain(self.printer.read.iter().copied()).collect();
+        let slots: BTreeSet<VarId> = variables_of_model
+            .chain(written.copied())
+            .chain(self.printer.read.iter().copied())
+            .collect();
         let is_variable = |slot: &&VarId| slot.index() >= self.model.params().count();
         variables.extend(slots.iter().filter(is_variable).map(|&slot| self.variable(slot)));
 
@@ -122,7 +137,11 @@ impl<'a> Writer<'a> {
     }
 
     fn command(&self, command: &Command) -> String {
-        let mut guard = if command.from == FINISHED { "finished".to_owned() } else { format!("pc = {}", command.from) };
+        let mut guard = if command.from == FINISHED {
+            "finished".to_owned()
+        } else {
+            format!("pc = {}", command.from)
+        };
         if command.guard != ExprId::TRUE {
             guard += &format!(" & {}", self.printer.truth(command.guard));
         }
@@ -131,7 +150,8 @@ impl<'a> Writer<'a> {
             updates.extend(self.padding.map(|_| "(step' = next_step)".to_owned()));
             updates.extend(branch.updates.iter().map(|(&slot, &value)| {
                 let is_bool = self.rules.slots[slot.index()].1 == Sort::Bool;
-                let value = if is_bool { self.printer.truth(value) } else { self.printer.number(value) };
+                let value =
+                    if is_bool { self.printer.truth(value) } else { self.printer.number(value) };
                 format!("({}' = {value})", self.printer.name(slot))
             }));
             match command.branches.len() {
@@ -144,14 +164,18 @@ impl<'a> Writer<'a> {
 
     /// Its labels, and as a comment the line for a file of properties.
     fn property(&self, name: &str, term: &Probability) -> Vec<String> {
-        let mut lines = vec![format!("label \"{name}_goal\" = finished & {};", self.printer.truth(term.goal))];
+        let mut lines =
+            vec![format!("label \"{name}_goal\" = finished & {};", self.printer.truth(term.goal))];
         let steps = |last: u32| (u64::from(last) + 1) * self.padding.unwrap_or(1);
         let bound = term.within.map_or(String::new(), |last| format!("<={}", steps(last)));
         let path = match (term.stay, term.negated) {
             (ExprId::TRUE, false) => format!("F{bound} \"{name}_goal\""),
             (ExprId::TRUE, true) => format!("G{bound} !\"{name}_goal\""),
             (stay, negated) => {
-                lines.push(format!("label \"{name}_stay\" = !(finished) | {};", self.printer.truth(stay)));
+                lines.push(format!(
+                    "label \"{name}_stay\" = !(finished) | {};",
+                    self.printer.truth(stay)
+                ));
                 let until = format!("\"{name}_stay\" U{bound} \"{name}_goal\"");
                 if negated { format!("!({until})") } else { until }
             }

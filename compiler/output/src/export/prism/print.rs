@@ -21,7 +21,10 @@ pub struct Names(FxHashSet<String>, FxHashMap<String, usize>);
 
 impl Names {
     pub fn unique(&mut self, text: &str) -> String {
-        let words: Vec<&str> = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> = text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
         let mut stem: String = words.join("_").chars().take(60).collect();
         if !stem.starts_with(|c: char| c.is_ascii_alphabetic()) {
             stem.insert(0, 'v');
@@ -55,15 +58,27 @@ impl<'a> Printer<'a> {
             formulas: Vec::new(),
             read: exprs.variables(roots.iter().copied()),
         };
-        let (all, mut uses) = (exprs.closure(roots.iter().copied()), FxHashMap::<ExprId, usize>::default());
+        let (all, mut uses) =
+            (exprs.closure(roots.iter().copied()), FxHashMap::<ExprId, usize>::default());
         roots.iter().for_each(|&root| *uses.entry(root).or_default() += 1);
         for &id in &all {
-            let repeats = matches!(exprs[id], Expr::Select(..) | Expr::Div(..) | Expr::Mod(..) | Expr::Divide(..) | Expr::Unary(Unary::Abs | Unary::Round, _));
-            exprs[id].for_each_operand(|operand| *uses.entry(operand).or_default() += 1 + usize::from(repeats));
+            let repeats = matches!(
+                exprs[id],
+                Expr::Select(..)
+                    | Expr::Div(..)
+                    | Expr::Mod(..)
+                    | Expr::Divide(..)
+                    | Expr::Unary(Unary::Abs | Unary::Round, _)
+            );
+            exprs[id].for_each_operand(|operand| {
+                *uses.entry(operand).or_default() += 1 + usize::from(repeats)
+            });
         }
         for id in all {
             let mut text = printer.compose(id);
-            if text.len() > if uses[&id] > 1 { LONGEST_REPEATED } else { LONGEST } && !matches!(exprs[id], Expr::Var(_)) {
+            if text.len() > if uses[&id] > 1 { LONGEST_REPEATED } else { LONGEST }
+                && !matches!(exprs[id], Expr::Var(_))
+            {
                 let name = names.unique(&format!("f{}", printer.formulas.len() + 1));
                 printer.formulas.push(format!("formula {name} = {text};"));
                 text = name;
@@ -88,7 +103,8 @@ impl<'a> Printer<'a> {
     }
 
     fn compose(&self, id: ExprId) -> String {
-        let (sort, number, truth) = (self.exprs.sort(id), |a: &ExprId| self.number(*a), |a: &ExprId| self.truth(*a));
+        let (sort, number, truth) =
+            (self.exprs.sort(id), |a: &ExprId| self.number(*a), |a: &ExprId| self.truth(*a));
         let same = |a: &ExprId| if sort == Sort::Bool { truth(a) } else { number(a) };
         let joined = |all: &[ExprId], each: &dyn Fn(&ExprId) -> String, operator: &str| {
             format!("({})", all.iter().map(each).collect::<Vec<_>>().join(operator))
@@ -118,25 +134,40 @@ impl<'a> Printer<'a> {
             Expr::And(all) => joined(all, &truth, " & "),
             Expr::Or(all) => joined(all, &truth, " | "),
             Expr::Sum(all) => joined(all, &number, " + "),
-            Expr::Equal(a, b) if [a, b].map(|id| self.exprs.sort(*id)) == [Sort::Bool; 2] => joined(&[*a, *b], &truth, " <=> "),
+            Expr::Equal(a, b) if [a, b].map(|id| self.exprs.sort(*id)) == [Sort::Bool; 2] => {
+                joined(&[*a, *b], &truth, " <=> ")
+            }
             Expr::Equal(a, b) => joined(&[*a, *b], &number, " = "),
             Expr::Less(a, b) => joined(&[*a, *b], &number, " < "),
             Expr::Multiply(a, b) => joined(&[*a, *b], &number, " * "),
-            Expr::If(condition, a, b) => format!("({} ? {} : {})", truth(condition), same(a), same(b)),
-            Expr::Select(position, entries) => select(&number(position), 0, &entries.iter().map(same).collect::<Vec<_>>()),
-            Expr::Divide(a, b) => unless_zero(b, whole(format!("(1.0 * {} / {})", number(a), number(b)))),
+            Expr::If(condition, a, b) => {
+                format!("({} ? {} : {})", truth(condition), same(a), same(b))
+            }
+            Expr::Select(position, entries) => {
+                select(&number(position), 0, &entries.iter().map(same).collect::<Vec<_>>())
+            }
+            Expr::Divide(a, b) => {
+                unless_zero(b, whole(format!("(1.0 * {} / {})", number(a), number(b))))
+            }
             Expr::Div(a, b) => unless_zero(b, quotient(a, b)),
-            Expr::Mod(a, b) => unless_zero(b, whole(format!("({} - {} * {})", number(a), number(b), quotient(a, b)))),
+            Expr::Mod(a, b) => unless_zero(
+                b,
+                whole(format!("({} - {} * {})", number(a), number(b), quotient(a, b))),
+            ),
             Expr::Min(a, b) => format!("min({}, {})", number(a), number(b)),
             Expr::Max(a, b) => format!("max({}, {})", number(a), number(b)),
-            Expr::Pow(a, b) if sort == Sort::Real => format!("pow(1.0 * {}, {})", number(a), number(b)),
+            Expr::Pow(a, b) if sort == Sort::Real => {
+                format!("pow(1.0 * {}, {})", number(a), number(b))
+            }
             Expr::Pow(a, b) => format!("floor(pow(1.0 * {}, {}) + 0.5)", number(a), number(b)),
             Expr::Unary(operator, a) => {
                 let (is_fraction, a) = (self.exprs.sort(*a) == Sort::Real, number(a));
                 let text = match operator {
                     Unary::Floor => return format!("floor({a})"),
                     Unary::Ceil => return format!("ceil({a})"),
-                    Unary::Round => return format!("({a} < 0 ? ceil({a} - 0.5) : floor({a} + 0.5))"),
+                    Unary::Round => {
+                        return format!("({a} < 0 ? ceil({a} - 0.5) : floor({a} + 0.5))");
+                    }
                     Unary::Negate => format!("(-{a})"),
                     Unary::Abs => format!("max({a}, -{a})"),
                     Unary::Clamp { min, max } => format!("min({max}, max({min}, {a}))"),
@@ -154,7 +185,11 @@ fn select(position: &str, first: usize, entries: &[String]) -> String {
     }
     let (below, above) = entries.split_at(entries.len() / 2);
     let middle = first + below.len();
-    format!("({position} < {middle} ? {} : {})", select(position, first, below), select(position, middle, above))
+    format!(
+        "({position} < {middle} ? {} : {})",
+        select(position, first, below),
+        select(position, middle, above)
+    )
 }
 
 fn fraction(value: &Real) -> String {

@@ -30,7 +30,8 @@ impl Rules {
             act: Vec::new(),
             obs_and_inf: Vec::new(),
         };
-        let mut builder = Builder { model, rules, before: Vec::new(), locals: FxHashMap::default() };
+        let mut builder =
+            Builder { model, rules, before: Vec::new(), locals: FxHashMap::default() };
         let mut act = builder.store_latches();
         let init = builder.block(&model.init);
         model.actions.iter().for_each(|action| act.extend(builder.block(&action.effect)));
@@ -73,7 +74,11 @@ impl Builder<'_> {
     /// A param never changes, and needs no copy.
     fn copy(&mut self, slot: VarId, prefix: &str, block: &mut Block) -> ExprId {
         let ((name, sort), value) = (self.rules.slots[slot.index()].clone(), self.rules.read(slot));
-        if slot.index() < self.rules.params { value } else { self.hold(format!("{prefix} {name}"), sort, value, block) }
+        if slot.index() < self.rules.params {
+            value
+        } else {
+            self.hold(format!("{prefix} {name}"), sort, value, block)
+        }
     }
 
     fn store_latches(&mut self) -> Block {
@@ -105,10 +110,18 @@ impl Builder<'_> {
         for statement in statements {
             let (arms, otherwise) = statement.branches();
             let guards: Vec<ExprId> = arms.iter().map(|arm| self.expr(arm.guard)).collect();
-            let arm = |(arm, guard): (&Arm, ExprId)| Arm { guard, body: self.block(&arm.body), text: arm.text.clone(), span: arm.span };
-            let (arms, otherwise) = (arms.iter().zip(guards).map(arm).collect(), self.block(otherwise));
+            let arm = |(arm, guard): (&Arm, ExprId)| Arm {
+                guard,
+                body: self.block(&arm.body),
+                text: arm.text.clone(),
+                span: arm.span,
+            };
+            let (arms, otherwise) =
+                (arms.iter().zip(guards).map(arm).collect(), self.block(otherwise));
             let lowered = match *statement {
-                Statement::Assign { var, value, span } => Statement::Assign { var, value: self.expr(value), span },
+                Statement::Assign { var, value, span } => {
+                    Statement::Assign { var, value: self.expr(value), span }
+                }
                 Statement::Any { var, span } => Statement::Any { var, span },
                 Statement::If { .. } => Statement::If { arms, otherwise },
                 Statement::Choose { span, .. } => Statement::Choose { arms, otherwise, span },
@@ -117,7 +130,11 @@ impl Builder<'_> {
                 Statement::Require(ref check) => {
                     let (var, holds) = (self.rules.fault, self.expr(check.holds));
                     let earlier = self.rules.read(var);
-                    Statement::Assign { var, value: self.rules.exprs.implies(holds, earlier), span: check.fault.span }
+                    Statement::Assign {
+                        var,
+                        value: self.rules.exprs.implies(holds, earlier),
+                        span: check.fault.span,
+                    }
                 }
                 Statement::Let { local, value } => {
                     self.define(local, value, &mut block);
@@ -132,10 +149,14 @@ impl Builder<'_> {
 
     fn define(&mut self, local: LocalId, value: ExprId, block: &mut Block) {
         let (value, declared) = (self.expr(value), &self.model[local]);
-        let meaning = match self.locals.get(&local).map(|&known| (known, &self.rules.exprs[known])) {
+        let meaning = match self.locals.get(&local).map(|&known| (known, &self.rules.exprs[known]))
+        {
             _ if declared.sort == Sort::Real => {
                 let read = self.rules.exprs.variables([value]);
-                let copies: FxHashMap<VarId, ExprId> = read.into_iter().map(|slot| (slot, self.copy(slot, &declared.name, block))).collect();
+                let copies: FxHashMap<VarId, ExprId> = read
+                    .into_iter()
+                    .map(|slot| (slot, self.copy(slot, &declared.name, block)))
+                    .collect();
                 self.rules.exprs.substitute(value, |exprs, leaf| match exprs[leaf] {
                     Expr::Var(slot) => copies[&slot],
                     _ => leaf,

@@ -81,9 +81,8 @@ impl<'m> Listing<'m> {
 
     fn line(&mut self, text: impl AsRef<str>, span: Option<Span>) {
         let sources = &self.model.sources;
-        let place = span.map(|span| {
-            format!("  // {}:{}", sources.path(span).escape_debug(), sources.line(span))
-        });
+        let place =
+            span.map(|span| format!("  // {}", crate::trace::place(span, sources).escape_debug()));
         self.text +=
             &format!("{}{}{}\n", "  ".repeat(self.depth), text.as_ref(), place.unwrap_or_default());
     }

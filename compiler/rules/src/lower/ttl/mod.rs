@@ -111,13 +111,11 @@ impl Compiler<'_> {
                 "every term after `@` must be at most `now`, whatever values the time variables take",
             ),
             Refusal::TooManyStates => {
-                too_large(format!("it passes the limit of {MOST_STATES} states"))
+                too_large("it passes the limit of 100,000 states".to_owned())
             }
-            Refusal::TooMuchWork => too_large(format!(
-                "its transitions are too many for the limit of {MOST_STATES} states"
-            )),
+            Refusal::TooMuchWork => too_large("its transitions are too many for the limit of 100,000 states".to_owned()),
             Refusal::TooManyBits(span) => too_far(format!(
-                "an exact distance of {} passes the limit of {MOST_BITS} state bits",
+                "an exact distance of {} passes the limit of 20,000 state bits",
                 ticks(span)
             ))
             .help("an exact distance costs a bit for each tick, but a window such as `once(p, n)` costs one counter"),

@@ -135,24 +135,24 @@ impl<'a, 's> Replay<'a, 's> {
             });
             self.ticks += usize::from(matches!(phase, Phase::Init | Phase::Act));
             self.witness.phases.push((phase, given));
-            self.note_served_events();
+            self.note_served_events(phase);
             outcome?;
         }
         Ok(())
     }
 
-    fn note_served_events(&mut self) {
-        for happening in self.machine.happenings.iter_mut().flat_map(|all| all.drain(..)) {
-            if let Happening::Chose { options: Options::Event(mut passed_over), position } =
-                happening
-            {
-                if let Some(taken) = (position as usize).checked_sub(1) {
-                    passed_over.remove(taken);
-                }
-                for (event, served) in self.served.iter_mut().enumerate() {
-                    *served |= passed_over.binary_search_by_key(&event, |id| id.index()).is_err();
-                }
+    /// A turn at which no event is enabled leaves no happening, and serves them all.
+    fn note_served_events(&mut self, phase: Phase) {
+        let Some(happenings) = &mut self.machine.happenings else { return };
+        let mut passed_over = Vec::new();
+        for happening in happenings.drain(..) {
+            if let Happening::Chose { options: Options::Event(enabled), position } = happening {
+                let others = (1..).zip(enabled).filter(|(at, _)| *at != position);
+                passed_over.extend(others.map(|(_, event)| event.index()));
             }
+        }
+        for (event, served) in self.served.iter_mut().enumerate() {
+            *served |= phase == Phase::Act && passed_over.binary_search(&event).is_err();
         }
     }
 }

@@ -1,0 +1,12 @@
+"""Checks an SMV file as the NuSMV executable would. It runs under Python 3.6, for pynusmv."""
+
+import sys
+
+from pynusmv import glob, init
+from pynusmv_lower_interface.nusmv.cmd import cmd
+
+init.init_nusmv()
+glob.load_from_file(sys.argv[1])
+for command in ("unset counter_examples", "go", "check_property", "show_property"):
+    if cmd.Cmd_SecureCommandExecute(command) != 0:
+        sys.exit(f"NuSMV fails at `{command}`")
