@@ -18,10 +18,26 @@ from itertools import product
 from pathlib import Path
 
 import smv
-from measure import MODELS, ROOT, Run, our_verdicts, run, settings, steady, their_verdicts
+from measure import (
+    AGENTC,
+    MODELS,
+    ROOT,
+    Run,
+    cost,
+    generated_agent,
+    header,
+    our_verdicts,
+    row,
+    run,
+    settings,
+    steady,
+    their_verdicts,
+)
 
 CAP_SECONDS = 120.0
 FLAGS = ("", "-df", "-mono", "-df -mono")
+# No expert has ordered the variables of an export, so NuSMV may also reorder them or slice the model.
+EXPORT_FLAGS = (*FLAGS, "-dynamic", "-df -dynamic", "-df -coi")
 ENCODINGS = ("trans", "assign")
 EXPORT = "export"
 SHUFFLES = 4
@@ -53,9 +69,9 @@ WORLDS = (
     Instance("holes", "N=24", "-df -mono"),
 )
 AGENTS = (
-    Instance("mouse_maze", "N=16"),
-    Instance("convoy", "N=6 L=16"),
-    Instance("relay", "N=24"),
+    Instance("mouse_maze", "N=48", "-df"),
+    Instance("convoy", "N=6 L=16", "-df -dynamic"),
+    Instance("relay", "N=16", "-df"),
 )
 ALONE = (
     Instance("philosophers", "N=1000"),
@@ -94,7 +110,8 @@ class Bench:
         """A setting is stopped once it is slower than the best so far, which leaves the best as it is."""
         best, setting = Run(self.cap, 0.0, None), "none finishes"
         path = self.scratch / "model.smv"
-        flag_sets = sorted(FLAGS, key=lambda flags: flags != instance.first_flags)
+        offered = FLAGS if instance.family in smv.FAMILIES else EXPORT_FLAGS
+        flag_sets = sorted(offered, key=lambda flags: flags != instance.first_flags)
         for (encoding, model), flags in product(self.models(instance), flag_sets):
             path.write_text(model)
             theirs = run([nusmv, "-dcx", *flags.split(), path], best.seconds)
@@ -178,36 +195,6 @@ def shuffled(source: str, generator: random.Random) -> str:
     return re.sub(r"^\S[^\n]*\{\n.*?^\}", shuffle, source, flags=re.MULTILINE | re.DOTALL)
 
 
-def generated_agent(n: int) -> str:
-    return f"""world {{
-  var lamp{n}: bool = false;
-  var level{n}: 0..3 = 0;
-  event flip{n} when level{n} < 3 {{ lamp{n} := not lamp{n}; }}
-}}
-agent keeper{n} {{
-  sees lamp{n}, level{max(n - 1, 0)};
-  action raise when level{n} < 3 {{ level{n} := level{n} + 1; }}
-  behaviour respond when once(lamp{n}) and level{max(n - 1, 0)} > 0 do raise after 1;
-}}
-check stays{n}: AG (level{n} > 0 -> once(lamp{n}));
-"""
-
-
-def cost(result: Run) -> tuple[str, str]:
-    seconds = f"{result.seconds:.3f}" if result.output is not None else f"over {result.seconds:.0f}"
-    return seconds, f"{result.megabytes:.0f}"
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def header(*titles: str) -> None:
-    print()
-    row(*titles)
-    print("|---" * len(titles) + "|")
-
-
 TABLES = {
     table.__name__: table
     for table in (Bench.worlds, Bench.agents, Bench.large, Bench.cases, Bench.shuffles, Bench.compiling)
@@ -217,7 +204,7 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("nusmv", type=Path, nargs="?", help="a NuSMV executable")
-    parser.add_argument("--agentc", type=Path, default=ROOT / "target" / "release" / "agentc")
+    parser.add_argument("--agentc", type=Path, default=AGENTC)
     parser.add_argument("--table", choices=TABLES, action="append", help="default: all")
     parser.add_argument("--only", default="", metavar="FAMILY", help="a part of a family's name")
     parser.add_argument("--cap", type=float, default=CAP_SECONDS, help="CPU seconds for each run")

@@ -1,4 +1,4 @@
-"""Runs agentc and NuSMV as whole processes, and reads their verdicts."""
+"""What the benchmarks share: running whole processes, reading verdicts and printing tables."""
 
 import json
 import math
@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+AGENTC = ROOT / "target" / "release" / "agentc"
 MODELS = ROOT / "tests" / "bench" / "models"
 
 # A short run is repeated and its least time taken, as noise only ever adds.
@@ -79,3 +80,34 @@ def their_verdicts(model: str, output: str) -> list[bool]:
     verdicts = {letters(formula): verdict == "true" for formula, verdict in printed}
     written = re.findall(r"^(?:CTL)?SPEC\s+(?:NAME \S+ :=)?([^;\n]*)", model, re.MULTILINE)
     return [verdicts[letters(formula)] for formula in written]
+
+
+def cost(result: Run) -> tuple[str, str]:
+    seconds = f"{result.seconds:.3f}" if result.output is not None else f"over {result.seconds:.0f}"
+    return seconds, f"{result.megabytes:.0f}"
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    print("|---" * len(titles) + "|")
+
+
+def generated_agent(n: int) -> str:
+    """Eleven lines of a specification that can be as long as wanted."""
+    return f"""world {{
+  var lamp{n}: bool = false;
+  var level{n}: 0..3 = 0;
+  event flip{n} when level{n} < 3 {{ lamp{n} := not lamp{n}; }}
+}}
+agent keeper{n} {{
+  sees lamp{n}, level{max(n - 1, 0)};
+  action raise when level{n} < 3 {{ level{n} := level{n} + 1; }}
+  behaviour respond when once(lamp{n}) and level{max(n - 1, 0)} > 0 do raise after 1;
+}}
+check stays{n}: AG (level{n} > 0 -> once(lamp{n}));
+"""

@@ -139,7 +139,8 @@ impl Specification {
         }
         for number in 0..self.random.gen_range(usize::from(agents == 0)..4) {
             let (fair, guard, body) = (self.pick(&["", "fair "]), self.condition(), self.block(2));
-            text += &format!("  {fair}event e{number} when {guard} {{ {body} }}\n");
+            let moment = self.pick(&["", "", "", "before"]);
+            text += &format!("  {fair}event e{number} when {moment}({guard}) {{ {body} }}\n");
         }
         if self.chance(0.35) {
             let (then, earlier) = (self.block(1), self.comparison());

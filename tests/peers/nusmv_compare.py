@@ -1,6 +1,6 @@
 """Compares agentc's verdicts with those that NuSMV gives on the exported model, case by case.
 
-    nusmv_compare.py AGENTC PYTHON_WITH_PYNUSMV FILE_OR_FOLDER...
+nusmv_compare.py AGENTC PYTHON_WITH_PYNUSMV FILE_OR_FOLDER...
 """
 
 import json
@@ -65,8 +65,7 @@ class Comparison:
 
     def compare(self, path: Path, settings: list[str], ours: Any) -> Counter[str]:
         holds = {
-            result["name"]: all(case["verdict"] == "holds" for case in result["cases"])
-            for result in ours["results"]
+            result["name"]: all(case["verdict"] == "holds" for case in result["cases"]) for result in ours["results"]
         }
         theirs, tally = self.theirs(path, settings), Counter[str]()
         is_faulty = "fault" in holds

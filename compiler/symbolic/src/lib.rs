@@ -21,12 +21,3 @@ pub use error::{Error, Result};
 pub use set::Set;
 pub use space::{Engine, Space};
 pub use system::{Scope, Statistics, Step, System};
-
-fn knob(name: &str, default: usize) -> usize {
-    static ALL: std::sync::LazyLock<Vec<(String, usize)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter().find(|(k, _)| k == name).map_or(default, |(_, v)| *v)
-}

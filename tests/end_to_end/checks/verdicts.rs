@@ -135,6 +135,22 @@ fn only_strong_fairness_serves_an_event_that_is_enabled_now_and_then() {
 }
 
 #[test]
+fn a_fair_event_sees_the_tick_just_ended() {
+    let source = "world {
+          var lit: bool = false;
+          var missed: bool = false;
+          fair event flip { lit := not lit; }
+          every tick { missed := before(lit) == lit; }
+        }
+        query often: AG AF not missed;
+        query never: EG not missed;";
+    for engine in ["auto", "plain"] {
+        let outcome = check(source, &["--engine", engine]);
+        assert_eq!([outcome.verdicts("often"), outcome.verdicts("never")], [["holds"]; 2]);
+    }
+}
+
+#[test]
 fn ltl_speaks_of_whole_runs_where_ctl_does_not() {
     // Every run ends up calm for ever, but one never comes to a tick from which all do.
     let source = "world { var at: 0..2 = 0; event flinch when at == 0 { at := 1; }

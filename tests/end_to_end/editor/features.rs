@@ -47,7 +47,10 @@ fn hover_has_the_type_the_documentation_and_a_behaviours_rules() {
     let mut hover = |piece| editor.at("hover", LAB, piece)["contents"]["value"].to_string();
     let (variable, behaviour) = (hover("sees $lit"), hover("drawn"));
     assert!(variable.contains("lit: bool") && variable.contains("Whether the lamp is on."));
-    assert!(behaviour.contains("previously(lit)") && behaviour.contains("approach"), "{behaviour}");
+    assert!(
+        behaviour.contains("previously(not lit)") && behaviour.contains("approach"),
+        "{behaviour}"
+    );
     let rules = editor.ask("agentc/rules", json!({"uri": editor.uri("main.agent")}));
     let compiled = editor.folder.run(&["compile", "main.agent", "--emit", "rules"]).stdout;
     assert_eq!(rules["text"].as_str().unwrap().lines().count(), compiled.lines().count());

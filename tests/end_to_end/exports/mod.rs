@@ -49,8 +49,8 @@ fn a_question_that_smv_lacks_is_left_out_with_a_warning() {
 fn the_graph_has_each_state_and_step() {
     let dot = emit("dot", "world { var n: 0..2 = 0; event up when n < 2 { n := n + 1; } }").stdout;
     let lines = |part: &str| dot.lines().filter(|line| line.contains(part)).count();
-    // Each of the three states may stay as it is, and two may go up.
-    assert_eq!((lines("n = "), lines("->")), (3, 5), "{dot}");
+    // Each of the three states may stay as it is, and two may go up. One arrow marks the start.
+    assert_eq!((lines("n = "), lines("->")), (3, 6), "{dot}");
     assert_refused(&emit("dot", "world { var n: 0..99999 = any; }"), "limit");
 }
 

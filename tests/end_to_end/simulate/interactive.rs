@@ -34,7 +34,6 @@ fn enter(session: &mut Session, line: &str, answer: &str) -> String {
 fn a_person_picks_steps_back_evaluates_and_saves() {
     let folder = Folder::with(&[("main.agent", WALK)]);
     let session = &mut start(&folder);
-    enter(session, "", "s = right");
     enter(session, "2", "side = right");
     enter(session, "2", "steps = 2");
     enter(session, "back", "start of tick 2");
@@ -53,7 +52,7 @@ fn a_person_picks_steps_back_evaluates_and_saves() {
 fn a_bad_entry_gets_a_message_and_loses_nothing() {
     let folder = Folder::with(&[("main.agent", WALK)]);
     let session = &mut start(&folder);
-    enter(session, "run 3", "steps = 2");
+    enter(session, "run 2", "steps = 2");
     let mistakes = [
         ("7", "not an option from 1 to 2"),
         ("frobnicate", "`help`"),
@@ -74,7 +73,7 @@ fn a_bad_entry_gets_a_message_and_loses_nothing() {
 fn a_line_can_be_edited_and_recalled() {
     let folder = Folder::with(&[("main.agent", WALK)]);
     let session = &mut start(&folder);
-    enter(session, "run 3", "steps = 2");
+    enter(session, "run 2", "steps = 2");
     enter(session, "print steps * 2x\x7f1", "42");
     enter(session, "\x1b[A0", "420");
 }

@@ -130,7 +130,7 @@ fn why_follows_a_behaviour_back_to_what_was_seen() {
     );
     let text = story(&source, &["--why", "--ticks", "5"]);
     assert_contains(&text, "mouse remembers seeing food");
-    let (_, last) = text.split_once("tick 4 mouse").unwrap();
+    let (_, last) = text.split_once("tick 4 world").unwrap();
     for cause in [
         "does go",
         "prepared at tick 2 by return_to_food",

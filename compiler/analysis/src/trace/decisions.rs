@@ -19,6 +19,9 @@ use super::{Deed, Reason, listed};
 const LINKS: usize = 3;
 const MOST_OPTIONS: usize = 6;
 
+/// Worth saying only with the facts that made it so: most steps of a plan have no alternative.
+const ONLY_OPTION: &str = "was its only option";
+
 #[derive(Default)]
 pub(super) struct Decisions {
     /// Why each of the agents' variables has its value.
@@ -62,6 +65,8 @@ impl Decisions {
                         let facts = grounds.of(agent, tested, state, tick);
                         if !facts.is_empty() {
                             reason.text += &format!(": {}", grounds.clause(&facts, tick));
+                        } else if reason.text.ends_with(ONLY_OPTION) {
+                            return None;
                         }
                         let set =
                             facts.iter().filter_map(|fact| self.assignments.get(&fact.variable()?));
@@ -179,9 +184,7 @@ fn branch(
             let all = listed(&texts(open), "and", MOST_OPTIONS);
             (format!("of the options {all}, it took `{}`", arm.text), vec![arm.guard])
         }
-        (Statement::Choose { .. }, _) => {
-            (format!("`{}` was its only option", arm.text), vec![arm.guard])
-        }
+        (Statement::Choose { .. }, _) => (format!("`{}` {ONLY_OPTION}", arm.text), vec![arm.guard]),
         _ => {
             let tested = arms[..=at].iter().rev().filter(|arm| !arm.text.is_empty());
             (format!("`{}` held", arm.text), tested.map(|arm| arm.guard).collect())

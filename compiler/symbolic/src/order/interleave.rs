@@ -60,7 +60,7 @@ fn worth_interleaving(links: &[(usize, usize)], bits: &[usize]) -> Vec<Vec<usize
             carried -= released[place];
             most = most.max(carried);
         }
-        group.len() > 1 && group.len() <= most && crate::knob("INTER", 1) == 1
+        group.len() > 1 && group.len() <= most
     };
     groups.into_values().filter(worth_it).collect()
 }

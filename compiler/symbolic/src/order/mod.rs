@@ -37,20 +37,7 @@ pub(crate) fn arrange(model: &Model, program: &Program, terms: &mut Terms) -> Ve
     }
     let groups = interleave::groups(&order, &graph.ties.sums, &graph.bits, &cells);
     let slots = |group: Vec<usize>| group.into_iter().flat_map(|at| &copies[at]).copied().collect();
-    let all: Vec<Vec<VarId>> = groups.into_iter().map(slots).collect();
-    if crate::knob("SHOW", 0) == 1 {
-        eprintln!(
-            "{ties_win} {:?}",
-            all.iter()
-                .map(|g| g
-                    .iter()
-                    .map(|v| model.variables.get(v.index()).map_or("tmp", |v| &v.name))
-                    .collect::<Vec<_>>()
-                    .join("~"))
-                .collect::<Vec<_>>()
-        );
-    }
-    all
+    groups.into_iter().map(slots).collect()
 }
 
 /// An index's domain and value.

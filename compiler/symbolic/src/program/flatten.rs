@@ -32,11 +32,13 @@ impl Program {
         let (latches, events) = (flattener.store_latches(), choice_of_event(model));
         let effects = model.actions.iter().flat_map(|action| &action.effect);
         let event_checks = model.event_checks.iter().filter(|_| events.is_some());
-        let [before_turn, turn, after_turn] = flattener.phase([
+        let [mut before_turn, mut turn, after_turn] = flattener.phase([
             latches.iter().chain(effects).chain(event_checks).collect(),
             events.iter().collect(),
             model.every_tick.iter().collect(),
         ]);
+        // What is saved from the events is saved whichever of them happens.
+        before_turn.extend(turn.drain(..turn.len().saturating_sub(1)));
         let [obs] = flattener.phase([model.obs.iter().collect()]);
         let decisions = model.agents.iter().flat_map(|agent| &agent.decide);
         let [inf] = flattener.phase([decisions.chain(&model.tick_checks).collect()]);

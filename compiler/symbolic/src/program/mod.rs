@@ -37,7 +37,7 @@ pub(crate) struct Program {
     pub init: Vec<Op>,
     /// `act` up to the turn of the events.
     pub before_turn: Vec<Op>,
-    /// Nothing, or it ends with a choice between no event and each event in order.
+    /// Nothing, or just a choice between no event and each event in order.
     pub turn: Vec<Op>,
     pub after_turn: Vec<Op>,
     pub obs: Vec<Op>,

@@ -38,7 +38,7 @@ impl System<'_> {
         let serving;
         if let (Step::Serving(event), Some(events)) = (step, program.events()) {
             serving = serve(&mut encoder.terms, events, event);
-            ops[program.before_turn.len() + program.turn.len() - 1] = &serving;
+            ops[program.before_turn.len()] = &serving;
         }
         let temporaries = program.slots[from.len()..].iter().map(|slot| slot.domain.bounds().0);
         let state: Vec<i64> = from.iter().copied().chain(temporaries).collect();

@@ -8,8 +8,11 @@ use super::steps::{Leg, Link};
 use super::{Step, System};
 use crate::encode::Relation;
 use crate::table::Direction::{self, Backward, Forward};
-use crate::table::{Clusters, EMPTY, FULL, Outcome, Root, Schedule, Table};
+use crate::table::{Clusters, EMPTY, FULL, Grain, Outcome, Root, Schedule, Table};
 use crate::{Result, Set};
+
+/// The operations after which a system's searches have shown that a dearer relation would pay.
+const WHOLE_AFTER: u64 = if cfg!(test) { 1 << 10 } else { 3 << 20 };
 
 /// The two halves of a tick, and the whole.
 struct Halves<'a> {
@@ -56,7 +59,20 @@ impl System<'_> {
         if self.space.engine == crate::Engine::Plain {
             return self.close_plainly(direction, set, within);
         }
-        let (rounds, decide) = (&self.rounds()?, &self.clusters(Leg::Decide)?);
+        let left = WHOLE_AFTER.checked_sub(self.table.borrow().operations);
+        let close = |grain| self.close_by_rounds(grain, direction, set, within);
+        let early = left.map(|left| self.attempt(left, || close(Grain::Clustered))).transpose()?;
+        early.flatten().map_or_else(|| close(Grain::Whole), Ok)
+    }
+
+    fn close_by_rounds(
+        &self,
+        grain: Grain,
+        direction: Direction,
+        set: &Set,
+        within: &Set,
+    ) -> Result<Set> {
+        let (rounds, decide) = (&self.rounds(grain)?, &self.clusters(Leg::Decide)?);
         if decide.does_nothing() && *self.cut() == self.members {
             return self.table.borrow_mut().run([set, within], |table, [set, within]| {
                 let within = table.or(within, set)?;

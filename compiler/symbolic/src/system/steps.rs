@@ -3,15 +3,17 @@
 //! A tick has a narrow point, the *cut* between `act` and `obs`, where percepts and decisions have had
 //! their effect and are about to be replaced. Sets there leave those variables out.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use agentc_rules::{EventId, ExprId, Phase};
 
 use super::{Step, System};
 use crate::encode::{Piece, Relation};
+use crate::layout::Level;
 use crate::memo::Memo;
-use crate::program::{Op, VarSet, confine, prune, split_into_moves};
-use crate::table::{Blueprint, Clusters, Direction, Schedule, Workshop};
+use crate::program::{Branch, Op, Takes, VarSet, confine, prune, split_into_moves};
+use crate::table::{Blueprint, Clusters, Direction, Grain, Schedule, Workshop};
 use crate::{Engine, Result, Set};
 
 /// A relation in the form that the space's engine runs.
@@ -50,7 +52,7 @@ pub(crate) struct Shared {
     turn: OnceLock<[VarSet; 2]>,
     pieces: Memo<Leg, Relation>,
     legs: Memo<Leg, Blueprint>,
-    rounds: Memo<(), Blueprint>,
+    rounds: Memo<Grain, Blueprint>,
 }
 
 impl Shared {
@@ -65,7 +67,7 @@ impl Shared {
 pub(super) struct Installed {
     legs: Memo<Leg, Clusters>,
     steps: Memo<Step, Link>,
-    rounds: Memo<(), Schedule>,
+    rounds: Memo<Grain, Schedule>,
     pub views: Memo<Vec<ExprId>, Link>,
     pub tableaux: Memo<Set, Link>,
 }
@@ -175,7 +177,7 @@ impl System<'_> {
         let build = || {
             let (ops, visible) = self.ops(leg);
             let mut workshop = Workshop::new(&self.space.budget);
-            let clusters = self.cluster(&mut workshop, &ops, &visible)?;
+            let clusters = self.cluster(&mut workshop, &ops, &visible, Grain::Clustered)?;
             Ok(workshop.finish(&[clusters]))
         };
         let install = || {
@@ -186,7 +188,7 @@ impl System<'_> {
     }
 
     /// The moves from cut to cut.
-    pub(super) fn rounds(&self) -> Result<Arc<Schedule>> {
+    pub(super) fn rounds(&self, grain: Grain) -> Result<Arc<Schedule>> {
         let (program, budget) = (&self.space.program, &self.space.budget);
         let build = || {
             let (cut, whole) = (self.cut(), program.phases(&[Phase::Obs, Phase::Inf, Phase::Act]));
@@ -199,18 +201,33 @@ impl System<'_> {
                 budget,
             )?;
             let (mut workshop, mut moves) = (Workshop::new(budget), Vec::new());
-            for ops in split.unwrap_or_else(|| vec![round]) {
-                let clusters = self.cluster(&mut workshop, &ops, cut)?;
-                moves.extend(workshop.peel(clusters));
+            for ops in split.map_or_else(|| vec![round], |moves| self.by_what_they_write(moves)) {
+                let clusters = self.cluster(&mut workshop, &ops, cut, grain)?;
+                moves.extend(clusters.into_moves());
             }
             Ok(workshop.finish(&moves))
         };
-        self.installed.rounds.get((), || {
-            let blueprint = self.shared.rounds.get((), build)?;
+        self.installed.rounds.get(grain, || {
+            let blueprint = self.shared.rounds.get(grain, build)?;
             let mut table = self.table.borrow_mut();
             let moves = table.install(&blueprint);
             Ok(table.schedule(moves))
         })
+    }
+
+    /// Moves that write the same variables become one, so the order of their declarations cannot matter.
+    fn by_what_they_write(&self, moves: Vec<Vec<Op>>) -> Vec<Vec<Op>> {
+        let mut groups: BTreeMap<Vec<Level>, Vec<(ExprId, Vec<Op>)>> = BTreeMap::new();
+        for ops in moves {
+            let mut written = BTreeSet::new();
+            ops.iter().for_each(|op| op.for_each_written(|var| _ = written.insert(var)));
+            groups
+                .entry(self.space.layout.bits_of_all(written))
+                .or_default()
+                .push((ExprId::TRUE, ops));
+        }
+        let choice = |arms| Op::Branch(Branch { takes: Takes::Any, arms, otherwise: Vec::new() });
+        groups.into_values().map(|arms| vec![choice(arms)]).collect()
     }
 
     /// `visible` has every variable on which sets depend before or after it.
@@ -219,10 +236,11 @@ impl System<'_> {
         workshop: &mut Workshop<'_>,
         ops: &[Op],
         visible: &VarSet,
+        grain: Grain,
     ) -> Result<Clusters> {
         let hidden =
             |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
-        workshop.cluster(&self.encoder().relation(ops)?, &hidden)
+        workshop.cluster(&self.encoder().relation(ops)?, grain, &hidden)
     }
 
     /// The variables that matter at the cut.

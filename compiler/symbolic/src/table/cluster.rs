@@ -9,10 +9,19 @@ use crate::encode::{Piece, Relation};
 use crate::layout::Level;
 
 /// A cluster may have this many nodes, and `GROWTH` more for each node of its pieces.
-const ALLOWANCE: usize = 5_000;
-const GROWTH: usize = 8;
-/// The most steps spent on taking one level off a move.
-const PEELING_STEPS: usize = 20_000;
+const ALLOWANCE: usize = 1_000;
+const GROWTH: usize = 4;
+/// A relation of at most this many clusters may have this many more nodes to become a single one.
+const FEW_CLUSTERS: usize = 40;
+const WHOLE_ALLOWANCE: usize = 250_000;
+
+/// How much work goes into joining the pieces.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Grain {
+    Clustered,
+    /// A few clusters become one if they can. That pays only in a long search.
+    Whole,
+}
 
 pub(crate) type Clusters = Relation<Matrix>;
 
@@ -58,36 +67,37 @@ impl<'a> Workshop<'a> {
     pub fn cluster(
         &mut self,
         relation: &Relation,
+        grain: Grain,
         hidden: &impl Fn(Level) -> bool,
     ) -> Result<Clusters> {
         let Part { relation, weight } = self.part(relation)?;
-        let hide = |relation| match relation {
-            Relation::Atom(whole) => {
-                Relation::Atom(self.matrices.hide(whole, hidden, most(weight)).unwrap_or(whole))
-            }
-            other => other,
-        };
-        Ok(join(
-            Operator::Union,
-            operands(Operator::Union, relation).into_iter().map(hide).collect(),
-        ))
+        let mut moves = Vec::new();
+        for relation in relation.into_moves() {
+            self.budget.check()?;
+            let mut atoms = 0;
+            relation.for_each_atom(&mut |_| atoms += 1);
+            let (few, most) = match grain {
+                Grain::Clustered => (1, most(weight)),
+                Grain::Whole => (FEW_CLUSTERS, most(weight) + WHOLE_ALLOWANCE),
+            };
+            let whole = if atoms <= few { self.whole(&relation, most) } else { None };
+            let hide = |whole| self.matrices.hide(whole, hidden, most).unwrap_or(whole);
+            moves.push(whole.map(hide).map_or(relation, Relation::Atom));
+        }
+        Ok(join(Operator::Union, moves))
     }
 
-    /// Moves whose union is the relation, each starting as low as it can.
-    pub fn peel(&mut self, relation: Clusters) -> Vec<Clusters> {
-        let mut moves = Vec::new();
-        for mut rest in operands(Operator::Union, relation) {
-            while let Relation::Atom(whole) = rest
-                && whole > IDENTITY
-                && let Some([top, lower]) =
-                    self.matrices.peel(whole, crate::knob("PEEL", PEELING_STEPS))
-            {
-                moves.push(Relation::Atom(top));
-                rest = Relation::Atom(lower);
-            }
-            moves.push(rest);
-        }
-        moves
+    /// One matrix is worth far more nodes than a cluster is, since its closure needs no layers.
+    fn whole(&mut self, relation: &Clusters, most: usize) -> Option<Matrix> {
+        let (operator, unit, parts) = match relation {
+            Relation::Atom(matrix) => return Some(*matrix),
+            Relation::Sequence(parts) => (Operator::Product, IDENTITY, parts),
+            Relation::Choice(parts) => (Operator::Union, NEVER, parts),
+        };
+        parts.iter().try_fold(unit, |all, part| {
+            let part = self.whole(part, most)?;
+            self.matrices.combine(operator, all, part, most)
+        })
     }
 
     pub fn finish(self, relations: &[Clusters]) -> Blueprint {
@@ -115,10 +125,15 @@ impl<'a> Workshop<'a> {
 }
 
 fn most(weight: usize) -> usize {
-    crate::knob("ALLOW", ALLOWANCE) + crate::knob("GROWTH", GROWTH) * weight
+    ALLOWANCE + GROWTH * weight
 }
 
 impl Clusters {
+    /// The relations of which it is the union.
+    pub fn into_moves(self) -> Vec<Self> {
+        operands(Operator::Union, self)
+    }
+
     pub fn does_nothing(&self) -> bool {
         matches!(self, Relation::Atom(IDENTITY))
     }

@@ -6,8 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use super::image::SATURATE;
-use super::nodes::BOTTOM;
+use super::image::{REACH, SATURATE};
+use super::matrix::{IDENTITY, Matrix, NEVER};
+use super::nodes::{BOTTOM, Key};
 use super::{Clusters, Direction, EMPTY, Outcome, Root, Table};
 use crate::encode::Relation;
 use crate::layout::Level;
@@ -15,6 +16,9 @@ use crate::layout::Level;
 /// A search of this many steps is remembered, so that asking again goes on from where it stopped.
 const LONG_SEARCH: u64 = if cfg!(test) { 0 } else { 1 << 12 };
 const MOST_SEARCHES: usize = 16;
+/// From this round on, each that is a power of two compares the fresh states with all that were found.
+const FIRST_TRIAL: u64 = 8;
+const FAR_SMALLER: usize = 4;
 
 /// A system has one relation for each kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +78,7 @@ impl Table {
     ) -> Outcome {
         self.resume((Kind::Rounds(direction), set, within), |table, set| match &rounds.stages[..] {
             [Stage { moves, .. }] if moves.len() == 1 => {
-                table.spread(&moves[0], direction, set, within)
+                table.exhaust(&moves[0], direction, set, within)
             }
             stages => table.saturate(stages, direction, set, within),
         })
@@ -89,7 +93,7 @@ impl Table {
         within: Root,
     ) -> Outcome {
         let question = (Kind::Ticks(direction), set, within);
-        self.resume(question, |table, set| table.spread(tick, direction, set, within))
+        self.resume(question, |table, set| table.exhaust(tick, direction, set, within))
     }
 
     /// The states of the set from which ticks can go on for ever within it.
@@ -137,7 +141,22 @@ impl Table {
         result
     }
 
-    /// Breadth first.
+    /// The closure under one relation.
+    fn exhaust(
+        &mut self,
+        relation: &Clusters,
+        direction: Direction,
+        set: Root,
+        within: Root,
+    ) -> Outcome {
+        match relation {
+            Relation::Atom(matrix) => self.reach(*matrix, direction, set, within),
+            _ => self.spread(relation, direction, set, within),
+        }
+    }
+
+    /// Breadth first. Any set between the fresh states and all that were found will do as a frontier.
+    /// The whole is simpler and mostly in the cache, so the fresh are used only while they are far smaller.
     fn spread(
         &mut self,
         relation: &Clusters,
@@ -146,29 +165,43 @@ impl Table {
         within: Root,
     ) -> Outcome {
         let depth = self.held.len();
-        let (mut found, mut frontier) = (self.hold(set), set);
-        loop {
+        let (mut found, mut frontier, mut keeps_fresh) = (self.hold(set), set, false);
+        for round in 1_u64.. {
             (self.held[depth], self.progress) = (found, found);
             self.step()?;
             let next = self.apply(relation, direction, frontier, within)?;
-            let grown = self.or(found, next)?;
-            if grown == found || grown == within {
-                self.held.truncate(depth);
-                return Ok(grown);
+            let old = found;
+            found = self.or(old, next)?;
+            if found == old || found == within {
+                break;
             }
-            // Any set between the fresh states and all that were found will do.
-            frontier = match crate::knob("FRONT", 0) {
-                1 => self.minus(next, found)?,
-                2 => grown,
-                3 => next,
-                _ => {
-                    let fresh = self.minus(next, found)?;
-                    let size = self.size(fresh, usize::MAX);
-                    if self.size(grown, size + 1) <= size { grown } else { fresh }
-                }
-            };
-            found = grown;
+            let is_trial = round >= FIRST_TRIAL && round.is_power_of_two();
+            let fresh = if keeps_fresh || is_trial { self.minus(next, old)? } else { found };
+            if is_trial {
+                let bound = FAR_SMALLER * self.size(fresh, usize::MAX);
+                keeps_fresh = self.size(found, bound) == bound;
+            }
+            frontier = if keeps_fresh { fresh } else { found };
         }
+        self.held.truncate(depth);
+        Ok(found)
+    }
+
+    /// Closes each half of the set under the steps that keep the matrix's first bit, and passes between
+    /// the halves by those that change it (Brand, Bäck and Laarman, 2023). A counter takes a step for each bit.
+    fn reach(&mut self, matrix: Matrix, direction: Direction, set: Root, within: Root) -> Outcome {
+        if matrix <= IDENTITY || set == EMPTY || set == within {
+            return Ok(set);
+        }
+        self.closure([set, within, REACH[direction as usize] | matrix], |table| {
+            let node = table.matrices.nodes[matrix];
+            let level = table.nodes[set].level.min(table.nodes[within].level).min(node.level);
+            let [a, b, c, d] = table.matrices.children(matrix, level);
+            let crossing = if direction == Direction::Forward { [b, c] } else { [c, b] };
+            table.by_halves(level, set, within, crossing, direction, |table, side, set, within| {
+                table.reach([a, d][side], direction, set, within)
+            })
+        })
     }
 
     fn saturate(
@@ -181,32 +214,64 @@ impl Table {
         let Some(stage) = stages.first().filter(|_| set != EMPTY && set != within) else {
             return Ok(set);
         };
-        let name = SATURATE[direction as usize] | stage.id;
-        if let Some(known) = self.cache.get([set, within, name]) {
+        self.closure([set, within, SATURATE[direction as usize] | stage.id], |table| {
+            let level = table.nodes[set].level.min(table.nodes[within].level);
+            if level >= stage.level {
+                return table.fire(stages, direction, set, within);
+            }
+            table.by_halves(level, set, within, [NEVER; 2], direction, |table, _, set, within| {
+                table.saturate(stages, direction, set, within)
+            })
+        })
+    }
+
+    /// Remembers a closure. Each is made of many others, so forgetting some can cost exponentially much.
+    fn closure(&mut self, key: Key, work: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        if let Some(&known) = self.closures.get(&key) {
             return Ok(known);
         }
+        let ([set, within, name], depth) = (key, self.held.len());
         self.progress = set;
         self.step()?;
-        let depth = self.held.len();
         self.held.extend([set, within]);
-        let level = self.nodes[set].level.min(self.nodes[within].level);
-        let result = if level < stage.level {
-            let (mut halves, into) = (self.children(set, level), self.children(within, level));
-            for side in 0..2 {
-                let half = self.saturate(stages, direction, halves[side], into[side]);
-                halves[side] = self.hold(*half.as_ref().unwrap_or(&self.progress));
-                if half.is_err() {
-                    self.progress = self.node(level, halves[0], halves[1]);
-                    return half;
-                }
-            }
-            self.node(level, halves[0], halves[1])
-        } else {
-            self.fire(stages, direction, set, within)?
-        };
+        let result = work(self)?;
         self.held.truncate(depth);
-        self.cache.put([result, within, name], result);
-        Ok(self.cache.put([set, within, name], result))
+        self.closures.extend([(key, result), ([result, within, name], result)]);
+        Ok(result)
+    }
+
+    /// Closes the halves for the two values of a bit in turn, while `crossing` leads from one to more of the other.
+    fn by_halves(
+        &mut self,
+        level: Level,
+        set: Root,
+        within: Root,
+        crossing: [Matrix; 2],
+        direction: Direction,
+        close: impl Fn(&mut Self, usize, Root, Root) -> Outcome,
+    ) -> Outcome {
+        let (into, at) = (self.children(within, level), self.held.len());
+        self.held.extend(self.children(set, level));
+        for turn in 0_usize.. {
+            let (side, other) = (turn % 2, 1 - turn % 2);
+            let (start, old) = (self.held[at + side], self.held[at + other]);
+            let grown = close(self, side, start, into[side]).and_then(|closed| {
+                (self.held[at + side], self.progress) = (closed, closed);
+                let more =
+                    self.apply(&Relation::Atom(crossing[side]), direction, closed, into[other])?;
+                self.or(old, more)
+            });
+            let Ok(grown) = grown else {
+                self.held[at + side] = self.progress;
+                self.progress = self.node(level, self.held[at], self.held[at + 1]);
+                return grown;
+            };
+            self.held[at + other] = grown;
+            if grown == old && turn > 0 {
+                break;
+            }
+        }
+        Ok(self.node(level, self.held[at], self.held[at + 1]))
     }
 
     /// Takes the first stage's moves in turn until none of them adds anything.
@@ -218,14 +283,14 @@ impl Table {
             self.progress = set;
             self.step()?;
             let more = self.apply(&moves[at], direction, set, within)?;
-            let grown = self.or(set, more)?;
+            let mut grown = self.or(set, more)?;
             if grown == set {
                 (at, idle) = ((at + 1) % moves.len(), idle + 1);
             } else {
-                (set, idle) = (self.saturate(below, direction, grown, within)?, 0);
-                if crate::knob("ROT", 0) == 1 {
-                    at = (at + 1) % moves.len();
+                if let Relation::Atom(matrix) = moves[at] {
+                    grown = self.reach(matrix, direction, grown, within)?;
                 }
+                (set, idle) = (self.saturate(below, direction, grown, within)?, 0);
             }
         }
         Ok(set)

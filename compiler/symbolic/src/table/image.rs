@@ -11,6 +11,7 @@ const MINUS: u32 = 3;
 const IMAGE: u32 = 1 << 28;
 const PREIMAGE: u32 = 2 << 28;
 pub(super) const SATURATE: [u32; 2] = [3 << 28, 4 << 28];
+pub(super) const REACH: [u32; 2] = [5 << 28, 6 << 28];
 
 impl Table {
     /// The states of `within` that the relation leads to from the set, or from which it leads to the set.

@@ -24,7 +24,6 @@ const STEPS_PER_NODE: usize = 12;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Operator {
     Union = 1,
-    Intersection,
     Difference,
     /// One after the other.
     Product,
@@ -72,14 +71,6 @@ impl Matrices {
         self.bounded(most, |this| this.hide_from(root, hidden, &mut FxHashMap::default()))
     }
 
-    /// The part that involves its first bit, and the part that neither reads nor changes it.
-    pub fn peel(&mut self, root: Matrix, most: usize) -> Option<[Matrix; 2]> {
-        let [stays_low, _, _, stays_high] = self.nodes[root].children;
-        self.steps_left = most;
-        let rest = self.apply(Operator::Intersection, stays_low, stays_high)?;
-        Some([self.apply(Operator::Difference, root, rest)?, rest])
-    }
-
     /// Whether it relates every state to itself.
     pub fn is_reflexive(&mut self, root: Matrix) -> bool {
         self.steps_left = usize::MAX;
@@ -109,21 +100,21 @@ impl Matrices {
     }
 
     #[inline(always)]
-    fn children(&self, id: Matrix, level: Level) -> [Matrix; 4] {
+    pub fn children(&self, id: Matrix, level: Level) -> [Matrix; 4] {
         let node = &self.nodes[id];
         if node.level == level { node.children } else { [id, NEVER, NEVER, id] }
     }
 
     #[inline(always)]
     fn apply(&mut self, operator: Operator, a: Matrix, b: Matrix) -> Option<Matrix> {
-        use Operator::{Difference, Intersection, Product, Union};
+        use Operator::{Difference, Product, Union};
         match (operator, a, b) {
             (Union | Difference, _, NEVER) | (Product, _, IDENTITY) => Some(a),
             (Union, NEVER, _) | (Product, IDENTITY, _) => Some(b),
             (_, NEVER, _) | (_, _, NEVER) => Some(NEVER),
-            (Union | Intersection, ..) if a == b => Some(a),
+            (Union, ..) if a == b => Some(a),
             (Difference, ..) if a == b => Some(NEVER),
-            (Union | Intersection, ..) => self.descend(operator, a.min(b), a.max(b)),
+            (Union, ..) => self.descend(operator, a.min(b), a.max(b)),
             (Difference | Product, ..) => self.descend(operator, a, b),
         }
     }

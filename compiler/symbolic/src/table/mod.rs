@@ -18,14 +18,15 @@ use std::sync::Arc;
 
 use agentc_rules::{Budget, Stop};
 use biodivine_lib_bdd::{BddNode, BddPointer};
+use rustc_hash::FxHashMap;
 
 use crate::layout::{Level, from_nodes, variable};
 use crate::{Error, Result, Set};
-pub(crate) use cluster::{Blueprint, Clusters, Workshop};
+pub(crate) use cluster::{Blueprint, Clusters, Grain, Workshop};
 pub(crate) use fixpoint::Schedule;
 use fixpoint::Search;
 use matrix::Matrices;
-use nodes::{Cache, Id, Nodes};
+use nodes::{Cache, Id, Key, Nodes};
 
 /// A set in the table. It is valid only within one [`Table::run`].
 pub(crate) type Root = Id;
@@ -39,7 +40,7 @@ pub(crate) const OUT_OF_EFFORT: Error = Error::TooLarge("the search ran out of e
 const STRIDE: u64 = if cfg!(test) { 1 } else { 1 << 10 };
 const FIRST_COLLECTION: usize = 1 << 20;
 /// The cache may grow to this size however few nodes there are.
-const ROOMY_CACHE: usize = 1 << 19;
+const ROOMY_CACHE: usize = 1 << 20;
 /// How many of the sets that last went in or out are remembered.
 const REMEMBERED: usize = 12;
 /// Ids share a word of the cache's keys with the name of an operation.
@@ -59,6 +60,7 @@ pub(crate) type Outcome<T = Root> = std::result::Result<T, Halt>;
 pub(crate) struct Table {
     nodes: Nodes<2>,
     cache: Cache,
+    closures: FxHashMap<Key, Root>,
     matrices: Matrices,
     levels: u16,
     budget: Budget,
@@ -87,6 +89,7 @@ impl Table {
         Self {
             nodes: Nodes::new(),
             cache: Cache::new(),
+            closures: FxHashMap::default(),
             matrices: Matrices::new(),
             levels,
             budget: budget.clone(),
@@ -223,7 +226,7 @@ impl Table {
         self.look_at = self.operations + STRIDE;
         let capacity = self.cache.capacity();
         if self.operations >= self.grow_cache_at
-            && capacity < crate::knob("CACHE", ROOMY_CACHE).max(self.nodes.in_use() / 2)
+            && capacity < ROOMY_CACHE.max(self.nodes.in_use() / 2)
         {
             self.cache.double();
             self.grow_cache_at = self.operations + capacity as u64;
@@ -241,6 +244,8 @@ impl Table {
         let searches = self.searches.iter().flat_map(Search::roots);
         let alive = self.nodes.sweep(self.held.iter().chain(remembered).copied().chain(searches));
         self.cache.retain(|id| alive[id as usize]);
+        self.closures
+            .retain(|key, result| [key[0], key[1], *result].iter().all(|&id| alive[id as usize]));
         self.collections += 1;
         // The unit tests collect as often as they can, so that a set that was not held is noticed.
         if !cfg!(test) {

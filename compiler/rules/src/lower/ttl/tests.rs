@@ -316,7 +316,7 @@ fn statements_that_look_ahead_or_too_far_are_refused() {
     );
     assert!(refusal(Ttl::At(P, later(NOW, -20_001))).starts_with("E302"));
     assert!(refusal(Ttl::At(P, later(NOW, i64::MIN))).starts_with("E302"));
-    assert_eq!(refusal(answered(200_000)), "E301 it passes the limit of 100000 states");
+    assert_eq!(refusal(answered(200_000)), "E301 it passes the limit of 100,000 states");
 }
 
 /// A formula on a run that repeats from some tick on, where `horizon` ticks show all that is to come.
