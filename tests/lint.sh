@@ -1,5 +1,5 @@
 #!/bin/sh
-# Lints and type-checks the Python scripts.
+# Lints what lies outside the workspace: the Python scripts, with their types, and the fuzz targets.
 set -eu
 cd "$(dirname "$0")"
 
@@ -11,3 +11,7 @@ python3 -m venv "$tools"
 for folder in bench peers; do
   "$tools/bin/mypy" --strict --cache-dir ../target/mypy "$folder"
 done
+
+cargo fmt --manifest-path fuzz/Cargo.toml --check
+cp ../Cargo.lock fuzz/Cargo.lock
+cargo clippy --quiet --manifest-path fuzz/Cargo.toml --target-dir ../target -- -D warnings

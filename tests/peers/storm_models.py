@@ -76,7 +76,8 @@ class Writer:
 
     def ending(self) -> str:
         """A way for the world to stop, so that few probabilities are 0 or 1."""
-        return f"if {self.condition(WORLD)} {{ random {{ 0.{self.dice.randint(1, 3)} => {{ live := false; }} else => {{}} }} }}"
+        condition, tenths = self.condition(WORLD), self.dice.randint(1, 3)
+        return f"if {condition} {{ random {{ 0.{tenths} => {{ live := false; }} else => {{}} }} }}"
 
 
 def probability_model(seed: int) -> str:

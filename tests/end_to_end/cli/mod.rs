@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod explanations;
+mod fuzzed;
 mod html;
 mod json;
 mod many_files;

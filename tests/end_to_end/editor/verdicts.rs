@@ -31,7 +31,7 @@ fn a_failed_check_is_a_diagnostic_that_leads_to_its_trace() {
     let trace = std::fs::read_to_string(&file.as_str().unwrap()["file://".len()..]).unwrap();
     assert!(trace.contains("flip"), "{trace}");
     let panel = editor.ask("agentc/trace", lenses[1]["command"]["arguments"][0].clone());
-    assert!(panel["html"].as_str().unwrap().contains("data-line=\"16\""), "{panel}");
+    assert!(panel["html"].as_str().unwrap().contains("data-line=\"8\""), "{panel}");
 }
 
 #[test]

@@ -27,7 +27,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(row.tick, *next);
         *next += 1;
         for (variable, value) in row.values {
-            assert!(MODEL[variable].domain.values().contains(&value), "{value} in {:?}", MODEL[variable]);
+            assert!(
+                MODEL[variable].domain.values().contains(&value),
+                "{value} in {:?}",
+                MODEL[variable]
+            );
         }
     }
     assert!(next_ticks.keys().all(|&run| run < log.runs().len()));

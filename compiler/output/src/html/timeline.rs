@@ -137,6 +137,9 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
         let text = format!("{} has no effect, as its guard is false", action.text);
         items.push(placed(&text, Some(action.span), sources));
     }
+    if let Some(event) = &tick.event {
+        items.push(placed(&format!("event {}", event.text), Some(event.span), sources));
+    }
     for chance in &tick.chances {
         items.push(placed(&format!("chance takes {}", chance.text), Some(chance.span), sources));
     }
@@ -144,10 +147,11 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
         let agent = trace.agents.get(activity.agent).map_or("", String::as_str);
         let tell = |verb: &str, deed: &Deed| {
             let told = element("b", &format!("{agent} {verb}{}", deed.text));
-            (!deed.reasons.is_empty()).then(|| told + &causes(&deed.reasons, sources))
+            format!("{told} {}{}", link(deed.span, sources), causes(&deed.reasons, sources))
         };
-        items.extend(activity.steps.iter().filter_map(|deed| tell("", deed)));
-        items.extend(activity.actions.iter().filter_map(|deed| tell("does ", deed)));
+        items.extend(activity.steps.iter().map(|deed| tell("", deed)));
+        let explained = activity.actions.iter().filter(|deed| !deed.reasons.is_empty());
+        items.extend(explained.map(|deed| tell("does ", deed)));
     }
     let fault = tick.fault.iter().map(|fault| (format!("Fault: {}", fault.text), Some(fault.span)));
     let remarks = tick.remarks.iter().map(|remark| (remark.text.clone(), remark.span));
