@@ -1,4 +1,5 @@
 //! Tests of the real executable.
+#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod checks;
 mod cli;

@@ -1,5 +1,4 @@
 //! Tests of the command line: its reports, its statuses, its limits and its care with files.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod bad_input;
 mod explanations;

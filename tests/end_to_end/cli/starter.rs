@@ -69,7 +69,7 @@ fn the_manual_page_and_the_manual_have_every_command_and_option() {
         assert_contains(&manual, &format!("`{name}"));
         for option in options {
             assert_contains(&page, &option);
-            assert_contains(&manual, &format!("{option}"));
+            assert_contains(&manual, &option);
         }
     }
 }

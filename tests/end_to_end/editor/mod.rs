@@ -1,5 +1,4 @@
 //! The language server, driven through its protocol.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod client;
 mod features;

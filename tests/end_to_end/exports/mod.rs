@@ -1,5 +1,4 @@
 //! `compile --emit`. The scripts in `tests/peers` give the SMV and PRISM forms to NuSMV and Storm.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 use crate::cli::{assert_contains, assert_refused, assert_status};
 use crate::support::{Folder, Outcome, examples, run};

@@ -1,5 +1,4 @@
 //! `agentc fmt`
-#![allow(clippy::unwrap_used)]
 
 use std::fs::{self, File};
 

@@ -1,5 +1,4 @@
 //! Questions of probability and intention.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod counterfactuals;
 mod crosswalk;

@@ -1,6 +1,5 @@
 //! The meaning of the core language. Every `check` and `reach` of a file in `cases` must hold, for
 //! reasons that can be read off the file.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 use crate::cli::{assert_contains, assert_status, files_below, items};
 use crate::support::{check, repository, run};

@@ -1,5 +1,4 @@
 //! `monitor`: recorded runs against a specification.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod dialects;
 mod properties;

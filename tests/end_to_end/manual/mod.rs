@@ -3,7 +3,6 @@
 //! An `agent` block compiles. If its info string has `file=NAME` it is saved under that name, as is
 //! any other such block. A `console` block is run beside those files and the examples, and must
 //! print its other lines, where `...` stands for any lines.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 use std::path::PathBuf;
 

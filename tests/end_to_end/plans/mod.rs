@@ -1,5 +1,4 @@
 //! Plans, memory of the past, behaviours and the standard library.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod behaviours;
 mod can;

@@ -1,5 +1,4 @@
 //! `simulate`: random runs, and their reasons.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 #[cfg(target_os = "linux")]
 mod interactive;

@@ -1,5 +1,4 @@
 //! Runs the executable and reads its results.
-#![allow(clippy::unwrap_used, clippy::panic)]
 
 #[cfg(target_os = "linux")]
 pub mod terminal;

@@ -22,9 +22,11 @@ pub struct Solver<'s> {
     space: &'s Space<'s>,
     cases: Set,
     fair: Fair,
-    /// By the variables of a system and its initial states.
-    explorations: Mutex<FxHashMap<(Vec<VarId>, Set), Shared<Exploration<'s>>>>,
+    explorations: Mutex<FxHashMap<Origin, Shared<Exploration<'s>>>>,
 }
+
+/// The variables of a system, and its initial states.
+type Origin = (Vec<VarId>, Set);
 
 type Shared<T> = Arc<Mutex<T>>;
 

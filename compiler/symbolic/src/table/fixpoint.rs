@@ -14,7 +14,7 @@ use crate::encode::Relation;
 use crate::layout::Level;
 
 /// A search of this many steps is remembered, so that asking again goes on from where it stopped.
-const LONG_SEARCH: u64 = if cfg!(test) { 0 } else { 1 << 12 };
+const LONG_SEARCH: u64 = if cfg!(test) { 1 } else { 1 << 12 };
 const MOST_SEARCHES: usize = 16;
 /// From this round on, each that is a power of two compares the fresh states with all that were found.
 const FIRST_TRIAL: u64 = 8;

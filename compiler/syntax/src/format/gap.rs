@@ -18,8 +18,8 @@ pub(super) struct Gap<'a> {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Space {
-    SameLine,
-    NewLine,
+    Inline,
+    Break,
     BlankLine,
 }
 
@@ -50,8 +50,8 @@ impl<'a> Gaps<'a> {
     fn space(self, start: u32, end: u32) -> Space {
         let space = TextRange { start, end }.of(self.text);
         match space.matches('\n').count() {
-            0 if !space.contains('\r') => Space::SameLine,
-            0 | 1 => Space::NewLine,
+            0 if !space.contains('\r') => Space::Inline,
+            0 | 1 => Space::Break,
             _ => Space::BlankLine,
         }
     }
@@ -59,7 +59,7 @@ impl<'a> Gaps<'a> {
 
 impl Gap<'_> {
     pub fn has_break(&self) -> bool {
-        self.last != Space::SameLine || self.comments.iter().any(|it| it.0 != Space::SameLine)
+        self.last != Space::Inline || self.comments.iter().any(|it| it.0 != Space::Inline)
     }
 
     /// Whether it has a line break that must stay, to keep a comment in its place.

@@ -120,7 +120,7 @@ impl<'a> Printer<'a> {
         };
         let items = self.arena.concat(items.iter().enumerate().map(item));
         let comments = self.comments(&self.gaps.before(closer), closer);
-        items.append(comments).nest(INDENT).append(self.space(edge, Space::SameLine))
+        items.append(comments).nest(INDENT).append(self.space(edge, Space::Inline))
     }
 
     /// Brackets that stay on the first and last lines of their contents.
@@ -137,7 +137,7 @@ impl<'a> Printer<'a> {
         let gap = self.gaps.before(token);
         let kind = match kind {
             _ if gap.comments.is_empty() => kind,
-            _ if gap.last != Space::SameLine => Break::Paragraph,
+            _ if gap.last != Space::Inline => Break::Paragraph,
             // The token shares a line with the comment before it.
             _ if gap.has_break() => Break::Space,
             Break::Nothing if matches!(self.gaps.kind(token), Kind::Comma | Kind::Semicolon) => {
@@ -154,9 +154,9 @@ impl<'a> Printer<'a> {
         let after_opener = self.gaps.kind(token.wrapping_sub(1)).opens();
         let comment = |(index, &(space, text)): (usize, &(Space, &'a str))| {
             let before = match space {
-                Space::SameLine => Break::Space,
+                Space::Inline => Break::Space,
                 _ if index == 0 && after_opener => Break::Line,
-                Space::NewLine | Space::BlankLine => Break::Paragraph,
+                Space::Break | Space::BlankLine => Break::Paragraph,
             };
             self.space(before, space).append(self.comment(text))
         };
