@@ -1,7 +1,7 @@
 """Compares agentc's probabilities with those that Storm computes from `compile --emit prism`.
 
-Storm works in exact fractions, so its value must lie within our bounds. Only the crosswalk is too
-large for that, and is solved by Storm's sound iteration.
+Storm works in exact fractions, so its value must lie within our bounds. A model that is too large
+for that is solved by Storm's sound iteration, and must agree to the tolerance.
 """
 
 import argparse
@@ -22,6 +22,7 @@ from storm_models import intention_models, probability_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOLERANCE = 1e-6
+MOST_EXACT_STATES = 1500
 
 
 @dataclass
@@ -61,7 +62,8 @@ class Comparison:
                 groups = next(result["cases"] for result in results if result["name"] == name)
                 case = next(group for group in groups if group["params"].items() <= params.items())
                 lower, upper = case["lower"], case["upper"]
-                agrees = Fraction(lower) <= storms <= Fraction(upper) and upper - lower <= TOLERANCE
+                slack = Fraction(0 if export.is_exact else TOLERANCE)
+                agrees = Fraction(lower) - slack <= storms <= Fraction(upper) + slack and upper - lower <= TOLERANCE
                 self.record(f"{path} {name} {params}", [lower, upper], storms, agrees)
 
     def intention(self, seed: int) -> None:
@@ -98,7 +100,7 @@ class Comparison:
         path.write_text(source + "query hits: Pmax(eventually(collision));")
         options = ("--only", "hits", "--set", "driver=reckless")
         ours = self.results(path, *options)[0]["cases"][0]["value"]
-        storms = self.export(path, *options).solve({}, exact=False)["hits"]
+        storms = self.export(path, *options).solve({})["hits"]
         self.record("crosswalk", ours, storms, abs(ours - storms) <= TOLERANCE)
 
 
@@ -107,24 +109,24 @@ class Export:
 
     def __init__(self, path: Path) -> None:
         self.program = stormpy.parse_prism_program(str(path))
+        self.is_exact = False
         self.properties = dict(re.findall(r'^// "(\w+)": (.*);$', path.read_text(), re.MULTILINE))
 
-    def solve(self, params: dict[str, Any], exact: bool = True) -> dict[str, Fraction]:
+    def solve(self, params: dict[str, Any]) -> dict[str, Fraction]:
         constants = ",".join(f"{name}={str(value).lower()}" for name, value in params.items())
-        program = stormpy.preprocess_symbolic_input(self.program, [], constants)[0].as_prism_program()
-        options = stormpy.BuilderOptions(build_all_reward_models=False, build_all_labels=True)
-        build = stormpy.build_sparse_exact_model_with_options if exact else stormpy.build_sparse_model_with_options
-        model, environment = build(program, options), stormpy.Environment()
-        if not exact:
-            environment.solver_environment.set_force_sound()
+        program = stormpy.instantiate_constants(self.program, constants)[0]
+        model, environment = stormpy.build_model(program), stormpy.environments.sound()
+        self.is_exact = model.nr_states <= MOST_EXACT_STATES
+        if self.is_exact:
+            model, environment = stormpy.build_model[stormpy.Rational](program), stormpy.environments.exact()
         for label in ("deadlock", "fault"):
-            if model.labeling.get_states(label).number_of_set_bits() > 0:
+            if model.labeling.get_states(label).get_number_of_set_bits() > 0:
                 sys.exit(f"the translation reaches a {label}")
 
         def value(text: str) -> Fraction:
-            formula = stormpy.parse_properties_for_prism_program(text, program)[0]
+            formula = stormpy.parse_property(text, program)
             result = stormpy.model_checking(model, formula, environment=environment)
-            return Fraction(str(result.at(model.initial_states[0])))
+            return Fraction(str(result.get_value(model.initial_states[0])))
 
         return {name: value(text) for name, text in self.properties.items()}
 
@@ -136,7 +138,6 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the generated files")
     arguments = parser.parse_args()
-    stormpy.set_loglevel_error()
     with tempfile.TemporaryDirectory() as scratch:
         comparison = Comparison(arguments.agentc, arguments.keep or Path(scratch))
         comparison.folder.mkdir(parents=True, exist_ok=True)

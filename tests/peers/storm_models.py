@@ -72,7 +72,7 @@ class Writer:
         # The weight is read before its variables may change, and can be zero.
         self.lets += 1
         name = f"w{self.lets}"
-        return f"let {name} = ({self.number(names, 1)} mod 4) / 4; {c} random {{ {name} => {a} else => {b} }}"
+        return f"let {name} = ({self.number(names, 1)} mod 4) / 4; {c[1:-1]} random {{ {name} => {a} else => {b} }}"
 
     def ending(self) -> str:
         """A way for the world to stop, so that few probabilities are 0 or 1."""

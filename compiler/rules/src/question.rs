@@ -61,7 +61,8 @@ pub enum Formula {
         expr: ExprId,
         conjuncts: Vec<Part>,
     },
-    /// Means `formula`; names a conjunct, a quantified element or a modality.
+    /// Means `formula`; names a conjunct, a quantified element or a modality. Without text, it is
+    /// what a TTL sentence asks of one tick.
     Labelled {
         text: String,
         span: Span,

@@ -100,7 +100,7 @@ pub fn likely_spelling<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let length = word.chars().count();
-    let allowed = length.div_ceil(3).min(length.saturating_sub(1)).min(3);
+    let allowed = ((length + 1) / 3).min(3);
     let word = word.to_lowercase();
     candidates
         .into_iter()

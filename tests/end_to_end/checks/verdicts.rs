@@ -151,6 +151,19 @@ fn a_fair_event_sees_the_tick_just_ended() {
 }
 
 #[test]
+fn a_sentence_is_marked_where_it_fails_and_an_undone_effect_is_told() {
+    let source = "world { var dirty: bool = true; event spill when not dirty { dirty := true; } }
+        agent robot { action wipe { dirty := false; } program { do wipe; } }
+        check c: forall t in time { robot.performs(wipe) @ t -> (not dirty) @ (t + 1) };";
+    let text = crate::support::Folder::with(&[("main.agent", source)])
+        .run(&["check", "main.agent"])
+        .stdout;
+    let (_, last) = text.split_once("tick 1").unwrap();
+    assert!(last.contains("sets dirty = false, which is then undone"), "{text}");
+    assert!(last.contains("false here: what the sentence asks of this tick"), "{text}");
+}
+
+#[test]
 fn ltl_speaks_of_whole_runs_where_ctl_does_not() {
     // Every run ends up calm for ever, but one never comes to a tick from which all do.
     let source = "world { var at: 0..2 = 0; event flinch when at == 0 { at := 1; }

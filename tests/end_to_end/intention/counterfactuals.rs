@@ -168,13 +168,25 @@ const WALKED: (&str, &str) = ("run.csv", "x,out\n0,no\n1,no\n2,no\n3,no\n");
 
 #[test]
 fn near_draws_uniformly_among_the_other_valid_traces() {
-    let fields = "near: abs(x - original(x)) <= 1; thresholds: 0.25, 0.75, 0.9; limit: 300;";
-    let case = found(&(WALK.to_owned() + &question("bot", "x == 3", fields)), &[WALKED]);
-    let mut counts = BTreeMap::<u64, usize>::new();
-    for score in &scores(&case)[1..] {
-        *counts.entry((score["agency"].as_f64().unwrap() * 32.0).round() as u64).or_default() += 1;
-    }
     // The traces are 1123, 1223 and 1233, and a row at x below 3 has an agency of 2^x / 8.
+    let agencies = |more: &str| {
+        let fields = format!(
+            "near: abs(x - original(x)) <= 1; thresholds: 0.25, 0.75, 0.9; limit: 300; {more}"
+        );
+        let case = found(
+            &format!("const idle = 0.5; {WALK}{}", question("bot", "x == 3", &fields)),
+            &[WALKED],
+        );
+        let mut counts = BTreeMap::<u64, usize>::new();
+        for score in &scores(&case)[1..] {
+            *counts
+                .entry((score["agency"].as_f64().unwrap() * 32.0).round() as u64)
+                .or_default() += 1;
+        }
+        counts
+    };
+    assert_eq!(agencies(""), [(6, 1), (8, 1), (10, 1)].into());
+    let counts = agencies("vary: idle in 0.0..1.0;");
     assert_eq!(counts.keys().copied().collect::<Vec<_>>(), [6, 8, 10]);
     assert!(counts.values().all(|count| (67..=133).contains(count)), "{counts:?}");
 }

@@ -182,3 +182,11 @@ fn a_trace_that_never_reaches_the_outcome_is_refused() {
 fn a_missing_trace_is_refused() {
     assert_refused(&vase("do push;", ""), &[], "E4", "main.agent:", "run.csv");
 }
+
+#[test]
+fn a_trace_that_contradicts_every_case_is_refused() {
+    let source = vase("do push;", "expect: intentional;") + "param bold: bool;";
+    let trace = ("run.csv", "bold,vase\ntrue,whole\ntrue,broken\n");
+    let outcome = super::ask_with(&source, &[trace], &["--set", "bold=false"]);
+    assert_eq!((outcome.status, outcome.codes()), (2, vec!["E501".to_owned()]));
+}

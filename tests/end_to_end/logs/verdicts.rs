@@ -106,16 +106,27 @@ fn infer_fills_in_what_the_world_settles() {
 
 #[test]
 fn a_counterexample_is_a_log_that_violates_its_check() {
-    let folder = Folder::with(&[(
-        "main.agent",
-        &format!("{MOTH} check calm: always(not moth.performs(flap));"),
-    )]);
-    assert_status(&folder.run(&["check", "main.agent", "--traces", "out"]), 1);
-    let log = crate::cli::files_below(&folder.path().join("out")).remove(0);
-    let outcome = folder.run(&["monitor", "main.agent", log.to_str().unwrap(), "--format", "json"]);
-    assert_status(&outcome, 1);
-    assert_eq!(groups(&runs(&outcome)[0], "calm")[0]["verdict"], "violated");
-    assert_eq!(runs(&outcome)[0]["cases"][0]["fit"], "possible");
+    let sources = [
+        format!("{MOTH} check calm: always(not moth.performs(flap));"),
+        "agent m { action a {} request g; plan g { do a; } } check calm: AG not m.succeeded(g);".to_owned(),
+        "world { var f: bool = true; } agent m { sees f noisily; } check calm: AG not m.observed(not f);".to_owned(),
+    ];
+    for source in sources {
+        let folder = Folder::with(&[("main.agent", &source)]);
+        assert_status(&folder.run(&["check", "main.agent", "--traces", "out"]), 1);
+        let outcome =
+            folder.run(&["monitor", "main.agent", "out/main.calm.csv", "--format", "json"]);
+        assert_status(&outcome, 1);
+        assert_eq!(groups(&runs(&outcome)[0], "calm")[0]["verdict"], "violated");
+        assert_eq!(runs(&outcome)[0]["cases"][0]["fit"], "possible");
+    }
+}
+
+#[test]
+fn a_check_counts_even_in_a_case_that_is_ruled_out() {
+    let source = "param still: bool; check c: AG (still -> x == 0);
+        world { var x: 0..1 = 0; every tick { if not still { x := 1; } } }";
+    assert_status(&monitor(source, "x\n0\n1\n", &[]), 1);
 }
 
 #[test]

@@ -110,3 +110,15 @@ fn a_wide_counter_is_not_counted_through() {
     assert_eq!(outcome.verdicts("top"), [HOLDS]);
     assert_eq!(outcome.file()["states"], "1000000000001");
 }
+
+#[test]
+fn related_delays_are_not_multiplied_out() {
+    let outcome = check(
+        "world { var p: bool = false; var q: bool = false; every tick { q := p; p := any; } }
+         agent m { sees p; action a {} behaviour b when p do a after 60; }
+         check shifted: AG (previously(q, 60) -> previously(p, 61));
+         check caused: AG (m.performs(a) <-> previously(p, 60));",
+        &["--stats"],
+    );
+    assert_eq!([outcome.verdicts("shifted"), outcome.verdicts("caused")], [[HOLDS]; 2]);
+}

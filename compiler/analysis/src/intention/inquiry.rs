@@ -3,15 +3,19 @@
 use agentc_markov::Effort;
 use agentc_syntax::Diagnostic;
 use num_traits::ToPrimitive;
+use rustc_hash::FxHashSet;
 
 use super::problem::{Attempt, Problem, show_values};
-use super::scenario::{Scenarios, Scored, Solved, Subject};
+use super::scenario::{Rows, Scenarios, Scored, Solved, Subject};
 use super::score::{Score, Tally};
 use super::{
     Discard, Discarded, Ending, Finding, IntentionReport, Origin, Scenario, Summary, Thresholds,
 };
 use crate::probability::plain_answer;
 use crate::report::{CaseAnswer, Detail, Verdict};
+
+/// For each trace that it has drawn, `near` may repeat itself this often before none is taken to be left.
+const PATIENCE: usize = 20;
 
 pub struct Inquiry<'a> {
     pub subject: Subject<'a>,
@@ -24,6 +28,9 @@ pub struct Inquiry<'a> {
     scenarios: Vec<Scenario>,
     batches: Vec<Summary>,
     tried: usize,
+    /// The traces that `near` has drawn, and how many draws in a row have been among them.
+    drawn: FxHashSet<Rows>,
+    repeats: usize,
     discarded: Vec<Discarded>,
     warnings: Vec<Diagnostic>,
 }
@@ -46,6 +53,8 @@ impl<'a> Inquiry<'a> {
             scenarios: Vec::new(),
             batches: Vec::new(),
             tried: 0,
+            drawn: FxHashSet::default(),
+            repeats: 0,
             discarded: Vec::new(),
             warnings: Vec::new(),
         }
@@ -75,6 +84,14 @@ impl<'a> Inquiry<'a> {
         scored: Scored,
     ) -> Attempt<Option<Ending>> {
         let (intention, origin) = (all.intention, all.origin(position));
+        if let Some(rows) = scored.drawn.filter(|_| intention.vary.is_empty()) {
+            self.repeats = if self.drawn.insert(rows) { 0 } else { self.repeats + 1 };
+            if self.repeats > 0 {
+                self.count_discarded(Discard::Repeat, &text);
+                let is_spent = self.repeats >= PATIENCE * self.drawn.len();
+                return is_spent.then(|| self.run_out(all, Ending::NoCounterfactuals)).transpose();
+            }
+        }
         self.subject.recorded = self.subject.recorded.take().or(scored.recorded);
         let mut entry = Entry { position, score: scored.score, effort: Effort::Usual };
         let is_tie = self.is_uniform && scored.is_as_recorded;

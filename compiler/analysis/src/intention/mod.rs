@@ -70,7 +70,13 @@ pub fn answer(
         }
     }
     let finish = |inquiry: Inquiry<'_>| inquiry.finish(&scenarios, &mut diagnostics);
-    let answers = inquiries.into_iter().map(finish).collect();
+    let answers: Vec<CaseAnswer> = inquiries.into_iter().map(finish).collect();
+    let is_skipped = |answer: &CaseAnswer| matches!(answer.verdict, Verdict::Skipped(_));
+    if answers.iter().all(is_skipped) && !diagnostics.iter().any(Diagnostic::is_error) {
+        let error = Diagnostic::error("E501", "the trace's params fit no case that is left")
+            .help("correct its columns of params, or leave out the `--set` that contradicts them");
+        diagnostics.push(scenarios.recorded.at(error, 0, None));
+    }
     // One mistake usually shows in every case.
     let mut places = rustc_hash::FxHashSet::default();
     diagnostics.retain(|each| {

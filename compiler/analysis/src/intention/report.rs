@@ -118,6 +118,8 @@ pub enum Discard {
     NoScoredRow,
     /// `near` leaves no other trace.
     NoNearTrace,
+    /// `near` has drawn the same trace before.
+    Repeat,
     /// A trace drawn by `near` does not settle what the actor remembers.
     Ambiguous,
     /// The values drawn give a fault, or a specification that does not compile.

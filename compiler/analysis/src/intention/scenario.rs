@@ -55,10 +55,14 @@ pub struct Solved {
     pub result: Attempt<Scored>,
 }
 
+pub type Rows = Vec<Vec<(VarId, i64)>>;
+
 pub struct Scored {
     pub score: Score,
     /// Whether its agency is sure to be the recorded scenario's.
     pub is_as_recorded: bool,
+    /// The rows of a trace that `near` drew.
+    pub drawn: Option<Rows>,
     /// Only for the recorded scenario.
     pub recorded: Option<Recorded>,
 }
@@ -248,6 +252,7 @@ struct Work<'a> {
 
 /// One case's run through a scenario.
 struct Path {
+    drawn: Option<Rows>,
     scored: Vec<usize>,
     departure: Option<Departure>,
     ticks: Vec<State>,
@@ -307,6 +312,7 @@ impl Work<'_> {
         }
         let (mut recording, mut starts) =
             (Cow::Borrowed(self.recording), stage.starts(self.recording, case)?);
+        let mut rows = None;
         if let (Some(near), Some(dice), Some(recorded)) =
             (&scene.intention.near, &plot.dice, &subject.recorded)
         {
@@ -319,6 +325,7 @@ impl Work<'_> {
                 ticket,
             )?;
             *text = if text.is_empty() { drawn.text } else { format!("{text}; {}", drawn.text) };
+            rows = Some(drawn.recording.rows.iter().map(|row| row.values.clone()).collect());
             (recording, starts) = (Cow::Owned(drawn.recording), drawn.starts);
         }
         let run = stage.replay(&recording, starts)?;
@@ -333,7 +340,15 @@ impl Work<'_> {
         } else {
             Vec::new()
         };
-        Ok(Path { scored: run.scored, departure: run.departure, ticks, roots, own, actor })
+        Ok(Path {
+            drawn: rows,
+            scored: run.scored,
+            departure: run.departure,
+            ticks,
+            roots,
+            own,
+            actor,
+        })
     }
 
     fn score(
@@ -344,7 +359,7 @@ impl Work<'_> {
         program: &Program,
         solutions: &mut Solutions,
     ) -> Attempt<Scored> {
-        let Path { scored, departure, ticks, roots, own, mut actor } = path;
+        let Path { drawn, scored, departure, ticks, roots, own, mut actor } = path;
         let (scene, position, budget) =
             (self.scene, self.plot.position, self.scenarios.context.budget);
         if !solutions.contains_key(&roots) {
@@ -379,7 +394,7 @@ impl Work<'_> {
                     alternatives: alternatives.clone(),
                 }
             });
-            return Ok(Scored { score, is_as_recorded, recorded });
+            return Ok(Scored { score, is_as_recorded, drawn, recorded });
         }
         budget.check()?;
         Err(Problem::Unsettled("the quotient"))

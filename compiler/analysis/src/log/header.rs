@@ -176,7 +176,7 @@ impl<'m> Vocabulary<'m> {
             }
             let warning = Diagnostic::warning(
                 "W400",
-                format!("the column {b} is ignored, because {a} holds the same thing"),
+                format!("the column {b} is ignored, because {a} names the same thing"),
             );
             warnings.add(sheet.at(warning, record.line, field.at));
         }
@@ -194,6 +194,22 @@ impl<'m> Vocabulary<'m> {
                 .extend(strangers.iter().filter_map(|&at| self.spelling(&titles[at])).take(3));
             error.help.push(lacking.unwrap_or_else(|| self.examples()));
             return Err(sheet.at(error, record.line, 0));
+        }
+        let unapplied =
+            self.model.log_mappings.iter().filter(|_| mapping.is_none() && !strangers.is_empty());
+        for column in
+            unapplied.flat_map(|mapping| &mapping.columns).filter(|column| column.shift != 0)
+        {
+            for at in places(column, titles).into_iter().filter(|at| !strangers.contains(at)) {
+                let message = format!(
+                    "the column {} is read without its `after {}`",
+                    quoted(&titles[at]),
+                    column.shift
+                );
+                let mut warning = Diagnostic::warning("W401", message);
+                warning.help.extend(lacking.clone());
+                warnings.add(sheet.at(warning, record.line, at));
+            }
         }
         for at in strangers {
             let message = format!(

@@ -236,6 +236,13 @@ impl<'m> Log<'m> {
             self.warnings.add(self.sheet.at(warning, record.line, record.cells.len()));
         }
         record.cells.resize(width, String::new());
+        let is_nameless =
+            |&at: &usize| self.header.titles[at].is_empty() && !record.cells[at].is_empty();
+        if let Some(at) = (0..width).find(is_nameless) {
+            let warning =
+                Diagnostic::warning("W400", "this cell's column has no header, and is ignored");
+            self.warnings.add(self.sheet.at(warning, record.line, at));
+        }
         if let Some(line) = self.blank.take()
             && self.rows_read > 0
             && self.runs.is_some()

@@ -63,7 +63,7 @@ impl Sheet {
             .take(512)
             .read_to_end(&mut start)
             .map_err(|error| failed(describe(&error)))?;
-        let (source, header) = if start.starts_with(b"PK\x03\x04") {
+        let (source, mut top) = if start.starts_with(b"PK\x03\x04") {
             let sheets = workbook(file)
                 .map_err(|error| failed(format!("it is not a sound `.xlsx` workbook ({error})")))?;
             best_sheet(sheets, score, &name, warnings)
@@ -73,12 +73,13 @@ impl Sheet {
         } else {
             text(start, file, score).map_err(|error| failed(describe(&error)))?
         };
-        let Some(header) = header else {
+        let Some(header) = top.pop() else {
             return Err(Diagnostic::error("E401", "the file is empty").outside(name, 1, 1));
         };
         if header.cells.iter().any(|cell| cell.contains('\0')) {
             return Err(failed("it is neither text nor an `.xlsx` workbook".to_owned()));
         }
+        warn_of_preamble(&top, &name, warnings);
         Ok((Self { path: name, source }, header))
     }
 
@@ -165,23 +166,42 @@ fn describe(error: &io::Error) -> String {
     error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
 }
 
-/// The position of the header among the first records, with a rank to compare it by.
+/// The position of the header among the first records, with a rank to compare it by. A table with a
+/// poorer header may come before the best, and must not be taken for its title.
 fn find_header(records: &[Record], score: Score<'_>) -> Option<(usize, (usize, usize))> {
     let ranks = records.iter().take(HEADER_RECORDS).map(|record| match score(&record.cells) {
         0 => (0, record.filled().min(2)),
         score => (score, record.filled()),
     });
-    ranks
-        .enumerate()
-        .filter(|(_, (_, filled))| *filled > 0)
-        .max_by_key(|&(at, rank)| (rank, std::cmp::Reverse(at)))
+    let ranks: Vec<_> = ranks.enumerate().filter(|(_, (_, filled))| *filled > 0).collect();
+    let (best, rank) =
+        ranks.iter().copied().max_by_key(|&(at, rank)| (rank, std::cmp::Reverse(at)))?;
+    let heads_a_table = |pair: &&[(usize, (usize, usize))]| {
+        let [(at, (known, filled)), (next, _)] = [pair[0], pair[1]];
+        let has_rows = next < best || filled == rank.1;
+        at < best && has_rows && (known > 1 || known == 1 && [1, rank.1].contains(&filled))
+    };
+    Some((ranks.windows(2).find(heads_a_table).map_or(best, |pair| pair[0].0), rank))
 }
 
+/// A title has one cell, and anything more might be data.
+fn warn_of_preamble(skipped: &[Record], path: &str, warnings: &mut Warnings) {
+    for record in
+        skipped.iter().filter(|record| record.filled() > 1 && !record.cells[0].starts_with('#'))
+    {
+        let warning =
+            Diagnostic::warning("W401", "this row stands above the header, and is not read")
+                .help("if it holds data, move it below the header");
+        warnings.add(warning.outside(path, record.line, 1));
+    }
+}
+
+/// The rest of the records, and those up to the header.
 fn text(
     start: Vec<u8>,
     rest: Box<dyn Readable>,
     score: Score<'_>,
-) -> io::Result<(Source, Option<Record>)> {
+) -> io::Result<(Source, Vec<Record>)> {
     // Without a byte-order mark, UTF-16 shows in the zero half of each Latin letter.
     let zeros = |half: usize| start.iter().skip(half).step_by(2).filter(|&&byte| byte == 0).count();
     let encoding = [(1, UTF_16LE), (0, UTF_16BE)]
@@ -198,7 +218,7 @@ fn text(
     let mut sample = Vec::new();
     stream.by_ref().take(HEADER_BYTES).read_to_end(&mut sample)?;
     let sample: std::sync::Arc<[u8]> = sample.into();
-    let mut best: Option<(_, u8, usize, Record)> = None;
+    let mut best: Option<(_, u8, Vec<Record>)> = None;
     for separator in SEPARATORS {
         let mut trial = Text::new(Box::new(Cursor::new(sample.clone())), separator);
         let (mut records, mut record) = (Vec::new(), Record::default());
@@ -212,16 +232,16 @@ fn text(
         // With a single column, a comma can only be part of a cell.
         let rank = (rank, separator == b'\t' && records[at].cells.len() == 1);
         if best.as_ref().is_none_or(|(old, ..)| rank > *old) {
-            best = Some((rank, separator, at, records.swap_remove(at)));
+            records.truncate(at + 1);
+            best = Some((rank, separator, records));
         }
     }
-    let (separator, skipped) =
-        best.as_ref().map_or((b',', 0), |(_, separator, at, _)| (*separator, at + 1));
+    let (separator, top) = best.map_or((b',', Vec::new()), |(_, separator, top)| (separator, top));
     let mut text = Text::new(Box::new(Cursor::new(sample).chain(stream)), separator);
-    for _ in 0..skipped {
+    for _ in &top {
         text.next(&mut Record::default())?;
     }
-    Ok((Source::Text(Box::new(text)), best.map(|(.., header)| header)))
+    Ok((Source::Text(Box::new(text)), top))
 }
 
 impl Text {
@@ -351,13 +371,13 @@ fn workbook(mut file: Box<dyn Readable>) -> Result<Vec<(String, Vec<Record>)>, X
     Ok(sheets)
 }
 
-/// The first sheet with the best header.
+/// The first sheet with the best header, in the same two parts as a text.
 fn best_sheet(
     sheets: Vec<(String, Vec<Record>)>,
     score: Score<'_>,
     path: &str,
     warnings: &mut Warnings,
-) -> (Source, Option<Record>) {
+) -> (Source, Vec<Record>) {
     let headed = |(name, records): (String, Vec<Record>)| {
         let (at, (known, _)) = find_header(&records, score)?;
         Some((known, name, at, records))
@@ -366,7 +386,7 @@ fn best_sheet(
     sheets.sort_by_key(|(known, ..)| std::cmp::Reverse(*known));
     let mut sheets = sheets.into_iter();
     let Some((_, chosen, at, records)) = sheets.next() else {
-        return (Source::Workbook(Vec::new().into_iter()), None);
+        return (Source::Workbook(Vec::new().into_iter()), Vec::new());
     };
     for (_, name, ..) in sheets.filter(|(known, ..)| *known > 1) {
         let warning = Diagnostic::warning(
@@ -377,11 +397,10 @@ fn best_sheet(
         warnings.add(warning.outside(path, 1, 1));
     }
     let mut records = records.into_iter();
-    let mut header = records.nth(at);
+    let mut top: Vec<Record> = records.by_ref().take(at + 1).collect();
     // Notes in the margin lie outside the table.
     let width = records.as_slice().iter().map(|record| record.cells.len()).max().unwrap_or(0);
-    header
-        .iter_mut()
-        .for_each(|header| header.cells.resize(header.cells.len().max(width), String::new()));
-    (Source::Workbook(records), header)
+    top.iter_mut()
+        .for_each(|record| record.cells.resize(record.cells.len().max(width), String::new()));
+    (Source::Workbook(records), top)
 }

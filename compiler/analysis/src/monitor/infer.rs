@@ -1,10 +1,12 @@
-//! Fills in the unknown cells of the world that its own rules settle.
+//! Fills in the unknown cells that the rules settle.
 
-use agentc_rules::{Model, Role, VarId};
+use agentc_rules::{Body, ExprId, Model, Question, Role, VarId};
 
 use super::cases::Cases;
 use super::execute::{Executor, Way, slice};
 use super::partial::{Partial, is_param};
+use super::quantify;
+use super::subject::is_judged;
 use super::tick::{Cells, Rules, Ticks};
 
 const MOST_WAYS: usize = 4096;
@@ -12,13 +14,29 @@ const MOST_WAYS: usize = 4096;
 pub(super) struct Inferrer<'m> {
     model: &'m Model,
     ticks: Ticks<'m>,
-    world: Vec<VarId>,
+    inferred: Vec<VarId>,
 }
 
 impl<'m> Inferrer<'m> {
-    pub fn new(model: &'m Model) -> Self {
-        let world = model.var_ids().filter(|&var| model[var].role == Role::World).collect();
-        Self { model, ticks: Ticks::new(model, Rules::World), world }
+    /// The world's cells, by its own rules alone.
+    pub fn of_world(model: &'m Model) -> Self {
+        Self::new(model, Rules::World, Role::World)
+    }
+
+    /// The states of the goals, which no log can have, if a question that is judged reads them.
+    pub fn of_plans(model: &'m Model) -> Option<Self> {
+        let judged = model.questions.iter().filter(|question| is_judged(question));
+        let mut roots: Vec<ExprId> = judged.flat_map(conditions).collect();
+        let latches = model.latches_of(roots.iter().copied());
+        roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
+        let reads_plans =
+            model.exprs.variables(roots).into_iter().any(|var| model[var].role == Role::Control);
+        reads_plans.then(|| Self::new(model, Rules::All, Role::Control))
+    }
+
+    fn new(model: &'m Model, rules: Rules, role: Role) -> Self {
+        let inferred = model.var_ids().filter(|&var| model[var].role == role).collect();
+        Self { model, ticks: Ticks::new(model, rules), inferred }
     }
 
     pub fn start(&self) -> Vec<Way> {
@@ -41,9 +59,17 @@ impl<'m> Inferrer<'m> {
                 ways[0].state.put(model, var, cells[var.index()]);
             }
         }
-        for &var in &self.world {
+        for &var in &self.inferred {
             cells[var.index()] = cells[var.index()].or_else(|| agreed(ways, var));
         }
+    }
+}
+
+fn conditions(question: &Question) -> Vec<ExprId> {
+    match &question.body {
+        Body::Branching(formula) | Body::Linear(formula) => formula.conditions(),
+        Body::Sentence(ttl) => quantify::conditions(ttl),
+        Body::Probability { .. } | Body::Intention(_) | Body::Judgement(_) => Vec::new(),
     }
 }
 

@@ -53,7 +53,7 @@ struct Monitor<'m> {
     budget: &'m Budget,
     judges: Vec<Judge<'m>>,
     fitter: Fitter<'m>,
-    inferrer: Option<Inferrer<'m>>,
+    inferrers: Vec<Inferrer<'m>>,
     scene: Scene<'m>,
     cells: Vec<Option<i64>>,
 }
@@ -66,7 +66,8 @@ struct Run {
     /// The verdicts after its last row, if a shifted column reaches further.
     at_last_row: Option<Vec<Verdicts>>,
     fitting: Fitting,
-    inferred: Vec<Way>,
+    /// For each inferrer.
+    inferred: Vec<Vec<Way>>,
 }
 
 /// One report for each file.
@@ -78,12 +79,13 @@ pub fn monitor(
     budget: &Budget,
 ) -> Vec<LogReport> {
     let space = OnceCell::new();
+    let world = (unknowns == Unknowns::Inferred).then(|| Inferrer::of_world(model));
     let mut monitor = Monitor {
         model,
         budget,
         judges: Judge::all(model, budget),
         fitter: Fitter::new(model, Sets::new(model, budget, &space), budget),
-        inferrer: (unknowns == Unknowns::Inferred).then(|| Inferrer::new(model)),
+        inferrers: world.into_iter().chain(Inferrer::of_plans(model)).collect(),
         scene: Scene::new(model),
         cells: vec![None; model.variables.len()],
     };
@@ -142,7 +144,7 @@ impl Monitor<'_> {
             records: self.judges.iter().map(|judge| judge.start(self.model)).collect(),
             at_last_row: None,
             fitting: self.fitter.start(),
-            inferred: self.inferrer.as_ref().map(Inferrer::start).unwrap_or_default(),
+            inferred: self.inferrers.iter().map(Inferrer::start).collect(),
         }
     }
 
@@ -191,8 +193,8 @@ impl Monitor<'_> {
         };
         let evidence = Evidence { tick: row.tick, cells: &self.cells, mark: &mark };
         self.fitter.advance(&mut run.fitting, &evidence);
-        if let Some(inferrer) = &self.inferrer {
-            inferrer.fill(&mut run.inferred, row.tick, &run.logged, &mut self.cells);
+        for (inferrer, ways) in self.inferrers.iter().zip(&mut run.inferred) {
+            inferrer.fill(ways, row.tick, &run.logged, &mut self.cells);
         }
         self.scene.show(&self.cells);
         for (judge, record) in self.judges.iter().zip(&mut run.records) {
@@ -228,16 +230,10 @@ impl Monitor<'_> {
         let behaviours = (0..outcomes.len()).filter(|&at| self.judges[at].subject.kind.is_none());
         let defied: Vec<&Cases> = behaviours.flat_map(violating).collect();
         let defies_every_case = run.logged.lies_within(model, &defied);
-        let left = fits.iter().filter(|(_, fit)| !matches!(fit, Fit::RuledOut { .. }));
-        let left: Vec<&Cases> = left.map(|(cases, _)| cases).collect();
-        // A check that is violated only in cases which the log rules out has not been put to the test.
-        let counts =
-            |cases: &Cases| left.is_empty() || left.iter().any(|it| it.meet(cases).is_some());
         let findings = self.judges.iter().enumerate().map(|(at, judge)| {
-            let fails = match judge.subject.kind {
-                None => defies_every_case && violating(at).next().is_some(),
-                Some(kind) => kind == QuestionKind::Check && violating(at).any(counts),
-            };
+            let counts =
+                judge.subject.kind.map_or(defies_every_case, |kind| kind == QuestionKind::Check);
+            let fails = counts && violating(at).next().is_some();
             let named = |(cases, outcome): &(Cases, Outcome)| {
                 (cases.beyond(&run.logged).named(model), outcome.clone())
             };

@@ -132,7 +132,7 @@ impl Builder {
                 Node::And(named.collect())
             }
             Formula::State { expr, .. } => Node::Literal(*expr, sign),
-            Formula::Labelled { text, formula, .. } if sign => {
+            Formula::Labelled { text, formula, .. } if sign && !text.is_empty() => {
                 Node::Named(wanted(text), self.signed(formula, sign)?)
             }
             Formula::Labelled { formula, .. } => return self.signed(formula, sign),

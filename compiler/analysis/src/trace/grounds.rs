@@ -53,7 +53,13 @@ impl<'m> Grounds<'m> {
                 ExprId::TRUE => (percept.value, Topic::Percept(&percept.name, &percept.domain)),
                 sensed => (sensed, Topic::Sensed(&percept.name)),
             });
-            let written = agent.phrases.iter().map(|(expr, text)| (*expr, Topic::Phrase(text)));
+            // What is remembered is better told by the facts behind it.
+            let is_present = |id| model.latches_of([id]).is_empty();
+            let written = agent
+                .phrases
+                .iter()
+                .filter(|(expr, _)| is_present(*expr))
+                .map(|(expr, text)| (*expr, Topic::Phrase(text)));
             for (expr, topic) in percepts.chain(written) {
                 if !model.exprs.is_constant(expr) {
                     phrases.entry((AgentId(at as u32), expr)).or_insert(topic);

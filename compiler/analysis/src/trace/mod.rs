@@ -44,6 +44,8 @@ pub struct Trace {
     /// The world's variables, then the agents'.
     pub variables: Vec<Cell>,
     pub agents: Vec<String>,
+    /// The variables that hold what the agents happened to perceive, and which of them is awake.
+    pub percepts: Vec<String>,
     pub ticks: Vec<Tick>,
     pub loop_to: Option<usize>,
     pub show_phases: bool,
@@ -71,9 +73,13 @@ pub struct Tick {
     pub changes: Vec<(usize, Value)>,
     /// Actions of the tick before that changed nothing, because their guards were false.
     pub blocked: Vec<Line>,
+    /// What those actions changed and the rest of this tick changed back, as `x = 1`.
+    pub undone: Vec<String>,
     pub event: Option<Line>,
     /// The outcomes of the world's `random` statements.
     pub chances: Vec<Line>,
+    /// The values of [`Trace::percepts`].
+    pub percepts: Vec<Value>,
     /// Only the agents of which there is something to say.
     pub agents: Vec<Activity>,
     pub remarks: Vec<Remark>,

@@ -23,6 +23,7 @@ pub struct Recorder<'m> {
     reasons: Reasons,
     /// The variables of the trace.
     shown: Vec<VarId>,
+    perceiving: Vec<VarId>,
     /// The state at the last [`Recorder::take_tick`].
     previous: Option<State>,
     /// For each agent, what it perceived when it was last awake.
@@ -116,6 +117,7 @@ impl<'m> Recorder<'m> {
             machine,
             reasons,
             shown: of(Role::World).chain(of(Role::Agent)).collect(),
+            perceiving: of(Role::Percept).chain(of(Role::Awake)).collect(),
             previous: None,
             percepts: model.agents.iter().map(|agent| vec![None; agent.percepts.len()]).collect(),
             memories,
@@ -148,6 +150,7 @@ impl<'m> Recorder<'m> {
             case: model.params().map(|var| (model[var].name.clone(), self.value(var))).collect(),
             variables: self.shown.iter().map(cell).collect(),
             agents: model.agents.iter().map(|agent| agent.name.clone()).collect(),
+            percepts: self.perceiving.iter().map(|&var| model[var].name.clone()).collect(),
             ..Trace::default()
         }
     }
@@ -186,6 +189,7 @@ impl<'m> Recorder<'m> {
         };
         let changes = self.shown.iter().enumerate().filter(|(_, var)| changed(**var));
         tick.changes = changes.map(|(at, &var)| (at, self.value(var))).collect();
+        tick.percepts = self.perceiving.iter().map(|&var| self.value(var)).collect();
         tick.agents = self.activities.drain(..).filter(|activity| !activity.is_idle()).collect();
         self.previous = Some(state.clone());
         self.number += 1;
@@ -234,8 +238,18 @@ impl<'m> Recorder<'m> {
             }
             self.machine.run(&action.effect, chooser)?;
         }
+        let Some(old) = &self.previous else { return Ok(()) };
+        let moved =
+            self.shown.iter().filter(|var| old[var.index()] != self.machine.state[var.index()]);
+        let moved: Vec<_> = moved.map(|&var| (var, self.value(var))).collect();
         self.machine.run_event(chooser)?;
-        self.machine.run(&model.every_tick, chooser)
+        self.machine.run(&model.every_tick, chooser)?;
+        let undone = moved
+            .into_iter()
+            .filter(|(var, _)| old[var.index()] == self.machine.state[var.index()]);
+        self.tick.undone =
+            undone.map(|(var, value)| format!("{} = {value}", model[var].name)).collect();
+        Ok(())
     }
 
     fn note_percepts(&mut self) {

@@ -2,6 +2,7 @@
 
 mod dot;
 mod enums;
+mod names;
 mod prism;
 mod rules;
 mod smv;

@@ -137,6 +137,11 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
         let text = format!("{} has no effect, as its guard is false", action.text);
         items.push(placed(&text, Some(action.span), sources));
     }
+    items.extend(
+        tick.undone
+            .iter()
+            .map(|change| prose(&format!("an action sets `{change}`, which is then undone"))),
+    );
     if let Some(event) = &tick.event {
         items.push(placed(&format!("event {}", event.text), Some(event.span), sources));
     }

@@ -76,6 +76,7 @@ fn discard_name(reason: Discard) -> &'static str {
         Discard::NoOutcome => "no_outcome",
         Discard::NoScoredRow => "no_scored_row",
         Discard::NoNearTrace => "no_near_trace",
+        Discard::Repeat => "repeat",
         Discard::Ambiguous => "ambiguous",
         Discard::Faulty => "faulty",
     }

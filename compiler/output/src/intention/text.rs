@@ -163,6 +163,7 @@ fn discard_text(reason: Discard) -> &'static str {
         Discard::NoOutcome => "the trace does not reach the outcome",
         Discard::NoScoredRow => "no row is scored",
         Discard::NoNearTrace => "`near` leaves no other trace that reaches the outcome",
+        Discard::Repeat => "the trace had been drawn before",
         Discard::Ambiguous => "the trace does not settle what the actor remembers",
         Discard::Faulty => "the values give a fault or an error",
     }

@@ -44,7 +44,7 @@ pub fn comparison(monitoring: &Monitoring<'_>) -> Vec<Vec<Cell>> {
         each.sum()
     };
     let totals: Option<Vec<f64>> = cases.iter().map(total).collect();
-    if let Some(totals) = totals.filter(|totals| totals.iter().any(|it| it.is_finite())) {
+    if let Some(totals) = totals {
         let best = totals.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let cell = |&total: &f64| match total.is_finite() {
             true => number(total, totals.len() > 1 && !exceeds(best, total)),

@@ -8,6 +8,8 @@ use agentc_rules::Phase;
 pub struct LogWriter<'t> {
     heading: &'t Trace,
     values: Vec<Value>,
+    /// The columns of percepts, which a lab could not record.
+    percepts: &'t [String],
     run: u64,
     number: usize,
 }
@@ -15,14 +17,22 @@ pub struct LogWriter<'t> {
 impl<'t> LogWriter<'t> {
     /// The ticks of `heading` are not read.
     pub fn new(heading: &'t Trace, run: u64) -> Self {
-        Self { heading, values: Vec::new(), run, number: 0 }
+        Self { heading, values: Vec::new(), percepts: &[], run, number: 0 }
+    }
+
+    /// With these, a counterexample leaves no verdict on its own question undetermined.
+    pub fn with_percepts(self) -> Self {
+        Self { percepts: &self.heading.percepts, ..self }
     }
 
     pub fn header(&self) -> String {
         let Trace { case, variables, agents, .. } = self.heading;
         let params = case.iter().map(|(name, _)| name);
-        let names: Vec<&String> =
-            params.chain(variables.iter().map(|cell| &cell.name)).chain(agents).collect();
+        let names: Vec<&String> = params
+            .chain(variables.iter().map(|cell| &cell.name))
+            .chain(agents)
+            .chain(self.percepts)
+            .collect();
         // A name of the model's that is also the name of a counter needs both to be spelled out.
         let counters =
             ["run", "tick"].map(|counter| match names.iter().any(|name| *name == counter) {
@@ -51,9 +61,11 @@ impl<'t> LogWriter<'t> {
         });
         let actions = (0..agents.len())
             .map(|agent| decided(tick.actions_of(agent).collect::<Vec<_>>().join(" ")));
+        let percepts =
+            tick.percepts[..self.percepts.len()].iter().map(|value| decided(value.to_string()));
         let counters = [self.run.to_string(), self.number.to_string()];
         self.number += 1;
-        record(counters.into_iter().chain(params).chain(values).chain(actions))
+        record(counters.into_iter().chain(params).chain(values).chain(actions).chain(percepts))
     }
 }
 

@@ -30,7 +30,7 @@ pub fn text(trace: &Trace, sources: &Sources) -> String {
 
 /// A log that `monitor` reads back.
 pub fn csv(trace: &Trace) -> String {
-    let mut writer = LogWriter::new(trace, 1);
+    let mut writer = LogWriter::new(trace, 1).with_percepts();
     let header = writer.header();
     trace.ticks.iter().fold(header, |text, tick| text + &writer.row(tick))
 }

@@ -111,6 +111,10 @@ impl<'t> Narrator<'t> {
                 action.span,
             )
         });
+        let undone = tick
+            .undone
+            .iter()
+            .map(|change| format!("an action sets {change}, which is then undone"));
         let event = tick.event.iter().map(|event| format!("event {}", event.text));
         let chances = tick
             .chances
@@ -120,7 +124,13 @@ impl<'t> Narrator<'t> {
         let changes =
             self.assignments(tick.changes.iter().filter(|(at, _)| cells[*at].agent.is_none()));
         let changes = changes.map(|changes| format!("world: {changes}"));
-        blocked.chain(event).chain(chances).chain(changes).map(|text| (0, text)).collect()
+        blocked
+            .chain(undone)
+            .chain(event)
+            .chain(chances)
+            .chain(changes)
+            .map(|text| (0, text))
+            .collect()
     }
 
     fn sights(&self, activity: &Activity) -> Vec<Sentence> {

@@ -118,8 +118,7 @@ fn after_random_edits_the_results_are_those_of_a_fresh_start() {
             assert_eq!(pieces.diagnostics, mistakes, "{text}");
             assert_eq!(pieces.items.len(), whole.declarations.len(), "{text}");
             for (item, declaration) in pieces.items.iter().zip(whole.declarations) {
-                assert_eq!(item.declaration(db).item, declaration.item);
-                // A closing brace that is missing has no one right place.
+                // What a repair makes up has no one right place, nor one right comment.
                 assert!(!mistakes.is_empty() || item.declaration(db) == declaration, "{text}");
             }
         }

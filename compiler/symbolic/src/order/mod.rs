@@ -3,10 +3,12 @@
 //! A diagram must carry across each level what the variables above it mean for those below. So an
 //! order is judged by its *width*: summed over the levels, the bits above that are tied to something
 //! below. Variables that concern many others go first. The rest are grouped by array index, or by
-//! their ties where that is much narrower. Last, integers that meet in arithmetic are interleaved.
+//! their ties where that is much narrower. Last, related delay lines are interleaved, and so are
+//! integers that meet in arithmetic.
 //!
 //! Names settle every draw, so the order of declarations has no effect.
 
+mod delays;
 mod interleave;
 mod ties;
 
@@ -31,6 +33,7 @@ pub(crate) fn arrange(model: &Model, program: &Program, terms: &mut Terms) -> Ve
     let has_arrays = cells.iter().any(Option::is_some);
     let ties_win = !has_arrays || 2 * graph.width(&by_ties) < graph.width(&by_index);
     let order = if ties_win { by_ties } else { by_index };
+    let order = delays::side_by_side(model, order, &graph.ties.neighbours);
     let mut copies = vec![Vec::new(); program.slots.len()];
     for (at, slot) in program.slots.iter().enumerate() {
         copies[slot.copy_of.map_or(at, VarId::index)].push(VarId(at as u32));

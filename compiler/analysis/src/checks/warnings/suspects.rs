@@ -223,8 +223,8 @@ fn warning(kind: Kind, span: Span, name: &str) -> Diagnostic {
         Kind::Action => (
             "W004",
             format!("the action `{name}` is never performed"),
-            "nothing calls for it at any reachable tick",
-            "an agent acts only when a behaviour, its program or a plan says `do`",
+            "no reachable tick has it",
+            "an agent acts only when a behaviour, its program or a plan says `do`, and a plan's `do` fails while the action's guard is false",
         ),
         Kind::Event => (
             "W004",

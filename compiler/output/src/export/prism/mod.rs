@@ -12,8 +12,9 @@ use std::collections::BTreeSet;
 use agentc_rules::{Body, Domain, ExprId, Extreme, Model, Probability, Role, Sort, VarId};
 use agentc_syntax::Diagnostic;
 
+use super::names::Identifiers;
 use commands::{Command, FINISHED, START};
-use print::{Names, Printer};
+use print::Printer;
 use slots::Rules;
 
 pub fn prism(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
@@ -97,10 +98,10 @@ impl<'a> Writer<'a> {
         let fault = self.rules.fault;
         let fault = if slots.contains(&fault) { self.printer.name(fault) } else { "false" };
         lines.push(format!("label \"fault\" = {fault};"));
-        let mut names = Names::default();
+        let mut names = Identifiers::prism();
         for (name, term) in terms(self.model) {
             lines.push(String::new());
-            lines.extend(self.property(&names.unique(&name), term));
+            lines.extend(self.property(&names.fresh(&name), term));
         }
         lines.join("\n") + "\n"
     }

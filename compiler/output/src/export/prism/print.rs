@@ -1,42 +1,14 @@
 //! Expressions and names as PRISM writes them. Fractions become doubles there.
 
 use agentc_rules::{Expr, ExprId, Exprs, Real, Sort, Unary, VarId, show_number};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::slots::Rules;
+use crate::export::names::Identifiers;
 
 /// A text becomes a `formula` if it is used twice and longer than the first, or longer than the second.
 const LONGEST_REPEATED: usize = 40;
 const LONGEST: usize = 400;
-
-/// The words of PRISM and Storm, and the names that every translation uses.
-const RESERVED: &str = "A bool C ceil clock const ctmc ctmdp double dtmc E endinit endinvariant endmodule \
-    endobservables endplayer endrewards endsystem F false filter floor formula func G global I init int \
-    invariant label log ma max mdp min mod module nondeterministic observable observables of P player Pmax \
-    Pmin pomdp popta pow prob probabilistic pta R rate rewards Rmax Rmin round S smg stochastic system true \
-    U W X finished next_step pc rules step";
-
-#[derive(Default)]
-pub struct Names(FxHashSet<String>, FxHashMap<String, usize>);
-
-impl Names {
-    pub fn unique(&mut self, text: &str) -> String {
-        let words: Vec<&str> = text
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .collect();
-        let mut stem: String = words.join("_").chars().take(60).collect();
-        if !stem.starts_with(|c: char| c.is_ascii_alphabetic()) {
-            stem.insert(0, 'v');
-        }
-        let (mut name, count) = (stem.clone(), self.1.entry(stem.clone()).or_default());
-        while RESERVED.split_whitespace().any(|word| word == name) || !self.0.insert(name.clone()) {
-            *count += 1;
-            name = format!("{stem}_{count}");
-        }
-        name
-    }
-}
 
 pub struct Printer<'a> {
     exprs: &'a Exprs,
@@ -50,10 +22,10 @@ pub struct Printer<'a> {
 impl<'a> Printer<'a> {
     /// For these expressions only.
     pub fn new(rules: &'a Rules, roots: Vec<ExprId>) -> Self {
-        let (exprs, mut names) = (&rules.exprs, Names::default());
+        let (exprs, mut names) = (&rules.exprs, Identifiers::prism());
         let mut printer = Self {
             exprs,
-            names: rules.slots.iter().map(|(name, _)| names.unique(name)).collect(),
+            names: rules.slots.iter().map(|(name, _)| names.fresh(name)).collect(),
             texts: FxHashMap::default(),
             formulas: Vec::new(),
             read: exprs.variables(roots.iter().copied()),
@@ -79,7 +51,7 @@ impl<'a> Printer<'a> {
             if text.len() > if uses[&id] > 1 { LONGEST_REPEATED } else { LONGEST }
                 && !matches!(exprs[id], Expr::Var(_))
             {
-                let name = names.unique(&format!("f{}", printer.formulas.len() + 1));
+                let name = names.fresh(&format!("f{}", printer.formulas.len() + 1));
                 printer.formulas.push(format!("formula {name} = {text};"));
                 text = name;
             }
@@ -135,7 +107,7 @@ impl<'a> Printer<'a> {
             Expr::Or(all) => joined(all, &truth, " | "),
             Expr::Sum(all) => joined(all, &number, " + "),
             Expr::Equal(a, b) if [a, b].map(|id| self.exprs.sort(*id)) == [Sort::Bool; 2] => {
-                joined(&[*a, *b], &truth, " <=> ")
+                joined(&[*a, *b], &truth, " = ")
             }
             Expr::Equal(a, b) => joined(&[*a, *b], &number, " = "),
             Expr::Less(a, b) => joined(&[*a, *b], &number, " < "),

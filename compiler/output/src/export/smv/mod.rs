@@ -1,16 +1,15 @@
 //! The rules and their questions as a model for NuSMV.
 
 mod execute;
-mod names;
 mod system;
 mod terms;
 
 use agentc_rules::{Body, Domain, ExprId, Formula, Model, Question, QuestionKind, Role, Temporal};
 use agentc_syntax::Diagnostic;
 
-use self::names::Identifiers;
 use self::system::{Kind, System};
 use self::terms::{About, Obstacle, Terms, Type};
+use super::names::Identifiers;
 
 /// `eventually(p, n)` is written as this many nested `X` at most.
 const LONGEST_WINDOW: u32 = 500;
@@ -141,7 +140,7 @@ impl Writer<'_> {
         }
         self.fairness(model);
         let model_text = std::mem::take(&mut self.text);
-        let mut names = Identifiers::default();
+        let mut names = Identifiers::smv();
         for (question, formula) in questions {
             self.question(model, question, formula, &mut names);
         }

@@ -5,9 +5,9 @@ use agentc_rules::{
 };
 use indexmap::{IndexMap, IndexSet};
 
-use super::names::Identifiers;
 use super::system::{Kind, System};
 use crate::export::enums::{Enums, Names, sizes, uses};
+use crate::export::names::Identifiers;
 
 /// A smaller term is repeated and not defined.
 const SMALLEST_DEFINED: u32 = 8;
@@ -75,7 +75,7 @@ fn either(condition: String, a: String, b: String) -> String {
 
 impl<'s> Terms<'s> {
     pub fn new(system: &'s System, roots: impl IntoIterator<Item = ExprId>) -> Self {
-        let (exprs, mut identifiers) = (&system.exprs, Identifiers::default());
+        let (exprs, mut identifiers) = (&system.exprs, Identifiers::smv());
         let variables =
             system.symbols.iter().map(|symbol| identifiers.fresh(&symbol.name)).collect();
         let shared = uses(exprs, roots)

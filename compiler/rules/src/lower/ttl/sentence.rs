@@ -231,6 +231,9 @@ impl Compiler<'_> {
     ) -> Result<Formula, Refusal> {
         let temporal = |operator| Formula::Linear(Box::new(operator));
         let with_sign = |formula| if sign { formula } else { Formula::Not(Box::new(formula)) };
+        let span = self.origin.span;
+        let marked =
+            |formula| Formula::Labelled { text: String::new(), span, formula: Box::new(formula) };
         Ok(match linear {
             Linear::Past(statement) => {
                 let truth = self.present_truth(statement, pasts)?;
@@ -262,7 +265,9 @@ impl Compiler<'_> {
                 return Err(Refusal::TooManyBits(*ticks));
             }
             Linear::After(ticks, a) => {
-                (0..*ticks).fold(self.signed(a, sign, pasts)?, |a, _| temporal(Temporal::Next(a)))
+                let then = self.signed(a, sign, pasts)?;
+                let then = if *ticks > 0 { marked(then) } else { then };
+                (0..*ticks).fold(then, |a, _| temporal(Temporal::Next(a)))
             }
             Linear::Within(ticks, a) => {
                 let ticks = u32::try_from(*ticks).map_err(|_| Refusal::HugeOffset(*ticks))?;
@@ -270,7 +275,7 @@ impl Compiler<'_> {
             }
             Linear::Eventually(a) => {
                 let operator = if sign { Temporal::Eventually } else { Temporal::Always };
-                temporal(operator(self.signed(a, sign, pasts)?))
+                temporal(operator(marked(self.signed(a, sign, pasts)?)))
             }
             Linear::Until(a, b) => with_sign(temporal(Temporal::Until(
                 self.formula(a, pasts)?,

@@ -342,6 +342,7 @@ fn holds_at(
                 .find(|&at| holds(b, at) || !holds(a, at))
                 .is_some_and(|at| holds(b, at)),
         },
+        Formula::Labelled { formula, .. } => holds(formula, at),
         _ => panic!("{formula:?} is not linear"),
     }
 }

@@ -475,7 +475,11 @@ impl<'a, 's> Explainer<'a, 's> {
 
     fn words(&self, node: NodeId) -> Option<(String, Span)> {
         match self.checker.query.node(node) {
-            Node::Labelled(Formula::Labelled { text, span, .. }, _) => Some((text.clone(), *span)),
+            Node::Labelled(Formula::Labelled { text, span, .. }, _) => {
+                let words =
+                    if text.is_empty() { "what the sentence asks of this tick" } else { text };
+                Some((words.to_owned(), *span))
+            }
             Node::Condition(_, parts @ [first, ..]) => {
                 let texts: Vec<&str> =
                     parts.iter().take(3).map(|part| part.text.as_str()).collect();

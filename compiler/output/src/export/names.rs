@@ -1,20 +1,46 @@
-//! Identifiers that SMV accepts.
+//! Identifiers that SMV or PRISM accepts.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// NuSMV's and nuXmv's keywords with a small letter. Those in capitals are avoided all together.
-const KEYWORDS: &str = "abs acos array asin atan bool boolean case clock continuous cos count esac exp extend floor in init \
+const SMV_WORDS: &str = "abs acos array asin atan bool boolean case clock continuous cos count esac exp extend floor in init \
                         integer itype ln main max min mod next noncontinuous of pi pow process real resize running self signed sin \
                         sizeof sqrt swconst tan time timed toint typeof union unsigned uwconst word word1 xnor xor Integer Real Word";
 
-#[derive(Default)]
+/// The words of PRISM and Storm, and the names that every translation uses.
+const PRISM_WORDS: &str = "A bool C ceil clock const ctmc ctmdp double dtmc E endinit endinvariant endmodule \
+    endobservables endplayer endrewards endsystem F false filter floor formula func G global I init int \
+    invariant label log ma max mdp min mod module nondeterministic observable observables of P player Pmax \
+    Pmin pomdp popta pow prob probabilistic pta R rate rewards Rmax Rmin round S smg stochastic system true \
+    U W X finished next_step pc rules step";
+
 pub(super) struct Identifiers {
+    is_reserved: fn(&str) -> bool,
     taken: FxHashSet<String>,
     uses: FxHashMap<String, u32>,
     constants: FxHashMap<String, String>,
 }
 
+fn is_among(words: &str, name: &str) -> bool {
+    words.split_whitespace().any(|word| word == name)
+}
+
 impl Identifiers {
+    pub fn smv() -> Self {
+        Self::new(|name| {
+            name.bytes().all(|byte| byte.is_ascii_uppercase()) || is_among(SMV_WORDS, name)
+        })
+    }
+
+    pub fn prism() -> Self {
+        Self::new(|name| is_among(PRISM_WORDS, name))
+    }
+
+    fn new(is_reserved: fn(&str) -> bool) -> Self {
+        let (taken, uses, constants) = Default::default();
+        Self { is_reserved, taken, uses, constants }
+    }
+
     /// `mouse.performs(goto(p1))` becomes `mouse_performs_goto_p1`.
     pub fn fresh(&mut self, name: &str) -> String {
         let mut plain = String::new();
@@ -30,9 +56,7 @@ impl Identifiers {
         if !plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
             plain.insert(0, 'v');
         }
-        if plain.bytes().all(|byte| byte.is_ascii_uppercase())
-            || KEYWORDS.split_whitespace().any(|keyword| keyword == plain)
-        {
+        if (self.is_reserved)(&plain) {
             plain.push('_');
         }
         let mut identifier = plain.clone();
