@@ -69,9 +69,9 @@ WORLDS = (
     Instance("holes", "N=24", "-df -mono"),
 )
 AGENTS = (
-    Instance("mouse_maze", "N=48", "-df"),
-    Instance("convoy", "N=6 L=16", "-df -dynamic"),
-    Instance("relay", "N=16", "-df"),
+    Instance("mouse_maze", "N=40", "-df"),
+    Instance("convoy", "N=6 L=16", "-dynamic"),
+    Instance("relay", "N=12", "-df"),
 )
 ALONE = (
     Instance("philosophers", "N=1000"),

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::{BROKEN, EVERY_KIND, FAULTY, WARNED, assert_status, document, folder_of, items};
-use crate::support::{Folder, check, repository, run};
+use crate::support::{Folder, check, run, text_of};
 
-fn schema() -> Value {
-    let text = std::fs::read_to_string(repository().join("docs/report.schema.json")).unwrap();
-    serde_json::from_str(&text).unwrap()
+fn schema(name: &str) -> Value {
+    serde_json::from_str(&text_of(&format!("docs/{name}.schema.json"))).unwrap()
 }
 
 /// The published schema lets later versions add fields. This one shows that it describes today's.
@@ -40,7 +39,7 @@ fn reports() -> Vec<Value> {
 
 #[test]
 fn every_kind_of_report_fits_the_published_schema() {
-    let mut closed = schema();
+    let mut closed = schema("report");
     assert!(jsonschema::meta::is_valid(&closed));
     close(&mut closed);
     let validator = jsonschema::validator_for(&closed).unwrap();
@@ -54,7 +53,7 @@ fn every_kind_of_report_fits_the_published_schema() {
 
 #[test]
 fn the_schema_refuses_a_damaged_report() {
-    let validator = jsonschema::validator_for(&schema()).unwrap();
+    let validator = jsonschema::validator_for(&schema("report")).unwrap();
     let report = document(&check(FAULTY, &["--stats"]));
     let damages = [
         ("/files/0/states", json!(1)),
@@ -142,4 +141,17 @@ fn traces_are_written_as_logs_that_monitor_reads() {
     let outcome = folder.run(&["monitor", "main.agent", log]);
     assert_status(&outcome, 1);
     super::assert_contains(&outcome.stdout, "violated");
+}
+
+#[test]
+fn the_json_of_monitor_has_its_schema() {
+    let mut schema = schema("monitor");
+    close(&mut schema);
+    let logs = ["examples/tmaze.csv", "examples/tmaze_as_exported.csv", "missing.csv"];
+    let report =
+        document(&run(
+            &[&["monitor", "examples/tmaze_lab.agent", "--format", "json"], &logs[..]].concat()
+        ));
+    assert_eq!(items(&report["files"][1]["runs"]).len(), 3);
+    jsonschema::validate(&schema, &report).unwrap();
 }

@@ -186,9 +186,10 @@ fn near_draws_uniformly_among_the_other_valid_traces() {
         counts
     };
     assert_eq!(agencies(""), [(6, 1), (8, 1), (10, 1)].into());
+    // With other consts, the recorded trace is a counterfactual too.
     let counts = agencies("vary: idle in 0.0..1.0;");
-    assert_eq!(counts.keys().copied().collect::<Vec<_>>(), [6, 8, 10]);
-    assert!(counts.values().all(|count| (67..=133).contains(count)), "{counts:?}");
+    assert_eq!(counts.keys().copied().collect::<Vec<_>>(), [6, 7, 8, 10]);
+    assert!(counts.values().all(|count| (45..=105).contains(count)), "{counts:?}");
 }
 
 #[test]

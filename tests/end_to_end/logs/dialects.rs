@@ -145,7 +145,7 @@ fn a_table_above_a_better_header_is_not_a_title() {
     assert_refused(&monitor(LAB, "run,level\nA,7\nrun,level,lit\nB,0,no\n", &[]), "run.csv:4:");
     assert_refused(&monitor(LAB, "level\n7\nlevel,lit\n0,no\n", &[]), "run.csv:3:");
     let source =
-        "world { var lit: bool = true; var level: bool = true; var got: {lit, level} = lit; }";
+        "world { var lit: bool = true; var level: bool = true; var got: {lit, level} = any; }";
     assert_eq!(runs(&monitor(source, "got,notes\nlit,level\n", &[]))[0]["ticks"], 1);
     let outcome = monitor(LAB, "Room,3,east\nlit,level\nno,0\n", &[]);
     assert_contains(&outcome.stderr, "run.csv:1:1: this row stands above the header");
@@ -154,6 +154,10 @@ fn a_table_above_a_better_header_is_not_a_title() {
 #[test]
 fn what_is_read_otherwise_than_it_may_be_meant_gets_a_warning() {
     assert_contains(&monitor(LAB, "lit,,level\nno,7,0\n", &[]).stderr, "column has no header");
+    assert_contains(
+        &monitor(LAB, "run,tick,level\nA,0,1\nTotal,9,1\n", &[]).stderr,
+        "run.csv:3:2: this run starts after",
+    );
     let mapped =
         format!("{LAB} log sheet {{ run: \"ID\"; lit: \"Lamp\"; level: \"Level\" after 1; }}");
     assert_contains(&monitor(&mapped, "Lamp,Level\nno,0\n", &[]).stderr, "without its `after 1`");

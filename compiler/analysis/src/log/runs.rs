@@ -101,6 +101,11 @@ impl Runs {
                 format!("{} lies before the first tick, which is {first}", quoted(text)),
             ));
         };
+        if last.is_none() && tick > 0 {
+            let warning = Diagnostic::warning("W401", "this run starts after the first tick, so the ticks before are unknown")
+                .help("if the count starts from 1, say so in a `log` declaration; if this is a row of totals, remove it");
+            warnings.add(sheet.at(warning, record.line, at));
+        }
         let error = match last {
             Some((_, line)) if tick < following => {
                 let message = format!("tick {} does not come after the tick of row {line}", quoted(text));
