@@ -5,6 +5,7 @@ import math
 import os
 import re
 import resource
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -32,7 +33,8 @@ class Run:
 
 def run(command: Sequence[str | Path], cap: float) -> Run:
     """Runs a command for at most about `cap` seconds of CPU time in each process."""
-    limit = math.ceil(cap)
+    # The kernel counts more coarsely than `wait4`, and must not stop a run that is within the cap.
+    limit = math.ceil(cap) + 1
 
     def restrict() -> None:
         resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1))
@@ -43,7 +45,7 @@ def run(command: Sequence[str | Path], cap: float) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-        if process.returncode != 0 and seconds > limit - 0.1:
+        if process.returncode != 0 and (seconds > cap or process.returncode == -signal.SIGXCPU):
             return Run(cap, megabytes, None)
         output.seek(0)
         errors.seek(0)
