@@ -11,11 +11,14 @@ import { editors, repository, sandbox } from "./support.mjs";
 
 const SETTINGS = {
   "chat.disableAIFeatures": true,
+  "editor.autoClosingBrackets": "never",
+  "editor.autoClosingQuotes": "never",
   "editor.minimap.enabled": false,
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "files.autoSave": "off",
-  "workbench.colorTheme": "Default Light Modern",
+  "workbench.colorTheme": "Light Modern",
+  "workbench.editor.useModal": "off",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
@@ -24,8 +27,7 @@ export async function start() {
   const { home, project, env } = sandbox();
   const data = join(home, "data");
   mkdirSync(join(data, "User"), { recursive: true });
-  const configure = (more) => writeFileSync(join(data, "User/settings.json"), JSON.stringify({ ...SETTINGS, ...more }));
-  configure({});
+  writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));
 
   // The wrapper script would hide the server's process, and a gallery would be contacted.
   const node = join(editors, "bin/node");
@@ -57,7 +59,7 @@ export async function start() {
       await once(server, "exit");
     }
   }
-  return { page, project, configure, stop };
+  return { page, project, stop };
 }
 
 function address(server) {

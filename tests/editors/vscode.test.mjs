@@ -38,8 +38,19 @@ const sourceLine = (text) => page.locator(".view-line", { hasText: text }).first
 const panel = () => page.frameLocator("iframe.webview").frameLocator("#active-frame");
 const cursorAt = (place) => page.locator(".statusbar-item", { hasText: place }).waitFor();
 
+// VS Code drops a click on a lens that it is redrawing, and a request for fixes while it redraws squiggles.
+async function insist(action, effect, tries = 8) {
+  await action();
+  await effect.waitFor({ timeout: 5000 }).catch((error) => {
+    if (tries === 1) {
+      throw error;
+    }
+    return insist(action, effect, tries - 1);
+  });
+}
+
 async function palette(input, row) {
-  await page.keyboard.press("F1");
+  await insist(() => page.keyboard.press("F1"), page.locator(".quick-input-box input"));
   await page.locator(".quick-input-box input").fill(input);
   await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row }).waitFor();
   await page.keyboard.press("Enter");
@@ -54,6 +65,22 @@ async function goTo(line, column) {
   await cursorAt(`Ln ${line}, Col ${column}`);
 }
 
+// Settings are typed in, because code-server may not notice a file that changes on disk.
+async function configure(settings) {
+  await run("View: Focus First Editor Group");
+  await run("Preferences: Open Workspace Settings (JSON)");
+  const file = page.locator('.monaco-editor[data-uri$="settings.json"]');
+  await file.locator(".view-lines").click();
+  await page.keyboard.press("Control+a");
+  await page.keyboard.press("Delete");
+  await page.keyboard.insertText(JSON.stringify(settings));
+  await page.locator(".tab.dirty", { hasText: "settings.json" }).waitFor();
+  await page.keyboard.press("Control+s");
+  await page.locator(".tab.dirty", { hasText: "settings.json" }).waitFor({ state: "detached" });
+  await run("View: Revert and Close Editor");
+  await file.waitFor({ state: "detached" });
+}
+
 step("a typo gets a squiggle, and its quick fix mends it", async () => {
   await page.locator(".statusbar-item", { hasText: /^\s*agentc\s*$/ }).waitFor();
   await run("View: Toggle Primary Side Bar Visibility");
@@ -63,8 +90,8 @@ step("a typo gets a squiggle, and its quick fix mends it", async () => {
   await sourceLine("not scren and").waitFor();
   await page.locator(".squiggly-error").first().waitFor();
   await page.locator(".lightBulbWidget, .codicon-gutter-lightbulb-auto-fix, .codicon-gutter-lightbulb").first().waitFor();
-  await page.keyboard.press("Control+.");
-  await page.locator(".action-widget .monaco-list-row.focused", { hasText: "screen" }).waitFor();
+  const fix = page.locator(".action-widget .monaco-list-row.focused", { hasText: "screen" });
+  await insist(() => page.keyboard.press("Control+."), fix);
   await screenshot("quick-fix");
   await page.keyboard.press("Enter");
   await sourceLine("AG (not screen and food_is_hidden").waitFor();
@@ -77,7 +104,8 @@ step("each question shows its verdict", async () => {
 });
 
 step("the counterexample opens, and a cause leads to its line", async () => {
-  await lens("fails in 1 of 4 cases").getByText("show counterexample").click();
+  const link = lens("fails in 1 of 4 cases").getByText("show counterexample");
+  await insist(() => link.click(), page.locator(".tab", { hasText: "Trace of well_being" }));
   await panel().locator(".ticks").getByText("goto(p1)").first().waitFor();
   await screenshot("counterexample");
   const line = lineOf("event move_food");
@@ -99,7 +127,7 @@ step("the panel follows an edit, and shows the user's text as text", async () =>
 step("the panel follows the theme", async () => {
   const redOfInk = () => panel().locator(".agentc").evaluate((it) => Number(/\d+/.exec(getComputedStyle(it).color)[0]));
   assert.ok((await redOfInk()) < 100);
-  editor.configure({ "workbench.colorTheme": "Default Dark Modern" });
+  await configure({ "workbench.colorTheme": "Dark Modern" });
   await panel().locator("body.vscode-dark").waitFor();
   assert.ok((await redOfInk()) > 150);
   await screenshot("dark");
@@ -121,7 +149,7 @@ step("the executable rules open beside the source", async () => {
 });
 
 step("without live verdicts, questions are answered on request", async () => {
-  editor.configure({ "agentc.liveVerdicts": false });
+  await configure({ "agentc.liveVerdicts": false });
   await goTo(lineOf("query well_being"), 1);
   await lens("not checked yet").waitFor();
   await run("agentc: Answer Every Question");
@@ -129,12 +157,12 @@ step("without live verdicts, questions are answered on request", async () => {
 });
 
 step("a missing executable gets a message that says what to do", async () => {
-  editor.configure({ "agentc.path": "./missing/agentc" });
+  await configure({ "agentc.path": "./missing/agentc" });
   const message = page.locator(".notification-list-item", { hasText: "missing/agentc was not found" });
   await message.getByText("Correct the setting agentc.path").waitFor();
   await message.getByRole("button", { name: "Open Settings" }).waitFor();
   await lens("cases").waitFor({ state: "detached" });
 
-  editor.configure({});
+  await configure({});
   await lens("fails in 1 of 4 cases").waitFor();
 });
