@@ -230,3 +230,20 @@ fn the_bytes_do_not_depend_on_the_number_of_jobs() {
         assert_eq!((one.stdout, one.stderr), (many.stdout, many.stderr));
     }
 }
+
+#[test]
+fn a_shortest_run_that_costs_too_much_gives_way_to_another() {
+    let path = "tests/bench/models/philosophers.agent";
+    for (seats, gives_way) in [(6, false), (60, true)] {
+        let size = format!("N={seats}");
+        let command = ["check", path, "--set", &size, "--only", "can_deadlock", "--format", "json"];
+        let result = crate::support::run(&command).result("can_deadlock");
+        let trace = &result["cases"][0]["trace"];
+        assert_eq!(trace["#meta"].to_string().contains("may not be the shortest"), gives_way);
+        // Each philosopher must get hungry and take a fork.
+        let states = trace["states"].as_array().unwrap();
+        assert!(states.len() == 2 * seats + 1 || gives_way && states.len() > 2 * seats);
+        let last = states[states.len() - 1]["stage"].to_string();
+        assert_eq!(last.matches("has_left").count(), seats);
+    }
+}

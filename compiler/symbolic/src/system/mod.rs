@@ -136,6 +136,11 @@ impl<'s> System<'s> {
         }
     }
 
+    /// Counts work on sets towards the effort of an [`System::attempt`].
+    pub(crate) fn charge(&self, operations: usize) -> Result<()> {
+        self.table.borrow_mut().charge(operations)
+    }
+
     /// Runs `work` on this system, but gives `None` once it has cost `effort` operations. Calls may
     /// nest. `work` must pass on every error that it gets.
     pub fn attempt<T>(&self, effort: u64, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {

@@ -4,7 +4,10 @@ use std::cell::Cell;
 
 use super::{LONGEST, LOST, TOO_LONG};
 use crate::logic::graph::Graph;
-use crate::{Result, Set, Step};
+use crate::{Result, Set, Step, System};
+
+/// Layers are kept outside the table, where a node costs about as much as this many operations in it.
+const EFFORT_PER_NODE: usize = 16;
 
 pub(super) struct Router<'a, 's> {
     pub graph: Graph<'a, 's>,
@@ -26,9 +29,11 @@ impl Layers {
         Self { all: Vec::new(), frontier: first.clone(), seen: first.clone() }
     }
 
-    fn push(&mut self, next: &Set) {
+    fn push(&mut self, next: &Set, system: &System<'_>) -> Result<()> {
+        system.charge(EFFORT_PER_NODE * (next.nodes() + self.seen.nodes()))?;
         self.all.push(std::mem::replace(&mut self.frontier, next.minus(&self.seen)));
         self.seen = self.seen.or(&self.frontier);
+        Ok(())
     }
 }
 
@@ -61,9 +66,10 @@ impl Router<'_, '_> {
                 return Err(TOO_LONG);
             } else if ahead.frontier.nodes() <= behind.frontier.nodes() {
                 ahead.frontier = ahead.frontier.and(within);
-                ahead.push(&graph.image(Step::Tick, &ahead.frontier)?);
+                ahead.push(&graph.image(Step::Tick, &ahead.frontier)?, graph.system)?;
             } else {
-                behind.push(&graph.preimage(Step::Tick, &behind.frontier)?.and(within));
+                let earlier = graph.preimage(Step::Tick, &behind.frontier)?.and(within);
+                behind.push(&earlier, graph.system)?;
             }
         }
         let mut way = vec![self.point(&ahead.frontier.and(&behind.frontier))?];
