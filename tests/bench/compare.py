@@ -47,8 +47,8 @@ SHUFFLES = 4
 class Instance:
     family: str
     sizes: str
-    # NuSMV's likely best flags. Trying them first lets the other settings be cut off sooner.
-    first_flags: str = ""
+    # NuSMV's likely best setting. Trying it first lets the others be cut off sooner.
+    first: str = ""
 
     def __str__(self) -> str:
         return f"`{self.family}` {self.sizes}"
@@ -60,18 +60,18 @@ class Instance:
 
 
 WORLDS = (
-    Instance("robots", "N=4 G=14", "-df"),
-    Instance("robots", "N=5 G=6", "-df"),
-    Instance("philosophers", "N=50", "-mono"),
-    Instance("token_ring", "N=60", "-mono"),
-    Instance("gossip", "N=6"),
-    Instance("forager", "N=36"),
-    Instance("holes", "N=24", "-df -mono"),
+    Instance("robots", "N=4 G=14", "trans -df"),
+    Instance("robots", "N=5 G=6", "trans -df"),
+    Instance("philosophers", "N=50", "trans -mono"),
+    Instance("token_ring", "N=60", "trans -mono"),
+    Instance("gossip", "N=6", "assign -df -mono"),
+    Instance("forager", "N=36", "trans"),
+    Instance("holes", "N=24", "assign -df -mono"),
 )
 AGENTS = (
-    Instance("mouse_maze", "N=40", "-df"),
-    Instance("convoy", "N=6 L=16", "-dynamic"),
-    Instance("relay", "N=12", "-df"),
+    Instance("mouse_maze", "N=40", "export -df -mono"),
+    Instance("convoy", "N=6 L=16", "export -dynamic"),
+    Instance("relay", "N=20", "export -dynamic"),
 )
 ALONE = (
     Instance("philosophers", "N=1000"),
@@ -111,8 +111,12 @@ class Bench:
         best, setting = Run(self.cap, 0.0, None), "none finishes"
         path = self.scratch / "model.smv"
         offered = FLAGS if instance.family in smv.FAMILIES else EXPORT_FLAGS
-        flag_sets = sorted(offered, key=lambda flags: flags != instance.first_flags)
-        for (encoding, model), flags in product(self.models(instance), flag_sets):
+        trials = {
+            f"{encoding} {flags}".strip(): (model, flags)
+            for (encoding, model), flags in product(self.models(instance), offered)
+        }
+        for name in sorted(trials, key=lambda name: name != instance.first):
+            model, flags = trials[name]
             path.write_text(model)
             theirs = run([nusmv, "-dcx", *flags.split(), path], best.seconds)
             if theirs.output is None:
@@ -120,9 +124,9 @@ class Bench:
                     best = max(best, theirs, key=lambda each: each.megabytes)
                 continue
             if ours.output and their_verdicts(model, theirs.output) != our_verdicts(ours.output):
-                raise SystemExit(f"the verdicts differ on {instance}, {encoding} {flags}")
+                raise SystemExit(f"the verdicts differ on {instance}, {name}")
             if theirs.seconds < best.seconds:
-                best, setting = theirs, f"{encoding} {flags}".strip()
+                best, setting = theirs, name
         return best, setting
 
     def against_nusmv(self, instances: tuple[Instance, ...]) -> None:
