@@ -71,7 +71,7 @@ WORLDS = (
 AGENTS = (
     Instance("mouse_maze", "N=40", "export -df -mono"),
     Instance("convoy", "N=6 L=16", "export -dynamic"),
-    Instance("relay", "N=20", "export -dynamic"),
+    Instance("relay", "N=14", "export -dynamic"),
 )
 ALONE = (
     Instance("philosophers", "N=1000"),

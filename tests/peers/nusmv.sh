@@ -17,4 +17,5 @@ trap 'rm -rf "$generated"' EXIT
 cargo build --quiet --workspace --all-targets
 target/debug/examples/generate "$generated" "${1:-200}" "${2:-0}"
 python3 tests/peers/nusmv_compare.py target/debug/agentc "$environment/bin/python" \
-  examples tests/bench/models tests/end_to_end/language/cases tests/peers/hostile_names.agent "$generated"
+  examples tests/bench/models tests/end_to_end/language/cases tests/peers/hostile_names.agent \
+  tests/peers/compassion.agent "$generated"

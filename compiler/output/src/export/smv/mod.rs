@@ -93,11 +93,15 @@ fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula,
         .contains(&|it| matches!(it, Formula::Within(ticks, _) if *ticks > LONGEST_WINDOW))
     {
         Err("this window is too long to spell out in LTL")
-    } else if is_ctl && model.fairness.iter().any(|fairness| fairness.when.is_some()) {
+    } else if is_ctl && has_compassion(model) {
         Err("NuSMV applies `fairness .. when` to LTL only")
     } else {
         Ok(formula)
     }
+}
+
+fn has_compassion(model: &Model) -> bool {
+    model.fairness.iter().any(|fairness| fairness.when.is_some())
 }
 
 struct Writer<'s> {
@@ -127,7 +131,7 @@ impl Writer<'_> {
             self.line("-- Runs begin one step before tick 0, so that a property can speak of some initial tick or of all.");
         }
         self.line("MODULE main");
-        self.declarations();
+        self.declarations(model);
         let mut definitions = self.assignments();
         if system.assumed != ExprId::TRUE {
             let (section, about) = if system.started == ExprId::TRUE {
@@ -158,7 +162,10 @@ impl Writer<'_> {
     }
 
     /// NuSMV orders its BDD variables as they are declared, so the cells of one index stand together.
-    fn declarations(&mut self) {
+    fn declarations(&mut self, model: &Model) {
+        // Under `COMPASSION`, NuSMV misses fair runs on which an `IVAR` must change. A free `VAR` gives
+        // the same runs, and CTL, which could tell the two apart, is left out of such a model.
+        let inputs = if has_compassion(model) { "VAR" } else { "IVAR" };
         let mut order: Vec<usize> = (0..self.system.symbols.len()).collect();
         order.sort_by_key(|&at| {
             let symbol = &self.system.symbols[at];
@@ -173,7 +180,7 @@ impl Writer<'_> {
             let section = match symbol.kind {
                 Kind::Unused | Kind::Defined(_) => continue,
                 Kind::Frozen => "FROZENVAR",
-                Kind::Input => "IVAR",
+                Kind::Input => inputs,
                 Kind::State { .. } => "VAR",
             };
             if std::mem::replace(&mut open, section) != section {
