@@ -41,6 +41,7 @@ EXPORT_FLAGS = (*FLAGS, "-dynamic", "-df -dynamic", "-df -coi")
 ENCODINGS = ("trans", "assign")
 EXPORT = "export"
 SHUFFLES = 4
+ROUNDS = 21
 
 
 @dataclass(frozen=True)
@@ -177,12 +178,14 @@ class Bench:
 
     def compiling(self) -> None:
         header("Agents in the specification", "Lines", "`compile`, s", "MB")
-        path, runs = self.scratch / "generated.agent", []
-        for agents in (300, 3000):
-            path.write_text(source := "".join(map(generated_agent, range(agents))))
-            runs.append(steady([self.agentc, "compile", path], self.cap))
-            row(agents, source.count("\n"), *cost(runs[-1]))
-        small, large = runs
+        paths = {agents: self.scratch / f"{agents}.agent" for agents in (300, 3000)}
+        for agents, path in paths.items():
+            path.write_text("".join(map(generated_agent, range(agents))))
+        # The sizes take turns, so that a slow spell of the machine falls on both.
+        rounds = [[run([self.agentc, "compile", path], self.cap) for path in paths.values()] for _ in range(ROUNDS)]
+        small, large = (sorted(runs, key=lambda each: each.seconds)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
+        for (agents, path), median in zip(paths.items(), (small, large), strict=True):
+            row(agents, path.read_text().count("\n"), *cost(median))
         growth = (large.seconds / small.seconds, large.megabytes / small.megabytes)
         row("growth", "10.0", *(f"{ratio:.1f}" for ratio in growth))
 
