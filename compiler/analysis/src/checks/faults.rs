@@ -9,7 +9,7 @@ use super::verdicts::{MOST_GROUPS, too_many_groups};
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, allowance, show};
 use super::{Cases, Session};
 use crate::report::{Answer, CaseAnswer, Update, Verdict};
-use crate::trace::Line;
+use crate::trace::{Line, place};
 
 /// The cases with a reachable fault. If there are any, they are reported.
 pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set> {
@@ -150,9 +150,7 @@ fn witness(solution: &Solution<'_>, case: &Set) -> Result<Witness> {
 }
 
 fn placed(model: &Model, fault: &Line) -> String {
-    let path = model.sources.path(fault.span);
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    format!("{} ({file}:{})", fault.text, model.sources.line(fault.span))
+    format!("{} ({})", fault.text, place(fault.span, &model.sources))
 }
 
 fn first_check(model: &Model) -> Option<Span> {

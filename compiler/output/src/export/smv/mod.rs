@@ -111,7 +111,7 @@ struct Writer<'s> {
 }
 
 fn comment(text: &str) -> String {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).collect()
+    text.replace(char::is_control, " ")
 }
 
 impl Writer<'_> {
