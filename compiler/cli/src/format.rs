@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use agentc_output::report::{self, FileReport, Status, Warnings};
+use agentc_output::report::{self, FileReport, Status};
 
 use crate::failure::Failure;
+use crate::options::WarningOptions;
 use crate::{console, explanations};
 
 #[derive(clap::Args)]
@@ -13,9 +14,8 @@ pub struct FormatOptions {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Exit with status 1 if there is a warning
-    #[arg(long)]
-    deny_warnings: bool,
+    #[command(flatten)]
+    warnings: WarningOptions,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -34,8 +34,7 @@ impl FormatOptions {
 
     pub fn status(&self, reports: &[FileReport]) -> Status {
         let status = reports.iter().map(FileReport::status).fold(Status::Success, Status::max);
-        let warned = reports.iter().any(|report| !report.diagnostics.is_empty());
-        if self.deny_warnings && warned { denied(status) } else { status }
+        self.warnings.status(status, reports.iter().flat_map(|report| &report.diagnostics))
     }
 
     /// A command that cannot start still owes a tool its document.
@@ -47,7 +46,7 @@ impl FormatOptions {
 
     /// Prints the document for a tool to read, unless the format is text.
     pub fn print(&self, reports: &[FileReport], status: Status) -> Result<(), Failure> {
-        let warnings = if self.deny_warnings { Warnings::Denied } else { Warnings::Allowed };
+        let warnings = self.warnings.policy();
         match self.format {
             Format::Text => Ok(()),
             Format::Json => console::print_pieces(|write| report::json(reports, write)),
@@ -55,12 +54,4 @@ impl FormatOptions {
             Format::Junit => console::print(&report::junit(reports, warnings)),
         }
     }
-}
-
-/// The status of a run that has a warning under `--deny-warnings`.
-pub fn denied(status: Status) -> Status {
-    if status < Status::Failed {
-        console::note("with `--deny-warnings`, a warning fails the run\n");
-    }
-    status.max(Status::Failed)
 }

@@ -4,11 +4,13 @@ use std::path::Path;
 use std::time::Duration;
 
 use agentc_driver::{Compilation, Request};
+use agentc_output::report::{Status, Warnings};
 use agentc_output::worker::Limits;
 use agentc_rules::{Budget, Settings};
+use agentc_syntax::Diagnostic;
 
 use crate::files::Disk;
-use crate::worker;
+use crate::{console, worker};
 
 /// Which model to make of a specification.
 #[derive(clap::Args, Debug, Default)]
@@ -54,6 +56,44 @@ impl LimitOptions {
     /// For work in this process. See [`worker::guard`].
     pub fn guard(&self) -> Budget {
         worker::guard(self.limits())
+    }
+}
+
+#[derive(clap::Args, Debug)]
+pub struct WarningOptions {
+    /// Exit with status 1 if there is a warning
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "basic")]
+    deny_warnings: Option<Denied>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Denied {
+    /// A fixed set, which no later version enlarges; the default
+    Basic,
+    /// Advisory warnings too
+    All,
+}
+
+impl WarningOptions {
+    pub fn policy(&self) -> Warnings {
+        match self.deny_warnings {
+            None => Warnings::Allowed,
+            Some(Denied::Basic) => Warnings::BasicDenied,
+            Some(Denied::All) => Warnings::AllDenied,
+        }
+    }
+
+    /// The status of a run that has these diagnostics.
+    pub fn status<'a>(
+        &self,
+        status: Status,
+        mut diagnostics: impl Iterator<Item = &'a Diagnostic>,
+    ) -> Status {
+        if status >= Status::Failed || !diagnostics.any(|each| self.policy().denies(each)) {
+            return status;
+        }
+        console::note("with `--deny-warnings`, a warning fails the run\n");
+        Status::Failed
     }
 }
 

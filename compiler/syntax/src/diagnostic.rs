@@ -17,7 +17,16 @@ pub struct Diagnostic {
     /// Next steps, and further facts.
     pub help: Vec<String>,
     pub fixes: Vec<Fix>,
+    /// Only `--deny-warnings=all` lets this warning fail a command.
+    pub advisory: bool,
 }
+
+/// The warnings that plain `--deny-warnings` denies. The list is closed, so that a pipeline which
+/// passes goes on passing when agentc learns to warn of more.
+const BASIC_WARNINGS: [&str; 13] = [
+    "W001", "W002", "W003", "W004", "W005", "W400", "W401", "W500", "W501", "W502", "W700", "W900",
+    "W901",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Severity {
@@ -57,11 +66,18 @@ impl Diagnostic {
             outside: None,
             help: Vec::new(),
             fixes: Vec::new(),
+            advisory: false,
         }
     }
 
     pub fn warning(code: &str, message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(code, message) }
+        let advisory = !BASIC_WARNINGS.contains(&code);
+        Self { severity: Severity::Warning, advisory, ..Self::error(code, message) }
+    }
+
+    /// For a basic warning in a situation that the first release passed in silence.
+    pub fn advisory(self) -> Self {
+        Self { advisory: true, ..self }
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {

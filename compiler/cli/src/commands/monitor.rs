@@ -7,7 +7,7 @@ use agentc_output::monitor::{self as output, Monitoring};
 
 use crate::failure::Outcome;
 use crate::files::Disk;
-use crate::options::{LimitOptions, ModelOptions};
+use crate::options::{LimitOptions, ModelOptions, WarningOptions};
 use crate::{console, files};
 
 #[derive(clap::Args)]
@@ -31,9 +31,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
-    /// Exit with status 1 if there is a warning
-    #[arg(long)]
-    deny_warnings: bool,
+    #[command(flatten)]
+    warnings: WarningOptions,
 
     #[command(flatten)]
     model: ModelOptions,
@@ -80,8 +79,6 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(report) = &args.report {
         files::write(report, agentc_output::html::monitoring(&monitoring))?;
     }
-    let warned = !compilation.diagnostics.is_empty()
-        || monitoring.logs.iter().any(|log| !log.diagnostics.is_empty());
-    let status = monitoring.status();
-    Ok(if args.deny_warnings && warned { crate::format::denied(status) } else { status })
+    let of_logs = monitoring.logs.iter().flat_map(|log| &log.diagnostics);
+    Ok(args.warnings.status(monitoring.status(), compilation.diagnostics.iter().chain(of_logs)))
 }

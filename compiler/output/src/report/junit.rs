@@ -4,17 +4,10 @@ use agentc_analysis::report::{Answer, Verdict};
 
 use super::text::details;
 use super::words::{headline, title};
-use super::{FileReport, Status};
+use super::{FileReport, Status, Warnings};
 use crate::diagnostics;
 use crate::junit::{Outcome, Suite, Test, document};
 use crate::style::Style;
-
-/// What a warning does to the run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Warnings {
-    Allowed,
-    Denied,
-}
 
 pub fn junit(reports: &[FileReport], warnings: Warnings) -> String {
     let suite = |report: &FileReport| {
@@ -32,7 +25,7 @@ fn compilation(report: &FileReport, warnings: Warnings) -> Option<Test> {
     }
     let line = |diagnostic| diagnostics::one_line(diagnostic, &report.sources);
     let error = report.diagnostics.iter().find(|each| each.is_error());
-    let denied = report.diagnostics.first().filter(|_| warnings == Warnings::Denied);
+    let denied = report.diagnostics.iter().find(|each| warnings.denies(each));
     let stopped = report.stopped.as_ref().filter(|_| report.answers.is_empty());
     let outcome = match (error, denied, stopped) {
         (Some(error), _, _) => Outcome::Error(line(error)),

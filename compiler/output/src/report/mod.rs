@@ -17,7 +17,7 @@ use agentc_rules::QuestionKind;
 use agentc_syntax::{Diagnostic, Sources};
 
 pub use json::{json, params as case_json};
-pub use junit::{Warnings, junit};
+pub use junit::junit;
 pub use outline::{Heading, Outline, Param};
 pub use sarif::sarif;
 pub use summary::summary;
@@ -56,6 +56,24 @@ pub enum Status {
     Unknown,
     Failed,
     Invalid,
+}
+
+/// Which warnings fail the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Warnings {
+    Allowed,
+    BasicDenied,
+    AllDenied,
+}
+
+impl Warnings {
+    pub fn denies(self, diagnostic: &Diagnostic) -> bool {
+        match self {
+            Warnings::Allowed => false,
+            Warnings::BasicDenied => !diagnostic.advisory,
+            Warnings::AllDenied => true,
+        }
+    }
 }
 
 impl FileReport {
