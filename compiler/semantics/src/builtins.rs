@@ -82,6 +82,7 @@ pub(crate) const BUILTINS: &[Description] = builtins! {
     Past Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
     Past Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
     Past Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
+    Predicate Awake "awake" () "The agent is awake in this tick. Always true unless it is `interleaved`.";
     Predicate Sensed "sensed" ("x") "`x` was perceived in this tick.";
     Predicate Observed "observed" ("e") "All that `e` mentions was perceived, and `e` holds of the perceived values.";
     Predicate Performs "performs" ("action") "The agent performs the action in this tick; its effect shows in the next.";

@@ -96,6 +96,7 @@ pub enum Builtin {
     Once,
     Historically,
     Times,
+    Awake,
     Sensed,
     Observed,
     Performs,

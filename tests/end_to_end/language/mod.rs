@@ -1,8 +1,8 @@
 //! The meaning of the core language. Every `check` and `reach` of a file in `cases` must hold, for
 //! reasons that can be read off the file.
 
-use crate::cli::{assert_contains, assert_status, files_below, items};
-use crate::support::{check, repository, run};
+use crate::cli::{assert_contains, assert_status, files_below, items, shell};
+use crate::support::{Folder, check, repository, run};
 
 #[test]
 fn every_case_holds_on_both_engines() {
@@ -63,6 +63,9 @@ fn what_the_design_forbids_is_refused() {
         ("agent a { var v: bool = true; action go {} behaviour b when v do go after 1; }", "E211"),
         ("agent a { var v: bool = true; program { v := once(v); } }", "E212"),
         ("agent a { action go {} behaviour b when performs(go) do go after 0; }", "E212"),
+        ("agent a { } query q: EF awake;", "E109"),
+        ("agent a { def awake = true; } query q: EF a.awake;", "E102"),
+        ("agent a { } query q: EF a.awake(lit);", "E105"),
         ("agent a { } query q: EF a.believes(lit);", "E213"),
         ("param p: bool; agent a { believes lit == p when true; }", "E213"),
         ("query q: AG Pmax(eventually(lit)) > 0;", "E220"),
@@ -83,4 +86,56 @@ fn set_takes_each_type_of_const() {
         &check(source, &["--set", "I=-3", "--set", "R=2", "--set", "B=true", "--set", "E=b"]),
         0,
     );
+}
+
+#[test]
+fn a_name_that_is_set_to_different_values_gets_the_last_and_a_warning() {
+    let source = "type T = {a, b}; const R = 0.5; param p: T; check c: AG (R == 2 and p == b);";
+    let with = |all: &str| {
+        check(source, &all.split(' ').flat_map(|each| ["--set", each]).collect::<Vec<_>>())
+    };
+    let different = with("R=1 p=a R=2 p=b");
+    assert_status(&different, 0);
+    assert_eq!(different.codes(), ["W902", "W902"]);
+    assert_contains(&different.stdout, "`--set R=2` overrides `--set R=1`");
+    assert_contains(&different.stdout, "`--set p=b` overrides `--set p=a`");
+    let equal = with("R=2.0 p=T.b R=2 p=b");
+    assert_status(&equal, 0);
+    assert!(equal.codes().is_empty(), "{}", equal.stdout);
+}
+
+#[cfg(unix)]
+#[test]
+fn every_command_warns_of_a_name_that_is_set_twice() {
+    let source = "const N = 1; world { var x: 0..3 = N; } check c: AG x == 2;";
+    let folder = Folder::with(&[("main.agent", source), ("log.csv", "tick,x\n0,2\n")]);
+    for command in ["check", "compile", "simulate", "monitor"] {
+        let log = if command == "monitor" { "log.csv" } else { "" };
+        let outcome =
+            shell(&folder, &format!("agentc {command} main.agent {log} --set N=1 --set N=2"));
+        assert_status(&outcome, 0);
+        assert_eq!(outcome.stderr.matches("warning[W902]").count(), 1, "{command}");
+    }
+}
+
+const SLEEPER: &str = "
+    world { var won: bool = false; every tick { if a.awake { random { 0.5 => { won := true; } else => {} } } } }
+    interleaved agent a { action go {} program { do go; } }";
+
+#[test]
+fn probabilities_read_awake() {
+    let questions = "check most: Pmax(eventually(won, 2)) == 0.75;
+        check least: Pmin(eventually(a.awake)) == 0;
+        check same: Pmin(always(a.awake <-> a.performs(go))) == 1;";
+    assert_status(&check(&format!("{SLEEPER} {questions}"), &[]), 0);
+}
+
+#[test]
+fn the_monitor_reads_awake_from_its_column() {
+    let source = format!("{SLEEPER} check up: AG a.awake;");
+    for (last, status) in [("true,go", 0), ("false,", 1)] {
+        let log = format!("a.awake,a\ntrue,go\n{last}\n");
+        let folder = Folder::with(&[("main.agent", &*source), ("log.csv", &log)]);
+        assert_status(&folder.run(&["monitor", "main.agent", "log.csv"]), status);
+    }
 }

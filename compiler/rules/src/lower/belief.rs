@@ -360,7 +360,8 @@ fn is_predicate(target: Target) -> bool {
     matches!(
         target,
         Target::Builtin(
-            Sensed
+            Awake
+                | Sensed
                 | Observed
                 | Performs
                 | Prepared

@@ -55,6 +55,10 @@ impl<'p> Lowerer<'p> {
                 Some(Binding::Argument(argument, caller)) => self.expr(*argument, caller, context),
                 Some(Binding::Time(_) | Binding::Agent(_)) | None => not_a_value(),
             },
+            Some(Target::Builtin(Builtin::Awake)) => self.awake(reference, scope, context),
+            Some(Target::OfSelf) if self.is_awake_of_self(reference, scope) => {
+                self.awake(reference, scope, context)
+            }
             Some(Target::Builtin(builtin)) => self.builtin(builtin, reference, scope, context),
             Some(Target::OfSelf) => self.agent_variable(reference, scope, context),
             Some(Target::Declared(symbol)) => match self.symbols.get(symbol) {

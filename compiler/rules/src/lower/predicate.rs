@@ -1,4 +1,4 @@
-//! The predicates of an agent: what it perceives, does and is prepared to do.
+//! The predicates of an agent: whether it is awake, and what it perceives, does and is prepared to do.
 
 use agentc_semantics::Builtin;
 use agentc_syntax::ast;
@@ -59,6 +59,24 @@ impl<'p> Lowerer<'p> {
                 lowerer.plan_predicate(agent, predicate, &goal.name.text, &arguments, goal.span)
             }
         })
+    }
+
+    pub(super) fn awake(
+        &mut self,
+        reference: Reference<'p>,
+        scope: &Scope<'p>,
+        context: Context,
+    ) -> Fallible<ExprId> {
+        self.for_owner(reference, scope, context, |lowerer, agent| {
+            Ok(lowerer.model[agent].awake.map_or(ExprId::TRUE, |var| lowerer.read(var)))
+        })
+    }
+
+    /// `self.awake` is the predicate unless this use of the def is on an agent with such a variable.
+    pub(super) fn is_awake_of_self(&self, reference: Reference<'p>, scope: &Scope<'p>) -> bool {
+        let name = reference.name.text.as_str();
+        let lacks = |agent: AgentId| !self.minds[agent.index()].variables.contains_key(name);
+        name == "awake" && reference.arguments.is_empty() && scope.owner.is_some_and(lacks)
     }
 
     fn action_predicate(&mut self, predicate: Builtin, action: ActionId) -> ExprId {

@@ -28,6 +28,30 @@ impl Settings {
     }
 }
 
+/// The values that `--set` gave each name, in order, each with its text.
+#[derive(Default)]
+struct Given<'a>(IndexMap<&'a str, Vec<(&'a str, Real)>>);
+
+impl<'a> Given<'a> {
+    fn note(&mut self, name: &'a str, text: &'a str, value: Real) {
+        let values = self.0.entry(name).or_default();
+        values.retain(|(_, earlier)| *earlier != value);
+        values.push((text, value));
+    }
+
+    /// One for each name that was given different values.
+    fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.0.iter().filter_map(|(name, values)| {
+            let options: Vec<_> =
+                values.iter().map(|(text, _)| format!("`--set {name}={text}`")).collect();
+            let (last, earlier) = options.split_last().filter(|_| options.len() > 1)?;
+            let message = format!("{last} overrides {}", earlier.join(" and "));
+            let help = "only the last value counts; to try several, run the command once for each";
+            Some(Diagnostic::warning("W902", message).help(help))
+        })
+    }
+}
+
 fn refuse<T>(name: &str, text: &str, expected: &str) -> Fallible<T> {
     let message = format!("`--set {name}={text}` does not fit `{name}`");
     Err(Box::new(Diagnostic::error("E201", message).help(format!("`{name}` takes {expected}"))))
@@ -43,6 +67,7 @@ impl<'p> Lowerer<'p> {
         }
         // A param's range may depend on a const that is set after it.
         let mut params = Vec::new();
+        let mut given = Given::default();
         for (name, text) in &settings.assignments {
             match settable.get(name.as_str()).map(|&symbol| (symbol, self.symbols.get(symbol))) {
                 Some((symbol, Some(Declared::Const(value)))) => self.attempt(|lowerer| {
@@ -52,6 +77,7 @@ impl<'p> Lowerer<'p> {
                         Scope::of(lowerer.program, symbol.item).ty(value),
                     )?;
                     lowerer.consts.insert(symbol, value);
+                    given.note(name, text, lowerer.number_of(value));
                     Ok(())
                 }),
                 Some((symbol, Some(Declared::Param(name, ty)))) => {
@@ -84,10 +110,13 @@ impl<'p> Lowerer<'p> {
         for (symbol, name, ty, text) in params {
             self.attempt(|lowerer| {
                 let domain = lowerer.domain(ty, &Scope::of(lowerer.program, symbol.item))?;
-                lowerer.fixed.insert(symbol, parse_value(&name.text, text, &domain)?);
+                let value = parse_value(&name.text, text, &domain)?;
+                lowerer.fixed.insert(symbol, value);
+                given.note(&name.text, text, Real::from_integer(value.into()));
                 Ok(())
             });
         }
+        given.warnings().for_each(|warning| self.report(warning));
     }
 
     fn parse_const(&mut self, name: &str, text: &str, ty: Ty) -> Fallible<ExprId> {

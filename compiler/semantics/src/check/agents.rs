@@ -134,6 +134,27 @@ impl<'db> Checker<'db, '_> {
         Subject::Unknown
     }
 
+    /// Whether the name is that of the predicate `awake`, and nothing of the agent's hides it.
+    fn is_awake(&self, subject: Subject<'db>, name: &Name) -> bool {
+        let hides = |agent: Entity<'db>| agent.member(self.db, Namespace::General, &name.text);
+        Description::named(&name.text).is_some_and(|it| it.builtin == Builtin::Awake)
+            && !matches!(subject, Subject::Agent(agent) if hides(agent).is_some())
+    }
+
+    /// Takes a name without an agent for the predicate `awake`, unless the user may mean their own.
+    pub(super) fn bare_awake(&mut self, name: &Name) -> Option<Type<'db>> {
+        let subject = self.own_subject();
+        if !self.is_awake(subject.unwrap_or(Subject::Unknown), name)
+            || self.value_named(&name.text).is_some()
+            || subject.is_none() && self.in_another_agent(name).is_some()
+        {
+            return None;
+        }
+        self.implied_subject(name);
+        self.mean(name, Meaning::Builtin(Builtin::Awake));
+        Some(Type::Bool)
+    }
+
     /// One agent.
     pub(super) fn subject(&mut self, id: ExprId) -> Subject<'db> {
         let subject = self.subjects(id);
@@ -232,6 +253,10 @@ impl<'db> Checker<'db, '_> {
                 indices.iter().for_each(|&index| self.expect(index, Type::Open));
                 Type::Open
             }
+            Subject::Agent(_) if self.is_awake(subject, name) => {
+                self.mean(name, Meaning::Builtin(Builtin::Awake));
+                self.unindexed(Type::Bool, indices, loc)
+            }
             Subject::Agent(_) => self.report(self.no_member(subject, name)),
             Subject::Unknown => Type::Error,
         }
@@ -270,7 +295,9 @@ impl<'db> Checker<'db, '_> {
         if let Some(def) = self.self_def(subject, &name.text) {
             return self.def_call(name, def, subject, arguments, loc);
         }
-        if let Some(predicate) = predicate {
+        if let Some(predicate) =
+            predicate.filter(|it| it.is_callable() || self.is_awake(subject, name))
+        {
             return self.builtin_call(name, predicate, subject, arguments, loc, Type::Open);
         }
         self.skim_unread(arguments);
@@ -293,7 +320,9 @@ impl<'db> Checker<'db, '_> {
         let owner = agent.map_or("self", |agent| agent.name(db));
         let member = |namespace| agent?.member(db, namespace, text);
         let predicates = BUILTINS.iter().filter(|it| it.usage == Usage::Predicate);
-        let help = if let Some(predicate) = predicates.clone().find(|it| it.name == text) {
+        let help = if let Some(predicate) =
+            predicates.clone().find(|it| it.name == text && it.is_callable())
+        {
             format!("write `{owner}.{}`", predicate.signature())
         } else if let Some(member) = member(Namespace::General) {
             if member.kind(db) == Kind::Variable {

@@ -44,6 +44,9 @@ impl<'db> Checker<'db, '_> {
             };
             return self.builtin_call(name, builtin, subject, arguments, loc, hint);
         }
+        if let Some(ty) = arguments.is_empty().then(|| self.bare_awake(name)).flatten() {
+            return ty;
+        }
         let problem = match self.anything_named(&name.text) {
             Some(other) => self.wrong_kind(name, other, "a def"),
             None => self.in_another_agent(name).unwrap_or_else(|| {
@@ -192,6 +195,9 @@ impl<'db> Checker<'db, '_> {
     ) -> Type<'db> {
         let builtin = description.builtin;
         self.mean(name, Meaning::Builtin(builtin));
+        if builtin == Builtin::Awake && arguments.is_empty() {
+            return Type::Bool;
+        }
         let arity = description.arity();
         let Some((&first, rest)) =
             arguments.split_first().filter(|_| arity.contains(&arguments.len()))
@@ -249,9 +255,12 @@ impl<'db> Checker<'db, '_> {
                 rest.iter().for_each(|&agent| _ = self.subjects(agent));
                 self.framed(Frame::Quoted, |this| this.formulas(&[first]))
             }
-            Builtin::Bool | Builtin::Int | Builtin::Real | Builtin::Time | Builtin::Now => {
-                Type::Error
-            }
+            Builtin::Bool
+            | Builtin::Int
+            | Builtin::Real
+            | Builtin::Time
+            | Builtin::Now
+            | Builtin::Awake => Type::Error,
         }
     }
 

@@ -289,7 +289,11 @@ impl<'db> Checker<'db, '_> {
                 self.mean(name, Meaning::Value(of, of.position(db, text).unwrap_or_default()));
                 return Type::Enum(of);
             }
-            ([], _) => self.not_a_value(name, hint),
+            ([], Type::Enum(_)) => self.not_a_value(name, hint),
+            ([], _) => match self.bare_awake(name) {
+                Some(ty) => return ty,
+                None => self.not_a_value(name, hint),
+            },
             (_, Type::Error) => return Type::Error,
             (_, Type::Open) => self.ambiguous(name, &candidates),
             (&[of, ..], _) => return Type::Enum(of),
