@@ -15,3 +15,4 @@ mod plans;
 mod simulate;
 mod speed;
 mod support;
+mod traces;

@@ -5,7 +5,9 @@ use agentc_syntax::Span;
 use num_traits::Signed;
 
 use crate::evaluate::Number;
-use crate::{AgentId, Arm, Evaluator, EventId, Model, NoteId, Real, Statement, VarId};
+use crate::{
+    AgentId, Arm, Evaluator, EventId, ExprId, LocalId, Model, NoteId, Real, Statement, VarId,
+};
 
 /// Indexed by [`VarId`].
 pub type State = Vec<i64>;
@@ -59,6 +61,8 @@ pub enum Options<'m> {
 /// What a phase did, in order.
 #[derive(Clone, Debug)]
 pub enum Happening<'m> {
+    /// The guards of the `Choose` with this span were read, even if none holds.
+    Weighed(Span),
     /// Also where there was a single option.
     Chose {
         options: Options<'m>,
@@ -74,6 +78,11 @@ pub enum Happening<'m> {
         var: VarId,
         value: i64,
         span: Span,
+    },
+    /// A `Let` has run. No other gives this local a value in the same phase.
+    Bound {
+        local: LocalId,
+        value: ExprId,
     },
     Noted(NoteId),
 }
@@ -199,6 +208,11 @@ impl<'m> Machine<'m> {
         self.run(&self.model[agent].decide, chooser)
     }
 
+    /// Indexed by [`LocalId`].
+    pub fn locals(&self) -> &[Number] {
+        &self.locals
+    }
+
     pub fn evaluator(&self) -> Evaluator<'_> {
         Evaluator::after(&self.model.exprs, &self.state, &self.before).with_locals(&self.locals)
     }
@@ -220,7 +234,8 @@ impl<'m> Machine<'m> {
                 self.write(*var, domain.bounds().0 + position as i64, *span);
             }
             Statement::Let { local, value } => {
-                self.locals[local.index()] = evaluator.number(*value)
+                self.locals[local.index()] = evaluator.number(*value);
+                self.record(Happening::Bound { local: *local, value: *value });
             }
             Statement::If { arms, .. } => {
                 let taken = arms.iter().position(|arm| evaluator.holds(arm.guard));
@@ -229,6 +244,7 @@ impl<'m> Machine<'m> {
             Statement::Choose { arms, span, .. } => {
                 let open: Vec<usize> =
                     (0..arms.len()).filter(|&at| evaluator.holds(arms[at].guard)).collect();
+                self.record(Happening::Weighed(*span));
                 let options = Options::Choose(open.iter().map(|&at| &arms[at]).collect());
                 let taken = match open.len() as u64 {
                     0 => None,

@@ -4,7 +4,7 @@ use agentc_rules::Model;
 use agentc_symbolic::logic::{Solution, Witness};
 use agentc_symbolic::{Error, Result};
 
-use crate::trace::{Remark, Script, Trace};
+use crate::trace::{Remark, Script, Subject, Trace};
 
 /// The most groups of one answer that get a trace.
 pub(super) const MOST_TRACES: usize = 256;
@@ -28,11 +28,13 @@ pub(crate) fn show(model: &Model, witness: Result<Witness>) -> std::result::Resu
 }
 
 fn record(model: &Model, witness: Witness) -> std::result::Result<Trace, String> {
+    let subject = Subject::new(model, &witness.subject.conditions, &witness.subject.knowers);
     let Witness { case, phases, loop_to, shows_phases, remarks, notes, related, .. } = witness;
     let remarks = remarks.into_iter().map(|r| Remark { tick: r.tick, text: r.text, span: r.span });
     let script =
         Script { case, phases, loop_to, show_phases: shows_phases, remarks: remarks.collect() };
     let mut trace = Trace { notes, ..Trace::record(model, &script)? };
+    subject.annotate(model, &mut trace);
     for (title, other) in related {
         trace.related.push((title, record(model, other)?));
     }

@@ -5,13 +5,14 @@
 //! choice of that plan, and from there to the step that posted its goal.
 
 use agentc_rules::{
-    ActionId, AgentId, Arm, ExprId, Happening, Model, Note, NoteKind, Options, Role, Statement,
-    VarId, show_number,
+    ActionId, Agenda, AgentId, Arm, ExprId, Happening, Machine, Model, Note, NoteKind, Options,
+    Role, Statement, VarId, show_number,
 };
 use agentc_syntax::Span;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::grounds::Grounds;
+use super::grounds::{Fact, Grounds, Moment};
+use super::hindrances::Hindrances;
 use super::{Deed, Reason, listed};
 
 /// How far back a chain of causes is kept. Without a limit, `n := n + 1` under a test of `n` would
@@ -19,89 +20,117 @@ use super::{Deed, Reason, listed};
 const LINKS: usize = 3;
 const MOST_OPTIONS: usize = 6;
 
-/// Worth saying only with the facts that made it so: most steps of a plan have no alternative.
-const ONLY_OPTION: &str = "was its only option";
-
-#[derive(Default)]
-pub(super) struct Decisions {
+pub(super) struct Decisions<'m> {
+    model: &'m Model,
     /// Why each of the agents' variables has its value.
     assignments: FxHashMap<VarId, Reason>,
+    /// Why they had the values that the present decision has overwritten, which a `let` may still hold.
+    overwritten: FxHashMap<(VarId, i64), Reason>,
     /// The latest choice of each written plan.
     plans: FxHashMap<AgentId, Vec<Reason>>,
-    /// The latest step, other than a choice of plan, whose last word is this goal.
-    postings: FxHashMap<(AgentId, String), Reason>,
+    /// The latest posting of each goal.
+    postings: FxHashMap<(AgentId, &'m str), Reason>,
+    hindrances: FxHashMap<AgentId, Hindrances<'m>>,
 }
 
 #[derive(Default)]
 pub(super) struct Reading {
     pub steps: Vec<Deed>,
     pub calls: Vec<(ActionId, Reason)>,
+    /// The action that a plan's step performed, and that step.
+    pub planned: Option<(ActionId, Span)>,
+    pub notes: Vec<Deed>,
 }
 
-impl Decisions {
-    /// `state` is as the agent found it, and is left as the agent left it.
+/// The taking of a branch.
+struct Branch {
+    reason: Reason,
+    /// The conditions that decided it.
+    tested: Vec<ExprId>,
+    /// Then it is worth telling only with the facts that made it so: most steps of a plan have no alternative.
+    is_only_option: bool,
+}
+
+impl<'m> Decisions<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let follow = |agenda: &'m Agenda| (agenda.agent, Hindrances::new(model, agenda));
+        let hindrances = model.agendas.iter().map(follow).collect();
+        let (assignments, overwritten, plans, postings) = Default::default();
+        Self { model, assignments, overwritten, plans, postings, hindrances }
+    }
+
+    /// The machine has just run the agent's `decide`. `state` is as the agent found it, and is left
+    /// as the agent left it.
     pub fn read(
         &mut self,
-        model: &Model,
+        machine: &Machine<'_>,
         agent: AgentId,
         happenings: &[Happening<'_>],
         state: &mut [i64],
         tick: usize,
-        mut grounds: Option<&mut Grounds<'_>>,
+        mut grounds: Option<&mut Grounds<'m>>,
     ) -> Reading {
+        let model = self.model;
         let mut reading = Reading::default();
         let mut branches: Vec<Option<Reason>> = Vec::new();
-        let mut choice = None;
+        let (mut choice, mut noted) = (None, FxHashSet::default());
+        self.overwritten.clear();
         for happening in happenings {
             let around = || branches.iter().rev().flatten().cloned().collect::<Vec<Reason>>();
+            let moment = Moment { agent, tick, state, locals: machine.locals() };
             let just_chosen = choice.take();
             match happening {
+                Happening::Weighed(span) => {
+                    reading.notes.extend(self.waits(*span, moment, grounds.as_deref()));
+                }
                 Happening::Chose { options, position } => {
                     choice = Some((options, *position as usize))
                 }
                 Happening::Entered { statement, taken } => {
-                    let reason = grounds.as_deref_mut().and_then(|grounds| {
-                        let (mut reason, tested) = branch(statement, *taken, just_chosen)?;
-                        let facts = grounds.of(agent, tested, state, tick);
-                        if !facts.is_empty() {
-                            reason.text += &format!(": {}", grounds.clause(&facts, tick));
-                        } else if reason.text.ends_with(ONLY_OPTION) {
-                            return None;
-                        }
-                        let set =
-                            facts.iter().filter_map(|fact| self.assignments.get(&fact.variable()?));
-                        reason.causes = set.cloned().collect();
-                        Some(reason)
-                    });
-                    branches.push(reason);
+                    branches.push(grounds.as_deref().and_then(|grounds| {
+                        self.explain(branch(statement, *taken, just_chosen)?, moment, grounds)
+                    }));
                 }
                 Happening::Left => drop(branches.pop()),
+                Happening::Bound { local, value } => {
+                    grounds.iter_mut().for_each(|grounds| grounds.bind(*local, *value, moment));
+                }
                 Happening::Wrote { var, value, span } => {
                     let variable = &model[*var];
+                    if variable.role == Role::Control
+                        && let Some(hindrances) = self.hindrances.get(&agent)
+                    {
+                        reading.notes.extend(hindrances.ignored(*var, moment, &noted));
+                    }
                     let old = std::mem::replace(&mut state[var.index()], *value);
                     if variable.role == Role::Agent && old != *value && grounds.is_some() {
                         let value = variable.domain.show(*value);
                         let text = format!("{} became {value} at tick {tick}", variable.name);
                         let causes = self.with_plan(agent, *span, around());
                         let reason = Reason { causes, ..Reason::new(text, *span) };
-                        self.assignments.insert(*var, reason.shortened(LINKS - 1));
+                        let earlier = self.assignments.insert(*var, reason.shortened(LINKS - 1));
+                        self.overwritten.extend(earlier.map(|earlier| ((*var, old), earlier)));
                     }
                 }
-                Happening::Noted(note) => {
-                    let note = &model[*note];
-                    match note.kind {
-                        NoteKind::Does(action) if grounds.is_some() => {
-                            reading.calls.push((action, self.call(note, around())));
+                Happening::Noted(id) => {
+                    noted.insert(*id);
+                    let note = &model[*id];
+                    let (action, source) = match note.kind {
+                        NoteKind::Does(action) => (action, "its program"),
+                        NoteKind::PlanDoes(action) => {
+                            reading.planned = Some((action, note.span));
+                            (action, "a plan")
                         }
-                        NoteKind::Does(_) | NoteKind::Responds(..) => {}
-                        NoteKind::ChoosesPlan | NoteKind::Step => {
-                            let reasons = self.step(note, tick, around());
-                            reading.steps.push(Deed {
-                                text: note.text.clone(),
-                                span: note.span,
-                                reasons,
-                            });
+                        NoteKind::Responds(..) => continue,
+                        NoteKind::PostsGoal | NoteKind::ChoosesPlan | NoteKind::Step => {
+                            reading.steps.push(self.step(note, tick, around()));
+                            continue;
                         }
+                    };
+                    if grounds.is_some() {
+                        let causes = self.with_plan(agent, note.span, around());
+                        let call = Reason::new(format!("called for by {source}"), note.span);
+                        reading.calls.push((action, Reason { causes, ..call }));
                     }
                 }
             }
@@ -109,30 +138,62 @@ impl Decisions {
         reading
     }
 
-    fn call(&self, note: &Note, branches: Vec<Reason>) -> Reason {
-        let source = if self.plan_around(note.agent, note.span).is_some() {
-            "a plan"
-        } else {
-            "its program"
-        };
-        let causes = self.with_plan(note.agent, note.span, branches);
-        Reason { causes, ..Reason::new(format!("called for by {source}"), note.span) }
+    fn explain(&self, branch: Branch, moment: Moment<'_>, grounds: &Grounds<'m>) -> Option<Reason> {
+        let Branch { mut reason, tested, is_only_option } = branch;
+        let facts = grounds.of(tested, moment);
+        if facts.is_empty() {
+            return (!is_only_option).then_some(reason);
+        }
+        reason.text += &format!(": {}", grounds.clause(&facts, moment.tick));
+        Some(Reason { causes: self.assignments_behind(&facts, moment), ..reason })
     }
 
-    /// Keeps a step of the plans for later chains, and gives its own reasons.
-    fn step(&mut self, note: &Note, tick: usize, branches: Vec<Reason>) -> Vec<Reason> {
-        let goal = (note.agent, note.text.rsplit(' ').next().unwrap_or("").to_owned());
-        let mut reason = Reason::new(format!("at tick {tick} it {}", note.text), note.span);
-        if note.kind == NoteKind::ChoosesPlan {
-            reason.causes = branches.iter().chain(self.postings.get(&goal)).cloned().collect();
-            let plans = self.plans.entry(note.agent).or_default();
-            plans.retain(|plan| plan.span != Some(note.span));
-            plans.push(reason.shortened(LINKS));
-        } else {
-            reason.causes = self.with_plan(note.agent, note.span, branches.clone());
-            self.postings.insert(goal, reason.shortened(LINKS));
+    fn waits(
+        &mut self,
+        choice: Span,
+        moment: Moment<'_>,
+        grounds: Option<&Grounds<'m>>,
+    ) -> Vec<Deed> {
+        let Some(hindrances) = self.hindrances.get_mut(&moment.agent) else { return Vec::new() };
+        let waits = hindrances.waits(choice, moment, grounds);
+        let explain = |(mut wait, facts): (Deed, Vec<Fact<'m>>)| {
+            wait.reasons.extend(grounds.filter(|_| !facts.is_empty()).map(|grounds| Reason {
+                text: grounds.clause(&facts, moment.tick),
+                span: None,
+                causes: self.assignments_behind(&facts, moment),
+            }));
+            wait
+        };
+        waits.into_iter().map(explain).collect()
+    }
+
+    fn assignments_behind(&self, facts: &[Fact<'m>], moment: Moment<'_>) -> Vec<Reason> {
+        let assignment = |(var, value): (VarId, i64)| {
+            if moment.state[var.index()] == value {
+                self.assignments.get(&var)
+            } else {
+                self.overwritten.get(&(var, value))
+            }
+        };
+        facts.iter().filter_map(Fact::variable).filter_map(assignment).cloned().collect()
+    }
+
+    /// Keeps a step of the plans for later chains, and gives it with its own reasons.
+    fn step(&mut self, note: &'m Note, tick: usize, branches: Vec<Reason>) -> Deed {
+        if let Some(goal) = &note.goal {
+            let goal = (note.agent, goal.name.as_str());
+            let mut reason = Reason::new(format!("at tick {tick} it {}", note.text), note.span);
+            if note.kind == NoteKind::ChoosesPlan {
+                reason.causes = branches.iter().chain(self.postings.get(&goal)).cloned().collect();
+                let plans = self.plans.entry(note.agent).or_default();
+                plans.retain(|plan| plan.span != Some(note.span));
+                plans.push(reason.shortened(LINKS));
+            } else if note.kind == NoteKind::PostsGoal {
+                reason.causes = self.with_plan(note.agent, note.span, branches.clone());
+                self.postings.insert(goal, reason.shortened(LINKS));
+            }
         }
-        branches
+        Deed { text: note.text.clone(), span: note.span, reasons: branches }
     }
 
     fn with_plan(&self, agent: AgentId, place: Span, mut reasons: Vec<Reason>) -> Vec<Reason> {
@@ -150,13 +211,12 @@ impl Decisions {
     }
 }
 
-/// The taking of a branch in words, with the conditions that decided it. An arm without text is the
-/// compiler's own, and means nothing to a reader.
+/// An arm without text is the compiler's own, and means nothing to a reader.
 fn branch(
     statement: &Statement,
     taken: Option<usize>,
     choice: Option<(&Options<'_>, usize)>,
-) -> Option<(Reason, Vec<ExprId>)> {
+) -> Option<Branch> {
     let (arms, _) = statement.branches();
     let texts =
         |arms: &[&Arm]| arms.iter().map(|arm| format!("`{}`", arm.text)).collect::<Vec<_>>();
@@ -168,12 +228,14 @@ fn branch(
             }
             _ => "no option was open".to_owned(),
         };
-        return Some((
-            Reason::new(text, failed.first()?.span),
-            failed.iter().map(|arm| arm.guard).collect(),
-        ));
+        return Some(Branch {
+            reason: Reason::new(text, failed.first()?.span),
+            tested: failed.iter().map(|arm| arm.guard).collect(),
+            is_only_option: false,
+        });
     };
     let arm = Some(&arms[at]).filter(|arm| !arm.text.is_empty())?;
+    let mut is_only_option = false;
     let (text, tested) = match (statement, choice) {
         (Statement::Random { .. }, Some((Options::Random(open), position))) => {
             let weights: Vec<String> = open.iter().map(|(_, weight)| show_number(weight)).collect();
@@ -184,11 +246,14 @@ fn branch(
             let all = listed(&texts(open), "and", MOST_OPTIONS);
             (format!("of the options {all}, it took `{}`", arm.text), vec![arm.guard])
         }
-        (Statement::Choose { .. }, _) => (format!("`{}` {ONLY_OPTION}", arm.text), vec![arm.guard]),
+        (Statement::Choose { .. }, _) => {
+            is_only_option = true;
+            (format!("`{}` was its only option", arm.text), vec![arm.guard])
+        }
         _ => {
             let tested = arms[..=at].iter().rev().filter(|arm| !arm.text.is_empty());
             (format!("`{}` held", arm.text), tested.map(|arm| arm.guard).collect())
         }
     };
-    Some((Reason::new(text, arm.span), tested))
+    Some(Branch { reason: Reason::new(text, arm.span), tested, is_only_option })
 }

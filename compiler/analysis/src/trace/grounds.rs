@@ -2,22 +2,34 @@
 //!
 //! A true `and` needs all its operands and a true `or` only one. A latch stands for the facts that
 //! settled its `next` a tick ago, and those are kept beside it as the run goes on. So "it saw food
-//! at tick 0" is at hand a million ticks later, though no earlier state is.
+//! at tick 0" is at hand a million ticks later, though no earlier state is. In the same way a `let`
+//! stands for the facts that settled its value when it ran.
 
-use agentc_rules::{AgentId, Domain, Evaluator, Expr, ExprId, Model, Role, VarId};
+use agentc_rules::{AgentId, Domain, Evaluator, Expr, ExprId, LocalId, Model, Number, Role, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listed;
+use super::sightings::Sightings;
 
 /// More than this many facts explain nothing to a reader.
 const MOST_FACTS: usize = 8;
 
 pub(super) struct Grounds<'m> {
     model: &'m Model,
-    phrases: FxHashMap<(AgentId, ExprId), Topic<'m>>,
+    /// Each with the locals that it reads.
+    phrases: FxHashMap<(AgentId, ExprId), (Topic<'m>, Vec<LocalId>)>,
     latches: Vec<VarId>,
     stored: FxHashMap<VarId, Vec<Fact<'m>>>,
-    reads_locals: FxHashMap<ExprId, bool>,
+    bound: FxHashMap<LocalId, Vec<Fact<'m>>>,
+}
+
+/// The point of a run at which an agent reads a condition.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<'s> {
+    pub agent: AgentId,
+    pub tick: usize,
+    pub state: &'s [i64],
+    pub locals: &'s [Number],
 }
 
 /// Something had this value in each of these ticks.
@@ -34,15 +46,22 @@ enum Topic<'m> {
     Phrase(&'m str),
     Percept(&'m str, &'m Domain),
     Sensed(&'m str),
+    /// That a percept which is not always sensed is seen with this value.
+    Sighting(&'m str, bool),
     Variable(VarId),
 }
 
 struct Search<'s, 'm> {
-    agent: AgentId,
-    tick: usize,
+    moment: Moment<'s>,
     evaluator: Evaluator<'s>,
     seen: FxHashSet<ExprId>,
     facts: Vec<Fact<'m>>,
+}
+
+impl<'s> Moment<'s> {
+    pub fn evaluator(self, model: &'s Model) -> Evaluator<'s> {
+        Evaluator::new(&model.exprs, self.state).with_locals(self.locals)
+    }
 }
 
 impl<'m> Grounds<'m> {
@@ -55,38 +74,35 @@ impl<'m> Grounds<'m> {
             });
             // What is remembered is better told by the facts behind it.
             let is_present = |id| model.latches_of([id]).is_empty();
-            let written = agent
-                .phrases
-                .iter()
-                .filter(|(expr, _)| is_present(*expr))
-                .map(|(expr, text)| (*expr, Topic::Phrase(text)));
+            let sightings = Sightings::new(&model.exprs, agent);
+            let topic = |(expr, text): &'m (ExprId, String)| match sightings.of(*expr) {
+                // The percept's own value tells it.
+                Some((percept, _)) if percept.sensed == ExprId::TRUE => None,
+                Some((percept, value)) => Some((*expr, Topic::Sighting(&percept.name, value))),
+                None => Some((*expr, Topic::Phrase(text))),
+            };
+            let written =
+                agent.phrases.iter().filter(|(expr, _)| is_present(*expr)).filter_map(topic);
             for (expr, topic) in percepts.chain(written) {
                 if !model.exprs.is_constant(expr) {
-                    phrases.entry((AgentId(at as u32), expr)).or_insert(topic);
+                    let entry = phrases.entry((AgentId(at as u32), expr));
+                    entry.or_insert_with(|| (topic, locals_of(model, expr)));
                 }
             }
         }
         let latches = model.var_ids().filter(|&var| model[var].role == Role::Memory).collect();
-        Self {
-            model,
-            phrases,
-            latches,
-            stored: FxHashMap::default(),
-            reads_locals: FxHashMap::default(),
-        }
+        Self { model, phrases, latches, stored: FxHashMap::default(), bound: FxHashMap::default() }
     }
 
     /// The facts that settle these conditions for the agent.
     pub fn of(
-        &mut self,
-        agent: AgentId,
+        &self,
         conditions: impl IntoIterator<Item = ExprId>,
-        state: &[i64],
-        tick: usize,
+        moment: Moment<'_>,
     ) -> Vec<Fact<'m>> {
-        let evaluator = Evaluator::new(&self.model.exprs, state);
+        let evaluator = moment.evaluator(self.model);
         let mut search =
-            Search { agent, tick, evaluator, seen: FxHashSet::default(), facts: Vec::new() };
+            Search { moment, evaluator, seen: FxHashSet::default(), facts: Vec::new() };
         conditions.into_iter().for_each(|condition| self.visit(condition, &mut search));
         search.facts.sort_by_key(|fact| (fact.last, fact.first));
         search.facts
@@ -95,32 +111,36 @@ impl<'m> Grounds<'m> {
     /// Notes, for a finished tick, why each latch is about to get its value.
     pub fn store_latches(&mut self, state: &[i64], tick: usize) {
         let model = self.model;
-        let latches = std::mem::take(&mut self.latches);
-        let owned = latches.iter().filter_map(|&var| Some((var, model[var].agent?)));
-        self.stored =
-            owned.map(|(var, agent)| (var, self.of(agent, model[var].next, state, tick))).collect();
-        self.latches = latches;
+        let owned = self.latches.iter().filter_map(|&var| Some((var, model[var].agent?)));
+        let facts = |(var, agent): (VarId, AgentId)| {
+            (var, self.of(model[var].next, Moment { agent, tick, state, locals: &[] }))
+        };
+        self.stored = owned.map(facts).collect();
     }
 
-    fn visit(&mut self, id: ExprId, search: &mut Search<'_, 'm>) {
+    /// Notes why a `let` is getting its value.
+    pub fn bind(&mut self, local: LocalId, value: ExprId, moment: Moment<'_>) {
+        self.bound.insert(local, self.of([value], moment));
+    }
+
+    fn visit(&self, id: ExprId, search: &mut Search<'_, 'm>) {
         let model = self.model;
         if search.facts.len() >= MOST_FACTS || !search.seen.insert(id) {
             return;
         }
-        let tick = search.tick;
+        let Moment { agent, tick, .. } = search.moment;
         let mut note = |topic| {
             let value = search.evaluator.int(id);
             add(&mut search.facts, Fact { topic, value, first: tick, last: tick });
         };
-        if let Some(&topic) = self.phrases.get(&(search.agent, id)) {
-            return note(topic);
+        if let Some((topic, locals)) = self.phrases.get(&(agent, id)) {
+            note(*topic);
+            return locals.iter().for_each(|local| search.take_over(self.bound.get(local)));
         }
         match &model.exprs[id] {
+            Expr::Local(local) => search.take_over(self.bound.get(local)),
             Expr::Var(var) => match model[*var].role {
-                Role::Memory | Role::Monitor => {
-                    let stored = self.stored.get(var).into_iter().flatten();
-                    stored.for_each(|fact| add(&mut search.facts, *fact));
-                }
+                Role::Memory | Role::Monitor => search.take_over(self.stored.get(var)),
                 Role::Param { .. } | Role::World | Role::Agent | Role::Performs(_) => {
                     note(Topic::Variable(*var));
                 }
@@ -128,48 +148,46 @@ impl<'m> Grounds<'m> {
             },
             node @ (Expr::And(all) | Expr::Or(all)) => {
                 let deciding = matches!(node, Expr::Or(_));
-                let known: Vec<ExprId> =
-                    all.iter().copied().filter(|&a| !self.reads_local(a)).collect();
-                match known.iter().find(|&&a| search.evaluator.holds(a) == deciding) {
+                match all.iter().find(|&&a| search.evaluator.holds(a) == deciding) {
                     Some(&enough) => self.visit(enough, search),
-                    None => known.into_iter().for_each(|a| self.visit(a, search)),
+                    None => all.iter().for_each(|&a| self.visit(a, search)),
                 }
             }
-            Expr::If(condition, yes, no) if !self.reads_local(*condition) => {
+            Expr::If(condition, yes, no) => {
                 let taken = if search.evaluator.holds(*condition) { yes } else { no };
                 self.visit(*condition, search);
                 self.visit(*taken, search);
             }
-            Expr::Select(position, entries) if !self.reads_local(*position) => {
+            Expr::Select(position, entries) => {
                 let taken = entries.get(search.evaluator.int(*position) as usize);
                 self.visit(*position, search);
                 taken.into_iter().for_each(|&entry| self.visit(entry, search));
             }
-            Expr::If(..) | Expr::Select(..) => {}
             other => other.for_each_operand(|operand| self.visit(operand, search)),
         }
     }
 
-    /// The value of a local is gone by the time that a decision is explained.
-    fn reads_local(&mut self, id: ExprId) -> bool {
-        let model = self.model;
-        if model.locals.is_empty() {
-            return false;
-        }
-        if let Some(&known) = self.reads_locals.get(&id) {
-            return known;
-        }
-        let mut reads = matches!(model.exprs[id], Expr::Local(_));
-        model.exprs[id].for_each_operand(|operand| reads = reads || self.reads_local(operand));
-        self.reads_locals.insert(id, reads);
-        reads
-    }
-
     /// The facts as one clause, told from the given tick.
     pub fn clause(&self, facts: &[Fact<'m>], tick: usize) -> String {
-        let clauses: Vec<String> = facts.iter().map(|fact| fact.words(self.model, tick)).collect();
+        let earlier = std::iter::once(None).chain(facts.iter().map(Some));
+        let clauses: Vec<String> = facts
+            .iter()
+            .zip(earlier)
+            .map(|(fact, earlier)| fact.words(self.model, tick, earlier))
+            .collect();
         listed(&clauses, "and", MOST_FACTS)
     }
+}
+
+impl<'m> Search<'_, 'm> {
+    fn take_over(&mut self, facts: Option<&Vec<Fact<'m>>>) {
+        facts.into_iter().flatten().for_each(|fact| add(&mut self.facts, *fact));
+    }
+}
+
+fn locals_of(model: &Model, id: ExprId) -> Vec<LocalId> {
+    let local = |id| if let Expr::Local(local) = model.exprs[id] { Some(local) } else { None };
+    model.exprs.closure([id]).into_iter().filter_map(local).collect()
 }
 
 /// Adds a fact, joining it to the same fact about neighbouring ticks.
@@ -187,16 +205,29 @@ fn add<'m>(facts: &mut Vec<Fact<'m>>, new: Fact<'m>) {
 }
 
 impl Fact<'_> {
-    pub fn variable(&self) -> Option<VarId> {
-        if let Topic::Variable(var) = self.topic { Some(var) } else { None }
+    /// The variable and its value, if it is about one.
+    pub fn variable(&self) -> Option<(VarId, i64)> {
+        if let Topic::Variable(var) = self.topic { Some((var, self.value)) } else { None }
     }
 
-    fn words(&self, model: &Model, now: usize) -> String {
+    pub fn shares_topic(&self, other: &Self) -> bool {
+        self.topic == other.topic
+    }
+
+    /// `earlier` is the fact that is told just before it.
+    fn words(&self, model: &Model, now: usize, earlier: Option<&Self>) -> String {
+        let follows = |topic| earlier.is_some_and(|fact| fact.topic == topic && fact.value != 0);
         let holds = self.value != 0;
         let what = match self.topic {
             Topic::Percept(name, domain) => seen(name, domain, self.value),
             Topic::Sensed(name) if holds => format!("it could see {name}"),
             Topic::Sensed(name) => format!("it could not see {name}"),
+            Topic::Sighting(name, value) if holds => seen(name, &Domain::Bool, value.into()),
+            Topic::Sighting(name, value) if follows(Topic::Sighting(name, !value)) => {
+                "it saw nothing to the contrary".to_owned()
+            }
+            Topic::Sighting(name, true) => format!("it did not see {name}"),
+            Topic::Sighting(name, false) => format!("it did not see {name} = false"),
             Topic::Phrase(text) => phrase(text, holds),
             Topic::Variable(var) => {
                 let variable = &model[var];
@@ -255,11 +286,9 @@ fn operand<'t>(name: &str, text: &'t str) -> Option<&'t str> {
 
 /// A condition in the specification's words, put plainly if it is a single `observed`.
 fn phrase(text: &str, holds: bool) -> String {
-    let Some(inner) = operand("observed", text) else { return format!("{text} was {holds}") };
-    match (inner.strip_prefix("not ").filter(|name| !name.contains(' ')), holds) {
-        (Some(name), true) => format!("it saw no {name}"),
-        (Some(name), false) => format!("it did not see {name} absent"),
-        (None, true) => format!("it saw {inner}"),
-        (None, false) => format!("it did not see {inner}"),
+    match operand("observed", text) {
+        Some(inner) if holds => format!("it saw {inner}"),
+        Some(inner) => format!("it did not see {inner}"),
+        None => format!("{text} was {holds}"),
     }
 }

@@ -5,8 +5,13 @@
 
 mod decisions;
 mod grounds;
+mod highlights;
+mod hindrances;
 mod obligations;
+mod races;
 mod recorder;
+mod sightings;
+mod subject;
 
 use agentc_rules::{Model, Phase};
 use agentc_syntax::{Sources, Span};
@@ -15,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use crate::report::{Case, Value};
 
 pub use recorder::{Reasons, Recorder};
+pub(crate) use subject::Subject;
 
 /// A run as the choices that the interpreter must make. It may end between ticks, or at a fault.
 #[derive(Clone, Debug, Default)]
@@ -65,14 +71,16 @@ pub struct Cell {
     pub indices: Vec<Value>,
     /// Its owner's position in [`Trace::agents`].
     pub agent: Option<usize>,
+    /// Whether the question that the run answers reads it.
+    pub asked_about: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Tick {
     /// Positions in [`Trace::variables`], ascending, with their new values. Tick 0 has them all.
     pub changes: Vec<(usize, Value)>,
-    /// Actions of the tick before that changed nothing, because their guards were false.
-    pub blocked: Vec<Line>,
+    /// Actions of the tick before that changed nothing, because their guards were false, each in a sentence.
+    pub blocked: Vec<Deed>,
     /// What those actions changed and the rest of this tick changed back, as `x = 1`.
     pub undone: Vec<String>,
     pub event: Option<Line>,
@@ -82,6 +90,8 @@ pub struct Tick {
     pub percepts: Vec<Value>,
     /// Only the agents of which there is something to say.
     pub agents: Vec<Activity>,
+    /// Sentences on what an agent does not do or perceive: it waits, ignores a request or sleeps.
+    pub notes: Vec<Deed>,
     pub remarks: Vec<Remark>,
     pub fault: Option<Line>,
     /// The last phase that ran, in whole or up to a fault, if the run ends before this tick is complete.
@@ -176,6 +186,12 @@ impl Activity {
             && self.steps.is_empty()
             && self.prepared.is_empty()
             && self.actions.is_empty()
+    }
+}
+
+impl Deed {
+    fn new(text: String, span: Span) -> Self {
+        Self { text, span, reasons: Vec::new() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use agentc_rules::{ActionId, AgentId, Evaluator, Model, Response};
 
-use super::grounds::Grounds;
+use super::grounds::{Grounds, Moment};
 use super::{Deed, Reason};
 
 /// For each response of each behaviour, in order, its unmet obligations from the oldest on.
@@ -34,7 +34,7 @@ impl Obligations {
         model: &Model,
         state: &[i64],
         tick: usize,
-        mut grounds: Option<&mut Grounds<'_>>,
+        grounds: Option<&Grounds<'_>>,
     ) -> Review {
         let mut review = Review::default();
         let mut evaluator = Evaluator::new(&model.exprs, state);
@@ -47,8 +47,9 @@ impl Obligations {
                 |obligation: &Obligation| tick - obligation.created >= response.earliest as usize;
             let arises = evaluator.holds(response.arises);
             if arises {
-                let clause = grounds.as_deref_mut().map(|grounds| {
-                    let facts = grounds.of(behaviour.agent, [response.arises], state, tick);
+                let clause = grounds.map(|grounds| {
+                    let moment = Moment { agent: behaviour.agent, tick, state, locals: &[] };
+                    let facts = grounds.of([response.arises], moment);
                     grounds.clause(&facts, tick)
                 });
                 let because = clause.filter(|clause| !clause.is_empty());
@@ -79,10 +80,7 @@ impl Obligations {
                     window(response, tick),
                     behaviour.name
                 );
-                review.prepared.push((
-                    behaviour.agent,
-                    Deed { text, span: behaviour.span, reasons: Vec::new() },
-                ));
+                review.prepared.push((behaviour.agent, Deed::new(text, behaviour.span)));
             }
         }
         review

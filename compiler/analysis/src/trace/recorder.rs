@@ -1,13 +1,16 @@
 //! Runs the interpreter and notes what a reader wants to know of each tick.
 
 use agentc_rules::{
-    AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options, Phase, Role,
-    State, VarId, show_number,
+    ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
+    Phase, Role, State, VarId, show_number,
 };
+use agentc_syntax::Span;
+use rustc_hash::FxHashMap;
 
 use super::decisions::Decisions;
 use super::grounds::{Grounds, recollection};
 use super::obligations::Obligations;
+use super::races::Race;
 use super::{Activity, Cell, Deed, Line, Script, Tick, Trace};
 use crate::report::Value;
 
@@ -31,7 +34,9 @@ pub struct Recorder<'m> {
     /// For each agent, the latches that hold something for longer than a fixed delay.
     memories: Vec<Vec<VarId>>,
     grounds: Grounds<'m>,
-    decisions: Decisions,
+    decisions: Decisions<'m>,
+    /// The actions of the last `inf` that were steps of plans, each with its `do`.
+    planned: FxHashMap<ActionId, Span>,
     obligations: Obligations,
     number: usize,
     tick: Tick,
@@ -99,6 +104,12 @@ fn can_follow(model: &Model, last: &[i64], target: &[i64]) -> bool {
     found
 }
 
+/// The variables that [`Trace::variables`] describes.
+pub(super) fn shown(model: &Model) -> impl Iterator<Item = VarId> {
+    let of = move |role| model.var_ids().filter(move |&var| model[var].role == role);
+    of(Role::World).chain(of(Role::Agent))
+}
+
 impl<'m> Recorder<'m> {
     pub fn new(model: &'m Model, case: &[i64], reasons: Reasons) -> Self {
         let mut machine = Machine::new(model);
@@ -116,13 +127,14 @@ impl<'m> Recorder<'m> {
         Self {
             machine,
             reasons,
-            shown: of(Role::World).chain(of(Role::Agent)).collect(),
+            shown: shown(model).collect(),
             perceiving: of(Role::Percept).chain(of(Role::Awake)).collect(),
             previous: None,
             percepts: model.agents.iter().map(|agent| vec![None; agent.percepts.len()]).collect(),
             memories,
             grounds: Grounds::new(model),
-            decisions: Decisions::default(),
+            decisions: Decisions::new(model),
+            planned: FxHashMap::default(),
             obligations: Obligations::new(model),
             number: 0,
             tick: Tick::default(),
@@ -144,6 +156,7 @@ impl<'m> Recorder<'m> {
                     .map(|at| Value::of(&at.domain, at.value))
                     .collect(),
                 agent: variable.agent.map(AgentId::index),
+                asked_about: false,
             }
         };
         Trace {
@@ -229,16 +242,16 @@ impl<'m> Recorder<'m> {
     fn change_world(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
         let model = self.machine.model;
         self.machine.store_latches();
-        for action in &model.actions {
-            let performed =
-                self.previous.as_ref().is_some_and(|old| old[action.performs.index()] != 0);
-            if performed && !self.machine.evaluator().holds(action.guard) {
-                let text = format!("{}'s {}", model[action.agent].name, action.name);
-                self.tick.blocked.push(Line { text, span: action.span });
-            }
-            self.machine.run(&action.effect, chooser)?;
-        }
         let Some(old) = &self.previous else { return Ok(()) };
+        let mut race = Race::new(model, self.number - 1, old);
+        for (id, action) in (0..).map(ActionId).zip(&model.actions) {
+            if race.is_entered_by(action) && !self.machine.evaluator().holds(action.guard) {
+                self.tick.blocked.push(race.loss(id, self.planned.get(&id).copied()));
+            }
+            let earlier = self.machine.happenings.as_ref().map_or(0, Vec::len);
+            self.machine.run(&action.effect, chooser)?;
+            self.machine.happenings.iter().for_each(|all| race.follow(id, &all[earlier..]));
+        }
         let moved =
             self.shown.iter().filter(|var| old[var.index()] != self.machine.state[var.index()]);
         let moved: Vec<_> = moved.map(|&var| (var, self.value(var))).collect();
@@ -275,24 +288,33 @@ impl<'m> Recorder<'m> {
         let model = self.machine.model;
         let mut deciding = self.machine.state.clone();
         let mut calls = Vec::new();
+        self.planned.clear();
         for at in 0..model.agents.len() {
             let agent = AgentId(at as u32);
             let outcome = self.machine.decide(agent, chooser);
             let happenings = self.take_happenings();
             let grounds = (self.reasons == Reasons::Given).then_some(&mut self.grounds);
-            let read =
-                self.decisions.read(model, agent, &happenings, &mut deciding, self.number, grounds);
+            let read = self.decisions.read(
+                &self.machine,
+                agent,
+                &happenings,
+                &mut deciding,
+                self.number,
+                grounds,
+            );
             self.activities[at].steps = read.steps;
+            self.tick.notes.extend(read.notes);
+            self.planned.extend(read.planned);
             calls.extend(read.calls);
             outcome?;
         }
         let state = &self.machine.state;
-        let grounds = (self.reasons == Reasons::Given).then_some(&mut self.grounds);
+        let grounds = (self.reasons == Reasons::Given).then_some(&self.grounds);
         let review = self.obligations.review(model, state, self.number, grounds);
         for (agent, deed) in review.prepared {
             self.activities[agent.index()].prepared.push(deed);
         }
-        let mut reasons = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        let mut reasons = FxHashMap::<_, Vec<_>>::default();
         for (action, reason) in review.met.into_iter().chain(calls) {
             reasons.entry(action).or_default().push(reason);
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use agentc_analysis::report::Value;
 use agentc_analysis::trace::{Deed, Reason, Tick, Trace, listed};
 use agentc_syntax::{Sources, Span};
+use indexmap::IndexSet;
 
 use super::lanes::{self, Group, Mark};
 use super::markup::{aside, element, folded, list, prose, scrolling};
@@ -13,8 +14,9 @@ use crate::style::{counted, escape_markup};
 
 /// A longer run continues in further tables, so that it can be printed.
 const TICKS_ACROSS: usize = 12;
-/// Of a very long run, only this many tables from the start and from the end are drawn.
-const FIRST_TABLES: usize = 15;
+/// Of a very long run, only this many tables are drawn: those with its highlights, then its last few
+/// and its first.
+const MOST_TABLES: usize = 20;
 const LAST_TABLES: usize = 5;
 /// With more lanes than this, those that never change are only listed.
 const CROWDED: usize = 40;
@@ -24,7 +26,7 @@ pub fn timeline(trace: &Trace, sources: &Sources) -> String {
     let mut groups = lanes::groups(trace);
     let omitted = thin_out(&mut groups);
     let mut html = String::from("<div class=\"timeline\">\n");
-    let (windows, mut drawn) = (windows(trace.ticks.len()), 0);
+    let (windows, mut drawn) = (windows(trace), 0);
     for ticks in &windows {
         if ticks.start > drawn {
             html += &aside(&format!("Ticks {drawn} to {} are not drawn.", ticks.start - 1));
@@ -49,11 +51,17 @@ pub fn timeline(trace: &Trace, sources: &Sources) -> String {
 }
 
 /// Tables of nearly equal width.
-fn windows(ticks: usize) -> Vec<Range<usize>> {
+fn windows(trace: &Trace) -> Vec<Range<usize>> {
+    let ticks = trace.ticks.len();
     let tables = ticks.div_ceil(TICKS_ACROSS);
     let across = ticks.div_ceil(tables.max(1));
-    let drawn = (0..tables).filter(|at| *at < FIRST_TABLES || at + LAST_TABLES >= tables);
-    drawn.map(|at| at * across..ticks.min((at + 1) * across)).collect()
+    let highlights = if tables > MOST_TABLES { trace.highlights() } else { Vec::new() };
+    let ends = (0..tables).rev().take(LAST_TABLES).chain(0..tables);
+    let mut drawn: IndexSet<usize> =
+        highlights.iter().map(|tick| tick / across).chain(ends).collect();
+    drawn.truncate(MOST_TABLES);
+    drawn.sort_unstable();
+    drawn.into_iter().map(|at| at * across..ticks.min((at + 1) * across)).collect()
 }
 
 /// Removes the lanes that there is no room for, and says which they were.
@@ -132,11 +140,10 @@ fn stretch((ticks, mark): (usize, &Mark)) -> String {
 /// What the table cannot show of a tick: causes, chance, faults and its bearing on the question.
 fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
     let tick = &trace.ticks[now];
-    let mut items = Vec::new();
-    for action in &tick.blocked {
-        let text = format!("{} has no effect, as its guard is false", action.text);
-        items.push(placed(&text, Some(action.span), sources));
-    }
+    let noted = |note: &Deed| {
+        placed(&note.text, Some(note.span), sources) + &causes(&note.reasons, sources)
+    };
+    let mut items: Vec<String> = tick.blocked.iter().map(noted).collect();
     items.extend(
         tick.undone
             .iter()
@@ -158,6 +165,7 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
         let explained = activity.actions.iter().filter(|deed| !deed.reasons.is_empty());
         items.extend(explained.map(|deed| tell("does ", deed)));
     }
+    items.extend(tick.notes.iter().map(noted));
     let fault = tick.fault.iter().map(|fault| (format!("Fault: {}", fault.text), Some(fault.span)));
     let remarks = tick.remarks.iter().map(|remark| (remark.text.clone(), remark.span));
     for (text, span) in fault.chain(remarks) {

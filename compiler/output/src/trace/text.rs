@@ -1,7 +1,9 @@
 //! A trace as a story: for each tick, what changed and what each agent made of it.
 
+use std::collections::BTreeMap;
+
 use agentc_analysis::report::Value;
-use agentc_analysis::trace::{Activity, Deed, Reason, Tick, Trace, place};
+use agentc_analysis::trace::{Activity, Deed, Reason, Tick, Trace, listed, place};
 use agentc_rules::Phase;
 use agentc_syntax::{Sources, Span};
 use rustc_hash::FxHashMap;
@@ -9,6 +11,8 @@ use rustc_hash::FxHashMap;
 /// Lines are folded to this many characters after the margin.
 const WIDTH: usize = 88;
 const MARGIN: usize = 9;
+/// Of the variables that change in ticks that are left out, this many are named.
+const MOST_SUMMED_UP: usize = 6;
 
 /// Tells one tick at a time, so that a simulation can be read as it runs.
 pub struct Narrator<'t> {
@@ -43,11 +47,12 @@ impl<'t> Narrator<'t> {
 
     pub fn tick(&mut self, tick: &Tick) -> String {
         let mut text = String::new();
-        if self.heading.loop_to == Some(self.number) {
-            text += &self.flush();
-            text += "-- from here on, the run repeats for ever --\n";
-        }
         let sentences = self.sentences(tick);
+        let stays_quiet = self.quiet > 0 && sentences.is_empty();
+        if self.heading.loop_to == Some(self.number) && !stays_quiet {
+            text += &self.flush();
+            text += &loop_mark("here");
+        }
         if sentences.is_empty() {
             self.quiet += 1;
         } else {
@@ -58,19 +63,53 @@ impl<'t> Narrator<'t> {
         text
     }
 
+    /// Passes over ticks, among which no loop starts, and says only where they leave the variables.
+    pub(super) fn leave_out(&mut self, ticks: &[Tick]) -> String {
+        let text = self.flush();
+        let cells = &self.heading.variables;
+        let changes = ticks.iter().flat_map(|tick| &tick.changes);
+        let last: BTreeMap<_, _> =
+            changes.map(|(at, value)| ((!cells[*at].asked_about, *at), value)).collect();
+        let last: Vec<String> =
+            last.iter().map(|((_, at), value)| format!("{} = {value}", cells[*at].name)).collect();
+        let mut sentence = "left out".to_owned();
+        if !last.is_empty() {
+            sentence += &format!("; by then {}", listed(&last, "and", MOST_SUMMED_UP));
+        }
+        self.number += ticks.len();
+        text + &paragraph(&self.label_of_last(ticks.len()), &[(0, sentence)])
+    }
+
     /// What remains to be said after the last tick.
     pub fn finish(&mut self) -> String {
-        let ending = self.heading.loop_to.map(|tick| format!("-- back to tick {tick} --\n"));
-        self.flush() + &ending.unwrap_or_default()
+        let Some(tick) = self.heading.loop_to else { return self.flush() };
+        // A loop in which nothing changes cannot be told from the quiet ticks before it.
+        let mark = self.loop_begun_quietly().map(|_| loop_mark("here")).unwrap_or_default();
+        format!("{mark}{}-- back to tick {tick} --\n", self.quiet_ticks())
     }
 
     fn flush(&mut self) -> String {
-        let label = match std::mem::take(&mut self.quiet) {
-            0 => return String::new(),
+        let mark = self.loop_begun_quietly().map(|tick| loop_mark(&format!("tick {tick}")));
+        self.quiet_ticks() + &mark.unwrap_or_default()
+    }
+
+    /// The start of the loop, if it lies inside the stretch of quiet ticks that is not yet told.
+    fn loop_begun_quietly(&self) -> Option<usize> {
+        self.heading.loop_to.filter(|&tick| self.number - self.quiet < tick && tick < self.number)
+    }
+
+    fn quiet_ticks(&mut self) -> String {
+        match std::mem::take(&mut self.quiet) {
+            0 => String::new(),
+            quiet => paragraph(&self.label_of_last(quiet), &[(0, "nothing changes".to_owned())]),
+        }
+    }
+
+    fn label_of_last(&self, ticks: usize) -> String {
+        match ticks {
             1 => format!("tick {}", self.number - 1),
-            quiet => format!("ticks {} to {}", self.number - quiet, self.number - 1),
-        };
-        paragraph(&label, &[(0, "nothing changes".to_owned())])
+            _ => format!("ticks {} to {}", self.number - ticks, self.number - 1),
+        }
     }
 
     fn sentences(&mut self, tick: &Tick) -> Vec<Sentence> {
@@ -92,6 +131,14 @@ impl<'t> Narrator<'t> {
                 break;
             }
         }
+        for note in &tick.notes {
+            tell(
+                &mut all,
+                self.placed(&format!("note: {}", note.text), note.span),
+                note,
+                self.sources,
+            );
+        }
         all.extend(
             tick.fault
                 .iter()
@@ -105,12 +152,10 @@ impl<'t> Narrator<'t> {
     }
 
     fn world(&self, tick: &Tick) -> Vec<Sentence> {
-        let blocked = tick.blocked.iter().map(|action| {
-            self.placed(
-                &format!("{} has no effect, as its guard is false", action.text),
-                action.span,
-            )
-        });
+        let mut all = Vec::new();
+        for action in &tick.blocked {
+            tell(&mut all, self.placed(&action.text, action.span), action, self.sources);
+        }
         let undone = tick
             .undone
             .iter()
@@ -124,13 +169,8 @@ impl<'t> Narrator<'t> {
         let changes =
             self.assignments(tick.changes.iter().filter(|(at, _)| cells[*at].agent.is_none()));
         let changes = changes.map(|changes| format!("world: {changes}"));
-        blocked
-            .chain(undone)
-            .chain(event)
-            .chain(chances)
-            .chain(changes)
-            .map(|text| (0, text))
-            .collect()
+        all.extend(undone.chain(event).chain(chances).chain(changes).map(|text| (0, text)));
+        all
     }
 
     fn sights(&self, activity: &Activity) -> Vec<Sentence> {
@@ -218,6 +258,10 @@ impl<'t> Narrator<'t> {
     }
 }
 
+fn loop_mark(start: &str) -> String {
+    format!("-- from {start} on, the run repeats for ever --\n")
+}
+
 /// The value that more than two thirds have.
 fn majority<'v>(values: impl Iterator<Item = &'v Value>) -> Option<&'v Value> {
     let mut counts: FxHashMap<&Value, usize> = FxHashMap::default();
@@ -239,6 +283,19 @@ pub(super) fn reasons_of(trace: &Trace, tick: &Tick, sources: &Sources) -> Strin
             );
         }
     }
+    outline(&all)
+}
+
+/// The actions of a tick that had no effect, and its notes, each with its chain.
+pub(super) fn notes_of(tick: &Tick, sources: &Sources) -> String {
+    let mut all = Vec::new();
+    for note in tick.blocked.iter().chain(&tick.notes) {
+        tell(&mut all, note.text.clone(), note, sources);
+    }
+    outline(&all)
+}
+
+fn outline(all: &[Sentence]) -> String {
     let lines: Vec<String> = all.iter().map(|(depth, text)| "  ".repeat(*depth) + text).collect();
     lines.join("\n")
 }

@@ -278,22 +278,17 @@ impl<'p> Lowerer<'p> {
         )
     }
 
-    pub(super) fn note(
-        &mut self,
-        agent: AgentId,
-        kind: NoteKind,
-        text: String,
-        span: Span,
-    ) -> Statement {
-        self.model.notes.push(Note { agent, kind, text, span });
-        Statement::Note(NoteId(self.model.notes.len() as u32 - 1))
+    pub(super) fn note(&mut self, note: Note) -> NoteId {
+        self.model.notes.push(note);
+        NoteId(self.model.notes.len() as u32 - 1)
     }
 
     pub(super) fn perform(&mut self, action: ActionId, kind: NoteKind, span: Span) -> Block {
         let crate::Action { agent, performs, ref name, .. } = self.model[action];
+        let note = Note { agent, kind, text: format!("does {name}"), goal: None, span };
         vec![
             Statement::Assign { var: performs, value: ExprId::TRUE, span },
-            self.note(agent, kind, format!("does {name}"), span),
+            Statement::Note(self.note(note)),
         ]
     }
 

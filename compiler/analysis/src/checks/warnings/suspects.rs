@@ -78,7 +78,7 @@ impl<'m> Suspects<'m> {
                 .push(each.condition);
         }
         for note in model.notes.iter().filter(|note| note.kind == NoteKind::ChoosesPlan) {
-            let goal = declared(&note.text).rsplit(' ').next().unwrap_or_default();
+            let goal = note.goal.as_ref().map_or("", |goal| &goal.declared_name);
             suspects.add(Kind::Plan, note.span, goal);
         }
         for (position, question) in model.questions.iter().enumerate() {

@@ -284,7 +284,7 @@ impl Console<'_> {
                 &run,
                 sources,
             ),
-            _ => trace::text(&run, sources),
+            _ => trace::whole_text(&run, sources),
         };
         let inputs = sources.0.values().map(|source| &source.path);
         Ok(match files::protect(path, inputs).and_then(|()| files::write(path, text)) {

@@ -9,7 +9,7 @@ use super::{Caller, Writer, one_of};
 use crate::lower::Fallible;
 use crate::lower::select::{combination, combination_count};
 use crate::lower::statement::only_if;
-use crate::{Arm, Block, Domain, ExprId, NoteKind, Statement, VarId};
+use crate::{Arm, Block, Domain, ExprId, Goal, NoteKind, Statement, VarId};
 
 /// With more combinations of stored arguments than this, a note names the goal alone.
 const MOST_NAMES: u64 = 64;
@@ -152,7 +152,7 @@ impl<'p> Writer<'_, 'p> {
             }
         }
         block.push(self.go(posted.choosing, span));
-        block.extend(self.tell_of(posted, NoteKind::Step, "looks for a plan for", span)?);
+        block.extend(self.tell_of(posted, NoteKind::PostsGoal, "looks for a plan for", span)?);
         Ok(block)
     }
 
@@ -193,8 +193,9 @@ impl<'p> Writer<'_, 'p> {
         let domains: Vec<Domain> =
             posted.arguments.iter().zip(&goal.domains).map(possible).collect();
         let count = combination_count(&domains);
+        let named = |name| Goal { declared_name: goal.name.to_owned(), name };
         if count > MOST_NAMES {
-            return Ok(vec![self.note(kind, format!("{phrase} {}", goal.name), span)]);
+            return Ok(vec![self.note_goal(kind, phrase, named(goal.name.to_owned()), span)]);
         }
         self.lowerer.spend(count, span)?;
         let mut cases = Vec::new();
@@ -207,7 +208,7 @@ impl<'p> Writer<'_, 'p> {
                     tests.push(self.lowerer.is_at(Place { var, value }));
                 }
             }
-            let note = self.note(kind, format!("{phrase} {}", goal.with(&values)), span);
+            let note = self.note_goal(kind, phrase, named(goal.with(&values)), span);
             cases.push((self.all(tests), vec![note]));
         }
         Ok(one_of(cases, span))
@@ -222,8 +223,10 @@ impl<'p> Writer<'_, 'p> {
             .collect();
         for (id, goal) in control.library.goals.values().enumerate() {
             for at in (0..goal.plans.len()).filter(|&at| !used.contains(&(id, at))) {
-                let text = format!("chooses {} for {}", self.plan_name(id, at), goal.name);
-                self.note(NoteKind::ChoosesPlan, text, goal.plans[at].1);
+                let phrase = format!("chooses {} for", self.plan_name(id, at));
+                let named =
+                    Goal { declared_name: goal.name.to_owned(), name: goal.name.to_owned() };
+                self.note_goal(NoteKind::ChoosesPlan, &phrase, named, goal.plans[at].1);
             }
         }
     }

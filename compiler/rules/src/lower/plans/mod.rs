@@ -31,7 +31,9 @@ use self::control::{Control, FrameKey, Place, Status};
 use super::guard::Guard;
 use super::statement::{arm, branch};
 use super::{Fallible, Lowerer};
-use crate::{AgentId, Arm, Block, ExprId, NoteKind, Statement, VarId};
+use crate::{
+    Agenda, AgentId, Arm, Block, ExprId, Goal, Note, NoteId, NoteKind, Statement, VarId, Wait,
+};
 
 const PREDICATES: [Builtin; 5] =
     [Builtin::Requested, Builtin::Desires, Builtin::Pursues, Builtin::Succeeded, Builtin::Failed];
@@ -47,6 +49,7 @@ struct Writer<'a, 'p> {
     /// Of the conditions that decide which moves are possible.
     checks: Block,
     moves: Vec<Arm>,
+    waits: Vec<Wait>,
     /// The outermost first, as are the sweeps.
     recoveries: Vec<Block>,
     sweeps: Block,
@@ -81,6 +84,7 @@ impl<'p> Lowerer<'p> {
             control: &control,
             checks: Vec::new(),
             moves: Vec::new(),
+            waits: Vec::new(),
             recoveries: Vec::new(),
             sweeps: Vec::new(),
             callers: FxHashMap::default(),
@@ -92,7 +96,7 @@ impl<'p> Lowerer<'p> {
         for (&key, frame) in &control.frames {
             writer.frame(key, frame)?;
         }
-        let requests = writer.requests()?;
+        let (receipts, requests) = writer.requests()?;
         block.extend(writer.checks);
         block.push(Statement::Choose {
             arms: writer.moves,
@@ -101,7 +105,9 @@ impl<'p> Lowerer<'p> {
         });
         block.extend(writer.recoveries.into_iter().rev().flatten());
         block.extend(writer.sweeps);
-        block.extend(requests);
+        block.extend(receipts);
+        let agenda = Agenda { agent, choice: first.span, waits: writer.waits, requests };
+        self.model.agendas.push(agenda);
         Ok(block)
     }
 
@@ -174,13 +180,25 @@ impl Writer<'_, '_> {
         self.go(Place { var, value: self.lowerer.model[var].domain.bounds().0 }, span)
     }
 
-    fn note(&mut self, kind: NoteKind, text: String, span: Span) -> Statement {
-        self.lowerer.note(self.agent, kind, text, span)
+    fn note_step(&mut self, text: String, span: Span) -> NoteId {
+        self.lowerer.note(Note { agent: self.agent, kind: NoteKind::Step, text, goal: None, span })
+    }
+
+    /// The phrase is followed by the goal's name.
+    fn note_goal(&mut self, kind: NoteKind, phrase: &str, goal: Goal, span: Span) -> Statement {
+        let text = format!("{phrase} {}", goal.name);
+        Statement::Note(self.lowerer.note(Note {
+            agent: self.agent,
+            kind,
+            text,
+            goal: Some(goal),
+            span,
+        }))
     }
 
     /// Tells of a step, and moves on.
     fn tell_and_go(&mut self, text: String, place: Place, span: Span) -> Block {
-        vec![self.note(NoteKind::Step, text, span), self.go(place, span)]
+        vec![Statement::Note(self.note_step(text, span)), self.go(place, span)]
     }
 
     fn offer(&mut self, guard: ExprId, text: String, body: Block, span: Span) {

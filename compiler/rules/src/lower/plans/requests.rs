@@ -10,9 +10,10 @@ use crate::lower::scope::{Reader, Scope};
 use crate::lower::statement::only_if;
 use crate::lower::traits::Traits;
 use crate::lower::{Fallible, Lowerer, error};
-use crate::{AgentId, Block, Domain, ExprId, Role, Statement};
+use crate::{AgentId, Block, Domain, ExprId, Request, Role, Statement, Wait};
 
 /// A `request`, `suspend` or `cancel`.
+#[derive(Clone, Copy)]
 struct Directive<'p> {
     goal: &'p ast::Invocation,
     when: Option<ast::ExprId>,
@@ -87,8 +88,9 @@ impl<'p> Writer<'_, 'p> {
         Ok(readings)
     }
 
-    pub(super) fn requests(&mut self) -> Fallible<Block> {
-        let (mut readings, mut changes) = (Vec::new(), Vec::new());
+    /// The statements that receive the requests, and each request for readers.
+    pub(super) fn requests(&mut self) -> Fallible<(Block, Vec<Request>)> {
+        let (mut readings, mut changes, mut all) = (Vec::new(), Vec::new(), Vec::new());
         let requests = self.directives(|kind| match kind {
             MemberKind::Request { goal, when } => Some((goal, *when)),
             _ => None,
@@ -110,14 +112,18 @@ impl<'p> Writer<'_, 'p> {
                 )?;
                 earlier.insert(holds, (var, span));
             }
-            let was_false = self.lowerer.is_at(Place { var: earlier[&holds].0, value: 0 });
+            let (bit, _) = earlier[&holds];
+            let was_false = self.lowerer.is_at(Place { var: bit, value: 0 });
             let fires = self.all([holds, was_false]);
             for (applies, at) in self.targets(request, fires, &mut readings)? {
                 let status = self.control.intentions[at].status;
                 let applies = self.settled(applies, &mut readings);
                 let conditions = [applies, self.lowerer.is_at(Status::Absent.of(status))];
-                let text = format!("receives the request {}", self.name(at));
-                let body = self.tell_and_go(text, Status::Requested.of(status), span);
+                let goal = self.name(at);
+                let received = self.note_step(format!("receives the request {goal}"), span);
+                let body =
+                    vec![Statement::Note(received), self.go(Status::Requested.of(status), span)];
+                all.push(Request { goal, bit, made: applies, received, span });
                 changes.extend(self.change(conditions, request, body));
             }
         }
@@ -129,7 +135,7 @@ impl<'p> Writer<'_, 'p> {
             });
         }
         readings.extend(changes);
-        Ok(readings)
+        Ok((readings, all))
     }
 
     /// The moves that adopt, commit to, post and drop each requested goal.
@@ -143,14 +149,14 @@ impl<'p> Writer<'_, 'p> {
         }) {
             let holds = self.trigger(&suspend)?;
             for (applies, at) in self.targets(&suspend, holds, &mut checks)? {
-                suspensions[at].push(applies);
+                suspensions[at].push((applies, suspend));
             }
         }
         self.checks.extend(checks);
         for (at, (intention, reasons)) in control.intentions.iter().zip(suspensions).enumerate() {
             let (name, span, place) =
                 (self.name(at), intention.span, |it: Status| it.of(intention.status));
-            let suspended = self.lowerer.model.exprs.or(reasons);
+            let suspended = self.lowerer.model.exprs.or(reasons.iter().map(|it| it.0));
             let active = self.not(suspended);
             for (from, open, option, deed, to) in [
                 (Status::Requested, ExprId::TRUE, "adopt", "adopts the goal", Status::Desired),
@@ -183,6 +189,21 @@ impl<'p> Writer<'_, 'p> {
                 on_failure: place(Status::Failed),
             };
             self.callers.entry(intention.frame).or_default().push(caller);
+
+            for (condition, suspend) in reasons {
+                let held_up =
+                    [Status::Committed, Status::Pursued, Status::Succeeded, Status::Failed];
+                let places = held_up.map(|status| self.lowerer.is_at(place(status))).into();
+                let text =
+                    format!("suspends {name} while `{}` holds", self.condition_words(&suspend));
+                self.waits.push(Wait {
+                    places,
+                    condition,
+                    ends_when: false,
+                    text,
+                    span: suspend.span,
+                });
+            }
         }
         Ok(())
     }
@@ -240,8 +261,11 @@ impl<'p> Writer<'_, 'p> {
 
     fn change(&mut self, conditions: [ExprId; 2], directive: &Directive<'p>, body: Block) -> Block {
         let (guard, span) = (self.all(conditions), directive.span);
-        let text = directive.when.map(|when| self.lowerer.words(when, &self.scope()));
-        only_if(guard, body, &text.unwrap_or_default(), span)
+        only_if(guard, body, &self.condition_words(directive), span)
+    }
+
+    fn condition_words(&mut self, directive: &Directive<'p>) -> String {
+        directive.when.map(|when| self.lowerer.words(when, &self.scope())).unwrap_or_default()
     }
 
     /// Reads a plan predicate before any status changes, so that the order of declarations does not matter.

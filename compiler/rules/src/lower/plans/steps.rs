@@ -9,7 +9,7 @@ use super::{Caller, Writer, first_of, one_of};
 use crate::lower::Fallible;
 use crate::lower::call::Reference;
 use crate::lower::statement::only_if;
-use crate::{ActionId, Block, ExprId, NoteKind, Statement, VarId};
+use crate::{ActionId, Block, ExprId, NoteKind, Statement, VarId, Wait};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a, 'p> {
@@ -63,6 +63,14 @@ impl<'p> Writer<'_, 'p> {
             (StatementKind::Test(condition), _) => self.test(*condition, site)?,
             (StatementKind::Await(condition), _) => {
                 let (holds, words) = self.deciding(*condition, guard, site)?;
+                let text = format!("waits at `{}`", site.words);
+                self.waits.push(Wait {
+                    places: vec![guard],
+                    condition: holds,
+                    ends_when: true,
+                    text,
+                    span,
+                });
                 guard = self.all([guard, holds]);
                 self.tell_and_go(format!("need not wait, since `{words}` holds"), site.next, span)
             }
@@ -140,7 +148,7 @@ impl<'p> Writer<'_, 'p> {
             let checks = self.lowerer.minds[self.agent.index()].guard_checks.get(&id);
             let mut body: Block =
                 checks.into_iter().flatten().cloned().map(Statement::Require).collect();
-            let mut done = self.lowerer.perform(id, NoteKind::Does(id), site.span);
+            let mut done = self.lowerer.perform(id, NoteKind::PlanDoes(id), site.span);
             done.push(self.go(site.next, site.span));
             let refused = self.fail(format!("cannot do {name}, whose guard is false"), site);
             body.extend(first_of(vec![(guard, done)], refused, site.span));

@@ -11,7 +11,7 @@ use agentc_syntax::Span;
 use super::lasso::lasso;
 use super::replay::Replay;
 use super::route::Router;
-use super::{LONGEST, LOST, Move, Remark, TOO_LONG, Witness};
+use super::{LONGEST, LOST, Move, Remark, Subject, TOO_LONG, Witness};
 use crate::logic::graph::Graph;
 use crate::logic::modality::Place;
 use crate::logic::query::Node;
@@ -169,6 +169,7 @@ impl<'a, 's> Explainer<'a, 's> {
         }
         let mut witness = Witness { remarks, related: self.related, ..replay.finish() };
         witness.shows_phases = self.checker.query.has(|node| matches!(node, Node::Possibly(..)));
+        witness.subject = Subject::of(self.checker.query);
         if self.detoured.get() {
             let note =
                 "This run may not be the shortest: the search for that one passed its budget.";

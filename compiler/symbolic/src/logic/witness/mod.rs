@@ -8,10 +8,12 @@ mod explain;
 mod lasso;
 mod replay;
 mod route;
+mod subject;
 
 use agentc_rules::{Phase, State};
 use agentc_syntax::Span;
 
+use self::subject::Subject;
 use super::query::Node;
 use super::{Checker, NodeId};
 use crate::{Error, Result, Set, Step, System};
@@ -32,6 +34,7 @@ pub struct Witness {
     /// Runs to the ticks that an agent cannot tell apart, each with a title.
     pub related: Vec<(String, Witness)>,
     pub last_state: State,
+    pub subject: Subject,
 }
 
 #[derive(Clone, Debug)]
