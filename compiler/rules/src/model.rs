@@ -41,6 +41,9 @@ pub struct Model {
     pub log_mappings: Vec<LogMapping>,
     pub extras: Vec<Extra>,
     pub sources: Sources,
+    /// If a def's argument might leave its parameter's range: the same rules, with a check of
+    /// [`FaultKind::DefArgument`] wherever such an argument is evaluated.
+    pub with_argument_checks: Option<Arc<Model>>,
 }
 
 /// An expression given from outside, over a finished tick.
@@ -247,7 +250,15 @@ pub struct Fault {
     /// A sentence, in which `{}` stands for the value of `offender`.
     pub message: String,
     pub offender: Option<ExprId>,
+    pub kind: FaultKind,
     pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    EndsTheRun,
+    /// Worth a warning only. See [`Model::with_argument_checks`].
+    DefArgument,
 }
 
 #[derive(Clone, Debug)]
@@ -346,6 +357,8 @@ pub struct Event {
     pub body: Block,
     /// A fair run has infinitely many `act` phases in which it happens or its guard is false at its turn.
     pub fair: bool,
+    /// From its first keyword on.
+    pub declaration: Span,
     pub span: Span,
 }
 
@@ -365,6 +378,8 @@ pub struct Agent {
     pub view: Vec<ExprId>,
     /// Conditions in the specification's own words, such as `observed(food[p1])`.
     pub phrases: Vec<(ExprId, String)>,
+    /// From its first keyword on.
+    pub declaration: Span,
     pub span: Span,
 }
 
@@ -434,6 +449,24 @@ impl Model {
         self.var_ids().take_while(|&var| matches!(self[var].role, Role::Param { .. }))
     }
 
+    /// Every block of statements, in no particular order.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        [&self.init, &self.event_checks, &self.every_tick, &self.obs, &self.tick_checks]
+            .into_iter()
+            .chain(self.actions.iter().map(|action| &action.effect))
+            .chain(self.events.iter().map(|event| &event.body))
+            .chain(self.agents.iter().map(|agent| &agent.decide))
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let Self { init, event_checks, every_tick, obs, tick_checks, .. } = self;
+        [init, event_checks, every_tick, obs, tick_checks]
+            .into_iter()
+            .chain(self.actions.iter_mut().map(|action| &mut action.effect))
+            .chain(self.events.iter_mut().map(|event| &mut event.body))
+            .chain(self.agents.iter_mut().map(|agent| &mut agent.decide))
+    }
+
     /// The latches on which these expressions depend, directly or through other latches, in ascending order.
     pub fn latches_of(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<VarId> {
         let mut found = std::collections::BTreeSet::new();
@@ -472,6 +505,17 @@ impl Statement {
             arms.iter().for_each(|arm| Self::walk(&arm.body, visit));
             Self::walk(otherwise, visit);
         }
+    }
+
+    /// The variables that a block may write, with repeats.
+    pub fn written(block: &[Statement]) -> Vec<VarId> {
+        let mut written = Vec::new();
+        Self::walk(block, &mut |statement| {
+            if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
+                written.push(*var);
+            }
+        });
+        written
     }
 
     /// Its arms and its `otherwise`, which are empty for a simple statement.

@@ -14,7 +14,18 @@ pub struct Question {
     /// The left side of each written `->` that is a plain condition, joined over the values of
     /// enclosing quantifiers. One that is never true deserves a warning.
     pub antecedents: Vec<Part>,
+    /// The left sides that say more than that: about runs, about knowledge, or about tick 0.
+    pub premises: Vec<Premise>,
     /// Of its name.
+    pub span: Span,
+}
+
+/// The left side of a written `->`, joined over the values of enclosing quantifiers.
+#[derive(Clone, Debug)]
+pub struct Premise {
+    pub formula: Formula,
+    /// No operator about time encloses the implication, so it is read at tick 0 alone.
+    pub at_start: bool,
     pub span: Span,
 }
 

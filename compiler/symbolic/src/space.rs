@@ -50,6 +50,12 @@ impl<'m> Space<'m> {
         Ok(Self { model, engine, budget, program, influence, layout, faulting, systems })
     }
 
+    /// These variables and those that can affect them, in ascending order.
+    pub fn cone(&self, roots: impl IntoIterator<Item = VarId>) -> Vec<VarId> {
+        let cone = self.influence.cone(roots);
+        cone.iter().take_while(|var| var.index() < self.model.variables.len()).collect()
+    }
+
     pub(crate) fn gates(&self) -> Gates<'_> {
         Gates { layout: &self.layout, budget: &self.budget }
     }

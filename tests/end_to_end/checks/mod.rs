@@ -5,6 +5,7 @@ mod examples;
 pub mod explicit;
 pub mod graph;
 pub mod harness;
+mod misleading;
 mod properties;
 #[path = "../../generate/specification.rs"]
 pub mod specification;

@@ -11,14 +11,19 @@ mod verdicts;
 mod warnings;
 mod witnesses;
 
+use std::sync::{Mutex, PoisonError};
+
 use agentc_rules::Model;
 use agentc_symbolic::logic::Solver;
 use agentc_symbolic::{Result, Set, Space};
+use agentc_syntax::{Diagnostic, Span};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::report::{Answer, CaseAnswer, Update, Verdict};
 use crate::{Context, Engine};
 use stages::Stages;
+use warnings::Starvation;
 
 pub(crate) use cases::{Cases, Group};
 pub(crate) use faults::OwnFaults;
@@ -34,6 +39,9 @@ pub(crate) struct Session<'a, 's> {
     pub faulty: Set,
     send: &'a (dyn Fn(Update) + Sync),
     stages: Stages,
+    starvation: Starvation,
+    /// The code and place of each warning so far.
+    warned: Mutex<FxHashSet<(String, Span)>>,
 }
 
 /// Runs on the current rayon pool. A question that gets no answer was stopped, or the model has an error.
@@ -52,13 +60,16 @@ pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
 fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     let (model, stages) = (context.model, Stages::default());
     send(Update::Progress("encoding the model".to_owned()));
-    let spares = model.questions.iter().map(|question| verdicts::spares(model, question));
+    let spares = model.questions.iter().map(|question| {
+        verdicts::spares(model, question).max(warnings::spares_for_premises(model, question))
+    });
     let timer = stages.begin(0, "encoding");
     let space = &Space::new(model, engine(context), spares.max().unwrap_or(0), context.budget)?;
     let cases = Cases::new(space)?;
     timer.end(0);
     let solver = Solver::new(space, cases.all());
-    let mut session = Session { context, space, solver, faulty: cases.none(), send, stages };
+    let (faulty, starvation, warned) = (cases.none(), Starvation::default(), Mutex::default());
+    let mut session = Session { context, space, solver, faulty, send, stages, starvation, warned };
 
     session.progress("searching for faults");
     session.faulty = faults::search(&session, &cases)?;
@@ -77,7 +88,7 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     }
     if !sound.is_empty() {
         session.progress("looking for what never happens");
-        warnings::from_the_runs(context, send);
+        warnings::from_the_runs(&session);
     }
     Ok(())
 }
@@ -98,6 +109,19 @@ fn answer(model: &Model, position: usize, cases: Vec<CaseAnswer>) -> Update {
 impl Session<'_, '_> {
     fn progress(&self, text: impl Into<String>) {
         (self.send)(Update::Progress(text.into()));
+    }
+
+    fn warn(&self, warning: Diagnostic) {
+        let place = warning.labels.first().map(|label| (warning.code.clone(), label.span));
+        self.warned.lock().unwrap_or_else(PoisonError::into_inner).extend(place);
+        (self.send)(Update::Diagnostic(warning));
+    }
+
+    fn has_warned(&self, code: &str, span: Span) -> bool {
+        self.warned
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .contains(&(code.to_owned(), span))
     }
 
     fn answer(&self, position: usize, cases: Vec<CaseAnswer>) {

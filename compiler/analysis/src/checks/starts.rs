@@ -33,7 +33,7 @@ pub(super) fn find_error(
             return Ok(Some(with_count(error, cases, &empty)?.help(help)));
         }
     }
-    if model.fairness.iter().all(|each| each.origin != FairnessOrigin::Declared) {
+    if declared_fairness(model).next().is_none() {
         return Ok(None);
     }
     session.progress("searching for fair runs");
@@ -44,9 +44,7 @@ pub(super) fn find_error(
     let Some(state) = system.pick(&unfair) else { return Ok(None) };
     let case = Group::of_case(model, &state).suffix(model);
     let error = Diagnostic::error("E601", format!("an initial state has no fair run{case}"));
-    let declared = model.fairness.iter().filter(|each| each.origin == FairnessOrigin::Declared);
-    let mut error =
-        labelled(error, declared.map(|each| each.span), "no run from there keeps to this");
+    let mut error = labelled(error, declared_fairness(model), "no run from there keeps to this");
     if let Some(values) = values(model, &state) {
         error = error.help(format!("in that state {values}"));
     }
@@ -54,7 +52,16 @@ pub(super) fn find_error(
     Ok(Some(with_count(error, cases, &cases.of(&unfair)?)?.help(help)))
 }
 
-fn labelled(error: Diagnostic, spans: impl Iterator<Item = Span>, text: &str) -> Diagnostic {
+pub(super) fn declared_fairness(model: &Model) -> impl Iterator<Item = Span> {
+    let declared = model.fairness.iter().filter(|each| each.origin == FairnessOrigin::Declared);
+    declared.map(|each| each.span)
+}
+
+pub(super) fn labelled(
+    error: Diagnostic,
+    spans: impl Iterator<Item = Span>,
+    text: &str,
+) -> Diagnostic {
     let spans: indexmap::IndexSet<Span> = spans.collect();
     let together = if spans.len() > 1 { ", together with the others" } else { "" };
     let texts = [format!("{text}{together}")].into_iter().chain(std::iter::repeat(String::new()));
@@ -74,7 +81,7 @@ fn with_count(error: Diagnostic, cases: &Cases<'_>, affected: &Set) -> Result<Di
     })
 }
 
-fn values(model: &Model, state: &[i64]) -> Option<String> {
+pub(super) fn values(model: &Model, state: &[i64]) -> Option<String> {
     let variables = model.variables.iter().zip(state);
     let shown =
         variables.filter(|(variable, _)| matches!(variable.role, Role::World | Role::Agent));

@@ -79,7 +79,7 @@ pub(super) fn too_many_groups(
 }
 
 /// Its one goal is a counterexample, or for a `reach` the run that it asks for.
-fn query<'m>(model: &'m Model, question: &'m Question) -> Option<Query<'m>> {
+pub(super) fn query<'m>(model: &'m Model, question: &'m Question) -> Option<Query<'m>> {
     let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return None };
     let mut query = Query::new(model);
     let goal = match (question.kind, &question.body) {
@@ -286,7 +286,12 @@ impl Unexplained<'_> {
                     answer.remarks.push(TOO_MANY_TRACES.to_owned());
                     continue;
                 }
-                match show(model, checker.witness(goal, truth, &first_case(group), effort)) {
+                let mut run = checker.witness(goal, truth, &first_case(group), effort);
+                if truth {
+                    run = run
+                        .map(|run| session.starvation.annotate(session.space, self.position, run));
+                }
+                match show(model, run) {
                     Ok(trace) => answer.trace = Some(trace),
                     Err(why) => answer.remarks.push(why),
                 }

@@ -313,7 +313,8 @@ pub fn arm(guard: ExprId, body: Block, span: Span) -> Arm {
 }
 
 pub fn require(holds: ExprId, message: &str, span: Span) -> Statement {
-    let fault = Arc::new(Fault { message: message.to_owned(), offender: None, span });
+    let kind = agentc_rules::FaultKind::EndsTheRun;
+    let fault = Arc::new(Fault { message: message.to_owned(), offender: None, kind, span });
     Statement::Require(Check { holds, fault })
 }
 

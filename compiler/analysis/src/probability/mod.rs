@@ -1,6 +1,7 @@
 //! Questions of probability.
 
 mod estimate;
+mod idle;
 
 use agentc_markov::{Choices, Effort, Interval, Mdp, Obstacle, Program, Solver, Start, Task};
 use agentc_markov::{Weights, within};
@@ -17,6 +18,9 @@ use estimate::Estimator;
 /// No number is reported unless its bounds are this close.
 pub(crate) const PRECISION: f64 = 1e-6;
 
+/// In how many cases a probability of 0 is solved again, to learn whether idle events are its cause.
+const MOST_IDLE_CASES: usize = 4;
+
 /// One answer for each of these cases, in order. A case gives every param's value and has no reachable fault.
 pub fn answer(
     context: &Context<'_>,
@@ -25,12 +29,19 @@ pub fn answer(
 ) -> (Vec<CaseAnswer>, Vec<Diagnostic>) {
     let Body::Probability { terms, value } = &question.body else { return Default::default() };
     let answer = |case: &Vec<i64>| {
-        let (verdict, detail) = solve(context, question, terms, *value, case)
+        let mut avoidable = None;
+        let (verdict, detail) = solve(context, question, terms, *value, case, &mut avoidable)
             .unwrap_or_else(|stop| (Verdict::Unknown(stop.to_string()), None));
-        CaseAnswer { detail, ..plain_answer(context.model, case, verdict) }
+        let is_expected = verdict == Verdict::Holds && idle::is_expected(context.model, question);
+        let answer = CaseAnswer { detail, ..plain_answer(context.model, case, verdict) };
+        (answer, avoidable.filter(|_| !is_expected))
     };
-    let warning = ignored_fairness(context.model, question);
-    (cases.par_iter().map(answer).collect(), warning.into_iter().collect())
+    let (answers, avoidable): (Vec<_>, Vec<_>) = cases.par_iter().map(answer).unzip();
+    let suspects = avoidable.into_iter().zip(cases).filter_map(|(term, case)| Some((term?, case)));
+    let idle = suspects
+        .take(MOST_IDLE_CASES)
+        .find_map(|(term, case)| idle::warning(context, question, term, case));
+    (answers, ignored_fairness(context.model, question).into_iter().chain(idle).collect())
 }
 
 pub(crate) fn plain_answer(model: &Model, case: &[i64], verdict: Verdict) -> CaseAnswer {
@@ -49,13 +60,14 @@ fn ignored_fairness(model: &Model, question: &Question) -> Option<Diagnostic> {
     Some(warning)
 }
 
-/// Works harder until the bounds settle the question.
-fn solve(
+/// Works harder until the bounds settle the question. `avoidable` gets a term whose goal has the least probability 0.
+fn solve<'q>(
     context: &Context<'_>,
     question: &Question,
-    terms: &[Probability],
+    terms: &'q [Probability],
     value: ExprId,
     case: &[i64],
+    avoidable: &mut Option<&'q Probability>,
 ) -> Result<(Verdict, Option<Detail>), Stop> {
     let (model, budget) = (context.model, context.budget);
     let mut runs: Vec<Runs<'_>> = Vec::new();
@@ -77,7 +89,12 @@ fn solve(
         let mut known = Vec::new();
         for term in terms {
             for runs in runs.iter_mut().filter(|runs| runs.serves(term)) {
-                known.push((term.local, runs.probability(term, effort, budget)?));
+                let reaching = runs.reaching(term, effort, budget)?;
+                if !seeks_goal(term) && reaching.ends().1 == 0.0 {
+                    avoidable.get_or_insert(term);
+                }
+                let value = if term.negated { &Interval::whole(1) - &reaching } else { reaching };
+                known.push((term.local, value));
             }
         }
         let mut estimator = Estimator::new(&model.exprs, case, &known);
@@ -116,6 +133,15 @@ fn reads_a_term(model: &Model, expr: ExprId) -> bool {
     model.exprs.closure([expr]).into_iter().any(|id| matches!(model.exprs[id], Expr::Local(_)))
 }
 
+/// Whether the term's choices make its goal as likely as they can.
+fn seeks_goal(term: &Probability) -> bool {
+    (term.extreme == Extreme::Max) != term.negated
+}
+
+pub(crate) fn task<'a>(model: &'a Model, case: &'a [i64], term: &Probability) -> Task<'a> {
+    Task { model, case, stay: term.stay, goal: term.goal, choices: Choices::All, keep: &[] }
+}
+
 /// The MDP of the terms that ask about the same runs.
 struct Runs<'a> {
     term: &'a Probability,
@@ -131,9 +157,8 @@ impl<'a> Runs<'a> {
         term: &'a Probability,
         budget: &Budget,
     ) -> Result<Self, Obstacle> {
-        let (stay, goal) = (term.stay, term.goal);
-        let task = Task { model, case, stay, goal, choices: Choices::All, keep: &[] };
-        let (mdp, weights) = Mdp::build(&Program::new(&task), Start::Initial, term.within, budget)?;
+        let program = Program::new(&task(model, case, term));
+        let (mdp, weights) = Mdp::build(&program, Start::Initial, term.within, budget)?;
         Ok(Self { term, mdp, weights, solvers: [None, None] })
     }
 
@@ -141,13 +166,14 @@ impl<'a> Runs<'a> {
         (self.term.stay, self.term.goal, self.term.within) == (term.stay, term.goal, term.within)
     }
 
-    fn probability(
+    /// The probability of the term's goal, before any negation.
+    fn reaching(
         &mut self,
         term: &Probability,
         effort: Effort,
         budget: &Budget,
     ) -> Result<Interval, Stop> {
-        let is_greatest = (term.extreme == Extreme::Max) != term.negated;
+        let is_greatest = seeks_goal(term);
         let extreme = if is_greatest { Extreme::Max } else { Extreme::Min };
         let Self { mdp, weights, solvers, .. } = self;
         let values = match (term.within, &mut solvers[usize::from(is_greatest)]) {
@@ -159,7 +185,6 @@ impl<'a> Runs<'a> {
             }
         };
         let best = |a: Interval, b| if is_greatest { a.greatest(&b) } else { a.least(&b) };
-        let value = values.into_iter().reduce(best).unwrap_or_else(|| Interval::whole(0));
-        Ok(if term.negated { &Interval::whole(1) - &value } else { value })
+        Ok(values.into_iter().reduce(best).unwrap_or_else(|| Interval::whole(0)))
     }
 }

@@ -71,6 +71,7 @@ impl<'p> Lowerer<'p> {
             decide: Vec::new(),
             view: Vec::new(),
             phrases: Vec::new(),
+            declaration: scope.span(scope.tree().loc),
             span,
         });
         self.minds.push(Mind {

@@ -52,7 +52,12 @@ impl<'p> Lowerer<'p> {
             Some(Target::Value { index, .. }) => Ok(self.model.exprs.int(index.into())),
             Some(Target::Bound(binder)) => match scope.binding(binder) {
                 Some(Binding::Value(value, _)) => Ok(*value),
-                Some(Binding::Argument(argument, caller)) => self.expr(*argument, caller, context),
+                Some(Binding::Argument(argument, caller)) => {
+                    let value = self.expr(*argument, caller, context)?;
+                    let span = caller.span_of(*argument);
+                    self.check_argument(value, span, binder, scope, context);
+                    Ok(value)
+                }
                 Some(Binding::Time(_) | Binding::Agent(_)) | None => not_a_value(),
             },
             Some(Target::Builtin(Builtin::Awake)) => self.awake(reference, scope, context),
@@ -319,6 +324,7 @@ impl<'p> Lowerer<'p> {
             .flatten();
         let expand = |lowerer: &mut Self, agent: Option<AgentId>| {
             let inner = lowerer.def_scope(symbol, def, home, agent, reference.arguments, scope);
+            lowerer.note_ranges(def, &inner);
             lowerer.nested(reference.span, |lowerer| lowerer.expr(def.body, &inner, context))
         };
         let value = match seen {

@@ -10,7 +10,7 @@ use agentc_syntax::Span;
 
 use super::Lowerer;
 use super::traits::Traits;
-use crate::{Block, Check, Domain, ExprId, Fault, Sort, Statement, Unary};
+use crate::{Block, Check, Domain, ExprId, Fault, FaultKind, Sort, Statement, Unary};
 
 pub(super) struct Pending {
     pub check: Check,
@@ -45,9 +45,16 @@ impl Lowerer<'_> {
         message: impl FnOnce() -> String,
     ) {
         if holds != ExprId::TRUE {
-            let fault = Arc::new(Fault { message: message(), offender, span });
-            self.pending.push(Pending { check: Check { holds, fault }, other_ticks: false });
+            self.pend(
+                holds,
+                Fault { message: message(), offender, kind: FaultKind::EndsTheRun, span },
+            );
         }
+    }
+
+    pub(super) fn pend(&mut self, holds: ExprId, fault: Fault) {
+        let check = Check { holds, fault: Arc::new(fault) };
+        self.pending.push(Pending { check, other_ticks: false });
     }
 
     /// Makes the checks from this position on apply only under the guard.
@@ -128,10 +135,13 @@ impl Lowerer<'_> {
     /// The pending checks. Those of past operators' operands stay in `tick_checks`.
     pub(super) fn take_checks(&mut self) -> Vec<Check> {
         let mut seen = rustc_hash::FxHashSet::default();
+        // The first fault ends a run, but every argument has its own warning.
+        let own_place =
+            |fault: &Fault| (fault.kind == FaultKind::DefArgument).then_some(fault.span);
         self.pending
             .drain(..)
             .map(|pending| pending.check)
-            .filter(|check| seen.insert(check.holds))
+            .filter(|check| seen.insert((check.holds, own_place(&check.fault))))
             .collect()
     }
 

@@ -5,6 +5,7 @@
 //! one that fails does not hide the mistakes of the others.
 
 mod agent;
+mod argument;
 mod arithmetic;
 mod behaviour;
 mod belief;
@@ -22,6 +23,7 @@ mod past;
 mod percept;
 mod plans;
 mod predicate;
+mod premise;
 mod question;
 mod scope;
 mod select;
@@ -38,6 +40,7 @@ use agentc_semantics::{Program, Symbol};
 use agentc_syntax::{Diagnostic, Span, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::argument::Arguments;
 use self::scope::Scope;
 use crate::{AgentId, ExprId, Formula, LocalId, Model, Real, Ttl};
 pub use settings::Settings;
@@ -51,7 +54,21 @@ type Fallible<T> = Result<T, Box<Diagnostic>>;
 
 /// The rules, unless there is an error among the diagnostics.
 pub fn lower(program: &Program, settings: &Settings) -> (Option<Model>, Vec<Diagnostic>) {
-    let mut lowerer = Lowerer::new(program);
+    let (mut model, diagnostics, arguments) = lower_with(program, settings, Arguments::noting());
+    if let Some(model) = model.as_mut().filter(|_| arguments.need_checks()) {
+        // A counterfactual gets no warnings of its own.
+        let checked = || lower_with(program, settings, Arguments::checking()).0.map(Into::into);
+        model.with_argument_checks = settings.counterfactual.is_empty().then(checked).flatten();
+    }
+    (model, diagnostics)
+}
+
+fn lower_with(
+    program: &Program,
+    settings: &Settings,
+    arguments: Arguments,
+) -> (Option<Model>, Vec<Diagnostic>, Arguments) {
+    let mut lowerer = Lowerer::new(program, arguments);
     // Each stage builds on all that the one before it declares.
     let stages: [&dyn Fn(&mut Lowerer<'_>); 6] = [
         &|lowerer| lowerer.apply(settings),
@@ -71,7 +88,7 @@ pub fn lower(program: &Program, settings: &Settings) -> (Option<Model>, Vec<Diag
         !lowerer.diagnostics.iter().any(Diagnostic::is_error)
     });
     lowerer.diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
-    (sound.then_some(lowerer.model), lowerer.diagnostics)
+    (sound.then_some(lowerer.model), lowerer.diagnostics, lowerer.arguments)
 }
 
 struct Lowerer<'p> {
@@ -111,6 +128,7 @@ struct Lowerer<'p> {
     /// The left sides of the implications of the question being lowered.
     antecedents: Option<indexmap::IndexMap<Span, Vec<ExprId>>>,
     probabilities: Vec<crate::Probability>,
+    arguments: Arguments,
 }
 
 /// A formula that is not a condition on one tick stands in its expression as a local, so that one
@@ -138,7 +156,7 @@ fn misplaced<T>(span: Span, what: &str, help: &str) -> Fallible<T> {
 }
 
 impl<'p> Lowerer<'p> {
-    fn new(program: &'p Program) -> Self {
+    fn new(program: &'p Program, arguments: Arguments) -> Self {
         Self {
             program,
             model: Model { sources: program.sources.clone(), ..Model::default() },
@@ -165,6 +183,7 @@ impl<'p> Lowerer<'p> {
             wording: words::Wording::default(),
             antecedents: None,
             probabilities: Vec::new(),
+            arguments,
         }
     }
 

@@ -8,11 +8,11 @@ use agentc_syntax::ast::{self, ItemKind};
 use rustc_hash::FxHashMap;
 
 use super::logic::{Places, has_ctl_outside_knowledge, is_linear, mixed, probability_misplaced};
-use super::scope::{Context, Reader, Scope};
+use super::scope::{Reader, Scope};
 use super::settings::unknown_name;
 use super::traits::Traits;
 use super::{Fallible, Lowerer, Settings, StandIn, error};
-use crate::{Body, Check, ExprId, Extra, Formula, Part, Question, QuestionKind, Sort};
+use crate::{Body, Check, ExprId, Extra, Formula, Question, QuestionKind, Sort};
 
 impl<'p> Lowerer<'p> {
     pub(super) fn lower_questions(&mut self, settings: &Settings) {
@@ -79,13 +79,15 @@ impl<'p> Lowerer<'p> {
             }
             _ => return Ok(()),
         };
-        let (checks, antecedents) = (self.question_checks(span)?, self.take_antecedents());
+        let checks = self.question_checks(span)?;
+        let (antecedents, premises) = self.take_left_sides(item, scope);
         self.model.questions.push(Question {
             name: name.text.clone(),
             kind,
             body,
             checks,
             antecedents,
+            premises,
             span,
         });
         Ok(())
@@ -178,36 +180,5 @@ impl<'p> Lowerer<'p> {
                 .exprs
                 .substitute(value, |_, leaf| formulas.get(&leaf).copied().unwrap_or(leaf)),
         ))
-    }
-
-    pub(super) fn note_antecedent(&mut self, value: ExprId, span: Span, context: Context) {
-        if self.antecedents.is_none() {
-            return;
-        }
-        let plain = self
-            .traits(value)
-            .only(Traits::PARAM | Traits::WORLD | Traits::MIND | Traits::PERFORMS | Traits::LATCH);
-        let judged = plain && context.reader == Reader::Tick && context.observer.is_none();
-        if let Some(antecedents) = &mut self.antecedents {
-            antecedents.entry(span).or_default().push(if judged { value } else { ExprId::TRUE });
-        }
-    }
-
-    fn take_antecedents(&mut self) -> Vec<Part> {
-        let mut parts = Vec::new();
-        for (span, values) in self.antecedents.take().unwrap_or_default() {
-            let expr = self.model.exprs.or(values);
-            if expr != ExprId::TRUE {
-                let text = self
-                    .program
-                    .sources
-                    .text(span)
-                    .split_whitespace()
-                    .collect::<Vec<_>>()
-                    .join(" ");
-                parts.push(Part { expr, text, span });
-            }
-        }
-        parts
     }
 }

@@ -446,6 +446,11 @@ impl<'p> Lowerer<'p> {
         })
     }
 
+    /// Whether all its statements have been compiled to memory already.
+    pub(super) fn is_settled(&mut self, expr: ExprId) -> bool {
+        self.statements_in(expr).iter().all(|(part, ..)| self.times.settled.contains_key(part))
+    }
+
     pub(super) fn compiler<'a>(&'a mut self, origin: &'a Origin) -> ttl::Compiler<'a> {
         ttl::Compiler {
             model: &mut self.model,

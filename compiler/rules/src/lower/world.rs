@@ -48,7 +48,8 @@ impl<'p> Lowerer<'p> {
                         self.block(&rule.body, &instance.scope, Reader::Act)?
                     };
                     let name = instance_name(&rule.name.text, &instance.indices, ['(', ')']);
-                    self.model.events.push(Event { name, guard, body, fair, span });
+                    let declaration = scope.span(member.loc);
+                    self.model.events.push(Event { name, guard, body, fair, declaration, span });
                 }
                 self.model.event_checks.append(&mut block);
             }

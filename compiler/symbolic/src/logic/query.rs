@@ -55,6 +55,15 @@ impl<'m> Query<'m> {
         Self { model, nodes: Vec::new(), goals: Vec::new() }
     }
 
+    /// Its one goal is that some run, fair or not, comes to a tick with this condition.
+    pub fn for_a_tick(model: &'m Model, condition: ExprId) -> Self {
+        let mut query = Self::new(model);
+        let tick = query.condition(condition);
+        let goal = query.reaches_unfairly(tick);
+        query.ask(goal);
+        query
+    }
+
     /// Adds the goal that some initial state satisfies the node.
     pub fn ask(&mut self, node: NodeId) {
         self.goals.push(node);
@@ -72,7 +81,8 @@ impl<'m> Query<'m> {
         self.add(Node::Faulting)
     }
 
-    pub(super) fn has_fair_run(&mut self) -> NodeId {
+    /// Some fair run starts here.
+    pub fn has_fair_run(&mut self) -> NodeId {
         self.add(Node::Fair)
     }
 

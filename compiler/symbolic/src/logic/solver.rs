@@ -151,6 +151,11 @@ impl<'s> Solver<'s> {
         }
     }
 
+    /// Whether a fair run is known to start from every reachable state.
+    pub fn is_fair_everywhere(&self) -> bool {
+        matches!(self.fair, Fair::All)
+    }
+
     /// The reachable states without the questions' monitors, and their system. Ask only when no query
     /// is to come, as this skips the rounds.
     pub fn reachable(&self) -> Result<(System<'s>, Set)> {

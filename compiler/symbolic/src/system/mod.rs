@@ -115,8 +115,7 @@ impl<'s> System<'s> {
         if let Scope::Whole(_) = scope {
             roots.extend(model.var_ids().filter(|&var| model[var].role != Role::Monitor));
         }
-        let cone = space.influence.cone(roots);
-        Ok(cone.iter().take_while(|var| var.index() < model.variables.len()).collect())
+        Ok(space.cone(roots))
     }
 
     /// In ascending order.

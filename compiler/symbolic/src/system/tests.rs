@@ -56,6 +56,7 @@ impl Generator {
             let (guard, body) = (this.condition(1), this.block(1));
             let name = format!("e{at}");
             this.model.events.push(Event {
+                declaration: Default::default(),
                 name,
                 guard,
                 body,
@@ -131,7 +132,12 @@ impl Generator {
         match self.below(12) {
             0 => Statement::Any { var, span },
             1 => {
-                let fault = Arc::new(Fault { message: String::new(), offender: None, span });
+                let fault = Arc::new(Fault {
+                    message: String::new(),
+                    offender: None,
+                    kind: agentc_rules::FaultKind::EndsTheRun,
+                    span,
+                });
                 let either = [self.condition(1), self.condition(1)];
                 Statement::Require(Check { holds: self.model.exprs.or(either), fault })
             }

@@ -1,93 +1,94 @@
 //! Warnings about questions that say less than they seem to, parts that never run, and the order of actions.
 //!
-//! Nearly everything in a model does happen, and a few random runs show that at no cost. Only what
-//! they miss is searched for symbolically, under a budget, and only a proof gives a warning.
+//! They come after the verdicts, and each has a budget of its own. Where that runs out there is no warning.
 
+mod arguments;
+mod flags;
 mod order;
+mod peeking;
+mod premises;
+mod restated;
+mod search;
+mod sleep;
+mod starvation;
 mod suspects;
 mod text;
+mod trap;
 mod walk;
 
-use agentc_rules::Model;
-use agentc_symbolic::logic::{Query, Solution, Solver};
-use agentc_symbolic::{Result, Space};
+use agentc_rules::{Model, Role};
+use agentc_symbolic::Result;
+use agentc_symbolic::logic::Query;
 
-use super::Cases;
-use crate::Context;
-use crate::report::Update;
+use super::Session;
 use order::Rivals;
+use search::{Searcher, first_run};
 use suspects::Suspects;
 
+pub(super) use premises::spares as spares_for_premises;
+pub(super) use starvation::Starvation;
 pub(super) use text::from_the_text;
 
-/// The operations for one search, and for all of them.
-const EFFORT_FOR_EACH: u64 = 1 << 21;
-const EFFORT_FOR_ALL: u64 = 1 << 24;
-
-/// A limit ends this quietly, as warnings are given only as far as the time allows.
-pub(super) fn from_the_runs(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
-    let (mut suspects, mut rivals) = (Suspects::of(context.model), Rivals::of(context.model));
-    walk::explore(context, &mut suspects, &mut rivals);
-    rivals.take_warnings().map(Update::Diagnostic).for_each(send);
-    if !(suspects.is_empty() && rivals.is_empty()) {
-        let _stopped = search(context, suspects, rivals, send);
+/// A limit ends each kind quietly, as warnings are given only as far as the time allows.
+pub(super) fn from_the_runs(session: &Session<'_, '_>) {
+    let kinds: [fn(&Session<'_, '_>) -> Result<()>; 8] = [
+        suspects_and_rivals,
+        trap::warn,
+        premises::warn,
+        restated::warn,
+        starvation::warn,
+        sleep::warn,
+        peeking::warn,
+        arguments::warn,
+    ];
+    for warn in kinds {
+        let _stopped = warn(session);
     }
 }
 
-fn search(
-    context: &Context<'_>,
-    suspects: Suspects<'_>,
-    mut rivals: Rivals<'_>,
-    send: &(dyn Fn(Update) + Sync),
-) -> Result<()> {
-    let mut model: Model = context.model.clone();
+/// What never happens in the cases that `--set` leaves may happen in the others.
+fn has_every_case(model: &Model) -> bool {
+    model.params().all(|param| model[param].role == Role::Param { fixed: None })
+}
+
+/// Nearly everything in a model does happen, and a few random runs show that at no cost. Only what
+/// they miss is searched for symbolically, and only a proof gives a warning.
+fn suspects_and_rivals(session: &Session<'_, '_>) -> Result<()> {
+    let original = session.context.model;
+    let (mut suspects, mut rivals) = (Suspects::of(original), Rivals::of(original));
+    if !(suspects.is_empty() && rivals.is_empty()) {
+        walk::explore(
+            original,
+            session.context.budget,
+            |_| {},
+            |state, happenings, tick| {
+                suspects.observe(state, happenings);
+                rivals.examine(state, tick);
+                !(suspects.is_empty() && rivals.is_empty())
+            },
+        );
+    }
+    rivals.take_warnings().for_each(|warning| session.warn(warning));
+    if suspects.is_empty() && rivals.is_empty() {
+        return Ok(());
+    }
+    let mut model = original.clone();
     let clashes = rivals.conditions(&mut model);
     let sightings = suspects.instrument(&mut model);
-    let space = &Space::new(&model, super::engine(context), 0, context.budget)?;
-    let mut searcher = Searcher { solver: Solver::new(space, Cases::new(space)?.all()), spent: 0 };
-    for sighting in sightings {
-        if searcher.solve(sighting.query(&model))?.is_some_and(|found| found.met[0].is_empty()) {
-            send(Update::Diagnostic(sighting.warning));
+    Searcher::over(&model, session, 0, |mut searcher, model| {
+        for sighting in sightings {
+            if searcher.is_met(sighting.query(model))? == Some(false) {
+                session.warn(sighting.warning);
+            }
         }
-    }
-    for clash in clashes {
-        let mut query = Query::new(&model);
-        let tick = query.condition(clash);
-        let goal = query.reaches_unfairly(tick);
-        query.ask(goal);
-        let Some(found) = searcher.solve(query)?.filter(|found| !found.met[0].is_empty()) else {
-            continue;
-        };
-        let run = found.examine(|checker| {
-            let cases = Cases::new(space)?;
-            let case = cases.members(&cases.first(&cases.of(&found.met[0])?).unwrap_or_default());
-            checker
-                .system
-                .attempt(EFFORT_FOR_EACH, || checker.witness(goal, true, &case, EFFORT_FOR_EACH))
-        });
-        if let Ok(Some(run)) = run {
-            rivals.examine(
-                &run.last_state[..context.model.variables.len()],
-                run.phases.len() / 3 - 1,
-            );
+        for clash in clashes {
+            let found = searcher.solve(Query::for_a_tick(model, clash))?;
+            if let Some(run) = found.and_then(|found| first_run(&found)) {
+                let state = &run.last_state[..original.variables.len()];
+                rivals.examine(state, run.phases.len() / 3 - 1);
+            }
         }
-    }
-    rivals.take_warnings().map(Update::Diagnostic).for_each(send);
-    Ok(())
-}
-
-struct Searcher<'s> {
-    solver: Solver<'s>,
-    spent: u64,
-}
-
-impl<'s> Searcher<'s> {
-    fn solve(&mut self, query: Query<'s>) -> Result<Option<Solution<'s>>> {
-        if self.spent >= EFFORT_FOR_ALL {
-            return Ok(None);
-        }
-        let solution = self.solver.solve_within(query, EFFORT_FOR_EACH)?;
-        self.spent += solution.as_ref().map_or(4 * EFFORT_FOR_EACH, |solution| solution.effort);
-        Ok(solution)
-    }
+        rivals.take_warnings().for_each(|warning| session.warn(warning));
+        Ok(())
+    })
 }

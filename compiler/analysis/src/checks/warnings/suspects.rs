@@ -3,12 +3,14 @@
 //! A declaration is cleared as soon as any of its instances happens in any case.
 
 use agentc_rules::{
-    Block, Body, Domain, Evaluator, ExprId, Formula, Happening, Model, NoteKind, Options, Path,
-    QuestionKind, Role, Sort, Statement, VarId, Variable,
+    Body, Evaluator, ExprId, Formula, Happening, Model, NoteKind, Options, Path, QuestionKind,
+    Sort, Statement, VarId,
 };
 use agentc_symbolic::logic::Query;
 use agentc_syntax::{Diagnostic, Span};
 use indexmap::IndexMap;
+
+use super::{flags, has_every_case, premises};
 
 pub(super) struct Suspects<'m> {
     model: &'m Model,
@@ -51,9 +53,7 @@ impl<'m> Suspects<'m> {
         let mut suspects = Self { model, open: IndexMap::new() };
         let mut kinds = model.questions.iter().map(|question| question.kind);
         let only_intentions = kinds.len() > 0 && kinds.all(|kind| kind == QuestionKind::Intention);
-        if model.params().any(|param| model[param].role != Role::Param { fixed: None })
-            || only_intentions
-        {
+        if !has_every_case(model) || only_intentions {
             return suspects;
         }
         // An actor's actions serve as its alternatives, even those that it never takes.
@@ -153,12 +153,12 @@ impl<'m> Suspects<'m> {
 
 impl Sighting {
     pub fn query<'m>(&self, model: &'m Model) -> Query<'m> {
+        let Some(path) = self.between_ticks else {
+            return Query::for_a_tick(model, self.condition);
+        };
         let mut query = Query::new(model);
         let seen = query.condition(self.condition);
-        let goal = match self.between_ticks {
-            Some(path) => query.possibly(path, seen),
-            None => query.reaches_unfairly(seen),
-        };
+        let goal = query.possibly(path, seen);
         query.ask(goal);
         query
     }
@@ -170,19 +170,7 @@ fn declared(name: &str) -> &str {
 }
 
 fn add_flag(model: &mut Model, kind: Kind, span: Span) -> VarId {
-    let var = VarId(model.variables.len() as u32);
-    let name = format!("flag {}", var.0);
-    model.variables.push(Variable {
-        array: name.clone(),
-        name,
-        indices: Vec::new(),
-        domain: Domain::Bool,
-        role: Role::World,
-        agent: None,
-        next: None,
-        span,
-    });
-    let raise = Statement::Assign { var, value: ExprId::TRUE, span };
+    let (var, raise) = flags::add(model, span);
     if kind == Kind::Event {
         let instances = model.events.iter_mut().filter(|event| event.span == span);
         instances.for_each(|event| event.body.push(raise.clone()));
@@ -192,58 +180,37 @@ fn add_flag(model: &mut Model, kind: Kind, span: Span) -> VarId {
             matches!(statement, Statement::Note(note)
                 if notes[note.index()].kind == NoteKind::ChoosesPlan && notes[note.index()].span == span)
         };
-        model.agents.iter_mut().for_each(|agent| replace(&mut agent.decide, &chooses, &raise));
+        let mut raising = |statement: &Statement| chooses(statement).then(|| raise.clone());
+        model.agents.iter_mut().for_each(|agent| flags::replace(&mut agent.decide, &mut raising));
     }
     var
 }
 
-fn replace(block: &mut Block, test: &impl Fn(&Statement) -> bool, with: &Statement) {
-    for statement in block {
-        if test(statement) {
-            *statement = with.clone();
-        } else if let Statement::If { arms, otherwise }
-        | Statement::Choose { arms, otherwise, .. } = statement
-        {
-            arms.iter_mut().for_each(|arm| replace(&mut arm.body, test, with));
-            replace(otherwise, test, with);
-        } else if let Statement::Random { arms, .. } = statement {
-            arms.iter_mut().for_each(|arm| replace(&mut arm.body, test, with));
-        }
-    }
-}
-
 fn warning(kind: Kind, span: Span, name: &str) -> Diagnostic {
-    let (code, message, label, help) = match kind {
-        Kind::Antecedent(_) => (
-            "W002",
-            format!("the left side of an implication in `{name}` is never true"),
-            "false at every reachable tick",
-            "so the implication holds whatever its right side is: correct this side, or the model",
-        ),
+    let (message, label, help) = match kind {
+        Kind::Antecedent(_) => {
+            return premises::never_true(name, span, "false at every reachable tick");
+        }
         Kind::Action => (
-            "W004",
             format!("the action `{name}` is never performed"),
             "no reachable tick has it",
             "an agent acts only when a behaviour, its program or a plan says `do`, and a plan's `do` fails while the action's guard is false",
         ),
         Kind::Event => (
-            "W004",
             format!("the event `{name}` never happens"),
             "its guard is false at every turn",
             "correct its guard, or remove it",
         ),
         Kind::Behaviour => (
-            "W004",
             format!("the behaviour `{name}` never fires"),
             "its condition is false at every reachable tick",
             "see whether the agent can perceive what the condition mentions",
         ),
         Kind::Plan => (
-            "W004",
             format!("a plan for `{name}` is never chosen"),
             "no run chooses this plan",
             "its goal is never pursued while its context holds",
         ),
     };
-    Diagnostic::warning(code, message).label(span, label).help(help)
+    Diagnostic::warning("W004", message).label(span, label).help(help)
 }

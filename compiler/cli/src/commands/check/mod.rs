@@ -1,5 +1,6 @@
 //! `agentc check`
 
+mod imports;
 mod traces;
 
 use std::ffi::OsString;
@@ -86,14 +87,15 @@ pub fn run(args: &Args) -> Outcome {
     let jobs = paths.iter().map(|path| job(args, path, paths.len() > 1, capacity / workers));
     let jobs = jobs.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
     let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
+    let (mut shown, mut is_held) = (0, false);
     let mut reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
-        console::diagnostics(&report.diagnostics, &report.sources);
-        if args.format.is_text() {
-            console::print(&report::text(report, console::style()))?;
-        }
-        Ok(())
+        is_held |= imports::awaits_other_files(report);
+        shown += usize::from(!is_held);
+        if is_held { Ok(()) } else { show(args, report) }
     })?;
     drop(watch);
+    imports::excuse_what_fires_elsewhere(&mut reports);
+    reports[shown..].iter().try_for_each(|report| show(args, report))?;
     refuse_unused_names(&mut reports);
     let status = args.format.status(&reports);
     args.format.print(&reports, status)?;
@@ -109,6 +111,14 @@ pub fn run(args: &Args) -> Outcome {
         files::write(path, html::check(&reports, status))?;
     }
     Ok(status)
+}
+
+fn show(args: &Args, report: &FileReport) -> Result<(), Failure> {
+    console::diagnostics(&report.diagnostics, &report.sources);
+    if args.format.is_text() {
+        console::print(&report::text(report, console::style()))?;
+    }
+    Ok(())
 }
 
 /// The specifications, once it is known that the outputs can be written.
