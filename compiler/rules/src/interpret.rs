@@ -77,6 +77,8 @@ pub enum Happening<'m> {
     Wrote {
         var: VarId,
         value: i64,
+        /// The expression that gave the value, unless it was chosen.
+        source: Option<ExprId>,
         span: Span,
     },
     /// A `Let` has run. No other gives this local a value in the same phase.
@@ -224,14 +226,14 @@ impl<'m> Machine<'m> {
     fn step(&mut self, statement: &'m Statement, chooser: &mut dyn Chooser) -> Result<(), Halt> {
         let mut evaluator = self.evaluator();
         match statement {
-            Statement::Assign { var, value, span } => {
-                let value = evaluator.int(*value);
-                self.write(*var, value, *span);
+            Statement::Assign { var, value: source, span } => {
+                let value = evaluator.int(*source);
+                self.write(*var, value, Some(*source), *span);
             }
             Statement::Any { var, span } => {
                 let domain = &self.model[*var].domain;
                 let position = self.pick(domain.size(), Options::Any(*var), *span, chooser)?;
-                self.write(*var, domain.bounds().0 + position as i64, *span);
+                self.write(*var, domain.bounds().0 + position as i64, None, *span);
             }
             Statement::Let { local, value } => {
                 self.locals[local.index()] = evaluator.number(*value);
@@ -306,9 +308,9 @@ impl<'m> Machine<'m> {
         Ok(position)
     }
 
-    fn write(&mut self, var: VarId, value: i64, span: Span) {
+    fn write(&mut self, var: VarId, value: i64, source: Option<ExprId>, span: Span) {
         self.state[var.index()] = value;
-        self.record(Happening::Wrote { var, value, span });
+        self.record(Happening::Wrote { var, value, source, span });
     }
 
     fn record(&mut self, happening: Happening<'m>) {

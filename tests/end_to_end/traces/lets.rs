@@ -36,6 +36,13 @@ fn a_let_keeps_the_value_and_the_cause_from_when_it_ran() {
 }
 
 #[test]
+fn an_assignment_gives_the_facts_behind_its_value() {
+    let text =
+        why("var on: bool = false; program { let hot = heat > 5; on := hot; if on { do spin; } }");
+    assert_contains(&text, "fan.on became true at tick 0: it saw heat = 8");
+}
+
+#[test]
 fn a_sight_that_is_lacking_is_told_by_its_value() {
     let source = "world { var food: bool = true; var lit: bool = false; }
         agent cat { sees food when lit; action hunt {}

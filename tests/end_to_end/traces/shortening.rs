@@ -48,3 +48,17 @@ fn quiet_ticks_on_both_sides_of_a_loops_start_are_told_once() {
     assert_eq!(text.matches("nothing changes").count(), 1, "{text}");
     assert_contains(&text, "repeats for ever -- ticks 1 to 3 nothing changes -- back to tick 3");
 }
+
+#[test]
+fn a_loop_that_starts_among_quiet_ticks_and_goes_on_names_its_start() {
+    // The agent rings in every third tick from tick 0 on, so the loop has three ticks. It starts in
+    // the middle of the first pause.
+    let source = "world { var lit: bool = false; }
+        agent a { action ring {} program {
+          if not previously(performs(ring)) and not previously(performs(ring), 2) { do ring; } } }
+        check c: AF (lit and previously(true));";
+    assert_contains(
+        &told("check", source, &[]),
+        "ticks 1 to 2 nothing changes -- from tick 2 on, the run repeats for ever -- tick 3 a does ring",
+    );
+}

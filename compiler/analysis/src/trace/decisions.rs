@@ -95,22 +95,30 @@ impl<'m> Decisions<'m> {
                 Happening::Bound { local, value } => {
                     grounds.iter_mut().for_each(|grounds| grounds.bind(*local, *value, moment));
                 }
-                Happening::Wrote { var, value, span } => {
+                Happening::Wrote { var, value, source, span } => {
                     let variable = &model[*var];
                     if variable.role == Role::Control
                         && let Some(hindrances) = self.hindrances.get(&agent)
                     {
                         reading.notes.extend(hindrances.ignored(*var, moment, &noted));
                     }
-                    let old = std::mem::replace(&mut state[var.index()], *value);
-                    if variable.role == Role::Agent && old != *value && grounds.is_some() {
+                    let old = state[var.index()];
+                    if let Some(grounds) = grounds.as_deref()
+                        && variable.role == Role::Agent
+                        && old != *value
+                    {
                         let value = variable.domain.show(*value);
                         let text = format!("{} became {value} at tick {tick}", variable.name);
                         let causes = self.with_plan(agent, *span, around());
                         let reason = Reason { causes, ..Reason::new(text, *span) };
+                        // That a counter had its last value goes without saying.
+                        let mut facts = grounds.of(*source, moment);
+                        facts.retain(|fact| fact.variable() != Some((*var, old)));
+                        let reason = self.with_facts(reason, &facts, moment, grounds);
                         let earlier = self.assignments.insert(*var, reason.shortened(LINKS - 1));
                         self.overwritten.extend(earlier.map(|earlier| ((*var, old), earlier)));
                     }
+                    state[var.index()] = *value;
                 }
                 Happening::Noted(id) => {
                     noted.insert(*id);
@@ -139,13 +147,23 @@ impl<'m> Decisions<'m> {
     }
 
     fn explain(&self, branch: Branch, moment: Moment<'_>, grounds: &Grounds<'m>) -> Option<Reason> {
-        let Branch { mut reason, tested, is_only_option } = branch;
-        let facts = grounds.of(tested, moment);
-        if facts.is_empty() {
-            return (!is_only_option).then_some(reason);
+        let facts = grounds.of(branch.tested, moment);
+        let is_trivial = branch.is_only_option && facts.is_empty();
+        (!is_trivial).then(|| self.with_facts(branch.reason, &facts, moment, grounds))
+    }
+
+    fn with_facts(
+        &self,
+        mut reason: Reason,
+        facts: &[Fact<'m>],
+        moment: Moment<'_>,
+        grounds: &Grounds<'m>,
+    ) -> Reason {
+        if !facts.is_empty() {
+            reason.text += &format!(": {}", grounds.clause(facts, moment.tick));
         }
-        reason.text += &format!(": {}", grounds.clause(&facts, moment.tick));
-        Some(Reason { causes: self.assignments_behind(&facts, moment), ..reason })
+        reason.causes.extend(self.assignments_behind(facts, moment));
+        reason
     }
 
     fn waits(

@@ -114,7 +114,7 @@ impl<'p> Lowerer<'p> {
                     out.extend(only_if(
                         present,
                         body,
-                        &format!("`{}` is in its range", name.text),
+                        &format!("{} is in its range", name.text),
                         span,
                     ));
                 }
