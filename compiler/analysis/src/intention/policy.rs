@@ -99,7 +99,9 @@ impl Table {
         table.keys.extend(seen.map(Key::Percept));
 
         let mut groups: IndexMap<Pattern, (usize, Decision)> = IndexMap::new();
-        while let Some(row) = log.next_row().map_err(named)? {
+        while let Some(row) =
+            log.next_row().inspect_err(|_| warnings.extend(log.warnings())).map_err(named)?
+        {
             let line = row.line.unwrap_or(1);
             let (pattern, action) = (table.pattern(model, &row)?, table.action(model, &row)?);
             let (first, group) = groups.entry(pattern).or_insert((line, Vec::new()));

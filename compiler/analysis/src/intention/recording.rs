@@ -37,7 +37,10 @@ impl Recording {
         let named = |error: Diagnostic| Box::new(error.label(name.span, "the trace"));
         let mut log = Log::open(model, files, &path, &[]).map_err(named)?;
         let (path, mut rows) = (path.display().to_string(), Vec::new());
-        while let Some(row) = log.next_row().map_err(named)? {
+        // A warning about the header often explains a cell that is refused.
+        while let Some(row) =
+            log.next_row().inspect_err(|_| warnings.extend(log.warnings())).map_err(named)?
+        {
             let refuse = |message: &str, help: &str| {
                 let error = Diagnostic::error("E511", message).help(help);
                 Err(named(error.outside(&path, row.line.unwrap_or(1), 1)))

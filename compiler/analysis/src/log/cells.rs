@@ -12,6 +12,8 @@ use crate::trace::listed;
 type Codes<'m> = &'m [(String, Code)];
 
 const UNKNOWN: [&str; 5] = ["?", "NA", "N/A", "#N/A", "NaN"];
+const ERROR_VALUES: [&str; 8] =
+    ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
 const TRUE: [&str; 5] = ["true", "1", "yes", "t", "y"];
 const FALSE: [&str; 5] = ["false", "0", "no", "f", "n"];
 
@@ -50,6 +52,18 @@ pub(super) fn coded_value(
         Some(Code::Unknown | Code::Nothing | Code::Action(_)) => Ok(None),
         None => parse_value(domain, text).map_err(|cause| with_codes(cause, codes)),
     }
+}
+
+/// Whether a cell that starts with `#` stands for a value, and so is no comment.
+pub(super) fn is_marked_value(codes: Codes<'_>, text: &str) -> bool {
+    is_among(text, &UNKNOWN) || error_value(text).is_some() || code(codes, text) != Ok(None)
+}
+
+/// What to say of a cell in which a spreadsheet shows that a formula failed.
+pub(super) fn error_value(text: &str) -> Option<String> {
+    ERROR_VALUES.contains(&text).then(|| {
+        format!("{} is a spreadsheet's error; mend the formula, or write `?`", quoted(text))
+    })
 }
 
 /// Reads `3`, `+3`, `3.0`, `3,00`, `3e2` and `3 000`. `3,000` is 3 or 3000, so it is read only if

@@ -2,14 +2,18 @@
 //!
 //! A `log` declaration's word beats the model's own name, which beats that name in another letter case.
 
-use agentc_rules::{AgentId, Code, ColumnTarget, LogMapping, MappedColumn, Model, Role, VarId};
+use agentc_rules::{AgentId, Code, ColumnTarget, Model, Role, VarId};
 use agentc_syntax::{Diagnostic, likely_spelling};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::without_spaces;
+use super::declarations::{Declarations, places};
 use super::sheet::{Record, Sheet};
 use super::{Warnings, quoted};
 use crate::trace::listed;
+
+/// More unknown columns than this share one warning.
+const MOST_STRANGERS_APART: usize = 3;
 
 pub(super) struct Header<'m> {
     pub line: usize,
@@ -56,6 +60,12 @@ pub(super) struct Vocabulary<'m> {
     extras: usize,
 }
 
+impl Meaning {
+    pub fn places_rows(self) -> bool {
+        matches!(self, Self::Run | Self::Tick { .. })
+    }
+}
+
 impl Header<'_> {
     pub fn has_run(&self) -> bool {
         self.fields.iter().any(|field| field.meaning == Meaning::Run)
@@ -66,7 +76,7 @@ impl Header<'_> {
     }
 }
 
-fn key(title: &str) -> String {
+pub(super) fn key(title: &str) -> String {
     without_spaces(title).to_lowercase()
 }
 
@@ -120,7 +130,8 @@ impl<'m> Vocabulary<'m> {
         let ambiguous = |at: usize, message: String| {
             sheet.at(Diagnostic::error("E402", message), record.line, at)
         };
-        let mapping = self.mapping(titles).map_err(|message| ambiguous(0, message))?;
+        let declarations = Declarations { all: &self.model.log_mappings, titles };
+        let mapping = declarations.applying().map_err(|message| ambiguous(0, message))?;
         let mut fields = Vec::new();
         let mut claimed = vec![false; titles.len()];
         for column in mapping.iter().flat_map(|mapping| &mapping.columns) {
@@ -181,8 +192,8 @@ impl<'m> Vocabulary<'m> {
             warnings.add(sheet.at(warning, record.line, field.at));
         }
         kept.sort_by_key(|field| field.at);
-        let lacking = self.nearest_mapping(titles).filter(|_| mapping.is_none());
-        if kept.iter().all(|field| matches!(field.meaning, Meaning::Run | Meaning::Tick { .. }))
+        let lacking = declarations.nearest().filter(|_| mapping.is_none());
+        if kept.iter().all(|field| field.meaning.places_rows())
             && (kept.is_empty() || !strangers.is_empty())
         {
             let mut error = Diagnostic::error(
@@ -194,6 +205,10 @@ impl<'m> Vocabulary<'m> {
                 .extend(strangers.iter().filter_map(|&at| self.spelling(&titles[at])).take(3));
             error.help.push(lacking.unwrap_or_else(|| self.examples()));
             return Err(sheet.at(error, record.line, 0));
+        }
+        let is_own = |title: &str| matches!(self.meaning(title), Ok(Some((_, Claim::Exact))));
+        for warning in declarations.near_misses(mapping, &is_own) {
+            warnings.add(sheet.at(warning, record.line, 0));
         }
         let unapplied =
             self.model.log_mappings.iter().filter(|_| mapping.is_none() && !strangers.is_empty());
@@ -211,13 +226,7 @@ impl<'m> Vocabulary<'m> {
                 warnings.add(sheet.at(warning, record.line, at));
             }
         }
-        for at in strangers {
-            let message = format!(
-                "the column {} is not in the specification, and is ignored",
-                quoted(&titles[at])
-            );
-            let mut warning = Diagnostic::warning("W400", message);
-            warning.help.extend(self.spelling(&titles[at]).or_else(|| lacking.clone()));
+        for (at, warning) in self.stranger_warnings(&strangers, titles, lacking) {
             warnings.add(sheet.at(warning, record.line, at));
         }
         let mapping = mapping.map(|mapping| mapping.name.as_str());
@@ -228,6 +237,40 @@ impl<'m> Vocabulary<'m> {
             mapping,
             extras: self.extras,
         })
+    }
+
+    /// Each with its column. A likely misspelling always has its own.
+    fn stranger_warnings(
+        &self,
+        strangers: &[usize],
+        titles: &[String],
+        lacking: Option<String>,
+    ) -> Vec<(usize, Diagnostic)> {
+        let spelled = strangers.iter().map(|&at| (at, self.spelling(&titles[at])));
+        let (mut apart, mut together): (Vec<_>, Vec<_>) =
+            spelled.partition(|(_, spelling)| spelling.is_some());
+        if together.len() <= MOST_STRANGERS_APART {
+            apart.append(&mut together);
+            apart.sort();
+        }
+        let warning = |at: usize, message: String, spelling: Option<String>| {
+            let mut warning = Diagnostic::warning("W400", message);
+            warning.help.extend(spelling.or_else(|| lacking.clone()));
+            (at, warning)
+        };
+        let own = |(at, spelling): (usize, Option<String>)| {
+            let title = quoted(&titles[at]);
+            let message = format!("the column {title} is not in the specification, and is ignored");
+            warning(at, message, spelling)
+        };
+        let shared = together.first().map(|&(first, _)| {
+            let names: Vec<String> = together.iter().map(|(at, _)| quoted(&titles[*at])).collect();
+            let (count, names) = (names.len(), listed(&names, "and", 5));
+            let message =
+                format!("{count} columns are not in the specification, and are ignored: {names}");
+            warning(first, message, None)
+        });
+        apart.into_iter().map(own).chain(shared).collect()
     }
 
     fn meaning(&self, title: &str) -> Result<Option<(Meaning, Claim)>, String> {
@@ -257,39 +300,6 @@ impl<'m> Vocabulary<'m> {
         }
     }
 
-    /// The declaration that explains most columns, of those that find every column they read.
-    fn mapping(&self, titles: &[String]) -> Result<Option<&'m LogMapping>, String> {
-        let found = |mapping: &LogMapping| {
-            mapping.columns.iter().filter(|column| !places(column, titles).is_empty()).count()
-        };
-        let all = self.model.log_mappings.iter();
-        let mut fitting: Vec<_> = all
-            .filter(|mapping| missing(mapping, titles).is_empty() && found(mapping) > 0)
-            .collect();
-        fitting.sort_by_key(|mapping| std::cmp::Reverse(found(mapping)));
-        match fitting.as_slice() {
-            [a, b, ..] if found(a) == found(b) => {
-                Err(format!("both `log {}` and `log {}` fit this header", a.name, b.name))
-            }
-            _ => Ok(fitting.first().copied()),
-        }
-    }
-
-    /// Why the declaration that comes nearest does not apply.
-    fn nearest_mapping(&self, titles: &[String]) -> Option<String> {
-        let begun = |mapping: &&LogMapping| {
-            mapping.columns.iter().any(|column| !places(column, titles).is_empty())
-        };
-        let nearest = self
-            .model
-            .log_mappings
-            .iter()
-            .filter(begun)
-            .min_by_key(|mapping| missing(mapping, titles).len())?;
-        let missing = listed(&missing(nearest, titles), "and", 6);
-        Some(format!("`log {}` does not apply, because the file lacks {missing}", nearest.name))
-    }
-
     fn spelling(&self, title: &str) -> Option<String> {
         let declared = self.model.log_mappings.iter().flat_map(|mapping| &mapping.columns);
         let names = || self.names.iter().map(|(name, _)| name.as_str());
@@ -315,21 +325,4 @@ impl<'m> Vocabulary<'m> {
             listed(&names, "or", 8)
         )
     }
-}
-
-/// The columns with a declared header: exactly, or failing that, in another letter case.
-fn places(column: &MappedColumn, titles: &[String]) -> Vec<usize> {
-    let such = |test: &dyn Fn(&str) -> bool| {
-        (0..titles.len()).filter(|&at| test(&titles[at])).collect::<Vec<_>>()
-    };
-    let (exact, wanted) = (such(&|title| title == column.header.trim()), key(&column.header));
-    if exact.is_empty() { such(&|title| key(title) == wanted) } else { exact }
-}
-
-fn missing(mapping: &LogMapping, titles: &[String]) -> Vec<String> {
-    let needed = mapping.columns.iter().filter(|column| column.target != ColumnTarget::Ignored);
-    needed
-        .filter(|column| places(column, titles).is_empty())
-        .map(|column| quoted(&column.header))
-        .collect()
 }

@@ -1,12 +1,17 @@
 //! Reads a log as a stream of ticks in the terms of the model.
 //!
-//! `sheet` turns bytes into records, `header` gives the columns their meanings, `cells` reads the
-//! values, and `runs` puts them in their ticks. Whatever could be read in two ways is an error.
+//! `sheet` turns bytes into records, `header` gives the columns their meanings, `rows` picks the
+//! records that hold data, `cells` reads the values, and `runs` puts them in their ticks. Whatever
+//! could be read in two ways is an error.
 
 mod cells;
+mod declarations;
 mod header;
+mod rows;
 mod runs;
 mod sheet;
+mod text;
+mod workbook;
 
 use std::path::Path;
 
@@ -16,6 +21,7 @@ use agentc_syntax::Diagnostic;
 use crate::Files;
 use cells::Actions;
 use header::{Header, Meaning, Vocabulary};
+use rows::Marked;
 use runs::Runs;
 use sheet::{Record, Sheet};
 
@@ -33,6 +39,7 @@ pub struct Log<'m> {
     rows_read: u64,
     /// The first blank row since the last row of data that could itself be a tick.
     blank: Option<usize>,
+    marked: Marked,
     warnings: Warnings,
 }
 
@@ -125,6 +132,7 @@ impl<'m> Log<'m> {
             record,
             rows_read: 0,
             blank: None,
+            marked: Marked::default(),
             warnings,
         })
     }
@@ -177,89 +185,36 @@ impl<'m> Log<'m> {
         }
     }
 
-    /// Moves to the next record that holds data.
-    fn next_record(&mut self) -> Result<bool, Diagnostic> {
-        let width = self.header.titles.len();
-        loop {
-            let previous = self.record.line;
-            if !self.sheet.next(&mut self.record, &mut self.warnings)? {
-                return Ok(false);
-            }
-            let record = &mut self.record;
-            let filled = record.filled();
-            if width == 1 && record.line > previous + 1 {
-                self.blank.get_or_insert(previous + 1);
-            }
-            // `""` is how a lone empty cell is written, to tell it from a blank row.
-            if filled == 0 && !(width == 1 && record.cells.len() == 1 && record.quoted_empty) {
-                self.blank =
-                    self.blank.or(Some(record.line).filter(|_| record.cells.len() >= width));
-                continue;
-            }
-            if filled == 1
-                && width > 1
-                && record.cells[0].starts_with('#')
-                && record.cells[0] != "#N/A"
-            {
-                continue;
-            }
-            if record.cells.len() > width {
-                record.rejoin_brackets();
-            }
-            if !self.header.titles.iter().zip(&record.cells).all(|(title, cell)| title == cell) {
-                return self.check_shape().map(|()| true);
-            }
-            if self.runs.is_some() && !self.header.has_run() && !self.header.has_tick() {
-                let error = Diagnostic::error("E404", "the header appears again")
-                    .help("add a `run` column to tell the runs apart, or give each its own file");
-                return Err(self.sheet.at(error, record.line, 0));
-            }
-        }
-    }
-
-    fn check_shape(&mut self) -> Result<(), Diagnostic> {
-        let (record, width) = (&mut self.record, self.header.titles.len());
-        if record.filled() > width {
-            let message =
-                format!("this row has {} cells, but the header has {width}", record.filled());
-            let error = Diagnostic::error("E404", message)
-                .help("a cell that contains the separator, such as a decimal comma, needs double quotes around it");
-            return Err(self.sheet.at(error, record.line, width));
-        }
-        if self.sheet.is_text()
-            && self.header.fields.iter().any(|field| field.at >= record.cells.len())
-        {
-            let warning = Diagnostic::warning(
-                "W401",
-                "this row is shorter than the header; the missing cells are read as empty",
+    /// A formula without a value is an unknown cell. That cannot place a row, and in a table it
+    /// would match anything.
+    fn check_formulas(&mut self) -> Result<(), Diagnostic> {
+        let Self { header, record, sheet, .. } = self;
+        for field in header.fields.iter().filter(|field| record.uncomputed.contains(&field.at)) {
+            let message = format!(
+                "a formula in the column {} has no stored value",
+                quoted(&header.titles[field.at])
             );
-            self.warnings.add(self.sheet.at(warning, record.line, record.cells.len()));
-        }
-        record.cells.resize(width, String::new());
-        let is_nameless =
-            |&at: &usize| self.header.titles[at].is_empty() && !record.cells[at].is_empty();
-        if let Some(at) = (0..width).find(is_nameless) {
-            let warning =
-                Diagnostic::warning("W400", "this cell's column has no header, and is ignored");
-            self.warnings.add(self.sheet.at(warning, record.line, at));
-        }
-        if let Some(line) = self.blank.take()
-            && self.rows_read > 0
-            && self.runs.is_some()
-            && !self.header.has_tick()
-        {
-            let warning = Diagnostic::warning("W401", "this blank row is not counted as a tick")
-                .help("if it is one, write `?` in a cell or add a `tick` column");
-            self.warnings.add(self.sheet.at(warning, line, 0));
+            let help = "open the workbook in a spreadsheet program, and save it from there";
+            if self.runs.is_none() || field.meaning.places_rows() {
+                let error = Diagnostic::error("E406", message).help(help);
+                return Err(sheet.at(error, record.line, field.at));
+            }
+            let cell = format!("{}{}", column_letters(field.at), record.line);
+            let warning = Diagnostic::warning("W403", message)
+                .help(format!("the cell {cell} is read as unknown"))
+                .help(help);
+            self.warnings.add(sheet.at(warning, record.line, field.at));
         }
         Ok(())
     }
 
     /// Reads the present record: into its run, or for a table into the row that is given back.
     fn read_record(&mut self) -> Result<Option<Row>, Diagnostic> {
+        self.check_formulas()?;
         let Self { model, sheet, header, actions, record, warnings, .. } = self;
         let line = record.line;
         let bad_cell = |at: usize, cause: String| {
+            let cause = cells::error_value(&record.cells[at]).unwrap_or(cause);
             let message = format!("row {line}, column `{}`: {cause}", header.titles[at]);
             sheet.at(Diagnostic::error("E403", message), line, at)
         };
@@ -269,7 +224,7 @@ impl<'m> Log<'m> {
         }
         row.extra.resize(header.extras, String::new());
         let mut moved = Vec::new();
-        for field in &header.fields {
+        for field in header.fields.iter().filter(|field| !record.uncomputed.contains(&field.at)) {
             let (text, start) = (record.cells[field.at].as_str(), row.values.len());
             let read = match field.meaning {
                 Meaning::Variable(var) => cells::coded_value(&model[var].domain, field.codes, text)
@@ -325,10 +280,19 @@ impl Row {
 impl Warnings {
     fn add(&mut self, warning: Diagnostic) {
         match self.0.iter_mut().find(|(old, _)| old.message == warning.message) {
-            Some((_, count)) => *count += 1,
+            Some((old, count)) => {
+                old.advisory &= warning.advisory;
+                *count += 1;
+            }
             None => self.0.push((warning, 1)),
         }
     }
+}
+
+/// `A` for 0, and `AA` for 26.
+fn column_letters(at: usize) -> String {
+    let before = if at < 26 { String::new() } else { column_letters(at / 26 - 1) };
+    format!("{before}{}", char::from(b'A' + (at % 26) as u8))
 }
 
 /// A cell in backquotes, cut short if it is long.

@@ -72,6 +72,10 @@ impl Runs {
                 let entry = self.runs.entry(name.to_owned());
                 self.current = entry.index();
                 entry.or_default();
+                if let Some(cause) = cells::error_value(name) {
+                    let warning = Diagnostic::warning("W401", "this run is named after an error");
+                    warnings.add(sheet.at(warning.help(cause).advisory(), record.line, at));
+                }
                 let lower = name.to_lowercase();
                 if [&lower, &name.to_uppercase()]
                     .iter()

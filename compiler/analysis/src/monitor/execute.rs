@@ -3,7 +3,9 @@
 //! `x := any` only opens `x`. Its values are tried when something reads it, and by then the log has
 //! usually said which it has.
 
-use agentc_rules::{Model, Number, Real, Statement, VarId};
+use std::sync::Arc;
+
+use agentc_rules::{Fault, Model, Number, Real, Statement, VarId};
 use agentc_syntax::Span;
 use indexmap::IndexMap;
 use num_traits::{Signed, ToPrimitive};
@@ -31,13 +33,13 @@ pub(super) struct Executor<'m> {
     pub merges_cases: bool,
     /// The first choice between several options that was not `random`.
     pub free_choice: Option<Span>,
-    /// The first fault that ended a way.
-    pub fault: Option<String>,
+    /// The states in which a fault ended a way, until the caller takes them.
+    pub faulted: Vec<(Partial, Arc<Fault>)>,
 }
 
 impl<'m> Executor<'m> {
     pub fn new(model: &'m Model, most_ways: usize) -> Self {
-        Self { model, most_ways, merges_cases: false, free_choice: None, fault: None }
+        Self { model, most_ways, merges_cases: false, free_choice: None, faulted: Vec::new() }
     }
 
     pub fn run(&mut self, block: &[Statement], ways: &mut Vec<Way>) -> Result<(), Stuck> {
@@ -67,14 +69,11 @@ impl<'m> Executor<'m> {
                     state.locals[local.index()] = value;
                 }
             }
-            Statement::Require(check) => ways.retain(|way| {
-                let mut evaluator = way.state.evaluator(model);
-                let holds = evaluator.holds(check.holds);
-                if !holds && self.fault.is_none() {
-                    self.fault = Some(evaluator.describe(&check.fault));
-                }
-                holds
-            }),
+            Statement::Require(check) => {
+                let faulted =
+                    ways.extract_if(.., |way| !way.state.evaluator(model).holds(check.holds));
+                self.faulted.extend(faulted.map(|way| (way.state, check.fault.clone())));
+            }
             Statement::Assume(condition) => {
                 ways.retain(|way| way.state.evaluator(model).holds(*condition));
             }

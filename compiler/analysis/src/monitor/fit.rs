@@ -3,6 +3,9 @@
 //! This is the forward algorithm of hidden Markov models (Rabiner, 1989): each group of cases keeps
 //! every state that the rows so far allow, with its probability. Where those are too many to list,
 //! the group goes on as a set of the symbolic engine, which has no probabilities.
+//!
+//! Nobody knows how a way would have gone on after a fault. So a group that loses a way to one has
+//! no probability, and cannot be ruled out.
 
 use agentc_rules::{Budget, Model, VarId};
 use agentc_syntax::Span;
@@ -12,7 +15,7 @@ use super::execute::{Executor, Stuck, Way, sum};
 use super::partial::{Partial, is_param};
 use super::report::{Fit, Mark};
 use super::sets::{Belief, Sets};
-use super::tick::{Cells, Misfit, Rules, Ticks};
+use super::tick::{Cells, Misfit, Mishap, Rules, Ticks};
 
 /// Ways times variables: how large a list of states may grow.
 const MOST_CELLS: usize = 1 << 23;
@@ -34,6 +37,8 @@ pub(super) struct Fitting {
     whole: Cases,
     groups: Vec<Group>,
     ended: Vec<(Cases, Fit)>,
+    /// The faults met, until the caller takes them.
+    pub mishaps: Vec<(Mark, Mishap)>,
 }
 
 #[derive(Clone)]
@@ -41,6 +46,8 @@ struct Group {
     cases: Cases,
     states: States,
     free_choice: Option<Span>,
+    /// The first fault that cost it a way.
+    mishap: Option<(Mark, Mishap)>,
 }
 
 #[derive(Clone)]
@@ -66,8 +73,8 @@ impl<'m> Fitter<'m> {
         let whole = Cases::all(self.model);
         let way = Way { state: Partial::origin(self.model, &whole), weight: 0.0 };
         let states = States::Listed(vec![way]);
-        let groups = vec![Group { cases: whole.clone(), states, free_choice: None }];
-        Fitting { whole, groups, ended: Vec::new() }
+        let groups = vec![Group { cases: whole.clone(), states, free_choice: None, mishap: None }];
+        Fitting { whole, groups, ended: Vec::new(), mishaps: Vec::new() }
     }
 
     /// Takes in a cell of a param's column.
@@ -103,7 +110,8 @@ impl<'m> Fitter<'m> {
         while at < fitting.groups.len() && self.budget.check().is_ok() {
             let room = MOST_GROUPS.saturating_sub(fitting.groups.len() + fitting.ended.len());
             let group = &mut fitting.groups[at];
-            let lives = match self.follow(group, evidence, &mut fitting.ended) {
+            let lives = match self.follow(group, evidence, &mut fitting.ended, &mut fitting.mishaps)
+            {
                 Ok(lives) => lives,
                 Err(Stuck::Param(param)) if self.model[param].domain.size() <= room as u64 => {
                     let group = group.clone();
@@ -134,14 +142,21 @@ impl<'m> Fitter<'m> {
         group: &mut Group,
         evidence: &Evidence<'_>,
         ended: &mut Vec<(Cases, Fit)>,
+        met: &mut Vec<(Mark, Mishap)>,
     ) -> Result<bool, Stuck> {
-        let ruled_out = |Misfit { var, reason }| Fit::RuledOut { at: (evidence.mark)(var), reason };
+        let ruled_out = |Misfit { var, reason }, mishap: &Option<(Mark, Mishap)>| match mishap {
+            Some((at, mishap)) => Fit::Faulty { at: *at, reason: self.blame(mishap) },
+            None => Fit::RuledOut { at: (evidence.mark)(var), reason },
+        };
         let ways = match &mut group.states {
             States::Listed(ways) => ways,
             States::Set(belief) => {
                 return Ok(match self.sets.advance(belief, &group.cases, evidence) {
                     Ok(lost) => {
-                        ended.extend(lost.into_iter().map(|(cases, why)| (cases, ruled_out(why))));
+                        ended.extend(
+                            lost.into_iter()
+                                .map(|(cases, why)| (cases, ruled_out(why, &group.mishap))),
+                        );
                         !belief.is_empty()
                     }
                     Err(error) => {
@@ -154,20 +169,36 @@ impl<'m> Fitter<'m> {
         let room = (MOST_CELLS / self.model.variables.len().max(64)).max(256);
         let most = group.free_choice.map_or(room, |_| room.min(MOST_UNWEIGHTED_WAYS));
         let mut executor = Executor::new(self.model, most);
-        let mut next = ways.clone();
-        let misfit = self.ticks.advance(&mut executor, &mut next, evidence.tick, evidence.cells);
+        let (mut next, mut mishaps) = (ways.clone(), Vec::new());
+        let misfit = self.ticks.advance(
+            &mut executor,
+            &mut next,
+            evidence.tick,
+            evidence.cells,
+            &mut mishaps,
+        );
         let misfit = misfit.inspect_err(|stuck| {
             if let Stuck::TooManyWays = stuck {
                 group.free_choice = group.free_choice.or(executor.free_choice);
             }
         })?;
+        for mishap in mishaps {
+            let marked = ((evidence.mark)(None), mishap);
+            group.mishap.get_or_insert_with(|| marked.clone());
+            met.push(marked);
+        }
         if let Some(misfit) = misfit {
-            ended.push((group.cases.clone(), ruled_out(misfit)));
+            ended.push((group.cases.clone(), ruled_out(misfit, &group.mishap)));
             return Ok(false);
         }
         *ways = next;
         group.free_choice = group.free_choice.or(executor.free_choice);
         Ok(true)
+    }
+
+    fn blame(&self, Mishap { description, span }: &Mishap) -> String {
+        let place = crate::trace::place(*span, &self.model.sources);
+        format!("the specification has a fault at {place}: {description}")
     }
 
     fn as_set(&self, group: &mut Group) -> agentc_symbolic::Result<()> {
@@ -204,6 +235,7 @@ impl<'m> Fitter<'m> {
         for group in &fitting.groups {
             let fit = match (self.budget.check(), group.free_choice, &group.states) {
                 (Err(stop), ..) => Fit::Unknown(stop.to_string()),
+                _ if let Some((_, mishap)) = &group.mishap => Fit::Possible(self.blame(mishap)),
                 (_, Some(span), _) => {
                     let place = crate::trace::place(span, &self.model.sources);
                     Fit::Possible(format!("the choice at {place} is not `random`"))

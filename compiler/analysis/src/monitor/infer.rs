@@ -44,7 +44,7 @@ impl<'m> Inferrer<'m> {
     }
 
     /// Adds the cells on which all the ways through the rows so far agree, in all cases. Where there
-    /// is no way or there are too many, it starts afresh from what this row alone says.
+    /// is no way, there are too many, or a fault hides some, it starts afresh from what this row alone says.
     pub fn fill(&self, ways: &mut Vec<Way>, tick: u64, logged: &Cases, cells: &mut Cells) {
         let model = self.model;
         for (param, value) in model.params().filter_map(|at| Some((at, logged.0[at.index()]?))) {
@@ -53,7 +53,9 @@ impl<'m> Inferrer<'m> {
         }
         let mut executor = Executor::new(model, MOST_WAYS);
         executor.merges_cases = true;
-        if !matches!(self.ticks.advance(&mut executor, ways, tick, cells), Ok(None)) {
+        let mut mishaps = Vec::new();
+        let outcome = self.ticks.advance(&mut executor, ways, tick, cells, &mut mishaps);
+        if !matches!(outcome, Ok(None)) || !mishaps.is_empty() {
             *ways = self.start();
             for var in model.var_ids().filter(|&var| !is_param(model, var)) {
                 ways[0].state.put(model, var, cells[var.index()]);

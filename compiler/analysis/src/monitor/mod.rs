@@ -9,6 +9,7 @@ mod execute;
 mod fit;
 mod infer;
 mod partial;
+mod pool;
 mod property;
 mod quantify;
 mod report;
@@ -24,7 +25,8 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use agentc_rules::{Budget, Model, QuestionKind, Role, Stop, VarId};
-use agentc_syntax::Diagnostic;
+use agentc_syntax::{Diagnostic, Span};
+use indexmap::IndexMap;
 
 use crate::Files;
 use crate::log::{Column, Log, Row};
@@ -36,7 +38,9 @@ use partial::is_param;
 use scene::Scene;
 use sets::Sets;
 use subject::{Judge, Record, Verdicts, combine};
+use tick::Mishap;
 
+pub use pool::{Pool, Support};
 pub use report::{Finding, Fit, LogReport, Mark, Outcome, RunReport, Subject, Verdict};
 pub use subject::is_judged;
 
@@ -56,6 +60,8 @@ struct Monitor<'m> {
     inferrers: Vec<Inferrer<'m>>,
     scene: Scene<'m>,
     cells: Vec<Option<i64>>,
+    /// Where the present log first meets each fault.
+    mishaps: IndexMap<Span, (Mark, String)>,
 }
 
 struct Run {
@@ -88,6 +94,7 @@ pub fn monitor(
         inferrers: world.into_iter().chain(Inferrer::of_plans(model)).collect(),
         scene: Scene::new(model),
         cells: vec![None; model.variables.len()],
+        mishaps: IndexMap::new(),
     };
     let read = |path: &&Path| {
         let mut report = LogReport { path: path.display().to_string(), ..LogReport::default() };
@@ -95,6 +102,8 @@ pub fn monitor(
             let runs = monitor.read(&mut log, &report.path);
             report.mapping = log.mapping().map(str::to_owned);
             report.diagnostics = log.warnings();
+            let warning = |(span, (at, fault))| fault_warning(span, at, fault, &report.path);
+            report.diagnostics.extend(monitor.mishaps.drain(..).map(warning));
             runs
         });
         match outcome {
@@ -193,6 +202,9 @@ impl Monitor<'_> {
         };
         let evidence = Evidence { tick: row.tick, cells: &self.cells, mark: &mark };
         self.fitter.advance(&mut run.fitting, &evidence);
+        for (at, Mishap { description, span }) in run.fitting.mishaps.drain(..) {
+            self.mishaps.entry(span).or_insert((at, description));
+        }
         for (inferrer, ways) in self.inferrers.iter().zip(&mut run.inferred) {
             inferrer.fill(ways, row.tick, &run.logged, &mut self.cells);
         }
@@ -242,8 +254,20 @@ impl Monitor<'_> {
         });
         let findings = findings.collect();
         let fits = fits.into_iter().map(|(cases, fit)| (cases.named(model), fit)).collect();
-        RunReport { name, ticks: run.ticks, findings, fits, defies_every_case }
+        let given = run.logged.beyond(&Cases::all(model)).named(model);
+        RunReport { name, ticks: run.ticks, given, findings, fits, defies_every_case }
     }
+}
+
+fn fault_warning(span: Span, at: Mark, fault: String, path: &str) -> Diagnostic {
+    Diagnostic::warning(
+        "W405",
+        format!("the specification has a fault at tick {}: {fault}", at.tick),
+    )
+    .outside(path, at.row.unwrap_or(1), 1)
+    .label(span, "the fault")
+    .help("a case that meets it gets no likelihood, and is not ruled out")
+    .help("`agentc check` shows a shortest run to a fault")
 }
 
 fn column_of(columns: &[Column], var: VarId) -> Option<&Column> {

@@ -21,6 +21,8 @@ pub struct LogReport {
 pub struct RunReport {
     pub name: String,
     pub ticks: u64,
+    /// The params whose values its own columns give.
+    pub given: Case,
     /// The behaviours, then the questions, as written.
     pub findings: Vec<Finding>,
     /// Disjoint groups of cases. A param that is left out has any value.
@@ -88,6 +90,12 @@ pub enum Fit {
         at: Mark,
         reason: String,
     },
+    /// No run agrees with the log, but a fault of the specification ended one that might have.
+    Faulty {
+        at: Mark,
+        reason: String,
+    },
+    /// A limit stopped the work.
     Unknown(String),
 }
 
@@ -115,7 +123,7 @@ impl RunReport {
             match fit {
                 Fit::Likely(value) => best = Some(value.max(best.unwrap_or(*value))),
                 Fit::RuledOut { .. } => {}
-                Fit::Possible(_) | Fit::Unknown(_) => return None,
+                Fit::Possible(_) | Fit::Faulty { .. } | Fit::Unknown(_) => return None,
             }
         }
         best

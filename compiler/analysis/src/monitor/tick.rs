@@ -4,6 +4,7 @@
 //! toss a coin cost twenty tosses, and not a million.
 
 use agentc_rules::{AgentId, Arm, Expr, ExprId, Model, Role, Statement, VarId};
+use agentc_syntax::Span;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::execute::{Executor, Stuck, Way, merge, target};
@@ -38,6 +39,8 @@ struct Stage {
     finishes: Vec<VarId>,
     /// The agent whose actions are then decided.
     decides: Option<AgentId>,
+    /// The `performs` variables that nothing from here on can make false.
+    secures: Vec<VarId>,
     ends_locals: bool,
     ends_act: bool,
 }
@@ -46,6 +49,13 @@ struct Stage {
 pub(super) struct Misfit {
     pub var: Option<VarId>,
     pub reason: String,
+}
+
+/// A fault on a way that might have agreed with the row.
+#[derive(Clone)]
+pub(super) struct Mishap {
+    pub description: String,
+    pub span: Span,
 }
 
 impl<'m> Ticks<'m> {
@@ -80,28 +90,48 @@ impl<'m> Ticks<'m> {
         Self { model, first, later, latches, read_before }
     }
 
-    /// Takes the ways into this tick.
+    /// Takes the ways into this tick. Those that end in a fault are lost, and added to `mishaps`.
     pub fn advance(
         &self,
         executor: &mut Executor<'_>,
         ways: &mut Vec<Way>,
         tick: u64,
         cells: &Cells,
+        mishaps: &mut Vec<Mishap>,
     ) -> Result<Option<Misfit>, Stuck> {
         if tick > 0 {
             self.store_latches(executor, ways)?;
         }
         let mut merged = ways.len();
-        for stage in if tick == 0 { &self.first } else { &self.later } {
+        let stages = if tick == 0 { &self.first } else { &self.later };
+        for (at, stage) in stages.iter().enumerate() {
             if let Some(statement) = &stage.statement {
                 executor.step(statement, ways)?;
             }
+            let mut denied = None;
+            for (state, fault) in executor.faulted.drain(..) {
+                let mut secured = stages[..=at].iter().flat_map(|stage| &stage.secures);
+                let is_denied =
+                    |var: &&VarId| state.get(**var) == Some(1) && cells[var.index()] == Some(0);
+                if let Some(&var) = secured.find(is_denied) {
+                    denied = Some(var);
+                } else if mishaps.iter().all(|known| known.span != fault.span) {
+                    let description = state.evaluator(self.model).describe(&fault);
+                    mishaps.push(Mishap { description, span: fault.span });
+                }
+            }
             if ways.is_empty() {
-                let reason = match executor.fault.take() {
-                    Some(fault) => format!("the specification has a fault here: {fault}"),
-                    None => "`init` rules out this start".to_owned(),
+                let reason = match denied.map(|var| self.model[var].role) {
+                    Some(Role::Performs(action)) => {
+                        let (action, agent) = (&self.model[action], self.model[action].agent);
+                        format!(
+                            "{} does not do {}, but had to",
+                            self.model[agent].name, action.name
+                        )
+                    }
+                    _ => "`init` rules out this start".to_owned(),
                 };
-                return Ok(Some(Misfit { var: None, reason }));
+                return Ok(Some(Misfit { var: denied, reason }));
             }
             if let Some(misfit) = self.compare(stage, ways, cells) {
                 return Ok(Some(misfit));
@@ -208,6 +238,7 @@ fn options(ways: &[Way], words: impl Fn(&Partial) -> String) -> String {
 fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
     stages.insert(0, Stage::default());
     let mut last_writes = vec![0; model.variables.len()];
+    let mut last_clearings = last_writes.clone();
     let mut lives = FxHashMap::<_, (usize, usize)>::default();
     let mut read = FxHashSet::default();
     for (at, stage) in stages.iter().enumerate() {
@@ -216,6 +247,9 @@ fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
         Statement::walk(stage.statement.as_slice(), &mut |statement| {
             statement.for_each_expr(|id| roots.push(id));
             target(statement).into_iter().for_each(|var| last_writes[var.index()] = at);
+            if !matches!(statement, Statement::Assign { value: ExprId::TRUE, .. }) {
+                target(statement).into_iter().for_each(|var| last_clearings[var.index()] = at);
+            }
             if let Statement::Let { local, .. } = statement {
                 mention(*local);
             }
@@ -231,6 +265,11 @@ fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
     for var in model.var_ids().filter(|&var| model[var].next.is_none() && !is_param(model, var)) {
         if !matches!(model[var].role, Role::Performs(_) | Role::Control) {
             stages[last_writes[var.index()]].finishes.push(var);
+        }
+    }
+    for action in &model.actions {
+        if let Some(stage) = stages.get_mut(last_clearings[action.performs.index()] + 1) {
+            stage.secures.push(action.performs);
         }
     }
     let mut lives: Vec<(usize, usize)> = lives.into_values().collect();

@@ -1,6 +1,6 @@
 //! A monitoring for scripts. `docs/logs.md` describes it.
 
-use agentc_analysis::monitor::{Finding, Fit, LogReport, Mark, RunReport};
+use agentc_analysis::monitor::{Finding, Fit, LogReport, Mark, RunReport, Support};
 use agentc_analysis::report::Case;
 use agentc_syntax::{Diagnostic, Sources};
 use serde_json::{Value, json};
@@ -12,13 +12,20 @@ use crate::report::case_json;
 
 pub fn json(monitoring: &Monitoring<'_>) -> String {
     let Monitoring { path, sources, .. } = monitoring;
-    let report = json!({
+    let mut report = json!({
         "version": 1,
         "path": path,
         "diagnostics": listed(monitoring.diagnostics, sources, path),
         "not_judged": monitoring.unjudged(),
         "files": monitoring.logs.iter().map(|log| file(log, sources)).collect::<Value>(),
     });
+    if let Some(pool) = monitoring.pool() {
+        report["pooled"] = json!({"per_run": pool.per_run});
+        if let Some(groups) = &pool.groups {
+            let each = groups.iter().map(|(case, support)| supported(case, *support));
+            report["pooled"]["cases"] = each.collect();
+        }
+    }
     format!("{report:#}\n")
 }
 
@@ -68,17 +75,25 @@ fn finding(Finding { subject, cases, .. }: &Finding, sources: &Sources) -> Value
     result
 }
 
-fn fit(run: &RunReport, case: &Case, fit: &Fit) -> Value {
-    let name = match fit {
-        Fit::Likely(_) | Fit::Possible(_) => "possible",
-        Fit::RuledOut { .. } => "ruled_out",
-        Fit::Unknown(_) => "unknown",
+fn supported(case: &Case, support: Support) -> Value {
+    let name = match support {
+        Support::Likely(_) | Support::Possible => "possible",
+        Support::RuledOut => "ruled_out",
+        Support::Unknown => "unknown",
     };
     let mut group = json!({"params": case_json(case), "fit": name});
+    if let Support::Likely(value) = support {
+        group["log_likelihood"] = json!(value);
+    }
+    group
+}
+
+fn fit(run: &RunReport, case: &Case, fit: &Fit) -> Value {
+    let mut group = supported(case, Support::of(fit));
     match fit {
-        Fit::Likely(value) => group["log_likelihood"] = json!(value),
+        Fit::Likely(_) => {}
         Fit::Possible(reason) | Fit::Unknown(reason) => group["reason"] = json!(reason),
-        Fit::RuledOut { at, reason } => {
+        Fit::RuledOut { at, reason } | Fit::Faulty { at, reason } => {
             place(&mut group, "", *at);
             group["reason"] = json!(reason);
         }

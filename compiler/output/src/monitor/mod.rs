@@ -6,7 +6,7 @@ mod table;
 mod text;
 mod words;
 
-use agentc_analysis::monitor::{LogReport, RunReport, is_judged};
+use agentc_analysis::monitor::{LogReport, Pool, RunReport, is_judged};
 use agentc_rules::Model;
 use agentc_syntax::{Diagnostic, Sources};
 
@@ -18,6 +18,9 @@ pub use text::text;
 pub(crate) use words::{finding_rows, fit_rows, run_title};
 
 use crate::report::Status;
+
+/// Text shows no more groups of cases than this in one place. The JSON has them all.
+const MOST_GROUPS: usize = 40;
 
 /// One call of `monitor`.
 pub struct Monitoring<'a> {
@@ -35,6 +38,12 @@ pub struct Monitoring<'a> {
 impl Monitoring<'_> {
     pub fn runs(&self) -> impl Iterator<Item = (&LogReport, &RunReport)> {
         self.logs.iter().flat_map(|log| log.runs.iter().map(move |run| (log, run)))
+    }
+
+    /// `None` unless there are several runs.
+    fn pool(&self) -> Option<Pool> {
+        let runs: Vec<&RunReport> = self.runs().map(|(_, run)| run).collect();
+        self.model.filter(|_| runs.len() > 1).map(|model| Pool::new(model, &runs))
     }
 
     /// The questions that no single run can refute.

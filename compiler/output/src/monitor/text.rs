@@ -4,11 +4,8 @@ use agentc_analysis::monitor::Verdict;
 use agentc_analysis::trace::listed;
 
 use super::words::{finding_rows, fit_rows, run_title};
-use super::{Monitoring, comparison};
+use super::{MOST_GROUPS, Monitoring, comparison};
 use crate::style::{Cell, Style, Tone, counted, indent};
-
-/// The JSON has them all.
-const MOST_GROUPS: usize = 40;
 
 pub fn text(monitoring: &Monitoring<'_>, style: Style) -> String {
     let table = |rows: &[Vec<Cell>]| indent(&style.columns(rows).join("\n"), 2);
@@ -54,6 +51,13 @@ pub(crate) fn notes(monitoring: &Monitoring<'_>) -> String {
         notes.extend(
             log.stopped.map(|stop| format!("The work on {} was stopped: {stop}.\n", log.path)),
         );
+    }
+    for param in monitoring.pool().iter().flat_map(|pool| &pool.per_run) {
+        let mut runs = monitoring.runs();
+        let has_gaps = runs.any(|(_, run)| run.given.iter().all(|(name, _)| name != param));
+        let gaps =
+            if has_gaps { "; where a run does not give it, the likeliest counts" } else { "" };
+        notes += &format!("Each run has its own value of `{param}`{gaps}.\n");
     }
     let unjudged = monitoring.unjudged();
     if !unjudged.is_empty() {

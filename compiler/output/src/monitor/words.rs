@@ -113,7 +113,7 @@ pub fn fit_rows(run: &RunReport) -> Vec<Vec<Cell>> {
     let merit = |fit: &Fit| match fit {
         Fit::Likely(value) => (3.0, *value),
         Fit::Possible(_) => (2.0, 0.0),
-        Fit::Unknown(_) => (1.0, 0.0),
+        Fit::Faulty { .. } | Fit::Unknown(_) => (1.0, 0.0),
         Fit::RuledOut { at, .. } => (0.0, at.tick as f64),
     };
     let mut fits: Vec<&(Case, Fit)> = run.fits.iter().collect();
@@ -128,6 +128,9 @@ pub fn fit_rows(run: &RunReport) -> Vec<Vec<Cell>> {
             Fit::Possible(why) => (Tone::Good, "fits", format!("no likelihood: {why}")),
             Fit::RuledOut { at, reason } => {
                 (Tone::Bad, "ruled out", format!("at {}: {reason}", mark(*at)))
+            }
+            Fit::Faulty { at, reason } => {
+                (Tone::Doubtful, "unknown", format!("at {}: {reason}", mark(*at)))
             }
             Fit::Unknown(why) => (Tone::Doubtful, "unknown", why.clone()),
         };
