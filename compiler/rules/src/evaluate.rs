@@ -1,6 +1,6 @@
 //! The value of an expression in one state. This defines what each operator means.
 
-use num_traits::{Signed, ToPrimitive, Zero};
+use num_traits::{One, Signed, ToPrimitive, Zero};
 
 use crate::{Expr, ExprId, Exprs, Fault, Real, Sort, Unary};
 
@@ -207,18 +207,56 @@ pub fn apply_unary(operator: Unary, a: &Real) -> Real {
 /// The most bits that a number may have. Without a limit, a few nested powers would fill any memory.
 pub(crate) const NUMBER_BITS: u64 = 1 << 16;
 
-/// `None` where the power is not a real number, is too large to hold, or is too small for a double.
-/// So a base that is not zero never gives zero.
+/// `None` where the power is not a real number, or is too large. It is rounded to a double, which
+/// may be 0, if the exponent is a fraction or the exact value has too many digits.
 fn power(base: &Real, exponent: &Real) -> Option<Real> {
     if base.is_zero() {
-        return exponent.is_zero().then(|| Real::from_integer(1.into()));
+        return exponent.is_zero().then(Real::one);
     }
     if !exponent.is_integer() {
-        return Real::from_float(base.to_f64()?.powf(exponent.to_f64()?));
+        return match base.to_f64().filter(|base| base.is_normal()) {
+            Some(base) => Real::from_float(base.powf(exponent.to_f64()?)),
+            None => rounded_power(base, exponent).filter(|_| base.is_positive()),
+        };
     }
-    let exponent = exponent.to_integer().to_i32()?;
     let bits = base.numer().bits().max(base.denom().bits()) - 1;
-    (bits.saturating_mul(exponent.unsigned_abs().into()) <= NUMBER_BITS).then(|| base.pow(exponent))
+    let fits = |whole: &i32| bits.saturating_mul(whole.unsigned_abs().into()) <= NUMBER_BITS;
+    if let Some(whole) = exponent.numer().to_i32().filter(fits) {
+        return Some(base.pow(whole));
+    }
+    let size = rounded_power(base, exponent)?;
+    Some(if base.is_negative() && exponent.numer().bit(0) { -size } else { size })
+}
+
+/// A power of the base's absolute value, by way of its logarithm, since the base itself may be too
+/// large, too small or too near to 1 for a double.
+fn rounded_power(base: &Real, exponent: &Real) -> Option<Real> {
+    let base = base.abs();
+    let shift = i32::try_from(base.numer().bits() as i64 - base.denom().bits() as i64).ok()?;
+    let logarithm = if shift.abs() <= 1 {
+        (base - Real::one()).to_f64()?.ln_1p() * std::f64::consts::LOG2_E
+    } else {
+        (base / Real::from_integer(2.into()).pow(shift)).to_f64()?.log2() + f64::from(shift)
+    };
+    Real::from_float((Real::from_float(logarithm)? * exponent).to_f64()?.exp2())
+}
+
+impl Exprs {
+    /// Whether a `Pow` node has a value. One that has none gives 0, and so does one that underflows.
+    pub fn power_is_defined(&mut self, base: ExprId, exponent: ExprId) -> ExprId {
+        let (zero, one) = (self.int(0), self.int(1));
+        let power = self.binary(Expr::Pow, base, exponent);
+        let (size, floor) = (self.unary(Unary::Abs, base), self.unary(Unary::Floor, exponent));
+        let (is_small, rises) = (self.less(size, one), self.less(zero, exponent));
+        let falls = self.not(rises);
+        let shrinks = self.if_else(is_small, rises, falls);
+        let is_real = [self.less(zero, base), self.equal(floor, exponent)];
+        let is_real = self.or(is_real);
+        let (may_underflow, vanishes) = (self.and([is_real, shrinks]), self.equal(power, zero));
+        let stands = self.implies(vanishes, may_underflow);
+        let (base_is_zero, not_negative) = (self.equal(base, zero), self.at_most(zero, exponent));
+        self.if_else(base_is_zero, not_negative, stands)
+    }
 }
 
 /// A number as the language writes it: a decimal if it has a short one, and otherwise a fraction.

@@ -5,6 +5,7 @@ mod evidence;
 mod properties;
 mod rows;
 mod tmaze;
+mod underflow;
 mod verdicts;
 mod workbooks;
 

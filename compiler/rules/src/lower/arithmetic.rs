@@ -138,10 +138,8 @@ impl<'p> Lowerer<'p> {
             let position = exprs.plus(exponent, -min);
             return exprs.select(position, powers.split_off(min as usize));
         }
-        let (power, zero) = (exprs.binary(Expr::Pow, base, exponent), exprs.int(0));
-        let (base_is_zero, vanishes) = (exprs.equal(base, zero), exprs.equal(power, zero));
-        let (not_negative, stands) = (exprs.at_most(zero, exponent), exprs.not(vanishes));
-        let defined = exprs.if_else(base_is_zero, not_negative, stands);
+        let power = exprs.binary(Expr::Pow, base, exponent);
+        let defined = exprs.power_is_defined(base, exponent);
         self.require(defined, Some(exponent), span, || {
             "this power with exponent {} is undefined or too large".to_owned()
         });
