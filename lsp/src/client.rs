@@ -3,16 +3,19 @@
 use std::io::{self, BufWriter, Write};
 
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_types::{MarkupKind, MessageType};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::lines::Encoding;
+use crate::spellings::Spellings;
 use crate::transport::Malformed;
 
 #[derive(Default)]
 pub(crate) struct Client {
     /// The parameters of `initialize`.
-    introduction: Value,
+    pub introduction: Value,
+    pub spellings: Spellings,
     requests_sent: i32,
 }
 
@@ -28,10 +31,6 @@ impl Refusal {
 }
 
 impl Client {
-    pub fn new(introduction: Value) -> Self {
-        Self { introduction, requests_sent: 0 }
-    }
-
     /// Whether it has the capability at a path such as `window/workDoneProgress`.
     pub fn can(&self, path: &str) -> bool {
         self.capability(path) == Some(&Value::Bool(true))
@@ -55,28 +54,49 @@ impl Client {
         }
     }
 
+    pub fn takes_code_actions(&self) -> bool {
+        self.has("textDocument/codeAction/codeActionLiteralSupport")
+    }
+
+    /// Whether it has a capability that is a list or a structure.
+    pub fn has(&self, path: &str) -> bool {
+        self.capability(path).is_some_and(|it| it.is_array() || it.is_object())
+    }
+
+    /// The markup to use, by the list of formats at a path.
+    pub fn markup(&self, path: &str) -> MarkupKind {
+        if self.lists(path, "markdown") { MarkupKind::Markdown } else { MarkupKind::PlainText }
+    }
+
     pub fn has_trace_panel(&self) -> bool {
         self.introduction["initializationOptions"]["tracePanel"] == true
     }
 
     pub fn notify(&self, method: &str, parameters: impl Serialize) {
-        send(Notification { method: method.to_owned(), params: json!(parameters) }.into());
+        send(Notification { method: method.to_owned(), params: self.spelt(parameters) }.into());
     }
 
     pub fn request(&mut self, method: &str, parameters: impl Serialize) -> RequestId {
         self.requests_sent = self.requests_sent.wrapping_add(1);
         let id = RequestId::from(self.requests_sent);
         send(
-            Request { id: id.clone(), method: method.to_owned(), params: json!(parameters) }.into(),
+            Request { id: id.clone(), method: method.to_owned(), params: self.spelt(parameters) }
+                .into(),
         );
         id
     }
 
     pub fn reply(&self, id: RequestId, reply: Reply<Value>) {
         send(Message::Response(match reply {
-            Ok(result) => Response { id, response_result: Ok(result) },
+            Ok(result) => Response { id, response_result: Ok(self.spelt(result)) },
             Err(Refusal(code, reason)) => Response::new_err(id, code as i32, reason),
         }));
+    }
+
+    fn spelt(&self, content: impl Serialize) -> Value {
+        let mut content = json!(content);
+        self.spellings.restore(&mut content);
+        content
     }
 
     /// A `Response` cannot have the null id that this may need.
@@ -89,8 +109,11 @@ impl Client {
     }
 
     pub fn log(&self, message: &str) {
-        let kind = lsp_types::MessageType::WARNING;
-        self.notify("window/logMessage", json!({"type": kind, "message": message}));
+        self.notify("window/logMessage", json!({"type": MessageType::WARNING, "message": message}));
+    }
+
+    pub fn show(&self, kind: MessageType, message: &str) {
+        self.notify("window/showMessage", json!({"type": kind, "message": message}));
     }
 }
 

@@ -10,6 +10,7 @@ use lsp_types::{
 };
 
 use crate::client::Client;
+use crate::paths::file_path;
 use crate::places::Places;
 use crate::project::Project;
 
@@ -33,7 +34,11 @@ impl Published {
         let open = project.documents.0.values();
         let mut files: BTreeMap<_, _> =
             open.map(|it| (it.uri.clone(), (Some(it.version), Vec::new()))).collect();
-        for finding in findings {
+        let relates = client.can("textDocument/publishDiagnostics/relatedInformation");
+        for mut finding in findings {
+            if !relates {
+                relate_in_words(&mut finding.diagnostic);
+            }
             let (_, known) = files.entry(finding.uri.clone()).or_default();
             if !known.iter().any(|it: &Finding| it.diagnostic == finding.diagnostic) {
                 known.push(finding);
@@ -70,6 +75,15 @@ impl Published {
             }
         }
         actions
+    }
+}
+
+/// Moves the related places into the message.
+fn relate_in_words(diagnostic: &mut lsp_types::Diagnostic) {
+    for related in diagnostic.related_information.take().into_iter().flatten() {
+        let (uri, line) = (related.location.uri.as_str(), related.location.range.start.line + 1);
+        let file = file_path(uri).map_or_else(|| uri.to_owned(), |it| it.display().to_string());
+        diagnostic.message += &format!("\n{file}:{line}: {}", related.message);
     }
 }
 

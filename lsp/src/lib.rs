@@ -9,14 +9,19 @@
 mod client;
 mod diagnostics;
 mod features;
+mod fixes;
 mod lines;
+mod parent;
+mod paths;
 mod places;
 mod project;
 mod requests;
 mod scratch;
 mod server;
 mod settings;
+mod spellings;
 mod transport;
 mod verdicts;
+mod watching;
 
 pub use server::{Ending, serve};

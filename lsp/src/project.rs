@@ -1,5 +1,6 @@
 //! The open documents, the files around them, and the specification to which each belongs.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
@@ -9,28 +10,37 @@ use std::sync::Arc;
 use agentc_semantics::{Analysis, Reader, Root, Workspace};
 use agentc_syntax::{Diagnostic, FileId};
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
-use url::Url;
 
 use crate::lines::{Encoding, Lines};
+use crate::paths::{direct, file_path, file_uri, identity};
 use crate::scratch::Scratch;
 
 /// The search of the workspace folders stops after this many entries, or bytes of specifications.
 const MOST_ENTRIES: usize = 20_000;
 const MOST_BYTES: u64 = 8 << 20;
 
-/// Every path in here is an [`identity`].
+/// Files are known by their [keys](Documents::key).
 #[derive(Default)]
 pub(crate) struct Project {
     pub encoding: Encoding,
     pub scratch: Scratch,
     pub documents: Documents,
+    /// As the editor spells them.
     pub folders: BTreeSet<PathBuf>,
     workspace: Workspace,
     /// Each known file, as the root of a specification.
-    roots: BTreeMap<PathBuf, Root>,
-    /// The specifications in the folders.
-    found: Option<Vec<PathBuf>>,
+    roots: BTreeMap<PathBuf, Loaded>,
+    /// The specifications in the folders, each with its path there.
+    found: Option<BTreeMap<PathBuf, PathBuf>>,
+    /// The closed files that requests were about, each with the path that was asked for.
+    visited: BTreeMap<PathBuf, PathBuf>,
     stale: BTreeSet<PathBuf>,
+}
+
+struct Loaded {
+    root: Root,
+    path: PathBuf,
+    wanted: Vec<PathBuf>,
 }
 
 #[derive(Default)]
@@ -39,6 +49,7 @@ pub(crate) struct Documents(pub BTreeMap<PathBuf, Document>);
 pub(crate) struct Document {
     /// As the editor spells it.
     pub uri: Uri,
+    pub path: PathBuf,
     pub version: i32,
     pub text: Arc<str>,
 }
@@ -46,26 +57,39 @@ pub(crate) struct Document {
 /// A file, within the specification that gives its names their meaning.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
+    /// The key of the root file.
     pub root: &'a Path,
+    /// The path by which that file was loaded.
+    pub path: &'a Path,
+    /// The files that loading it has read, or has tried to.
+    pub wanted: &'a [PathBuf],
     pub analysis: Analysis<'a>,
     pub file: FileId,
 }
 
 impl Project {
-    pub fn open(&mut self, document: Document) {
-        let path = self.path_of(&document.uri);
-        self.documents.0.insert(path.clone(), document);
+    pub fn open(&mut self, uri: Uri, version: i32, text: Arc<str>) {
+        let path = self.path_of(&uri);
+        let mut key = self.key_of(&uri);
+        // A link and its target may import different files, so each gets a key of its own.
+        if let Some(twin) = self.documents.0.remove(&key).filter(|open| open.path != path) {
+            self.stale.insert(twin.path.clone());
+            self.documents.0.insert(twin.path.clone(), twin);
+            key.clone_from(&path);
+        }
+        self.documents.0.insert(key.clone(), Document { uri, path, version, text });
         self.touch_all();
-        self.stale.insert(path);
+        self.stale.insert(key);
     }
 
     pub fn close(&mut self, uri: &Uri) {
-        let path = self.path_of(uri);
-        self.documents.0.remove(&path);
+        let key = self.key_of(uri);
+        self.documents.0.remove(&key);
+        self.visited.remove(&key);
         self.touch_all();
-        if !self.found.iter().flatten().any(|found| *found == path) {
-            self.roots.remove(&path);
-            self.stale.remove(&path);
+        if !self.found.as_ref().is_some_and(|found| found.contains_key(&key)) {
+            self.roots.remove(&key);
+            self.stale.remove(&key);
         }
     }
 
@@ -76,7 +100,7 @@ impl Project {
         version: i32,
         changes: Vec<TextDocumentContentChangeEvent>,
     ) -> bool {
-        let path = self.path_of(uri);
+        let path = self.key_of(uri);
         let Some(document) = self.documents.0.get_mut(&path) else { return false };
         document.version = version;
         for change in changes {
@@ -91,7 +115,7 @@ impl Project {
                 }
             };
         }
-        let file = self.roots.get(&path).map(|&root| self.workspace.analysis(root).root());
+        let file = self.roots.get(&path).map(|it| self.workspace.analysis(it.root).root());
         let affected = file.into_iter().flat_map(|file| self.including(file));
         let affected: Vec<_> = affected.map(|view| view.root.to_owned()).collect();
         self.stale.extend(affected.into_iter().chain([path]));
@@ -113,33 +137,38 @@ impl Project {
     pub fn refresh(&mut self) {
         if self.found.is_none() {
             let found = search(&self.folders);
-            self.stale.extend(found.iter().cloned());
+            self.stale.extend(found.keys().cloned());
             self.found = Some(found);
         }
-        while let Some(path) = self.stale.pop_first() {
-            match self.workspace.load(&self.documents, &path) {
-                Ok(root) => self.roots.insert(path, root),
-                Err(_) => self.roots.remove(&path),
+        while let Some(key) = self.stale.pop_first() {
+            let open = self.documents.0.get(&key).map(|it| &it.path);
+            let known = open.or(self.visited.get(&key)).or_else(|| self.found.as_ref()?.get(&key));
+            let path = known.unwrap_or(&key).clone();
+            let reader = Noting { documents: &self.documents, wanted: RefCell::default() };
+            match self.workspace.load(&reader, &path) {
+                Ok(root) => {
+                    self.roots.insert(key, Loaded { root, path, wanted: reader.wanted.take() })
+                }
+                Err(_) => self.roots.remove(&key),
             };
         }
     }
 
-    /// Makes a file known for a request, even if it is closed.
+    /// Makes a file known for a request, even if it is closed, and gives its key.
     pub fn visit(&mut self, uri: &Uri) -> PathBuf {
-        let path = self.path_of(uri);
-        if !self.documents.0.contains_key(&path) {
+        let key = self.key_of(uri);
+        if !self.documents.0.contains_key(&key) {
             self.touch_all();
-            self.stale.insert(path.clone());
+            self.stale.insert(key.clone());
+            self.visited.insert(key.clone(), self.path_of(uri));
         }
         self.refresh();
-        path
+        key
     }
 
     /// A file stands alone, unless it uses names that only a file which imports it declares.
-    pub fn view(&self, path: &Path) -> Option<View<'_>> {
-        let (root, &loaded) = self.roots.get_key_value(path)?;
-        let analysis = self.workspace.analysis(loaded);
-        let alone = View { root, analysis, file: analysis.root() };
+    pub fn view(&self, key: &Path) -> Option<View<'_>> {
+        let alone = self.alone(self.roots.get_key_value(key)?);
         if self.including(alone.file).nth(1).is_none() {
             return Some(alone);
         }
@@ -152,16 +181,18 @@ impl Project {
             return Some(alone);
         }
         self.including(alone.file).min_by_key(|view| {
-            (unknown_names(view), view.root != root, !self.documents.0.contains_key(view.root))
+            (unknown_names(view), view.root != key, !self.documents.0.contains_key(view.root))
         })
     }
 
     /// The root file of each known specification.
     pub fn all(&self) -> impl Iterator<Item = View<'_>> {
-        self.roots.iter().map(|(root, &loaded)| {
-            let analysis = self.workspace.analysis(loaded);
-            View { root, analysis, file: analysis.root() }
-        })
+        self.roots.iter().map(|entry| self.alone(entry))
+    }
+
+    fn alone<'a>(&'a self, (root, loaded): (&'a PathBuf, &'a Loaded)) -> View<'a> {
+        let analysis = self.workspace.analysis(loaded.root);
+        View { root, path: &loaded.path, wanted: &loaded.wanted, analysis, file: analysis.root() }
     }
 
     /// A file within each specification that it is part of.
@@ -173,46 +204,36 @@ impl Project {
 
     /// A document that is no file gets a path that no file has.
     pub fn path_of(&self, uri: &Uri) -> PathBuf {
-        if let Some((path, _)) = self.documents.0.iter().find(|(_, open)| open.uri == *uri) {
-            return path.clone();
-        }
-        let url = Url::parse(uri.as_str()).ok().filter(|url| url.scheme() == "file");
-        identity(&url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| {
+        let path = file_path(uri.as_str()).unwrap_or_else(|| {
             let folder = self.folders.first().cloned().unwrap_or_else(std::env::temp_dir);
             folder.join(uri.as_str().replace('%', "%25").replace('/', "%2F"))
-        }))
+        });
+        path.components().collect()
+    }
+
+    fn key_of(&self, uri: &Uri) -> PathBuf {
+        match self.documents.0.iter().find(|(_, open)| open.uri == *uri) {
+            Some((key, _)) => key.clone(),
+            None => self.documents.key(&self.path_of(uri)),
+        }
     }
 
     pub fn uri_of(&self, path: &Path) -> Option<Uri> {
-        let path = identity(path);
-        match self.documents.0.get(&path) {
+        match self.documents.0.get(&self.documents.key(path)) {
             Some(document) => Some(document.uri.clone()),
-            None => file_uri(&path),
+            None => file_uri(&direct(path)),
         }
     }
 }
 
-fn file_uri(path: &Path) -> Option<Uri> {
-    // A URL may hold these as they are, and a URI may not.
-    let escaped = ['[', ']', '|', '^'];
-    let url = String::from(Url::from_file_path(path).ok()?);
-    let escape = |url: String, it: char| url.replace(it, &format!("%{:X}", it as u32));
-    escaped.into_iter().fold(url, escape).parse().ok()
-}
-
-/// One name for all the paths to a file, even one that has not been saved yet.
-pub(crate) fn identity(path: &Path) -> PathBuf {
-    let in_folder = || Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.components().collect())
-}
-
-impl Reader for Documents {
-    fn identity(&self, path: &Path) -> PathBuf {
-        identity(path)
+impl Documents {
+    /// A file's [`identity`], unless it was open by two paths at once, which are then their own keys.
+    pub fn key(&self, path: &Path) -> PathBuf {
+        if self.0.contains_key(path) { path.to_owned() } else { identity(path) }
     }
 
-    fn read(&self, path: &Path) -> Result<Arc<str>, String> {
-        if let Some(document) = self.0.get(&identity(path)) {
+    pub fn read(&self, path: &Path) -> Result<Arc<str>, String> {
+        if let Some(document) = self.0.get(&self.key(path)) {
             return Ok(document.text.clone());
         }
         // Reading a pipe or a device could wait for ever.
@@ -226,7 +247,24 @@ impl Reader for Documents {
     }
 }
 
-fn search(folders: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
+/// Reads the documents and the disk, and notes which files were wanted.
+struct Noting<'a> {
+    documents: &'a Documents,
+    wanted: RefCell<Vec<PathBuf>>,
+}
+
+impl Reader for Noting<'_> {
+    fn identity(&self, path: &Path) -> PathBuf {
+        self.documents.key(path)
+    }
+
+    fn read(&self, path: &Path) -> Result<Arc<str>, String> {
+        self.wanted.borrow_mut().push(path.to_owned());
+        self.documents.read(path)
+    }
+}
+
+fn search(folders: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, PathBuf> {
     let walk = |folder| ignore::WalkBuilder::new(folder).require_git(false).build();
     let entries = folders.iter().flat_map(walk).take(MOST_ENTRIES).flatten();
     let mut room = MOST_BYTES;
@@ -235,5 +273,9 @@ fn search(folders: &BTreeSet<PathBuf>) -> Vec<PathBuf> {
         let left = fs::metadata(entry.path()).ok().and_then(|it| room.checked_sub(it.len()));
         left.inspect(|&left| room = left).is_some()
     });
-    fitting.map(|entry| identity(entry.path())).collect()
+    // A file comes after the links to it, and takes their place.
+    let (links, files): (Vec<_>, Vec<_>) = fitting.partition(|entry| entry.path_is_symlink());
+    let mut found = BTreeMap::new();
+    found.extend(links.into_iter().chain(files).map(|it| (identity(it.path()), it.into_path())));
+    found
 }

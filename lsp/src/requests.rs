@@ -7,13 +7,15 @@ use agentc_output::report::FileReport;
 use agentc_output::worker::{Limits, Task};
 use agentc_semantics::{Kind, Sort};
 use lsp_server::{ErrorCode, Request, RequestId};
-use lsp_types::{Position, Range, Uri};
+use lsp_types::{MessageType, Position, Range, Uri};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::client::{Client, Refusal, Reply};
+use crate::features::assistance::Piece;
 use crate::features::{Subject, assistance, layout, navigation, rename, symbols, tokens};
+use crate::fixes::APPLY_FIX;
 use crate::lines::Encoding;
 use crate::server::Server;
 use crate::verdicts::children::{Child, ChildId, job};
@@ -23,26 +25,29 @@ use crate::verdicts::display::{Display, OPEN_TRACE, RUN, Target, heading};
 const HOVER_TIME: Duration = Duration::from_secs(3);
 const MOST_HOVER_LINES: usize = 60;
 
-pub(crate) fn capabilities(encoding: Encoding) -> Value {
+pub(crate) fn capabilities(client: &Client) -> Value {
+    // The protocol allows these options only for an editor that has offered to take them.
+    let options = |allowed: bool, options: Value| if allowed { options } else { json!(true) };
+    let prepares = client.can("textDocument/rename/prepareSupport");
     json!({
-        "positionEncoding": if encoding == Encoding::Utf8 { "utf-8" } else { "utf-16" },
+        "positionEncoding": if client.encoding() == Encoding::Utf8 { "utf-8" } else { "utf-16" },
         "textDocumentSync": {
             "openClose": true,
             "change": lsp_types::TextDocumentSyncKind::INCREMENTAL,
             "save": true,
         },
-        "codeActionProvider": {"codeActionKinds": ["quickfix"]},
+        "codeActionProvider": options(client.takes_code_actions(), json!({"codeActionKinds": ["quickfix"]})),
         "codeLensProvider": {},
         "completionProvider": {"triggerCharacters": ["."]},
         "definitionProvider": true,
         "documentFormattingProvider": true,
         "documentHighlightProvider": true,
         "documentSymbolProvider": true,
-        "executeCommandProvider": {"commands": [RUN, OPEN_TRACE]},
+        "executeCommandProvider": {"commands": [RUN, OPEN_TRACE, APPLY_FIX]},
         "foldingRangeProvider": true,
         "hoverProvider": true,
         "referencesProvider": true,
-        "renameProvider": {"prepareProvider": true},
+        "renameProvider": options(prepares, json!({"prepareProvider": true})),
         "semanticTokensProvider": {"legend": tokens::legend(), "full": true},
         "signatureHelpProvider": {"triggerCharacters": ["(", "[", ","]},
         "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
@@ -59,7 +64,7 @@ pub(crate) struct Pending {
 
 enum Form {
     Rules,
-    Hover(Vec<String>, Range),
+    Hover(Vec<Vec<Piece>>, Range),
 }
 
 impl Server {
@@ -89,13 +94,7 @@ impl Server {
                 let name: String = field(given, "/newName")?;
                 self.try_at_cursor(given, |subject, offset| rename::rename(subject, offset, &name))
             }
-            "textDocument/documentSymbol" => {
-                let nests = "textDocument/documentSymbol/hierarchicalDocumentSymbolSupport";
-                self.in_file(
-                    given,
-                    if self.client.can(nests) { symbols::nested } else { symbols::flat },
-                )
-            }
+            "textDocument/documentSymbol" => self.in_file(given, symbols::outline),
             "textDocument/semanticTokens/full" => self.in_file(given, tokens::semantic_tokens),
             "textDocument/foldingRange" => self.in_file(given, layout::folds),
             "textDocument/formatting" => self.in_file(given, layout::format),
@@ -105,7 +104,7 @@ impl Server {
                 let only: Option<Vec<String>> = field(given, "/context/only")?;
                 let wanted =
                     only.is_none_or(|kinds| kinds.iter().any(|it| "quickfix".starts_with(it)));
-                Ok(json!(if wanted { self.published.actions(&uri, range) } else { Vec::new() }))
+                Ok(if wanted { self.fixes(&uri, range) } else { json!([]) })
             }
             "textDocument/codeLens" => self
                 .about(&field(given, "/textDocument/uri")?, |server, it| {
@@ -114,11 +113,13 @@ impl Server {
                 .map(|lenses| json!(lenses)),
             "workspace/symbol" => {
                 self.project.refresh();
-                Ok(json!(symbols::search(&self.project, &field::<String>(given, "/query")?)))
+                let query: String = field(given, "/query")?;
+                Ok(json!(symbols::search(&self.project, &self.client, &query)))
             }
             "workspace/executeCommand" => match &*field::<String>(given, "/command")? {
                 RUN => self.run_questions(field(given, "/arguments/0")?),
                 OPEN_TRACE => self.open_trace(&field(given, "/arguments/0")?),
+                APPLY_FIX => self.apply_fix(field(given, "/arguments/0")?),
                 other => Err(Refusal(ErrorCode::InvalidParams, format!("no command `{other}`"))),
             },
             "agentc/trace" => self.with_answer(&field(given, "")?, |display, report, answer| {
@@ -134,9 +135,11 @@ impl Server {
         uri: &Uri,
         answer: impl FnOnce(&Self, &Subject) -> Reply<T>,
     ) -> Reply<Option<T>> {
-        let path = self.project.visit(uri);
+        let key = self.project.visit(uri);
         self.publish();
-        Subject::new(&self.project, &path).map(|subject| answer(self, &subject)).transpose()
+        Subject::new(&self.project, &self.client, &key)
+            .map(|subject| answer(self, &subject))
+            .transpose()
     }
 
     fn in_file<T: Serialize>(&mut self, given: &Value, answer: fn(&Subject) -> T) -> Reply<Value> {
@@ -177,17 +180,19 @@ impl Server {
                     server
                         .display(subject.root)
                         .zip(question)
-                        .map(|(display, it)| display.title(&it)),
+                        .map(|(display, it)| vec![Piece::Words(display.title(&it))]),
                 );
             } else if name.sort == Sort::Declared(Kind::Behaviour) {
                 let path = subject.sources.path(name.span).to_owned();
                 let task = Task::BehaviourRules { path, name: name.span.range };
-                rules = Some(job(subject.root, &subject.sources, task));
+                rules = Some(job(subject.path, &subject.sources, task));
             }
             Ok(Some((sections, subject.lines.range(name.span.range), rules)))
         })?;
         let Some((sections, range, rules)) = found.flatten() else { return Ok(Some(Value::Null)) };
-        let Some(job) = rules else { return Ok(Some(json!(assistance::hover(&sections, range)))) };
+        let Some(job) = rules else {
+            return Ok(Some(json!(assistance::hover(&sections, range, &self.client))));
+        };
         self.pending.iter().filter(|it| matches!(it.form, Form::Hover(..))).for_each(Pending::stop);
         let limits = Limits { time: Some(HOVER_TIME), memory: Some(self.settings.memory) };
         let child = self.children.start(job, limits);
@@ -197,7 +202,7 @@ impl Server {
 
     fn rules(&mut self, id: &RequestId, given: &Value) -> Reply<()> {
         let job =
-            self.about(&field(given, "/uri")?, |_, it| Ok(job(it.root, &it.sources, Task::Rules)))?;
+            self.about(&field(given, "/uri")?, |_, it| Ok(job(it.path, &it.sources, Task::Rules)))?;
         let limits =
             Limits { time: Some(self.settings.timeout), memory: Some(self.settings.memory) };
         let child = self.children.start(job.ok_or_else(unreadable)?, limits);
@@ -250,9 +255,7 @@ impl Server {
         if self.client.can("window/showDocument/support") {
             self.client.request("window/showDocument", json!({"uri": uri, "takeFocus": true}));
         } else {
-            let message = format!("The trace is in {}", path.display());
-            let kind = lsp_types::MessageType::INFO;
-            self.client.notify("window/showMessage", json!({"type": kind, "message": message}));
+            self.client.show(MessageType::INFO, &format!("The trace is in {}", path.display()));
         }
         Ok(json!({"uri": uri}))
     }
@@ -277,21 +280,20 @@ impl Pending {
         let reply = match self.form {
             Form::Rules => rules.map(|text| json!({"text": text})).map_err(Refusal::because),
             Form::Hover(mut sections, range) => {
-                sections.push(rules.map_or_else(|reason| reason, excerpt));
-                Ok(json!(assistance::hover(&sections, range)))
+                sections.push(rules.map_or_else(|reason| vec![Piece::Words(reason)], excerpt));
+                Ok(json!(assistance::hover(&sections, range, client)))
             }
         };
         client.reply(self.id, reply);
     }
 }
 
-fn excerpt(rules: &str) -> String {
+fn excerpt(rules: &str) -> Vec<Piece> {
     let shown: String = rules.split_inclusive('\n').take(MOST_HOVER_LINES).collect();
-    let block = assistance::code_block("text", &shown);
-    match rules[shown.len()..].lines().count() {
-        0 => block,
-        more => format!("{block}\n\n`agentc compile --emit rules` shows {more} more lines."),
-    }
+    let more = rules[shown.len()..].lines().count();
+    let rest =
+        (more > 0).then(|| format!("`agentc compile --emit rules` shows {more} more lines."));
+    [Piece::Code("text", shown)].into_iter().chain(rest.map(Piece::Words)).collect()
 }
 
 fn unreadable() -> Refusal {

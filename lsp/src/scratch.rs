@@ -16,7 +16,7 @@ impl Scratch {
     /// Writes a file, unless it has this text already. Different owners may use the same name.
     pub fn write(&self, owner: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
         let folder = self.0.get_or_init(|| {
-            let parent = fs::canonicalize(std::env::temp_dir()).ok()?;
+            let parent = dunce::canonicalize(std::env::temp_dir()).ok()?;
             TempDir::with_prefix_in("agentc-", parent).ok()
         });
         let folder = folder.as_ref().ok_or_else(|| io::Error::other("no temporary folder"))?;

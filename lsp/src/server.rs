@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use agentc_analysis::report::Update;
@@ -19,14 +19,16 @@ use serde_json::{Value, from_value, json};
 
 use crate::client::{Client, Refusal};
 use crate::diagnostics::{MOST_DIAGNOSTICS, Published, finding};
+use crate::paths::identity;
 use crate::places::Places;
-use crate::project::{Document, Project};
+use crate::project::Project;
 use crate::requests::{Pending, capabilities};
 use crate::settings::Settings;
 use crate::transport::{self, Malformed};
 use crate::verdicts::Verdicts;
 use crate::verdicts::children::{ChildId, Children, News};
 use crate::verdicts::display::Display;
+use crate::watching::{Watched, watch_the_usual};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -51,6 +53,8 @@ pub fn serve(verifier: Verifier) -> io::Result<Ending> {
         published: Published::default(),
         verdicts: Verdicts::default(),
         children: Children::new(verifier, reporter),
+        watched: Watched::default(),
+        editor_ended: never(),
         pending: Vec::new(),
         in_progress: Vec::new(),
         settings_request: None,
@@ -69,6 +73,8 @@ pub(crate) struct Server {
     pub published: Published,
     pub verdicts: Verdicts,
     pub children: Children,
+    watched: Watched,
+    editor_ended: Receiver<()>,
     /// The requests that wait for a child.
     pub pending: Vec<Pending>,
     /// The runs whose progress the editor shows.
@@ -100,7 +106,9 @@ impl Server {
                 Some(message) => self.handle(message),
                 None => {
                     let due = self.guarded(|server| server.catch_up(news)).flatten();
+                    let editor_ended = self.editor_ended.clone();
                     select! {
+                        recv(editor_ended) -> _ => return,
                         recv(messages) -> message => match message {
                             Ok(message) => self.enqueue(message, &mut queue),
                             Err(_) => return,
@@ -140,7 +148,12 @@ impl Server {
             .ok()
     }
 
-    fn handle(&mut self, message: Message) {
+    fn handle(&mut self, mut message: Message) {
+        if let Message::Request(Request { params, .. })
+        | Message::Notification(Notification { params, .. }) = &mut message
+        {
+            self.client.spellings.accept(params);
+        }
         match message {
             Message::Request(request) => {
                 let id = request.id.clone();
@@ -190,26 +203,24 @@ impl Server {
             self.project.folders.insert(self.project.path_of(&uri));
         }
         self.configure(&parameters["initializationOptions"]);
-        self.client = Client::new(parameters);
+        let editor = from_value(parameters["processId"].clone()).ok();
+        self.editor_ended = editor.and_then(crate::parent::watch).unwrap_or_else(never);
+        self.client.introduction = parameters;
         self.project.encoding = self.client.encoding();
         self.phase = Phase::Serving;
-        let identity = json!({"name": "agentc", "version": env!("CARGO_PKG_VERSION")});
-        json!({"capabilities": capabilities(self.project.encoding), "serverInfo": identity})
+        let about = json!({"name": "agentc", "version": env!("CARGO_PKG_VERSION")});
+        json!({"capabilities": capabilities(&self.client), "serverInfo": about})
     }
 
     fn notice(&mut self, method: &str, parameters: Value) -> serde_json::Result<()> {
         match method {
             "initialized" => {
-                self.watch_files();
+                watch_the_usual(&mut self.client);
                 self.ask_for_settings();
             }
             "textDocument/didOpen" => {
                 let it = from_value::<DidOpenTextDocumentParams>(parameters)?.text_document;
-                self.project.open(Document {
-                    uri: it.uri,
-                    version: it.version,
-                    text: it.text.into(),
-                });
+                self.project.open(it.uri, it.version, it.text.into());
             }
             "textDocument/didChange" => {
                 let DidChangeTextDocumentParams { text_document: it, content_changes } =
@@ -252,25 +263,22 @@ impl Server {
         Ok(())
     }
 
-    fn watch_files(&mut self) {
-        if self.client.can("workspace/didChangeWatchedFiles/dynamicRegistration") {
-            let options = json!({"watchers": [{"globPattern": "**/*.{agent,csv,tsv}"}]});
-            let method = "workspace/didChangeWatchedFiles";
-            let registration = json!({"id": "files", "method": method, "registerOptions": options});
-            self.client
-                .request("client/registerCapability", json!({"registrations": [registration]}));
-        }
-    }
-
     fn files_changed(&mut self, parameters: DidChangeWatchedFilesParams) {
+        let mut files = BTreeSet::new();
         for change in parameters.changes {
-            if !change.uri.as_str().ends_with(".agent") {
-                self.verdicts.retain(|_, version| !version.reads_tables());
-            } else if change.typ != FileChangeType::CHANGED {
+            if change.uri.as_str().ends_with(".agent") && change.typ != FileChangeType::CHANGED {
                 self.project.search_again();
             }
+            files.insert(identity(&self.project.path_of(&change.uri)));
         }
         self.project.touch_all();
+        self.drop_outdated(&files);
+    }
+
+    fn drop_outdated(&mut self, reported: &BTreeSet<PathBuf>) {
+        if self.verdicts.drop_outdated(reported) {
+            (self.unpublished, self.stale_lenses) = (true, true);
+        }
     }
 
     fn ask_for_settings(&mut self) {
@@ -312,12 +320,13 @@ impl Server {
 
     /// Analyses the open documents, drops the verdicts that are stale, and sends the diagnostics.
     pub fn publish(&mut self) {
+        self.drop_outdated(&BTreeSet::new());
         if !std::mem::take(&mut self.unpublished) {
             return;
         }
         self.project.refresh();
         let project = &self.project;
-        let (mut roots, mut findings) = (BTreeSet::new(), Vec::new());
+        let (mut roots, mut findings, mut read) = (BTreeSet::new(), Vec::new(), Vec::new());
         let views = project.documents.0.keys().filter_map(|path| project.view(path));
         for view in
             views.filter(|view| !project.scratch.holds(view.root) && roots.insert(view.root))
@@ -329,12 +338,15 @@ impl Server {
             let sound = !diagnostics.iter().any(Diagnostic::is_error);
             let had_runs =
                 self.verdicts.get(view.root).is_some_and(|it| it.reports().next().is_some());
-            self.stale_lenses |= self.verdicts.follow(view.root, &sources, sound) && had_runs;
+            self.stale_lenses |= self.verdicts.follow(view, &sources, sound) && had_runs;
+            read.extend(view.wanted.iter().filter(|&path| path != view.path).cloned());
             if let Some(display) = self.display(view.root) {
+                read.extend_from_slice(&display.version.tables);
                 findings.extend(display.findings(|| view.analysis.questions(), &places));
             }
         }
-        self.verdicts.retain(|root, _| roots.contains(root));
+        self.verdicts.retain(|root| roots.contains(root));
+        self.watched.cover(&read, &project.folders, &mut self.client);
         self.published.replace(findings, project, &self.client);
     }
 

@@ -7,34 +7,51 @@ use lsp_types::{
 };
 
 use super::Subject;
+use crate::client::Client;
 use crate::lines::Encoding;
 
-pub(crate) fn describe(description: &Description) -> String {
-    let signature = code_block("agentc", &description.signature);
-    description.doc.iter().fold(signature, |signature, doc| format!("{signature}\n\n{doc}"))
+/// A paragraph of a hover.
+pub(crate) enum Piece {
+    Words(String),
+    /// A language, and text in it.
+    Code(&'static str, String),
+}
+
+pub(crate) fn describe(description: &Description) -> Vec<Piece> {
+    let signature = Piece::Code("agentc", description.signature.clone());
+    [signature].into_iter().chain(description.doc.clone().map(Piece::Words)).collect()
+}
+
+pub(crate) fn hover(sections: &[Vec<Piece>], range: Range, client: &Client) -> Hover {
+    let kind = client.markup("textDocument/hover/contentFormat");
+    let is_markdown = kind == MarkupKind::Markdown;
+    let piece = |piece: &Piece| match piece {
+        Piece::Code(language, text) if is_markdown => code_block(language, text),
+        Piece::Code(_, text) | Piece::Words(text) => text.trim_end().to_owned(),
+    };
+    let sections = sections.iter().map(|it| Vec::from_iter(it.iter().map(piece)).join("\n\n"));
+    let value = Vec::from_iter(sections).join(if is_markdown { "\n\n---\n\n" } else { "\n\n" });
+    Hover { contents: HoverContents::Markup(MarkupContent { kind, value }), range: Some(range) }
 }
 
 /// Its fence is longer than any that the text holds.
-pub(crate) fn code_block(language: &str, text: &str) -> String {
+fn code_block(language: &str, text: &str) -> String {
     let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{}\n{fence}", text.trim_end())
 }
 
-pub(crate) fn hover(sections: &[String], range: Range) -> Hover {
-    let contents = HoverContents::Markup(markdown(sections.join("\n\n---\n\n")));
-    Hover { contents, range: Some(range) }
-}
-
-fn markdown(value: String) -> MarkupContent {
-    MarkupContent { kind: MarkupKind::Markdown, value }
-}
-
-fn documentation(doc: Option<String>) -> Option<Documentation> {
-    doc.map(|doc| Documentation::MarkupContent(markdown(doc)))
+fn documentation(value: String, kind: MarkupKind) -> Documentation {
+    match kind {
+        MarkupKind::Markdown => Documentation::MarkupContent(MarkupContent { kind, value }),
+        MarkupKind::PlainText => Documentation::String(value),
+    }
 }
 
 pub(crate) fn completions(subject: &Subject, offset: u32) -> Vec<CompletionItem> {
+    let markup =
+        subject.client.markup("textDocument/completion/completionItem/documentationFormat");
+    let takes_all = subject.client.has("textDocument/completion/completionItemKind/valueSet");
     let item = |Completion { label, sort, description, expected }| {
         let rank = match sort {
             _ if expected => 0,
@@ -43,12 +60,13 @@ pub(crate) fn completions(subject: &Subject, offset: u32) -> Vec<CompletionItem>
             _ => 2,
         };
         let (detail, doc) = description.map(|it: Description| (it.signature, it.doc)).unzip();
+        let kind = completion_kind(sort);
         CompletionItem {
             sort_text: Some(format!("{rank}{label}")),
             label,
-            kind: Some(completion_kind(sort)),
+            kind: Some(if takes_all { kind } else { in_the_first_version(kind) }),
             detail,
-            documentation: documentation(doc.flatten()),
+            documentation: doc.flatten().map(|doc| documentation(doc, markup.clone())),
             ..CompletionItem::default()
         }
     };
@@ -71,6 +89,15 @@ fn completion_kind(sort: Sort) -> CompletionItemKind {
     }
 }
 
+/// An editor that lists no kinds knows only those of the protocol's first version.
+fn in_the_first_version(kind: CompletionItemKind) -> CompletionItemKind {
+    match kind {
+        CompletionItemKind::CONSTANT | CompletionItemKind::ENUM_MEMBER => CompletionItemKind::VALUE,
+        CompletionItemKind::EVENT => CompletionItemKind::METHOD,
+        _ => kind,
+    }
+}
+
 pub(crate) fn signature_help(subject: &Subject, offset: u32) -> Option<SignatureHelp> {
     let (Description { signature, parameters, doc }, argument) =
         subject.analysis.signature(subject.file, offset)?;
@@ -78,17 +105,23 @@ pub(crate) fn signature_help(subject: &Subject, offset: u32) -> Option<Signature
         Encoding::Utf8 => offset as u32,
         Encoding::Utf16 => signature[..offset].encode_utf16().count() as u32,
     };
+    const OFFERS: &str = "textDocument/signatureHelp/signatureInformation";
+    let counts = subject.client.can(&format!("{OFFERS}/parameterInformation/labelOffsetSupport"));
+    let markup = subject.client.markup(&format!("{OFFERS}/documentationFormat"));
     let last = parameters.last()?;
     let repeats = &signature[last.clone()] == "..";
     let active = if repeats { argument.min(parameters.len() - 1) } else { argument };
     let parameters = parameters.iter().map(|range| ParameterInformation {
-        label: ParameterLabel::LabelOffsets([units(range.start), units(range.end)]),
+        label: match counts {
+            true => ParameterLabel::LabelOffsets([units(range.start), units(range.end)]),
+            false => ParameterLabel::Simple(signature[range.clone()].to_owned()),
+        },
         documentation: None,
     });
     let only = SignatureInformation {
         parameters: Some(parameters.collect()),
         label: signature,
-        documentation: documentation(doc),
+        documentation: doc.map(|doc| documentation(doc, markup)),
         active_parameter: None,
     };
     let active_parameter = Some(active as u32);

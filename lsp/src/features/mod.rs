@@ -12,6 +12,7 @@ use std::path::Path;
 use agentc_semantics::Analysis;
 use agentc_syntax::{FileId, Sources};
 
+use crate::client::Client;
 use crate::lines::Lines;
 use crate::places::Places;
 use crate::project::Project;
@@ -19,7 +20,10 @@ use crate::project::Project;
 /// The file that a request is about.
 pub(crate) struct Subject<'a> {
     pub project: &'a Project,
+    pub client: &'a Client,
+    /// The key of the specification's root file, and the path by which it was loaded.
     pub root: &'a Path,
+    pub path: &'a Path,
     pub analysis: Analysis<'a>,
     pub file: FileId,
     pub sources: Sources,
@@ -27,13 +31,15 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(project: &'a Project, path: &Path) -> Option<Self> {
-        let view = project.view(path)?;
+    pub fn new(project: &'a Project, client: &'a Client, key: &Path) -> Option<Self> {
+        let view = project.view(key)?;
         let sources = view.analysis.sources();
         let lines = Lines::new(sources.get(view.file)?.text.clone(), project.encoding);
         Some(Self {
             project,
+            client,
             root: view.root,
+            path: view.path,
             analysis: view.analysis,
             file: view.file,
             sources,

@@ -15,7 +15,7 @@ use super::Subject;
 use super::navigation::occurrences_of;
 use crate::client::{Refusal, Reply};
 use crate::places::{Places, is_library};
-use crate::project::{Project, View, identity};
+use crate::project::{Project, View};
 
 pub(crate) fn prepare(subject: &Subject, offset: u32) -> Reply<Range> {
     target(subject, offset).map(|(name, _)| subject.lines.range(name.span.range))
@@ -35,11 +35,8 @@ pub(crate) fn rename(subject: &Subject, offset: u32, name: &str) -> Reply<Worksp
         let Location { uri, range } =
             location.ok_or_else(|| Refusal::because("the standard library uses this name"))?;
         edits.entry(uri).or_default().push(TextEdit::new(range, name.to_owned()));
-        renaming
-            .ranges
-            .entry(identity(Path::new(sources.path(span))))
-            .or_default()
-            .push(span.range);
+        let file = renaming.identity(Path::new(sources.path(span)));
+        renaming.ranges.entry(file).or_default().push(span.range);
     }
     subject.project.including(definition.file).try_for_each(|view| renaming.verify(view))?;
     Ok(WorkspaceEdit::new(edits))
@@ -71,7 +68,7 @@ struct Renaming<'a> {
 type Point<'a> = (&'a str, u32);
 
 impl Renaming<'_> {
-    fn verify(&self, View { root, analysis: before, .. }: View) -> Reply<()> {
+    fn verify(&self, View { path, analysis: before, .. }: View) -> Reply<()> {
         let (old_sources, old_errors) = (before.sources(), before.diagnostics());
         if let Some(label) = old_errors
             .iter()
@@ -82,7 +79,7 @@ impl Renaming<'_> {
             return Err(Refusal::because(format!("the syntax error at {place} may hide a use")));
         }
         let mut workspace = Workspace::default();
-        let loaded = workspace.load(self, root).map_err(|error| Refusal::because(error.message))?;
+        let loaded = workspace.load(self, path).map_err(|error| Refusal::because(error.message))?;
         let after = workspace.analysis(loaded);
         let errors = after.diagnostics();
         if errors.len() > old_errors.len() {
@@ -97,7 +94,7 @@ impl Renaming<'_> {
             links(after, &new_sources, |span| span.range.start).map(|(_, it)| it).collect();
         let ranges: HashMap<_, _> = (old_sources.0.iter().filter(|(_, it)| !is_library(it)))
             .filter_map(|(&file, it)| {
-                Some((file, self.ranges.get(&identity(Path::new(&it.path)))?))
+                Some((file, self.ranges.get(&self.identity(Path::new(&it.path)))?))
             })
             .collect();
         let moved = |span: Span| {
@@ -132,13 +129,13 @@ fn place(sources: &Sources, span: Span) -> String {
 
 impl Reader for Renaming<'_> {
     fn identity(&self, path: &Path) -> PathBuf {
-        identity(path)
+        self.project.documents.key(path)
     }
 
     fn read(&self, path: &Path) -> Result<Arc<str>, String> {
         let old = self.project.documents.read(path)?;
         let (mut new, mut start) = (String::new(), 0);
-        for range in self.ranges.get(&identity(path)).into_iter().flatten() {
+        for range in self.ranges.get(&self.identity(path)).into_iter().flatten() {
             new.extend([TextRange { start, end: range.start }.of(&old), self.name]);
             start = range.end;
         }

@@ -83,11 +83,11 @@ impl Drop for Child {
 }
 
 /// The child gets the text of every file, so that its positions are those of this very version.
-pub(crate) fn job(root: &Path, sources: &Sources, task: Task) -> Job {
+pub(crate) fn job(path: &Path, sources: &Sources, task: Task) -> Job {
     let files = sources.0.values().filter(|source| !is_library(source));
     let cores = thread::available_parallelism().map_or(1, usize::from);
     Job {
-        path: root.into(),
+        path: path.into(),
         buffers: files
             .map(|source| (source.path.clone().into(), source.text.to_string()))
             .collect(),
@@ -102,6 +102,8 @@ pub(crate) fn job(root: &Path, sources: &Sources, task: Task) -> Job {
 #[derive(Default)]
 struct Relay {
     compiled: bool,
+    /// How many have been passed on.
+    diagnostics: usize,
     faults: bool,
     answers: BTreeSet<usize>,
     progress: String,
@@ -113,11 +115,14 @@ impl Relay {
         if !std::mem::replace(&mut self.compiled, true) {
             messages.push(Message::Compiled {
                 sources: report.sources.clone(),
-                diagnostics: report.diagnostics.clone(),
+                diagnostics: Vec::new(),
                 outline: report.outline.clone(),
                 unused: Vec::new(),
             });
         }
+        let passed = std::mem::replace(&mut self.diagnostics, report.diagnostics.len());
+        let diagnostics = report.diagnostics.iter().skip(passed).cloned();
+        messages.extend(diagnostics.map(|it| Message::Update(Update::Diagnostic(it))));
         if let Some(faults) = report.faults.as_ref().filter(|_| !self.faults) {
             self.faults = true;
             messages.push(Message::Update(Update::Faults(faults.clone())));

@@ -62,7 +62,7 @@ impl<'a> Display<'a> {
     pub fn lenses(&self, subject: &Subject) -> Vec<CodeLens> {
         let Some(uri) = self.project.uri_of(self.root) else { return Vec::new() };
         let is_root = subject.file == subject.analysis.root();
-        let root = self.root.file_name().unwrap_or_default().display();
+        let root = subject.path.file_name().unwrap_or_default().display();
         let mut lenses = Vec::new();
         for question in
             subject.analysis.questions().iter().filter(|it| it.span.file == subject.file)

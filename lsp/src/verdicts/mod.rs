@@ -5,6 +5,7 @@
 
 pub(crate) mod children;
 pub(crate) mod display;
+mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -16,16 +17,22 @@ use agentc_output::worker::{Job, Limits, Task};
 use agentc_semantics::Analysis;
 use agentc_syntax::Sources;
 
+use crate::project::View;
 use crate::settings::Settings;
 use children::{Child, ChildId, Children, News, job};
+use tables::Stamps;
 
-/// By the path of the root file.
+/// By the key of the root file.
 #[derive(Default)]
 pub(crate) struct Verdicts(BTreeMap<PathBuf, Version>);
 
 /// One version of a specification.
 pub(crate) struct Version {
+    /// By which the root file was loaded.
+    path: PathBuf,
     sources: Sources,
+    /// The logs and policy tables that its intentions name.
+    pub tables: Vec<PathBuf>,
     /// Whether its names and types are right.
     sound: bool,
     /// When the typing paused, until the automatic run has started.
@@ -38,6 +45,8 @@ struct Run {
     child: Option<Child>,
     requested: bool,
     questions: BTreeSet<String>,
+    /// The tables that it may have read, as they were when it started.
+    stamps: Stamps,
     report: FileReport,
 }
 
@@ -56,18 +65,32 @@ impl Verdicts {
     }
 
     /// Takes note of a specification's text. Tells whether it had been different.
-    pub fn follow(&mut self, root: &Path, sources: &Sources, sound: bool) -> bool {
-        if self.0.get(root).is_some_and(|version| version.sources == *sources) {
+    pub fn follow(&mut self, view: View, sources: &Sources, sound: bool) -> bool {
+        if self.0.get(view.root).is_some_and(|version| version.sources == *sources) {
             return false;
         }
-        let waiting_since = sound.then(Instant::now);
-        let version = Version { sources: sources.clone(), sound, waiting_since, runs: Vec::new() };
-        self.0.insert(root.to_owned(), version);
+        let version = Version {
+            path: view.path.to_owned(),
+            sources: sources.clone(),
+            tables: view.analysis.tables(),
+            sound,
+            waiting_since: sound.then(Instant::now),
+            runs: Vec::new(),
+        };
+        self.0.insert(view.root.to_owned(), version);
         true
     }
 
-    pub fn retain(&mut self, keep: impl Fn(&Path, &Version) -> bool) {
-        self.0.retain(|root, version| keep(root, version));
+    pub fn retain(&mut self, keep: impl Fn(&Path) -> bool) {
+        self.0.retain(|root, _| keep(root));
+    }
+
+    /// Drops the runs whose tables have changed, by the look of them or by the editor's report.
+    /// Tells whether there were any.
+    pub fn drop_outdated(&mut self, reported: &BTreeSet<PathBuf>) -> bool {
+        let is_outdated = |run: &mut Run| run.stamps.are_outdated(reported);
+        let dropped = self.0.values_mut().map(|it| it.runs.extract_if(.., is_outdated).count());
+        dropped.sum::<usize>() > 0
     }
 
     /// The specification whose automatic run is next, and when. Only one such runs at a time.
@@ -95,10 +118,13 @@ impl Verdicts {
         let quick = all.iter().filter(|it| settings.live_verdicts && !it.is_intention);
         let questions: BTreeSet<_> = quick.map(|it| it.name.clone()).collect();
         let job = if settings.live_verdicts && questions.len() == all.len() {
-            job(root, &version.sources, Task::Check)
+            job(&version.path, &version.sources, Task::Check)
         } else {
             let task = if questions.is_empty() { Task::Compile } else { Task::Check };
-            Job { only: questions.iter().cloned().collect(), ..job(root, &version.sources, task) }
+            Job {
+                only: questions.iter().cloned().collect(),
+                ..job(&version.path, &version.sources, task)
+            }
         };
         let limits = Limits { time: Some(settings.timeout), memory: Some(settings.memory) };
         let child = Some(children.start(job, limits));
@@ -106,6 +132,7 @@ impl Verdicts {
             child,
             requested: false,
             questions,
+            stamps: Stamps::default(),
             report: FileReport::default(),
         });
     }
@@ -121,11 +148,12 @@ impl Verdicts {
         let version = self.0.get_mut(root).filter(|version| version.sound)?;
         version.runs.retain(|run| !run.requested || !run.questions.is_subset(&questions));
         let only = questions.iter().cloned().collect();
-        let job = Job { only, ..job(root, &version.sources, Task::Check) };
+        let job = Job { only, ..job(&version.path, &version.sources, Task::Check) };
+        let stamps = Stamps::of(&version.tables);
         let child = children.start(job, Limits { time: None, memory: Some(settings.memory) });
         let id = child.id;
         let report = FileReport::default();
-        version.runs.push(Run { child: Some(child), requested: true, questions, report });
+        version.runs.push(Run { child: Some(child), requested: true, questions, stamps, report });
         Some(id)
     }
 
@@ -152,11 +180,6 @@ impl Verdicts {
 impl Version {
     pub fn reports(&self) -> impl Iterator<Item = &FileReport> {
         self.runs.iter().map(|run| &run.report)
-    }
-
-    /// Whether a log or a policy table may bear on its verdicts.
-    pub fn reads_tables(&self) -> bool {
-        self.runs.iter().any(|run| run.requested)
     }
 
     /// `is_automatic` says whether the automatic run covers the question.

@@ -25,6 +25,8 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::support::{Folder, Outcome};
+#[cfg(target_os = "linux")]
+pub use stopping::is_running;
 
 const PASSING: &str = "world { var lit: bool = true; }\ncheck stays_lit: AG lit;\n";
 

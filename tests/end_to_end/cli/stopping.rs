@@ -72,7 +72,7 @@ fn at_work(folder: &Folder) -> (Session, String) {
     (session, worker)
 }
 
-fn is_running(process: &str) -> bool {
+pub fn is_running(process: &str) -> bool {
     std::fs::read_to_string(format!("/proc/{process}/stat"))
         .is_ok_and(|stat| !stat.contains(") Z "))
 }

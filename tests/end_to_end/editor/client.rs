@@ -13,6 +13,26 @@ use crate::support::{Folder, command};
 /// Only a server that hangs takes this long.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The capabilities of an editor that takes the richer form of every answer.
+pub fn rich() -> Value {
+    let signature = json!({"parameterInformation": {"labelOffsetSupport": true}});
+    json!({"textDocument": {
+        "codeAction": {
+            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
+            "isPreferredSupport": true,
+        },
+        "completion": {
+            "completionItem": {"documentationFormat": ["markdown"]},
+            "completionItemKind": {"valueSet": [1]},
+        },
+        "documentSymbol": {"symbolKind": {"valueSet": [1]}},
+        "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"relatedInformation": true},
+        "rename": {"prepareSupport": true},
+        "signatureHelp": {"signatureInformation": signature},
+    }})
+}
+
 pub struct Editor {
     pub folder: Folder,
     pub server: Child,
@@ -98,8 +118,12 @@ impl Editor {
 
     /// With `main.agent` open, and no verdicts.
     pub fn on(text: &str) -> Self {
+        Self::offering(rich(), text)
+    }
+
+    pub fn offering(capabilities: Value, text: &str) -> Self {
         let options = json!({"liveVerdicts": false, "delay": 1e9});
-        let mut editor = Self::start(&[("main.agent", text)], json!({}), options);
+        let mut editor = Self::start(&[("main.agent", text)], capabilities, options);
         editor.open("main.agent", text);
         editor
     }
@@ -172,6 +196,14 @@ impl Editor {
 
     pub fn whole(&mut self, feature: &str) -> Value {
         self.ask(&format!("textDocument/{feature}"), self.document())
+    }
+
+    /// The quick fixes at a diagnostic of `main.agent`.
+    pub fn fixes(&mut self, diagnostic: &Value) -> Value {
+        let mut given = self.document();
+        given["range"] = diagnostic["range"].clone();
+        given["context"] = json!({"diagnostics": [diagnostic]});
+        self.ask("textDocument/codeAction", given)
     }
 
     pub fn open(&mut self, name: &str, text: &str) {

@@ -9,11 +9,9 @@ use super::client::{Editor, covered, each, edited, list, position};
 fn a_typo_is_marked_and_its_quick_fix_mends_it() {
     let text = LAB.replace("AG secret", "AG secert");
     let mut editor = Editor::on(&text);
-    let range = editor.diagnostics("main.agent", &["E102"])[0]["range"].clone();
-    assert_eq!(covered(&text, &range), "secert");
-    let mut given = editor.document();
-    (given["range"], given["context"]) = (range, json!({"diagnostics": []}));
-    let actions = editor.ask("textDocument/codeAction", given);
+    let typo = editor.diagnostics("main.agent", &["E102"])[0].clone();
+    assert_eq!(covered(&text, &typo["range"]), "secert");
+    let actions = editor.fixes(&typo);
     assert_eq!(edited(&text, &actions[0]["edit"]["changes"][editor.uri("main.agent")]), LAB);
 }
 
@@ -139,6 +137,21 @@ fn symbols_of_the_document_and_the_workspace() {
     let mut names = each(&found, "/name");
     names.sort_unstable();
     assert_eq!(names, ["SECRET_SIZE", "keeps_secret", "secret"]);
+}
+
+#[test]
+fn what_lacks_a_name_is_no_blank_symbol() {
+    let text = "world {\n  var : bool = true;\n  event /* soon */ {}\n  var lit: bool = true;\n}\n\
+                agent {\n  action {}\n  action go {}\n}\ntype = {a};\ncheck : AG true;\n";
+    let nested =
+        json!({"textDocument": {"documentSymbol": {"hierarchicalDocumentSymbolSupport": true}}});
+    let tree = Editor::offering(nested, text).whole("documentSymbol");
+    assert_eq!(each(&tree, "/name"), ["world", "agent"]);
+    assert_eq!(each(&tree[1]["children"], "/name"), ["go"]);
+    let mut editor = Editor::on(text);
+    assert_eq!(each(&editor.whole("documentSymbol"), "/name"), ["world", "lit", "agent", "go"]);
+    let found = editor.ask("workspace/symbol", json!({"query": ""}));
+    assert_eq!(each(&found, "/name"), ["lit", "agent", "go"]);
 }
 
 #[test]

@@ -2,6 +2,9 @@
 
 mod client;
 mod features;
+#[cfg(unix)]
+mod files;
+mod offers;
 mod protocol;
 mod verdicts;
 

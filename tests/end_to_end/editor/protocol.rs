@@ -46,6 +46,15 @@ fn leaving_without_a_shutdown_is_status_1() {
     assert_eq!(Editor::on(LAB).leave(), Some(1));
 }
 
+/// As when the server is in a container, and the editor is not.
+#[test]
+fn an_editors_process_that_was_never_seen_does_not_end_the_server() {
+    let mut editor = Editor::spawn(&[("main.agent", LAB)]);
+    editor.ask("initialize", json!({"processId": i32::MAX, "capabilities": {}}));
+    editor.open("main.agent", LAB);
+    editor.lenses("fails");
+}
+
 #[test]
 fn a_malformed_message_gets_an_error_and_the_session_goes_on() {
     let mut editor = Editor::on(LAB);

@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::LAB;
-use super::client::{Editor, covered, each, list};
+use super::client::{Editor, covered, each, list, rich};
 use crate::cli::ENDLESS;
 
 fn live(text: &str, mut options: Value) -> Editor {
     options["delay"] = json!(0);
-    let capabilities = json!({"window": {"workDoneProgress": true}});
+    let mut capabilities = rich();
+    capabilities["window"] = json!({"workDoneProgress": true});
     let mut editor = Editor::start(&[("main.agent", text)], capabilities, options);
     editor.open("main.agent", text);
     editor
@@ -111,4 +112,32 @@ fn the_server_outlives_a_crash_of_its_child() {
     editor.lenses("unknown");
     editor.change("main.agent", 1, json!({"text": LAB}));
     editor.lenses("fails");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_server_and_its_children_end_with_the_editors_process() {
+    use std::process::{Command, Stdio};
+    let mut process = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+    let mut editor = Editor::spawn(&[]);
+    let options = json!({"delay": 0, "timeout": 1000});
+    editor.ask("initialize", json!({"processId": process.id(), "initializationOptions": options}));
+    editor.open("main.agent", ENDLESS);
+    let child = children(&editor, |all| !all.is_empty()).remove(0);
+    // It has ended even while nobody has waited for it.
+    process.kill().unwrap();
+    let ended = (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        editor.server.try_wait().unwrap().is_some() && !crate::cli::is_running(&child)
+    });
+    process.wait().unwrap();
+    assert!(ended);
+}
+
+#[test]
+fn a_warning_of_the_verifier_is_shown_while_it_still_works() {
+    let text = format!("{ENDLESS}check at_first: lit;\n");
+    let warning =
+        live(&text, json!({"timeout": 1000, "memory": 1e6})).diagnostics("main.agent", &["W001"]);
+    assert_eq!(warning[0]["severity"], 2);
 }

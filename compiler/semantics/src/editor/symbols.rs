@@ -1,6 +1,8 @@
 //! Tables of contents.
 
-use agentc_syntax::ast::{ItemKind, Loc};
+use std::path::{Path, PathBuf};
+
+use agentc_syntax::ast::{ExprKind, ItemKind, Loc};
 use agentc_syntax::{FileId, TextRange};
 
 use super::{Heading, QuestionName, Sort};
@@ -28,17 +30,35 @@ impl<'db> Analysis<'db> {
         layout(db, self.specification).items.iter().filter_map(question).collect()
     }
 
+    /// The logs and policy tables that the intentions name, each beside the file that names it.
+    pub fn tables(self) -> Vec<PathBuf> {
+        let (db, mut tables) = (self.db, Vec::new());
+        for item in &layout(db, self.specification).items {
+            let (tree, file) = (item.tree(db), self.specification.files(db).get(&item.file(db)));
+            let (ItemKind::Intention { .. }, Some(file)) = (&tree.kind, file) else { continue };
+            for expr in &tree.exprs {
+                if let ExprKind::Text(name) = &expr.kind {
+                    tables.push(Path::new(&file.path).with_file_name("").join(name));
+                }
+            }
+        }
+        tables
+    }
+
+    /// What still lacks its name is left out, but an agent stays for the sake of its members.
     fn item_heading(self, item: Item<'db>) -> Option<Heading> {
-        const WORLD: &str = "world";
         let db = self.db;
         let mut entities = entities(db, item);
+        let range = self.extent(item);
+        let named_for = |keyword: &str, sort| {
+            let name_range =
+                TextRange { end: range.end.min(range.start + keyword.len() as u32), ..range };
+            Heading { name: keyword.to_owned(), sort, name_range, range, children: Vec::new() }
+        };
         let mut heading = match item.tree(db).kind {
-            ItemKind::World(_) => {
-                let range = self.extent(item);
-                let end = range.end.min(range.start + WORLD.len() as u32);
-                let (name, name_range) = (WORLD.to_owned(), TextRange { end, ..range });
-                Heading { name, sort: Sort::World, name_range, range, children: Vec::new() }
-            }
+            ItemKind::World(_) => named_for("world", Sort::World),
+            ItemKind::Agent(_) => (entities.next().and_then(|it| self.entity_heading(it)))
+                .unwrap_or_else(|| named_for("agent", Sort::Declared(Kind::Agent))),
             _ => self.entity_heading(entities.next()?)?,
         };
         heading.children.extend(entities.filter_map(|member| self.entity_heading(member)));
@@ -60,12 +80,9 @@ impl<'db> Analysis<'db> {
     fn heading(self, item: Item<'db>, name: Loc, whole: Loc, sort: Sort) -> Option<Heading> {
         let [name_range, range] = [name, whole].map(|loc| item.span(self.db, loc).range);
         let name = name_range.of(self.text(item.file(self.db))).to_owned();
-        (!name.is_empty()).then_some(Heading {
-            name,
-            sort,
-            name_range,
-            range,
-            children: Vec::new(),
-        })
+        // A missing name covers the gap where it belongs, with any comment in it.
+        let is_missing =
+            name.is_empty() || name.contains(|it: char| it.is_whitespace() || it == '/');
+        (!is_missing).then_some(Heading { name, sort, name_range, range, children: Vec::new() })
     }
 }
