@@ -17,13 +17,14 @@ const SETTINGS = {
   "editor.stickyScroll.enabled": false,
   "extensions.autoCheckUpdates": false,
   "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
   "workbench.colorTheme": "Light Modern",
   "workbench.editor.useModal": "off",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
 
-export async function start() {
+export async function start({ trusted = true } = {}) {
   const { home, project, env } = sandbox();
   const data = join(home, "data");
   mkdirSync(join(data, "User"), { recursive: true });
@@ -38,7 +39,10 @@ export async function start() {
     ...["--disable-telemetry", "--disable-update-check"],
   ];
   execFileSync(node, [...common, "--install-extension", join(repository, "target/agentc.vsix")], options);
-  const serving = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy", "--disable-workspace-trust"];
+  const serving = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-proxy"];
+  if (trusted) {
+    serving.push("--disable-workspace-trust");
+  }
   const server = spawn(node, [...common, ...serving], { ...options, detached: true, stdio: ["ignore", "pipe", "ignore"] });
   const kill = () => server.exitCode === null && server.signalCode === null && process.kill(-server.pid, "SIGKILL");
   process.prependListener("exit", kill);

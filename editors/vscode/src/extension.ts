@@ -18,6 +18,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     command("agentc.showRules", (uri?: vscode.Uri) => rules.show(specification(uri))),
     command("agentc.runAll", (uri?: vscode.Uri) => started.runAll(specification(uri))),
     command("agentc.restart", () => started.restart()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => started.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration("agentc.path")) {
         void started.restart();

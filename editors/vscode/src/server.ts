@@ -29,10 +29,11 @@ export class Server {
 
   constructor(private readonly extension: vscode.Uri) {}
 
+  /** In an untrusted workspace no program is run. */
   restart(): Promise<void> {
     void this.stop();
     return this.inTurn(async () => {
-      const command = await findExecutable(this.extension);
+      const command = vscode.workspace.isTrusted ? await findExecutable(this.extension) : undefined;
       if (command !== undefined) {
         const client = new LanguageClient(LANGUAGE, "agentc", { command, args: ["lsp"] }, this.options());
         await client.start();
@@ -80,6 +81,9 @@ export class Server {
 
   private async running(): Promise<LanguageClient> {
     await this.lastTurn;
+    if (!vscode.workspace.isTrusted) {
+      throw new Error("The agentc language server does not start until you trust this workspace.");
+    }
     if (this.client?.isRunning() !== true) {
       throw new Error('The agentc language server is not running. Run "agentc: Restart the Language Server".');
     }
