@@ -15,12 +15,16 @@ static PROGRESS_SHOWN: AtomicBool = AtomicBool::new(false);
 
 /// Writes results. A reader that has gone away, as `head` does, is no failure and changes no status.
 pub fn print(text: &str) -> Result<(), Failure> {
+    print_with(|| io::stdout().write_all(text.as_bytes()))
+}
+
+/// The same for results that a library writes to standard output itself.
+pub fn print_with(write: impl FnOnce() -> io::Result<()>) -> Result<(), Failure> {
     if is_closed() {
         return Ok(());
     }
     clear_progress();
-    let mut output = io::stdout().lock();
-    match output.write_all(text.as_bytes()).and_then(|()| output.flush()) {
+    match write().and_then(|()| io::stdout().flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
             CLOSED.store(true, Ordering::Relaxed);
             Ok(())

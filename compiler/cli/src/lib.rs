@@ -37,7 +37,11 @@ pub fn run() -> ExitCode {
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, Default::default());
     let outcome = match std::env::args_os().nth(1) {
         Some(first) if first == worker::child::ARGUMENT => worker::child::run(),
-        _ => Arguments::parse().command.run(),
+        _ => match Arguments::try_parse() {
+            Ok(arguments) => arguments.command.run(),
+            Err(mistake) if mistake.use_stderr() => mistake.exit(),
+            Err(help) => console::print_with(|| help.print()).map(|()| Status::Success),
+        },
     };
     let status = outcome.unwrap_or_else(|failure| {
         failure.report();

@@ -9,7 +9,11 @@ use super::{
 };
 use crate::support::command;
 
-const PRINTING: [&str; 9] = [
+const PRINTING: [&str; 13] = [
+    "--help",
+    "--version",
+    "check -h",
+    "help check",
     "check main.agent",
     "check main.agent --format json",
     "compile main.agent --emit rules",
@@ -45,7 +49,7 @@ fn status_into_a_closed_pipe(folder: &crate::support::Folder, line: &str) -> Opt
 #[test]
 fn a_closed_pipe_is_quiet_and_keeps_the_status() {
     let folder = project();
-    for line in PRINTING.into_iter().chain(["--help", "--version"]) {
+    for line in PRINTING {
         assert_eq!(status_into_a_closed_pipe(&folder, line), Some(0), "{line}");
     }
     assert_eq!(status_into_a_closed_pipe(&folder_of(FAILING), "check main.agent"), Some(1));
