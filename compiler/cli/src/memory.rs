@@ -2,7 +2,9 @@
 
 use std::fs::read_to_string;
 use std::path::Path;
-use std::process::Command;
+
+use agentc_syntax::Diagnostic;
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// 80% of the least of the machine's memory, the control group's limit and `ulimit`.
 pub fn default_limit() -> Option<u64> {
@@ -15,22 +17,34 @@ pub fn address_space() -> Option<u64> {
     ["Max address space", "Max data size"].into_iter().filter_map(ulimit).min()
 }
 
-/// What a process holds in memory or in swap.
+/// What a process holds in memory, and on Linux in swap too, which `sysinfo` does not tell.
 pub fn held_by(process: u32) -> Option<u64> {
-    if cfg!(target_os = "linux") {
-        let status = read_to_string(format!("/proc/{process}/status")).ok()?;
-        Some((field(&status, "VmRSS:")? + field(&status, "VmSwap:").unwrap_or(0)) * 1024)
-    } else {
-        Some(ask("ps", &["-o", "rss=", "-p", &process.to_string()])? * 1024)
+    if !cfg!(target_os = "linux") {
+        return resident(process);
     }
+    let status = read_to_string(format!("/proc/{process}/status")).ok()?;
+    Some((field(&status, "VmRSS:")? + field(&status, "VmSwap:").unwrap_or(0)) * 1024)
+}
+
+/// The warning that a limit on memory does nothing, if this running process cannot be measured.
+pub fn unmeasured(process: u32) -> Option<Diagnostic> {
+    let message = "memory cannot be measured on this system, so the limit on it does nothing";
+    held_by(process).is_none().then(|| {
+        Diagnostic::warning("W903", message).help("a limit on time still stops a run that grows")
+    })
+}
+
+fn resident(process: u32) -> Option<u64> {
+    let (mut system, process) = (System::new().ok()?, Pid::from_u32(process));
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[process]), true, wanted);
+    Some(system.process(process)?.memory()).filter(|&bytes| bytes > 0)
 }
 
 fn physical() -> Option<u64> {
-    if cfg!(target_os = "linux") {
-        Some(field(&read_to_string("/proc/meminfo").ok()?, "MemTotal:")? * 1024)
-    } else {
-        ask("sysctl", &["-n", "hw.memsize"])
-    }
+    let mut system = System::new().ok()?;
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    Some(system.total_memory()).filter(|&bytes| bytes > 0)
 }
 
 fn ulimit(name: &str) -> Option<u64> {
@@ -63,11 +77,6 @@ fn field(text: &str, name: &str) -> Option<u64> {
     text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
-fn ask(program: &str, arguments: &[&str]) -> Option<u64> {
-    let output = Command::new(program).args(arguments).output().ok()?;
-    field(&String::from_utf8_lossy(&output.stdout), "")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +89,21 @@ mod tests {
             std::fs::write(path, text).unwrap();
         }
         control_group_in(root.path(), memberships)
+    }
+
+    #[test]
+    fn the_measure_for_other_systems_is_in_bytes() {
+        let block = std::hint::black_box(vec![1_u8; 64 << 20]);
+        let held = resident(std::process::id()).unwrap();
+        assert!(block.len() as u64 <= held && held < physical().unwrap(), "{held}");
+    }
+
+    #[test]
+    fn a_process_that_cannot_be_measured_is_warned_of() {
+        let nobody = i32::MAX as u32;
+        assert_eq!(resident(nobody), None);
+        assert_eq!(unmeasured(nobody).unwrap().code, "W903");
+        assert_eq!(unmeasured(std::process::id()), None);
     }
 
     #[test]

@@ -9,6 +9,7 @@ use std::time::Duration;
 use agentc_output::report::Status;
 use agentc_output::worker::Limits;
 use agentc_rules::{Budget, Stop};
+use agentc_syntax::Sources;
 use signal_hook::consts::SIGABRT;
 
 use super::{POLL, Watch};
@@ -28,6 +29,7 @@ pub fn guard(limits: Limits) -> Budget {
     }
     let budget = Budget::default();
     let (watch, raised) = (Watch::new(limits, Budget::default()), budget.clone());
+    console::diagnostics(watch.warning().as_slice(), &Sources::default());
     let watcher = thread::Builder::new().spawn(move || {
         let why = loop {
             sleep(POLL);

@@ -17,7 +17,7 @@ pub use guard::guard;
 use supervise::supervise;
 pub use watch::Watch;
 
-/// How often the limits are looked at. Away from Linux each look starts `ps`.
+/// How often the limits are looked at. Away from Linux a look may list every process.
 const POLL: Duration = Duration::from_millis(if cfg!(target_os = "linux") { 10 } else { 100 });
 
 /// The language server's [`Verifier`](agentc_output::worker::Verifier).

@@ -50,6 +50,7 @@ pub fn supervise(job: &Job, watch: &Watch, changed: &mut dyn FnMut(&FileReport))
             Some("the verification ended unexpectedly".to_owned())
         }
     };
+    report.diagnostics.extend(watch.warning());
     report.finish(stopped);
     report
 }

@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use agentc_output::worker::Limits;
 use agentc_rules::{Budget, Stop};
+use agentc_syntax::Diagnostic;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -64,6 +65,11 @@ impl Watch {
             return Err(Stop::Time);
         }
         self.cancel.check()
+    }
+
+    /// The warning that the limit on memory which was asked for does nothing, if that is so.
+    pub fn warning(&self) -> Option<Diagnostic> {
+        self.limits.memory.and_then(|_| memory::unmeasured(std::process::id()))
     }
 
     /// Whether this worker must go: together they hold too much, and it holds the most.
