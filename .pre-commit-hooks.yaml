@@ -1,11 +1,11 @@
 - id: agentc-check
   name: agentc check
   description: Answer the questions of every specification.
-  # A change to an imported file, a log or a policy can break a specification that has not changed.
+  # An import, a log or a policy may have any name, and pre-commit does not count a deleted file.
+  always_run: true
   entry: agentc check
   args: ["."]
   language: rust
-  files: \.(agent|csv|tsv|xlsx)$
   pass_filenames: false
 
 - id: agentc-fmt

@@ -41,8 +41,21 @@ impl Files for Disk {
 
 impl Loader for Disk {
     fn identity(&self, path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path.components().collect())
+        dunce::canonicalize(path).unwrap_or_else(|_| path.components().collect())
     }
+}
+
+/// A name for a file that depends neither on how its path is spelt nor on where the project lies:
+/// the way to it from the root of its Git repository, or else from the current folder.
+pub fn lasting_name(path: &Path) -> String {
+    let in_folder = || Some(dunce::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+    let file = path.is_file().then(|| dunce::canonicalize(path).ok()).flatten().or_else(in_folder);
+    let name = file.and_then(|file| {
+        let repository = file.ancestors().find(|folder| folder.join(".git").exists());
+        let start = repository.map(Path::to_owned).or_else(|| dunce::canonicalize(".").ok())?;
+        pathdiff::diff_paths(&file, start)
+    });
+    name.as_deref().unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// The files among `paths`, and the `.agent` files in the folders, each once and in a fixed order.
@@ -108,7 +121,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return File::options().write(true).open(path)?.write_all(bytes);
     }
     old.iter().try_for_each(refuse_read_only)?;
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let target = dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let file = draft(&target, bytes)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
@@ -174,8 +187,9 @@ pub fn protect<P: AsRef<Path>>(
     output: &Path,
     inputs: impl IntoIterator<Item = P>,
 ) -> Result<(), Failure> {
-    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
-    if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+    let Ok(target) = dunce::canonicalize(output) else { return Ok(()) };
+    if inputs.into_iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == target))
+    {
         return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
     }
     if is_specification(&target) {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use agentc_output::report::{self, FileReport, Status};
+use agentc_output::report::{self, FileReport, SarifOptions, Status};
 
 use crate::failure::Failure;
 use crate::options::WarningOptions;
-use crate::{console, explanations};
+use crate::{console, explanations, files};
 
 #[derive(clap::Args)]
 pub struct FormatOptions {
@@ -24,6 +24,8 @@ enum Format {
     Text,
     Json,
     Sarif,
+    // Only what GitHub should show as an alert.
+    SarifAlerts,
     Junit,
 }
 
@@ -50,7 +52,14 @@ impl FormatOptions {
         match self.format {
             Format::Text => Ok(()),
             Format::Json => console::print_pieces(|write| report::json(reports, write)),
-            Format::Sarif => console::print(&report::sarif(reports, status, explanations::find)),
+            Format::Sarif | Format::SarifAlerts => {
+                let options = SarifOptions {
+                    with_answers: self.format == Format::Sarif,
+                    explain: explanations::find,
+                    lasting_name: &files::lasting_name,
+                };
+                console::print(&report::sarif(reports, status, &options))
+            }
             Format::Junit => console::print(&report::junit(reports, warnings)),
         }
     }

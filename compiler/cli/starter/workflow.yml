@@ -1,5 +1,4 @@
 # Checks every specification, and shows failures on the pull request.
-# Set the repository variable AGENTC_GIT to the Git address that you installed agentc from.
 name: Specifications
 
 on:
@@ -18,13 +17,15 @@ jobs:
     steps:
       - uses: actions/checkout@v4
 
+      # The commit is fixed, so that verdicts and warnings change only when your files do.
+      # The repository variable AGENTC_GIT overrides the address. A fork lacks it.
       - name: Install agentc
         env:
-          AGENTC_GIT: ${{ vars.AGENTC_GIT }}
-        run: cargo install --locked --git "${AGENTC_GIT:?set this repository variable}" agentc
+          AGENTC_GIT: ${{ vars.AGENTC_GIT || '@ADDRESS@' }}
+        run: cargo install --locked --git "${AGENTC_GIT:?write the address of agentc in this workflow}" --rev @COMMIT@ agentc
 
       - name: Check
-        run: agentc check . --timeout 600 --report report.html --format sarif > agentc.sarif
+        run: agentc check . --timeout 600 --deny-warnings=all --report report.html --format sarif-alerts > agentc.sarif
 
       - name: Keep the report
         if: ${{ !cancelled() && hashFiles('report.html') != '' }}

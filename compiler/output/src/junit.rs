@@ -1,10 +1,36 @@
 //! JUnit XML, in the dialect that build servers have in common.
 
+use std::path::{Component, Path};
+
 use crate::style::escape_markup;
 
 pub struct Suite {
-    pub name: String,
-    pub tests: Vec<Test>,
+    name: String,
+    class: String,
+    tests: Vec<Test>,
+}
+
+impl Suite {
+    /// Servers read a class as Java's, with the package before the last dot. So `lab/lamp.v2.agent`
+    /// has the class `lab.lamp_v2`.
+    pub fn of_file(path: &str, tests: Vec<Test>) -> Self {
+        let parts = Path::new(path.strip_suffix(".agent").unwrap_or(path)).components();
+        let names = parts.filter(|part| matches!(part, Component::Normal(_)));
+        let names = Vec::from_iter(names.map(|it| without_dots(&it.as_os_str().to_string_lossy())));
+        let class = if names.is_empty() { without_dots(path) } else { names.join(".") };
+        Suite { name: path.to_owned(), class, tests }
+    }
+
+    pub fn of_run(log: &str, run: &str, tests: Vec<Test>) -> Self {
+        let Suite { name, class, tests } = Suite::of_file(log, tests);
+        let (name, class) =
+            (format!("{name}: run {run}"), format!("{class}: run {}", without_dots(run)));
+        Suite { name, class, tests }
+    }
+}
+
+fn without_dots(name: &str) -> String {
+    name.replace('.', "_")
 }
 
 pub struct Test {
@@ -29,9 +55,9 @@ pub fn document(suites: &[Suite]) -> String {
     let all = suites.iter().flat_map(|suite| &suite.tests);
     xml += &format!("<testsuites name=\"agentc\" {}>\n", counts(all));
     for suite in suites {
-        let name = attribute(&suite.name);
+        let (name, class) = (attribute(&suite.name), attribute(&suite.class));
         xml += &format!("  <testsuite name=\"{name}\" {}>\n", counts(suite.tests.iter()));
-        xml.extend(suite.tests.iter().map(|test| test_case(&name, test)));
+        xml.extend(suite.tests.iter().map(|test| test_case(&class, test)));
         xml += "  </testsuite>\n";
     }
     xml + "</testsuites>\n"

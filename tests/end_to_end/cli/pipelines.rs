@@ -63,6 +63,122 @@ fn sarif_explains_a_diagnostic() {
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
 }
 
+#[test]
+fn sarif_alerts_leave_out_the_answers_only() {
+    let [all, alerts] = ["sarif", "sarif-alerts"]
+        .map(|format| sarif_run(&run(&["check", EVERY_KIND, "--format", format])));
+    let messages = |run: &Value, levels: &[&str]| -> Vec<Value> {
+        let wanted = items(&run["results"])
+            .iter()
+            .filter(|it| levels.iter().any(|level| it["level"] == *level));
+        wanted.map(|it| it["message"].clone()).collect()
+    };
+    assert_eq!(
+        messages(&alerts, &["error", "warning", "none"]),
+        messages(&all, &["error", "warning"])
+    );
+    assert_eq!(messages(&alerts, &["error"]).len(), 2);
+    assert_eq!(alerts["properties"], all["properties"]);
+}
+
+fn first_failure(folder: &Folder) -> Value {
+    let run = sarif_run(&folder.run(&["check", "main.agent", "--format", "sarif"]));
+    items(&run["results"]).iter().find(|it| it["level"] == "error").unwrap().clone()
+}
+
+fn related_places(result: &Value) -> Vec<Value> {
+    items(&result["relatedLocations"]).iter().map(|it| place(&json!({"locations": [it]}))).collect()
+}
+
+#[test]
+fn sarif_follows_a_counterexample_through_its_lines() {
+    let world = "world {\n  var lit: bool = true;\n  var hit: bool = false;\n  event idle {}\n  event blow {\n    lit := false;\n  }\n}";
+    let main = "import \"lamp.agent\";\nagent moth {\n  sees lit;\n  action bump { hit := true; }\n  \
+                behaviour lost when not lit do bump after 0;\n}\ncheck safe: AG not hit;\n";
+    let failure = first_failure(&Folder::with(&[("lamp.agent", world), ("main.agent", main)]));
+    let places = related_places(&failure);
+    assert_eq!(places[0], json!(["lamp.agent", 5]));
+    assert_eq!(failure["relatedLocations"][0]["physicalLocation"]["region"]["endLine"], 7);
+    assert!(
+        places.contains(&json!(["main.agent", 4])) && places.contains(&json!(["main.agent", 5])),
+        "{places:?}"
+    );
+    assert!(!places.contains(&json!(["lamp.agent", 4])), "{places:?}");
+    let first = &failure["codeFlows"][0]["threadFlows"][0]["locations"][0]["location"];
+    assert_eq!(first["message"]["text"], "tick 1: event blow");
+}
+
+#[test]
+fn a_long_code_flow_keeps_its_rare_steps_within_githubs_limits() {
+    let source = "world {\n  var n: 0..1200 = 0;\n  var jammed: bool = false;\n  \
+                  event jam when n == 500 { jammed := true; }\n  every tick { n := min(1200, n + 1); }\n}\n\
+                  check fine: AG not (jammed and n == 1200);\n";
+    let failure = first_failure(&folder_of(source));
+    assert_eq!(related_places(&failure)[..2], [json!(["main.agent", 5]), json!(["main.agent", 4])]);
+    let steps = &failure["codeFlows"][0]["threadFlows"][0]["locations"];
+    assert!(items(steps).len() <= 250);
+    assert_contains(&steps.to_string(), "tick 501: event jam");
+}
+
+/// One for each result, and all different.
+fn fingerprints(outcome: &Outcome) -> std::collections::BTreeSet<String> {
+    let run = sarif_run(outcome);
+    let newest = |result: &Value| {
+        let all = &result["partialFingerprints"];
+        all.get("question/v2").unwrap_or(&all["diagnostic/v1"]).as_str().unwrap().to_owned()
+    };
+    let all: std::collections::BTreeSet<_> = items(&run["results"]).iter().map(newest).collect();
+    assert_eq!(all.len(), items(&run["results"]).len());
+    all
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fingerprint_depends_neither_on_the_spelling_of_the_path_nor_on_lines() {
+    let typos = format!("{BROKEN}check again: AG lid;\n");
+    let files = [("lab/a.agent", FAILING), ("lab/b.agent", FAILING), ("lab/c.agent", &typos)];
+    let (folder, moved) = (Folder::with(&files), Folder::with(&[(".git/HEAD", "")]));
+    let of = |folder, start: &str, path: &str| {
+        fingerprints(&super::shell(
+            folder,
+            &format!("cd {start}; agentc check {path} --format sarif"),
+        ))
+    };
+    let plain = of(&folder, ".", "lab");
+    assert_eq!(plain.len(), 4);
+    std::os::unix::fs::symlink("lab", folder.path().join("link")).unwrap();
+    for path in ["./lab/", "lab/../lab", "\"$PWD/lab\"", "link"] {
+        assert_eq!(of(&folder, ".", path), plain, "{path}");
+    }
+    files.iter().for_each(|(name, text)| _ = moved.write(name, &format!("\n\n{text}")));
+    assert_eq!(of(&moved, "lab", "."), plain);
+    let first = &first_failure(&folder_of(FAILING))["partialFingerprints"]["question/v1"];
+    assert_eq!(first, "main.agent: check stays_lit");
+}
+
+#[test]
+fn the_last_part_of_a_junit_class_names_the_file() {
+    let folder =
+        Folder::with(&[("lab.1/lamp.v2.agent", FAILING), ("day.csv", "run,lit\n1.5,true\n")]);
+    let names = |arguments: &[&str]| {
+        let xml = folder.run(&[arguments, &["--format", "junit"]].concat()).stdout;
+        let xml = roxmltree::Document::parse(&xml).unwrap();
+        let test = xml.descendants().find(|node| node.has_tag_name("testcase")).unwrap();
+        [
+            test.attribute("classname"),
+            test.attribute("file"),
+            test.parent().unwrap().attribute("name"),
+        ]
+        .map(|it| it.unwrap().to_owned())
+    };
+    let path = "lab.1/lamp.v2.agent";
+    assert_eq!(names(&["check", path]), ["lab_1.lamp_v2", path, path]);
+    assert_eq!(
+        names(&["monitor", path, "day.csv"]),
+        ["day_csv: run 1_5", path, "day.csv: run 1.5"]
+    );
+}
+
 /// `suite: test: outcome` for each test, once the counts have been checked.
 fn junit_tests(outcome: &Outcome) -> Vec<String> {
     let xml = roxmltree::Document::parse(&outcome.stdout).unwrap();
@@ -76,7 +192,7 @@ fn junit_tests(outcome: &Outcome) -> Vec<String> {
     let describe = |test: roxmltree::Node<'_, '_>| {
         let child = test.first_element_child().map(|child| child.tag_name().name());
         let outcome = child.filter(|tag| *tag != "system-out").unwrap_or("passed");
-        let [suite, name] = ["classname", "name"].map(|key| test.attribute(key).unwrap());
+        let [suite, name] = [test.parent().unwrap(), test].map(|it| it.attribute("name").unwrap());
         format!("{}: {name}: {outcome}", suite.trim_start_matches(EVERY_KIND))
     };
     xml.descendants().filter(|node| node.has_tag_name("testcase")).map(describe).collect()

@@ -14,15 +14,18 @@ pub struct Args {
     /// The folder, which may exist already
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+
+    /// The Git address from which the workflow installs agentc [default: the one it was cloned from]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    git: Option<String>,
+
+    /// The commit that the workflow installs [default: the one that this agentc was built from]
+    #[arg(long, value_name = "COMMIT", value_parser = commit)]
+    rev: Option<String>,
 }
 
 const SPECIFICATION: &str = "main.agent";
-const FILES: [(&str, &str); 4] = [
-    (SPECIFICATION, include_str!("../../starter/main.agent")),
-    (".editorconfig", include_str!("../../starter/editorconfig")),
-    (".vscode/settings.json", include_str!("../../starter/settings.json")),
-    (".github/workflows/agentc.yml", include_str!("../../starter/workflow.yml")),
-];
+const WORKFLOW: &str = ".github/workflows/agentc.yml";
 
 pub fn run(args: &Args) -> Outcome {
     let specification = args.folder.join(SPECIFICATION);
@@ -30,11 +33,86 @@ pub fn run(args: &Args) -> Outcome {
         let message = format!("`{}` already exists", specification.display());
         return Err(Diagnostic::error("E904", message).help("choose another folder").into());
     }
-    for (name, text) in FILES {
+    let create = |name: &str, text: &str| {
         let path = args.folder.join(name);
-        let done = if files::create(&path, text)? { "created" } else { "kept your" };
-        console::print(&printable(&format!("{done} {}\n", path.display())))?;
+        let is_new = files::create(&path, text)?;
+        let done = if is_new { "created" } else { "kept your" };
+        console::print(&printable(&format!("{done} {}\n", path.display()))).map(|()| is_new)
+    };
+    create(SPECIFICATION, include_str!("../../starter/main.agent"))?;
+    create(".editorconfig", include_str!("../../starter/editorconfig"))?;
+    create(".vscode/settings.json", include_str!("../../starter/settings.json"))?;
+    let built_from = option_env!("AGENTC_BUILT_ADDRESS").and_then(|it| address(it).ok());
+    let origin = Origin {
+        address: args.git.clone().or(built_from),
+        commit: args.rev.as_deref().or(option_env!("AGENTC_BUILT_COMMIT")),
+    };
+    if create(WORKFLOW, &origin.workflow())? {
+        console::print(&origin.account())?;
     }
     console::print(&printable(&format!("\nNext: agentc check {}\n", specification.display())))?;
     Ok(Status::Success)
+}
+
+/// What the workflow installs, as far as that is known.
+struct Origin<'a> {
+    address: Option<String>,
+    commit: Option<&'a str>,
+}
+
+impl Origin<'_> {
+    fn workflow(&self) -> String {
+        include_str!("../../starter/workflow.yml")
+            .replace("@COMMIT@", self.commit.unwrap_or("COMMIT"))
+            .replace("@ADDRESS@", self.address.as_deref().unwrap_or_default())
+    }
+
+    fn account(&self) -> String {
+        const ADDRESS: &str =
+            "the Git address of agentc between the empty quotes, as `--git ADDRESS` does";
+        const COMMIT: &str = "a commit of agentc in place of COMMIT, as `--rev COMMIT` does";
+        let missing = match (&self.address, self.commit) {
+            (Some(address), Some(commit)) => {
+                return format!(
+                    "\nThe workflow installs agentc from {address}, which must have the commit {commit}.\n"
+                );
+            }
+            (None, Some(_)) => ADDRESS.to_owned(),
+            (Some(_), None) => COMMIT.to_owned(),
+            (None, None) => format!("{ADDRESS}, and\n  {COMMIT}"),
+        };
+        format!(
+            "\nThis agentc does not know where it is published, so the workflow cannot run yet. Write in it\n  {missing}.\n"
+        )
+    }
+}
+
+/// It has no character that YAML, or an expression of GitHub's, would read as more than text.
+fn address(text: &str) -> Result<String, &'static str> {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-._~:/@%+".contains(it);
+    let is_url =
+        text.split_once("://").is_some_and(|(how, rest)| !how.is_empty() && !rest.is_empty());
+    let refusal =
+        "write a URL such as `https://HOST/PATH`, with `%` escapes for unusual characters";
+    (is_url && text.chars().all(is_plain)).then(|| text.to_owned()).ok_or(refusal)
+}
+
+fn commit(text: &str) -> Result<String, &'static str> {
+    let is_hash = (7..=64).contains(&text.len()) && text.bytes().all(|it| it.is_ascii_hexdigit());
+    is_hash
+        .then(|| text.to_owned())
+        .ok_or("write a commit's hash, since a branch or a tag can move")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_the_build_did_not_record_is_asked_for_and_not_made_up() {
+        let origin = Origin { address: None, commit: None };
+        let (workflow, account) = (origin.workflow(), origin.account());
+        assert!(workflow.contains("|| '' }}") && workflow.contains("--rev COMMIT "), "{workflow}");
+        assert!(account.contains("--git ADDRESS") && account.contains("--rev COMMIT"), "{account}");
+    }
 }

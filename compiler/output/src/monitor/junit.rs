@@ -22,7 +22,7 @@ pub fn junit(monitoring: &Monitoring<'_>) -> String {
             };
             let details = Style::Plain.columns(&fit_rows(run)).join("\n");
             tests.push(Test { name: "cases that fit".to_owned(), place: None, outcome, details });
-            suites.push(Suite { name: format!("{}: run {}", log.path, run.name), tests });
+            suites.push(Suite::of_run(&log.path, &run.name, tests));
         }
     }
     document(&suites)
@@ -33,7 +33,7 @@ fn errors(path: &str, all: &[Diagnostic], sources: &Sources) -> Option<Suite> {
         Outcome::Error(diagnostics::one_line(all.iter().find(|it| it.is_error())?, sources));
     let details = diagnostics::text(all, sources, Style::Plain);
     let test = Test { name: "input".to_owned(), place: None, outcome, details };
-    Some(Suite { name: path.to_owned(), tests: vec![test] })
+    Some(Suite::of_file(path, vec![test]))
 }
 
 fn test(finding: &Finding, sources: &Sources) -> Test {

@@ -13,7 +13,7 @@ pub fn junit(reports: &[FileReport], warnings: Warnings) -> String {
     let suite = |report: &FileReport| {
         let questions = report.results().map(|answer| question(report, answer));
         let tests = compilation(report, warnings).into_iter().chain(questions).collect();
-        Suite { name: report.path.clone(), tests }
+        Suite::of_file(&report.path, tests)
     };
     document(&reports.iter().map(suite).collect::<Vec<_>>())
 }

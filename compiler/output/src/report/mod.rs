@@ -19,7 +19,7 @@ use agentc_syntax::{Diagnostic, Sources};
 pub use json::{json, params as case_json};
 pub use junit::junit;
 pub use outline::{Heading, Outline, Param};
-pub use sarif::sarif;
+pub use sarif::{SarifOptions, sarif};
 pub use summary::summary;
 pub(crate) use summary::tally;
 pub(crate) use table::Table;

@@ -1,7 +1,11 @@
 //! The report for code scanning, in SARIF 2.1.0.
 //!
 //! GitHub does not read a result's `kind`, and would show a pass as an alert. So a `check` or `reach`
-//! that passes is not a result, and appears only in the run's `questions` property.
+//! that passes is not a result, and appears only in the run's `questions` property. For the same
+//! reason the answers to other questions can be left out too.
+
+mod fingerprints;
+mod flows;
 
 use std::path::{Component, Path};
 
@@ -12,19 +16,40 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::text::details;
-use super::words::{headline, kind_name, title};
+use super::words::{headline, kind_name};
 use super::{FileReport, Status};
 use crate::diagnostics::{self, Place};
+use fingerprints::Fingerprints;
+use flows::Flows;
 
 /// The title and the long text of a diagnostic code.
 pub type Explain = fn(&str) -> Option<(&'static str, &'static str)>;
 
-pub fn sarif(reports: &[FileReport], status: Status, explain: Explain) -> String {
+pub struct SarifOptions<'a> {
+    /// Whether the answer to a query, or a finding that fails nothing, is a result.
+    pub with_answers: bool,
+    pub explain: Explain,
+    /// One name for a file, however its path is spelt and wherever the project is.
+    pub lasting_name: &'a dyn Fn(&Path) -> String,
+}
+
+pub fn sarif(reports: &[FileReport], status: Status, options: &SarifOptions<'_>) -> String {
     let mut results = Vec::new();
     let mut questions = Vec::new();
     for report in reports {
-        results.extend(report.diagnostics.iter().map(|each| diagnostic(report, each)));
-        results.extend(report.results().filter_map(|answer| question(report, answer)));
+        let (mut fingerprints, flows) =
+            (Fingerprints::new(report, options.lasting_name), Flows::new(report));
+        for each in &report.diagnostics {
+            let mut result = diagnostic(report, each);
+            result["partialFingerprints"] = fingerprints.of_diagnostic(each);
+            results.push(result);
+        }
+        for answer in report.results() {
+            let Some(mut result) = question(report, answer, options) else { continue };
+            result["partialFingerprints"] = fingerprints.of_answer(answer);
+            flows.add_to(&mut result, answer);
+            results.push(result);
+        }
         questions.extend(report.results().map(|answer| {
             let (kind, (_, result)) = (kind_name(answer.kind), headline(answer, report.params()));
             json!({"file": report.path, "kind": kind, "name": answer.name, "result": result})
@@ -38,7 +63,7 @@ pub fn sarif(reports: &[FileReport], status: Status, explain: Explain) -> String
     let driver = json!({
         "name": "agentc",
         "semanticVersion": env!("CARGO_PKG_VERSION"),
-        "rules": rules.iter().map(|id| rule(id, explain)).collect::<Value>(),
+        "rules": rules.iter().map(|id| rule(id, options.explain)).collect::<Value>(),
     });
     let completed = reports.iter().all(|report| !report.has_errors() && report.stopped.is_none());
     let log = json!({
@@ -80,10 +105,7 @@ fn diagnostic(report: &FileReport, diagnostic: &Diagnostic) -> Value {
     let lines = [&diagnostic.message].into_iter().chain(label).chain(&diagnostic.help);
     let related = diagnostic.labels.iter().enumerate().skip(1).filter_map(|(id, label)| {
         let place = Place::of_span(label.span, sources).filter(|at| is_file(at.path))?;
-        let mut related = location(place);
-        related["id"] = json!(id);
-        related["message"] = message(&label.text);
-        Some(related)
+        Some(related(id, place, &label.text))
     });
     json!({
         "ruleId": diagnostic.code,
@@ -101,12 +123,12 @@ fn diagnostic_place<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Opt
     Place::of(diagnostic, sources).into_iter().chain(labels).find(|place| is_file(place.path))
 }
 
-fn question(report: &FileReport, answer: &Answer) -> Option<Value> {
+fn question(report: &FileReport, answer: &Answer, options: &SarifOptions<'_>) -> Option<Value> {
     let asserts = matches!(answer.kind, Some(QuestionKind::Check | QuestionKind::Reach));
     let (kind, level) = match Status::of_answer(answer) {
         Status::Failed | Status::Invalid => ("fail", "error"),
         Status::Unknown => ("fail", "warning"),
-        Status::Success if asserts => return None,
+        Status::Success if asserts || !options.with_answers => return None,
         Status::Success => ("informational", "none"),
     };
     let mut text = details(report, answer);
@@ -120,7 +142,6 @@ fn question(report: &FileReport, answer: &Answer) -> Option<Value> {
         "message": message(text.trim_end()),
         "analysisTarget": {"uri": uri(&report.path)},
         "locations": [location(in_a_file(report, Place::of_span(answer.span, &report.sources)))],
-        "partialFingerprints": {"question/v1": format!("{}: {}", report.path, title(answer))},
     }))
 }
 
@@ -142,6 +163,18 @@ fn location(place: Place<'_>) -> Value {
         "endColumn": place.end_column,
     });
     json!({"physicalLocation": {"artifactLocation": {"uri": uri(place.path)}, "region": region}})
+}
+
+fn described(place: Place<'_>, text: &str) -> Value {
+    let mut described = location(place);
+    described["message"] = message(text);
+    described
+}
+
+fn related(id: usize, place: Place<'_>, text: &str) -> Value {
+    let mut related = described(place, text);
+    related["id"] = json!(id);
+    related
 }
 
 /// A relative path stays relative, without `.` or inner `..`, so that it matches the repository's.
