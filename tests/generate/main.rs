@@ -1,9 +1,10 @@
 //! Writes seeded specifications for comparison with other model checkers.
 //!
 //! `cargo run --example generate -- DIR COUNT [FIRST_SEED]` writes `DIR/SEED.agent`. The questions
-//! are queries named `ctl_N` and `ltl_N`, and no fault is reachable. A few files have an initial
-//! state without a fair run, which is an error.
+//! are queries in CTL and LTL, and no fault is reachable. A few files have an initial state without a
+//! fair run, which is an error. Every fourth has the awkward cases of `edges`.
 
+mod edges;
 #[allow(dead_code)]
 mod specification;
 
@@ -20,7 +21,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut specification = Specification::new(seed, false);
         specification.ask(Logic::Ctl, 5);
         specification.ask(Logic::Ltl, 3);
-        std::fs::write(format!("{folder}/{seed}.agent"), specification.text())?;
+        let text = match seed % 4 {
+            0 => edges::text_with_edges(&mut specification),
+            _ => specification.text(),
+        };
+        std::fs::write(format!("{folder}/{seed}.agent"), text)?;
     }
     Ok(())
 }

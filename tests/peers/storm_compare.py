@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import stormpy  # type: ignore[import-not-found,import-untyped,unused-ignore]
-from storm_models import intention_models, probability_model
+from storm_models import edge_model, intention_models, probability_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOLERANCE = 1e-6
@@ -110,6 +110,8 @@ class Export:
     def __init__(self, path: Path) -> None:
         self.program = stormpy.parse_prism_program(str(path))
         self.is_exact = False
+        if re.search(r"\[(-?\d+)\.\.\1\]", path.read_text()):
+            sys.exit("the translation has a range of one value, which Storm takes but PRISM refuses")
         self.properties = dict(re.findall(r'^// "(\w+)": (.*);$', path.read_text(), re.MULTILINE))
 
     def solve(self, params: dict[str, Any]) -> dict[str, Fraction]:
@@ -150,6 +152,9 @@ def main() -> None:
             path.write_text(probability_model(seed))
             comparison.probabilities(path, [{"level": 1}, {"level": 2}])
             comparison.intention(seed)
+            path = comparison.folder / f"edges_{seed}.agent"
+            path.write_text(edge_model(seed))
+            comparison.probabilities(path, [{}])
     print(f"{comparison.values} values, {comparison.fractional} strictly between 0 and 1: {comparison.failures} differ")
     sys.exit(comparison.failures > 0 or comparison.fractional * 5 < comparison.values)
 

@@ -1,10 +1,13 @@
 """Seeded specifications for the comparison with Storm. None can fault."""
 
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 from random import Random
 
 SIZES = {"x": 4, "y": 3, "z": 5}
 WORLD = list(SIZES)
+RESERVED_WORDS = Path(__file__).with_name("reserved_words.txt").read_text().partition("\n")[2].split()
 
 
 @dataclass
@@ -33,6 +36,10 @@ class Writer:
                 f"(({a} - 2) mod (2 * {b} - 3))",
                 f"round(({a} - 3) / 2)",
                 f"floor({a} / 4)",
+                f"((({a} mod 5 - 2) * 2000000011 * 48271 + {b} mod 3) mod 11)",
+                f"(({a} mod 5 * 3000000019) div ({b} mod 3 + 1) mod 7)",
+                f"min({a} mod 5 * 3000000019, 3)",
+                f"(floor(({a} mod 5 - 2) * 3000000019 / 4) mod 7)",
                 f"(if {self.condition(names, 0)} {{ {a} }} else {{ {b} }})",
             ]
         )
@@ -121,6 +128,38 @@ agent bot {{
   program {{ {writer.statement(mind, ["memo", "do left;", "do right;"], 2)} }}
 }}
 """ + "\n".join(queries)
+
+
+def edge_model(seed: int) -> str:
+    """Types of one value, a wide `let`, and a share of the reserved words as names."""
+    dice, words = Random(seed), RESERVED_WORDS[seed % 4 :: 4]
+    value, factor = dice.choice([-2, 0, 3]), dice.choice([48271, 2000000011])
+    return f"""
+type One = {{only}};
+world {{
+  var lone: {value}..{value} = any;
+  var unit[i: One]: One = only;
+  var seed: 0..99999 = {dice.randint(90000, 99999)};
+  var ticks: 0..3 = 0;
+  {" ".join(f"var {word}: bool = false;" for word in words)}
+  every tick {{
+    if ticks < 3 {{
+      let product = seed * {factor} + lone;
+      ticks := ticks + 1;
+      lone := any;
+      random {{ 0.5 => {{ seed := product mod 100000; }} else => {{ {words[0]} := true; }} }}
+      {" ".join(f"{word} := {earlier};" for earlier, word in pairwise(words))}
+    }}
+  }}
+}}
+agent member[i: 1..1] {{
+  sees lone unreliably;
+  action put(to: One) {{ unit[to] := to; }}
+  program {{ if observed(lone == {value}) {{ do put(only); }} }}
+}}
+query odd: Pmax(eventually(ticks == 3 and seed mod 7 < 3 and member[1].performs(put(only))));
+query named: Pmin(eventually({words[-1]} and unit[only] == only, 2));
+"""
 
 
 def intention_models(seed: int) -> tuple[str, str]:

@@ -1,5 +1,8 @@
 //! `compile --emit`. The scripts in `tests/peers` give the SMV and PRISM forms to NuSMV and Storm.
 
+mod edges;
+mod prism_numbers;
+
 use crate::cli::{assert_contains, assert_refused, assert_status};
 use crate::support::{Folder, Outcome, examples, run};
 

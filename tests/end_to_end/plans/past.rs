@@ -258,6 +258,30 @@ fn food_seen_just_before_the_screen_lifts_is_too_recent() {
     assert_eq!(goes("#......", ".......", ".##...."), "....#..");
 }
 
+#[test]
+fn a_stretch_that_starts_long_after_its_witness_costs_a_counter_and_a_bit() {
+    let statement =
+        |offset| format!("exists t <= now {{ p @ t and forall u in t+{offset}..now {{ q @ u }} }}");
+    for (offset, counter_bits) in [(500, 9), (1000, 10), (10_000, 14), (65_536, 16)] {
+        let model = compiled(&format!("{FREE_WORLD} reach r_: {};", statement(offset)));
+        let latches = model.variables.iter().filter(|variable| variable.next.is_some());
+        assert_eq!(latches.map(|latch| latch.domain.bits()).sum::<u32>(), counter_bits + 1);
+    }
+    // With `p` at tick 2 alone, `q` is due from tick 502, and first fails at 504.
+    let source = format!(
+        "world {{ var n: 0..600 = 0; every tick {{ n := min(n + 1, 600); }} }}
+         def p = n == 2; def q = n > 501 and n != 504; reach holds_: {};",
+        statement(500)
+    );
+    let run = sample(&compiled(&source), &mut ChaCha8Rng::seed_from_u64(0), 510);
+    assert!((0..).zip(run).all(|(tick, row)| row[0] == (2..504).contains(&tick)));
+
+    let mouse = crate::support::text_of("examples/mouse.agent");
+    assert!(mouse.contains("t2+1.."));
+    let model = compiled(&mouse.replace("t2+1..", "t2+65536.."));
+    assert!(model.variables.len() < 50);
+}
+
 /// The numbers of latches, statements and expressions for this many behaviours of each common pattern.
 fn size(copies: usize) -> [usize; 3] {
     let patterns = [

@@ -6,6 +6,7 @@ mod names;
 mod prism;
 mod rules;
 mod smv;
+mod width;
 
 pub use dot::dot;
 pub use prism::prism;

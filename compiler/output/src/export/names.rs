@@ -12,7 +12,8 @@ const PRISM_WORDS: &str = "A bool C ceil clock const ctmc ctmdp double dtmc E en
     endobservables endplayer endrewards endsystem F false filter floor formula func G global I init int \
     invariant label log ma max mdp min mod module nondeterministic observable observables of P player Pmax \
     Pmin pomdp popta pow prob probabilistic pta R rate rewards Rmax Rmin round S smg stochastic system true \
-    U W X finished next_step pc rules step";
+    U W X atLeastOneOf atMostOneOf exactlyOneOf maxmax maxmin minmax minmin Pmaxmax Pmaxmin Pminmax Pminmin \
+    Rmaxmax Rmaxmin Rminmax Rminmin finished next_step pc rules step";
 
 pub(super) struct Identifiers {
     is_reserved: fn(&str) -> bool,
@@ -53,7 +54,9 @@ impl Identifiers {
             }
         }
         plain.truncate(plain.trim_end_matches('_').len());
-        if !plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        // Storm ends the module at any name that begins with this word.
+        let is_cut = plain.starts_with("endmodule") && (self.is_reserved)("endmodule");
+        if is_cut || !plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
             plain.insert(0, 'v');
         }
         if (self.is_reserved)(&plain) {

@@ -9,20 +9,47 @@ mod slots;
 
 use std::collections::BTreeSet;
 
-use agentc_rules::{Body, Domain, ExprId, Extreme, Model, Probability, Role, Sort, VarId};
+use agentc_rules::{Body, Domain, Expr, ExprId, Extreme, Model, Probability, Role, Sort, VarId};
 use agentc_syntax::Diagnostic;
 
 use super::names::Identifiers;
+use super::width;
 use commands::{Command, FINISHED, START};
 use print::Printer;
 use slots::Rules;
 
+/// Up to here, a double holds every integer.
+const LARGEST_EXACT: u128 = 1 << 53;
+const MOST_WARNINGS_OF_A_KIND: usize = 10;
+
 pub fn prism(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
     let mut rules = Rules::new(model);
     match commands::commands(&mut rules) {
-        Ok(commands) => (Some(Writer::new(model, &rules, &commands).text()), Vec::new()),
+        Ok(commands) => (Some(Writer::new(model, &rules, &commands).text()), too_wide(model)),
         Err(error) => (None, vec![*error]),
     }
+}
+
+/// Warnings for the integers that neither PRISM's own nor its doubles can stand for.
+fn too_wide(model: &Model) -> Vec<Diagnostic> {
+    let exprs = &model.exprs;
+    let is_inexact = |id: ExprId| match exprs[id] {
+        Expr::Div(a, _) | Expr::Mod(a, _) if exprs.sort(a) == Sort::Real => true,
+        _ => width::reach(exprs, id) > LARGEST_EXACT,
+    };
+    let asked = terms(model).flat_map(|(_, term)| [(term.stay, term.span), (term.goal, term.span)]);
+    let warning = |culprit: width::Culprit, label: &str| {
+        Diagnostic::warning("W701", format!("`{}` may be too large for PRISM", culprit.text))
+            .label(culprit.span, label)
+            .help("use smaller ranges; `agentc check` is exact at any size")
+    };
+    let variables = width::wide_variables(model)
+        .take(MOST_WARNINGS_OF_A_KIND)
+        .map(|it| warning(it, "PRISM refuses a variable beyond 32 bits, though Storm takes it"));
+    let expressions = width::culprits(model, asked, is_inexact)
+        .take(MOST_WARNINGS_OF_A_KIND)
+        .map(|it| warning(it, "beyond 53 bits it is rounded, so a probability may be wrong"));
+    variables.chain(expressions).collect()
 }
 
 fn terms(model: &Model) -> impl Iterator<Item = (String, &Probability)> {
@@ -119,6 +146,10 @@ impl<'a> Writer<'a> {
 
     fn variable(&self, slot: VarId) -> String {
         let domain = match self.rules.slots[slot.index()].1 {
+            // PRISM refuses a range of one value. The second is never reached.
+            Sort::Int { min, max } if min == max => {
+                format!("[{}..{}] init {min}", min - i64::from(min > 0), max + i64::from(min <= 0))
+            }
             Sort::Int { min, max } => format!("[{min}..{max}] init {min}"),
             Sort::Bool | Sort::Real => "bool init false".to_owned(),
         };
@@ -152,12 +183,15 @@ impl<'a> Writer<'a> {
             updates.extend(branch.updates.iter().map(|(&slot, &value)| {
                 let is_bool = self.rules.slots[slot.index()].1 == Sort::Bool;
                 let value =
-                    if is_bool { self.printer.truth(value) } else { self.printer.number(value) };
+                    if is_bool { self.printer.truth(value) } else { self.printer.integer(value) };
                 format!("({}' = {value})", self.printer.name(slot))
             }));
+            let (weight, updates) = (self.printer.number(branch.weight), updates.join(" & "));
             match command.branches.len() {
-                1 => updates.join(" & "),
-                _ => format!("{} : {}", self.printer.number(branch.weight), updates.join(" & ")),
+                1 => updates,
+                // Storm would take the start of such a name for the empty update.
+                _ if weight.starts_with("true") => format!("({weight}) : {updates}"),
+                _ => format!("{weight} : {updates}"),
             }
         });
         format!("[] {guard}\n    -> {};", branches.collect::<Vec<_>>().join("\n     + "))

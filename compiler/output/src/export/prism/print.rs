@@ -1,10 +1,12 @@
-//! Expressions and names as PRISM writes them. Fractions become doubles there.
+//! Expressions and names as PRISM writes them. Fractions become doubles there, and so do integers
+//! beyond its 32 bits.
 
 use agentc_rules::{Expr, ExprId, Exprs, Real, Sort, Unary, VarId, show_number};
 use rustc_hash::FxHashMap;
 
 use super::slots::Rules;
 use crate::export::names::Identifiers;
+use crate::export::width::{LARGEST_INT, is_wide, reach, size};
 
 /// A text becomes a `formula` if it is used twice and longer than the first, or longer than the second.
 const LONGEST_REPEATED: usize = 40;
@@ -74,6 +76,12 @@ impl<'a> Printer<'a> {
         if self.exprs.sort(id) == Sort::Bool { format!("({text} ? 1 : 0)") } else { text.clone() }
     }
 
+    /// A number with the type of a variable.
+    pub fn integer(&self, id: ExprId) -> String {
+        let text = self.number(id);
+        if is_wide(self.exprs.sort(id)) { format!("floor({text})") } else { text }
+    }
+
     fn compose(&self, id: ExprId) -> String {
         let (sort, number, truth) =
             (self.exprs.sort(id), |a: &ExprId| self.number(*a), |a: &ExprId| self.truth(*a));
@@ -81,23 +89,40 @@ impl<'a> Printer<'a> {
         let joined = |all: &[ExprId], each: &dyn Fn(&ExprId) -> String, operator: &str| {
             format!("({})", all.iter().map(each).collect::<Vec<_>>().join(operator))
         };
+        let is_double = |sort: Sort| sort == Sort::Real || is_wide(sort);
         // The typed result of an operator that PRISM computes in doubles.
-        let whole = |text: String| if sort == Sort::Real { text } else { format!("floor({text})") };
+        let whole = |text: String| if is_double(sort) { text } else { format!("floor({text})") };
+        let overflows = reach(self.exprs, id) > LARGEST_INT;
+        let mut has_double = overflows;
+        self.exprs[id].for_each_operand(|a| has_double |= is_double(self.exprs.sort(a)));
+        // That of one which it computes in doubles only if an operand is one.
+        let typed = |text: String| if has_double { whole(text) } else { text };
+        let widening = |is_needed: bool| if is_needed { "1.0 * " } else { "" };
+        let arithmetic = |all: &[ExprId], operator: &str| {
+            let operands: Vec<String> = all.iter().map(number).collect();
+            typed(format!("({}{})", widening(overflows), operands.join(operator)))
+        };
         let unless_zero = |b: &ExprId, text: String| match self.exprs.is_constant(*b) {
             true => text,
             false => format!("({} = 0 ? 0 : {text})", number(b)),
         };
         let quotient = |a: &ExprId, b: &ExprId| {
             let ratio = format!("(1.0 * {} / {})", number(a), number(b));
-            match self.exprs.sort(*b).bounds() {
-                Some((0.., _)) => format!("floor{ratio}"),
-                _ => format!("({} < 0 ? ceil{ratio} : floor{ratio})", number(b)),
-            }
+            let divisor = self.exprs.sort(*b).bounds();
+            let least = divisor.map_or(1, |(min, max)| min.max(-max).max(1).unsigned_abs());
+            let is_wide = size(self.exprs.sort(*a))
+                .is_some_and(|size| size.div_ceil(least.into()) > LARGEST_INT);
+            let [floor, ceil] = ["floor", "ceil"].map(|way| rounded(way, &ratio, is_wide));
+            let text = match divisor {
+                Some((0.., _)) => floor,
+                _ => format!("({} < 0 ? {ceil} : {floor})", number(b)),
+            };
+            if is_wide && matches!(self.exprs[id], Expr::Div(..)) { whole(text) } else { text }
         };
         match &self.exprs[id] {
             Expr::Bool(value) => value.to_string(),
-            Expr::Int(value @ 0..) => value.to_string(),
-            Expr::Int(value) => format!("({value})"),
+            Expr::Int(value @ 0..) => literal(*value),
+            Expr::Int(value) => format!("({})", literal(*value)),
             Expr::Real(value) => fraction(value),
             Expr::Var(slot) => self.name(*slot).to_owned(),
             // These have become slots.
@@ -105,13 +130,13 @@ impl<'a> Printer<'a> {
             Expr::Not(a) => format!("(!{})", truth(a)),
             Expr::And(all) => joined(all, &truth, " & "),
             Expr::Or(all) => joined(all, &truth, " | "),
-            Expr::Sum(all) => joined(all, &number, " + "),
+            Expr::Sum(all) => arithmetic(all, " + "),
             Expr::Equal(a, b) if [a, b].map(|id| self.exprs.sort(*id)) == [Sort::Bool; 2] => {
                 joined(&[*a, *b], &truth, " = ")
             }
             Expr::Equal(a, b) => joined(&[*a, *b], &number, " = "),
             Expr::Less(a, b) => joined(&[*a, *b], &number, " < "),
-            Expr::Multiply(a, b) => joined(&[*a, *b], &number, " * "),
+            Expr::Multiply(a, b) => arithmetic(&[*a, *b], " * "),
             Expr::If(condition, a, b) => {
                 format!("({} ? {} : {})", truth(condition), same(a), same(b))
             }
@@ -122,32 +147,52 @@ impl<'a> Printer<'a> {
                 unless_zero(b, whole(format!("(1.0 * {} / {})", number(a), number(b))))
             }
             Expr::Div(a, b) => unless_zero(b, quotient(a, b)),
-            Expr::Mod(a, b) => unless_zero(
-                b,
-                whole(format!("({} - {} * {})", number(a), number(b), quotient(a, b))),
-            ),
-            Expr::Min(a, b) => format!("min({}, {})", number(a), number(b)),
-            Expr::Max(a, b) => format!("max({}, {})", number(a), number(b)),
+            Expr::Mod(a, b) => {
+                let multiple =
+                    format!("{}{} * {}", widening(has_double), number(b), quotient(a, b));
+                unless_zero(b, whole(format!("({} - {multiple})", number(a))))
+            }
+            Expr::Min(a, b) => typed(format!("min({}, {})", number(a), number(b))),
+            Expr::Max(a, b) => typed(format!("max({}, {})", number(a), number(b))),
             Expr::Pow(a, b) if sort == Sort::Real => {
                 format!("pow(1.0 * {}, {})", number(a), number(b))
             }
             Expr::Pow(a, b) => format!("floor(pow(1.0 * {}, {}) + 0.5)", number(a), number(b)),
             Expr::Unary(operator, a) => {
-                let (is_fraction, a) = (self.exprs.sort(*a) == Sort::Real, number(a));
-                let text = match operator {
-                    Unary::Floor => return format!("floor({a})"),
-                    Unary::Ceil => return format!("ceil({a})"),
-                    Unary::Round => {
-                        return format!("({a} < 0 ? ceil({a} - 0.5) : floor({a} + 0.5))");
+                let (a, round) = (number(a), |way, text: &str| rounded(way, text, is_wide(sort)));
+                let bracketed = format!("({a})");
+                match *operator {
+                    Unary::Floor => round("floor", &bracketed),
+                    Unary::Ceil => round("ceil", &bracketed),
+                    Unary::Round => format!(
+                        "({a} < 0 ? {} : {})",
+                        round("ceil", &format!("({a} - 0.5)")),
+                        round("floor", &format!("({a} + 0.5)"))
+                    ),
+                    Unary::Negate => typed(format!("(-{a})")),
+                    Unary::Abs => typed(format!("max({a}, -{a})")),
+                    Unary::Clamp { min, max } => {
+                        typed(format!("min({}, max({}, {a}))", literal(max), literal(min)))
                     }
-                    Unary::Negate => format!("(-{a})"),
-                    Unary::Abs => format!("max({a}, -{a})"),
-                    Unary::Clamp { min, max } => format!("min({max}, max({min}, {a}))"),
-                };
-                if is_fraction { whole(text) } else { text }
+                }
             }
         }
     }
+}
+
+fn literal(value: i64) -> String {
+    let fits = u128::from(value.unsigned_abs()) <= LARGEST_INT;
+    if fits { value.to_string() } else { format!("{value}.0") }
+}
+
+/// `floor` or `ceil` of a text in brackets. PRISM's give 32 bits, so a wide number is rounded in two
+/// parts: the nearest multiple of 2^23, and the rest. Neither step loses a digit.
+fn rounded(way: &str, text: &str, is_wide: bool) -> String {
+    if !is_wide {
+        return format!("{way}{text}");
+    }
+    let high = format!("8388608.0 * floor({text} / 8388608.0 + 0.5)");
+    format!("({high} + {way}({text} - {high}))")
 }
 
 /// The entry at `position - first`, by halving, so that the text is not deep.

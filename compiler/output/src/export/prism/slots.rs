@@ -1,10 +1,12 @@
 //! The rules with nothing but variables: values `before`, locals and the fault flag get slots of
-//! their own after the model's. A fraction has none, and is computed where it is used from copies of
-//! what it read.
+//! their own after the model's. A fraction or an integer beyond 32 bits has none, and is computed
+//! where it is used from copies of what it read.
 
 use agentc_rules::{Arm, Block, Expr, ExprId, Exprs, LocalId, Model, Sort, Statement, VarId};
 use agentc_syntax::Span;
 use rustc_hash::FxHashMap;
+
+use crate::export::width::is_wide;
 
 pub struct Rules {
     pub exprs: Exprs,
@@ -151,7 +153,7 @@ impl Builder<'_> {
         let (value, declared) = (self.expr(value), &self.model[local]);
         let meaning = match self.locals.get(&local).map(|&known| (known, &self.rules.exprs[known]))
         {
-            _ if declared.sort == Sort::Real => {
+            _ if declared.sort == Sort::Real || is_wide(declared.sort) => {
                 let read = self.rules.exprs.variables([value]);
                 let copies: FxHashMap<VarId, ExprId> = read
                     .into_iter()

@@ -42,6 +42,11 @@ pub fn behaviour_rules(model: &Model, span: Span) -> String {
     listing.finish()
 }
 
+/// An expression in the syntax of the language, for a message.
+pub(super) fn expression(model: &Model, expr: ExprId) -> String {
+    Terms::new(model).show(expr, None)
+}
+
 struct Listing<'m> {
     model: &'m Model,
     terms: Terms<'m>,

@@ -10,6 +10,7 @@ use agentc_syntax::Diagnostic;
 use self::system::{Kind, System};
 use self::terms::{About, Obstacle, Terms, Type};
 use super::names::Identifiers;
+use super::width;
 
 /// `eventually(p, n)` is written as this many nested `X` at most.
 const LONGEST_WINDOW: u32 = 500;
@@ -61,18 +62,37 @@ pub fn smv(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
     let mut writer =
         Writer { system: &system, terms: Terms::new(&system, roots), text: String::new() };
     writer.module(model, &questions);
-    let (message, help) = match writer.terms.obstacle {
-        None => return (Some(writer.text), diagnostics),
-        Some(Obstacle::LargeNumber) => (
-            "SMV has no integers beyond 32 bits, and this model can reach some",
-            "use smaller ranges",
-        ),
-        Some(Obstacle::Fractions) => (
+    match writer.terms.obstacle {
+        None => (Some(writer.text), diagnostics),
+        Some(obstacle) => (None, vec![refusal(model, &questions, obstacle)]),
+    }
+}
+
+fn refusal(model: &Model, questions: &[(&Question, &Formula)], obstacle: Obstacle) -> Diagnostic {
+    let asked = questions.iter().flat_map(|(question, formula)| {
+        formula.conditions().into_iter().map(|condition| (condition, question.span))
+    });
+    let asked = asked.chain(model.fairness.iter().map(|fairness| (fairness.holds, fairness.span)));
+    let (message, help, culprit) = match obstacle {
+        Obstacle::LargeNumber => {
+            let is_too_large = |id| width::reach(&model.exprs, id) > width::LARGEST_INT;
+            let mut all =
+                width::wide_variables(model).chain(width::culprits(model, asked, is_too_large));
+            (
+                "SMV has no integers beyond 32 bits, and this model can reach some",
+                "use smaller ranges",
+                all.next(),
+            )
+        }
+        Obstacle::Fractions => (
             "SMV has no fractions, and those of this model have too many values to list",
             "use `div` and `mod`, or smaller ranges",
+            None,
         ),
     };
-    (None, vec![Diagnostic::error("E701", message).help(help)])
+    culprit.into_iter().fold(Diagnostic::error("E701", message).help(help), |error, culprit| {
+        error.label(culprit.span, format!("`{}` can pass 32 bits", culprit.text))
+    })
 }
 
 fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula, &'static str> {

@@ -173,6 +173,10 @@ impl System {
             let (floor, first) = (least(model, &mut exprs, var), initial[var.index()]);
             *kind = match (model[var].role, *kind) {
                 (Role::Param { fixed: Some(_) }, _) => Kind::Unused,
+                // NuSMV makes a constant of such a variable, and then refuses to assign to it.
+                _ if model[var].domain.size() == 1 => {
+                    Kind::Defined(exprs.int(model[var].domain.bounds().0))
+                }
                 (Role::Param { fixed: None }, _) => Kind::Frozen,
                 _ if is_set_by_act(var) => {
                     let init = if early {

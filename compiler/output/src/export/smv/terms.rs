@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::system::{Kind, System};
 use crate::export::enums::{Enums, Names, sizes, uses};
 use crate::export::names::Identifiers;
+use crate::export::width::reach;
 
 /// A smaller term is repeated and not defined.
 const SMALLEST_DEFINED: u32 = 8;
@@ -316,8 +317,12 @@ impl<'s> Terms<'s> {
                 (String::new(), "1".into()),
             ])
         };
-        let remainder = format!("(({a} mod {size} + {size}) mod {size})");
-        let quotient = format!("(({a} - {remainder}) / {size})");
+        // Only a negative remainder is corrected, so that no step passes 32 bits.
+        let corrected = |truncated: String, correction: &str| {
+            either(format!("{a} mod {size} < 0"), format!("{truncated} {correction}"), truncated)
+        };
+        let remainder = corrected(format!("{a} mod {size}"), &format!("+ {size}"));
+        let quotient = corrected(format!("{a} / {size}"), "- 1");
         match (is_quotient, is_positive) {
             (false, _) => remainder,
             (true, true) => quotient,
@@ -346,7 +351,8 @@ impl<'s> Terms<'s> {
         if exprs.sort(expr) == Sort::Real
             || parts.iter().map(size).fold(1, u64::saturating_mul) > LARGEST_TABLE
         {
-            self.obstacle = Some(Obstacle::Fractions);
+            let is_huge = fractions.iter().any(|&id| reach(exprs, id) > Sort::LARGEST as u128);
+            self.obstacle = Some(if is_huge { Obstacle::LargeNumber } else { Obstacle::Fractions });
             return String::new();
         }
         fractions.sort_unstable();

@@ -8,7 +8,8 @@ use std::hash::Hash;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::diagram::{Diagrams, Effort, Input, Leaf, Node, NodeId};
+use super::diagram::{Diagrams, Effort, Input, JointWalk, Leaf, Node, NodeId};
+use super::inclusion::Inclusions;
 use super::{MOST_STATES, Refusal};
 
 /// A subset construction that passes this size starts again, leaving out redundant members.
@@ -127,22 +128,26 @@ impl Automaton {
             })
         };
         let automaton = attempt(None, MOST_PLAIN_SUBSETS)
-            .or_else(|_| attempt(Some(FxHashMap::default()), MOST_STATES))?;
+            .or_else(|_| attempt(Some(Inclusions::new(self)?), MOST_STATES))?;
         automaton.minimised(effort)
+    }
+
+    /// For each state, the transitions into it: where each comes from, and what it says.
+    pub fn predecessors(&self, effort: &mut Effort) -> Result<Vec<Vec<(u32, bool)>>, Refusal> {
+        let (mut all, mut walk) = (vec![Vec::new(); self.transitions.len()], JointWalk::default());
+        for (state, &id) in (0..).zip(&self.transitions) {
+            for &((target, truth), _) in walk.leaves(&self.diagrams, id, id, effort)? {
+                all[target as usize].push((state, truth));
+            }
+        }
+        Ok(all)
     }
 
     /// Moore's refinement, except that a round looks only at states with a successor that has just
     /// changed class, so a long counter takes linear time.
     fn minimised(&self, effort: &mut Effort) -> Result<Self, Refusal> {
         let count = self.transitions.len();
-        let mut predecessors = vec![Vec::new(); count];
-        for (state, &id) in self.transitions.iter().enumerate() {
-            let (leaves, steps) = self.diagrams.joint_leaves(id, id);
-            effort.spend(steps)?;
-            leaves
-                .into_iter()
-                .for_each(|((target, _), _)| predecessors[target as usize].push(state));
-        }
+        let predecessors = self.predecessors(effort)?;
         let (mut class, mut sizes) = (vec![0u32; count], vec![count]);
         let mut doubtful: Vec<usize> = (0..count).collect();
         while !doubtful.is_empty() {
@@ -162,7 +167,7 @@ impl Automaton {
                     sizes[old as usize] -= members.len();
                     for &state in &members {
                         class[state] = sizes.len() as u32;
-                        doubtful.extend(&predecessors[state]);
+                        doubtful.extend(predecessors[state].iter().map(|&(from, _)| from as usize));
                     }
                     sizes.push(members.len());
                 }
@@ -227,8 +232,8 @@ struct Subsets<'a> {
     source: &'a Automaton,
     hidden: Input,
     settled: Vec<Option<bool>>,
-    /// Whether the second state says true wherever the first does. `None` if it is not to be asked.
-    inclusions: Option<FxHashMap<(u32, u32), bool>>,
+    /// `None` if they are not to be asked.
+    inclusions: Option<Inclusions<'a>>,
     effort: &'a mut Effort,
     done: FxHashMap<Vec<NodeId>, NodeId>,
 }
@@ -270,49 +275,17 @@ impl Subsets<'_> {
         members.retain(|&state| self.settled[state as usize].is_none());
         members.sort_unstable();
         members.dedup();
-        if self.inclusions.is_none() {
-            return Ok(members);
-        }
+        let Some(inclusions) = &mut self.inclusions else { return Ok(members) };
         self.effort.spend(members.len() * members.len() / 16)?;
         let mut kept = Vec::new();
         'members: for &state in &members {
             for &other in members.iter().filter(|&&other| other != state) {
-                if self.is_included(state, other)? {
+                if inclusions.holds((state, other), self.effort)? {
                     continue 'members;
                 }
             }
             kept.push(state);
         }
         Ok(kept)
-    }
-
-    /// Searches the pairs of states for a tick in which only the first says true.
-    fn is_included(&mut self, state: u32, other: u32) -> Result<bool, Refusal> {
-        let Some(known) = &mut self.inclusions else { return Ok(false) };
-        if let Some(&answer) = known.get(&(state, other)) {
-            return Ok(answer);
-        }
-        let mut parents = IndexMap::<_, Option<usize>, FxBuildHasher>::default();
-        parents.insert((state, other), None);
-        let mut at = 0;
-        while let Some((&(a, b), _)) = parents.get_index(at) {
-            let [a, b] = [a, b].map(|state| self.source.transitions[state as usize]);
-            let (leaves, steps) = self.source.diagrams.joint_leaves(a, b);
-            self.effort.spend(steps)?;
-            for ((a, first), (b, second)) in leaves {
-                let answer = if a == b { Some(true) } else { known.get(&(a, b)).copied() };
-                if first && !second || answer == Some(false) {
-                    let path = std::iter::successors(Some(at), |&at| parents[at]);
-                    known.extend(path.filter_map(|at| Some((*parents.get_index(at)?.0, false))));
-                    return Ok(false);
-                }
-                if answer.is_none() {
-                    parents.entry((a, b)).or_insert(Some(at));
-                }
-            }
-            at += 1;
-        }
-        known.extend(parents.into_keys().map(|pair| (pair, true)));
-        Ok(true)
     }
 }

@@ -5,7 +5,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Refusal;
+use super::{MOST_STEPS, Refusal};
 
 /// What a diagram tests. Time variables come first in its order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,7 +33,7 @@ pub(super) struct Effort(u64);
 
 impl Effort {
     pub fn new() -> Self {
-        Effort(20_000_000)
+        Effort(MOST_STEPS)
     }
 
     pub fn spend(&mut self, steps: usize) -> Result<(), Refusal> {
@@ -101,21 +101,41 @@ impl Diagrams {
         done.insert(id, copy);
         copy
     }
+}
 
-    /// The pairs of leaves that some one input gives to two diagrams, and how many nodes that took.
-    pub fn joint_leaves(&self, a: NodeId, b: NodeId) -> (Vec<(Leaf, Leaf)>, usize) {
-        let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(a, b)]);
-        while let Some((a, b)) = pending.pop() {
-            if !seen.insert((a, b)) {
+/// A walk through two diagrams at once, which keeps its buffers for the next.
+#[derive(Default)]
+pub(super) struct JointWalk {
+    seen: FxHashSet<(NodeId, NodeId)>,
+    pending: Vec<(NodeId, NodeId)>,
+    found: Vec<(Leaf, Leaf)>,
+}
+
+impl JointWalk {
+    /// The pairs of leaves that some one input gives to the two diagrams.
+    pub fn leaves(
+        &mut self,
+        store: &Diagrams,
+        a: NodeId,
+        b: NodeId,
+        effort: &mut Effort,
+    ) -> Result<&[(Leaf, Leaf)], Refusal> {
+        self.seen.clear();
+        self.found.clear();
+        self.pending.push((a, b));
+        while let Some((a, b)) = self.pending.pop() {
+            if !self.seen.insert((a, b)) {
                 continue;
             }
-            if let (Node::Leaf(a), Node::Leaf(b)) = (self[a], self[b]) {
-                found.push((a, b));
-            } else if let Some(input) = [a, b].iter().filter_map(|&id| self.first_input(id)).min() {
-                let side = |value| (self.given(a, input, value), self.given(b, input, value));
-                pending.extend([side(false), side(true)]);
+            if let (Node::Leaf(a), Node::Leaf(b)) = (store[a], store[b]) {
+                self.found.push((a, b));
+            } else if let Some(input) = [a, b].iter().filter_map(|&id| store.first_input(id)).min()
+            {
+                let side = |value| (store.given(a, input, value), store.given(b, input, value));
+                self.pending.extend([side(false), side(true)]);
             }
         }
-        (found, seen.len())
+        effort.spend(self.seen.len())?;
+        Ok(&self.found)
     }
 }

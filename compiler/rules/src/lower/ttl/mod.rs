@@ -8,6 +8,7 @@ mod automaton;
 mod construct;
 mod diagram;
 mod form;
+mod inclusion;
 mod past;
 mod patterns;
 mod realise;
@@ -24,6 +25,7 @@ use super::memory::{Memory, Origin};
 use crate::{ExprId, Formula, Model, Moment, Ttl};
 
 const MOST_STATES: usize = 100_000;
+const MOST_STEPS: u64 = 20_000_000;
 const MOST_BITS: i64 = 20_000;
 /// Keeps every sum of offsets far from overflow.
 const LARGEST_OFFSET: i64 = 1 << 31;
@@ -113,7 +115,7 @@ impl Compiler<'_> {
             Refusal::TooManyStates => {
                 too_large("it passes the limit of 100,000 states".to_owned())
             }
-            Refusal::TooMuchWork => too_large("its transitions are too many for the limit of 100,000 states".to_owned()),
+            Refusal::TooMuchWork => too_large("building it passes the limit of 20 million steps of work".to_owned()),
             Refusal::TooManyBits(span) => too_far(format!(
                 "an exact distance of {} passes the limit of 20,000 state bits",
                 ticks(span)

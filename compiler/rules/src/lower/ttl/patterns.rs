@@ -9,6 +9,9 @@
 //! If any witness serves, the latest does. So this says that `q since p` holds at `last`, that `p`
 //! holds somewhere in `first..last`, and that `q` holds throughout `last+1..end`. `once`,
 //! `historically` and windows are the cases without `q`.
+//!
+//! Where `q` is due only from `t+n`, a witness excuses it for `n-1` ticks. That is
+//! `q since once(p, n-1)`, which costs a counter however large `n` is.
 
 use super::form::{Binder, Bounds, Form, later, lookahead, term};
 use super::past::{Past, PastId, Pasts};
@@ -37,6 +40,16 @@ struct Stretch {
     past: PastId,
     start: i64,
     end: Term,
+}
+
+impl Stretch {
+    /// How long after a witness to recognise it: just before the stretch starts, unless a witness at
+    /// `last` would then be recognised after its end.
+    fn delay(&self, last: Term) -> i64 {
+        let room =
+            if self.end.base == last.base { self.end.offset - last.offset } else { i64::MAX };
+        room.min(self.start - 1)
+    }
 }
 
 /// The conjuncts of a binder that fits a pattern.
@@ -99,9 +112,13 @@ impl Rewriter<'_> {
     fn match_pattern(&mut self, binder: &Binder) -> Option<Form> {
         let time = binder.moment();
         let (mut witness, last) = self.classify(binder)?;
+        let is_cut_short = |stretch: &Stretch| stretch.delay(last).max(0) < stretch.start - 1;
+        if witness.never.len() > 1 && witness.never.iter().any(is_cut_short) {
+            return witness.sometime.is_empty().then(|| self.match_each_stretch(binder))?;
+        }
         // The witness is recognised at the latest tick that it reads.
         let readings = witness.local.iter().map(|form| lookahead(form, time));
-        let starts = witness.never.iter().map(|stretch| Some(stretch.start - 1));
+        let starts = witness.never.iter().map(|stretch| Some(stretch.delay(last)));
         let delay = readings.chain(starts).try_fold(0, |most, ticks| Some(ticks?.max(most)))?;
         let (recognised, deadline) = (term(time, delay), later(last, delay));
 
@@ -134,12 +151,25 @@ impl Rewriter<'_> {
         if !witness.never.is_empty() || unconstrained {
             let lasting: Vec<_> = witness.never.iter().map(|it| self.pasts.not(it.past)).collect();
             let lasting = self.pasts.and(lasting);
-            parts.insert(0, Form::holds(self.pasts.since(lasting, found), deadline));
+            let grace = witness.never.iter().map(|it| it.start - 1 - delay).fold(0, i64::max);
+            let excused = self.pasts.within(found, grace);
+            parts.insert(0, Form::holds(self.pasts.since(lasting, excused), deadline));
         }
         for first in witness.first {
             parts.push(self.sometime(found, later(first, delay), deadline));
         }
         Some(Form::and(parts))
+    }
+
+    /// The latest witness serves every stretch that any witness does, so each can be asked apart.
+    fn match_each_stretch(&mut self, binder: &Binder) -> Option<Form> {
+        let (local, stretches): (Vec<_>, Vec<_>) =
+            binder.body.iter().cloned().partition(|form| form.is_only_about(binder.moment()));
+        let alone = |stretch| {
+            let body = local.iter().cloned().chain([stretch]).collect();
+            self.match_pattern(&Binder { body, ..binder.clone() })
+        };
+        stretches.into_iter().map(alone).collect::<Option<Vec<_>>>().map(Form::and)
     }
 
     /// The conjuncts by kind, and the one upper bound that matters.
@@ -175,6 +205,12 @@ impl Rewriter<'_> {
                 _ => return None,
             }
         }
+        witness.never.retain(|stretch| {
+            let starts_too_late = |first: &Term| {
+                self.bounds.proves_at_most(later(stretch.end, 1), later(*first, stretch.start))
+            };
+            !witness.first.iter().any(starts_too_late)
+        });
         Some((witness, last))
     }
 

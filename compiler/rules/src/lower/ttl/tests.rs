@@ -1,13 +1,17 @@
 //! Compiled statements against TTL evaluated directly.
 
 use agentc_syntax::{FileId, Span, TextRange};
+use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
+use super::automaton::Automaton;
+use super::diagram::{Diagrams, Effort, Input, Leaf};
 use super::form::{Importer, later, term};
+use super::inclusion::Inclusions;
 use super::past::{Past, Pasts};
-use super::{Compiler, Memory, Origin};
+use super::{Compiler, Memory, Origin, construct};
 use crate::lower::memory::latch;
 use crate::{
     Domain, Evaluator, ExprId, Formula, Machine, Model, Moment, Temporal, Term, Ttl, VarId,
@@ -293,6 +297,90 @@ fn a_long_offset_does_not_make_the_subsets_explode() {
     let (mut bench, statement) = (Bench::new(), answered(25));
     let expr = bench.compiler().past(&statement).unwrap();
     bench.assert_agrees(expr, &statement, &mut ChaCha8Rng::seed_from_u64(1), 40);
+}
+
+/// `p` held, and `q` has not from `start` ticks later on.
+fn excused(start: i64) -> Ttl {
+    exists(0, None, Some(later(NOW, -1)), [Ttl::At(P, t(0, 0)), never(1, t(0, start), NOW, Q)])
+}
+
+#[test]
+fn stretches_that_start_late_need_no_automaton() {
+    let random = &mut ChaCha8Rng::seed_from_u64(3);
+    for _ in 0..rounds(300) {
+        let mut back = |most: i64| later(NOW, -random.gen_range(0..=most));
+        let (first, last, ends) = (back(9), back(3), [back(3), back(3)]);
+        let mut body = vec![Ttl::At(P, t(0, 0))];
+        for (end, condition) in ends.into_iter().zip([Q, R]).take(random.gen_range(1..3)) {
+            body.push(never(1, t(0, random.gen_range(2..8)), end, condition));
+        }
+        let statement = exists(0, random.gen_bool(0.4).then_some(first), Some(last), body);
+        let mut bench = Bench::new();
+        let expr = bench.compiler().past(&statement).unwrap();
+        assert!(!bench.latches().concat().contains("state of"), "{statement:?}");
+        bench.assert_agrees(expr, &statement, random, 20);
+    }
+}
+
+#[test]
+fn a_stretch_that_is_always_empty_reads_nothing() {
+    let body = [Ttl::At(P, t(0, 0)), never(1, t(0, 5), NOW, Q)];
+    let mut bench = Bench::new();
+    let expr = bench.compiler().past(&exists(0, Some(later(NOW, -4)), Some(NOW), body)).unwrap();
+    assert!(!bench.model.exprs.variables([expr]).contains(&VarId(1)));
+}
+
+#[test]
+fn an_automaton_with_a_long_offset_grows_in_step_with_it() {
+    // The age of the latest `p`; and that of the earliest, with whether it has been answered.
+    for (statement, per_tick) in [(excused(3000), 1), (answered(3000), 2)] {
+        let mut pasts = Pasts::default();
+        let form = Importer::new(&mut pasts).import(&statement).unwrap();
+        let states = construct::automaton(&form, &mut pasts).unwrap().0.transitions.len();
+        assert!(states.abs_diff(3000 * per_tick) < 5, "{states} states for {statement:?}");
+    }
+}
+
+/// Against the greatest relation that the transitions preserve, on chains with random shortcuts.
+#[test]
+fn inclusions_agree_with_their_definition() {
+    let mut included = 0;
+    for seed in 0..rounds(400) {
+        let random = &mut ChaCha8Rng::seed_from_u64(seed);
+        let size = random.gen_range(3..12u32);
+        let mut leaf = |state: u32| {
+            let target = if random.gen_bool(0.8) { state + 1 } else { random.gen_range(0..size) };
+            (target.min(size - 1), (state + 1 == size) != random.gen_bool(0.05))
+        };
+        let table: Vec<[Leaf; 2]> = (0..size).map(|state| [leaf(state), leaf(state)]).collect();
+        let mut diagrams = Diagrams::default();
+        let node = |sides: &[Leaf; 2]| {
+            let [no, yes] = sides.map(|leaf| diagrams.leaf(leaf));
+            diagrams.test(Input::Letter(0), no, yes)
+        };
+        let automaton = Automaton { transitions: table.iter().map(node).collect(), diagrams };
+
+        let mut claims: Vec<_> = (0..size * size).map(|at| (at / size, at % size)).collect();
+        let mut valid = claims.clone();
+        for _ in 0..claims.len() {
+            let earlier = valid.clone();
+            valid.retain(|&(a, b)| {
+                let mut sides = table[a as usize].iter().zip(&table[b as usize]);
+                sides.all(|(a, b)| (b.1 || !a.1) && earlier.contains(&(a.0, b.0)))
+            });
+            if valid == earlier {
+                break;
+            }
+        }
+        claims.shuffle(random);
+        let mut inclusions = Inclusions::new(&automaton).unwrap();
+        for claim in claims {
+            let answer = inclusions.holds(claim, &mut Effort::new()).unwrap();
+            assert_eq!(answer, valid.contains(&claim), "{claim:?} in {table:?}");
+            included += u64::from(answer && claim.0 != claim.1);
+        }
+    }
+    assert!(included > rounds(1000), "only {included} inclusions held");
 }
 
 #[test]
