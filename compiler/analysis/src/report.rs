@@ -1,7 +1,8 @@
 //! Results. They stand without the model, so that they can cross from a child process to its parent.
 
-use agentc_rules::{Domain, QuestionKind};
+use agentc_rules::{Domain, Question, QuestionKind};
 use agentc_syntax::{Diagnostic, Span};
+use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use crate::intention::IntentionReport;
@@ -27,9 +28,14 @@ pub struct Answer {
     /// `None` for faults.
     pub kind: Option<QuestionKind>,
     pub span: Span,
-    /// Disjoint, covering every case, and split by the params in order of declaration.
+    /// Disjoint, and split by the params in order of declaration. They cover all but the unlisted cases.
     pub cases: Vec<CaseAnswer>,
+    pub unlisted: Unlisted,
 }
+
+/// Where there are too many groups to list, how many of the other cases have each verdict. Some listed
+/// group has each of these verdicts too.
+pub type Unlisted = Vec<(Verdict, BigUint)>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct CaseAnswer {
@@ -83,6 +89,13 @@ pub struct Stage {
     pub name: String,
     pub seconds: f64,
     pub nodes: u64,
+}
+
+impl Answer {
+    pub(crate) fn to(question: &Question, cases: Vec<CaseAnswer>) -> Self {
+        let (name, kind, span) = (question.name.clone(), Some(question.kind), question.span);
+        Answer { name, kind, span, cases, unlisted: Vec::new() }
+    }
 }
 
 impl Value {

@@ -4,6 +4,9 @@
 //! entry, but the lowering guards each such use with a [`Check`](crate::Check), so those values
 //! are never relied on. Equal expressions have equal ids, and an operand's id is smaller than its user's.
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -40,7 +43,7 @@ impl Sort {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expr {
     Bool(bool),
     Int(i64),
@@ -87,6 +90,24 @@ pub enum Unary {
     },
 }
 
+/// The hash of a [`Real`] is that of its continued fraction, which takes quadratic time and memory.
+/// A constant is in lowest terms, so its two halves serve.
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        self.for_each_operand(|operand| operand.hash(state));
+        match self {
+            Expr::Bool(value) => value.hash(state),
+            Expr::Int(value) => value.hash(state),
+            Expr::Real(value) => (value.numer(), value.denom()).hash(state),
+            Expr::Var(var) | Expr::Before(var) => var.hash(state),
+            Expr::Local(local) => local.hash(state),
+            Expr::Unary(operator, _) => operator.hash(state),
+            _ => {}
+        }
+    }
+}
+
 impl Expr {
     pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
         match self {
@@ -112,13 +133,20 @@ impl Expr {
 /// The arena. Its constructors, in `simplify`, fold constants and work out sorts.
 #[derive(Clone, Debug)]
 pub struct Exprs {
+    /// The first expressions, which clones have in common.
+    shared: Arc<Layer>,
+    own: Layer,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Layer {
     nodes: IndexSet<Expr, FxBuildHasher>,
     sorts: Vec<Sort>,
 }
 
 impl Default for Exprs {
     fn default() -> Self {
-        let mut exprs = Self { nodes: IndexSet::default(), sorts: Vec::new() };
+        let mut exprs = Self { shared: Arc::default(), own: Layer::default() };
         exprs.intern(Expr::Bool(false), Sort::Bool);
         exprs.intern(Expr::Bool(true), Sort::Bool);
         exprs
@@ -133,25 +161,45 @@ impl ExprId {
 impl std::ops::Index<ExprId> for Exprs {
     type Output = Expr;
     fn index(&self, id: ExprId) -> &Expr {
-        &self.nodes[id.0 as usize]
+        let (layer, index) = self.locate(id);
+        &layer.nodes[index]
     }
 }
 
 impl Exprs {
     pub(crate) fn intern(&mut self, expr: Expr, sort: Sort) -> ExprId {
-        let (index, new) = self.nodes.insert_full(expr);
-        if new {
-            self.sorts.push(sort);
+        if let Some(index) = self.shared.nodes.get_index_of(&expr) {
+            return ExprId(index as u32);
         }
-        ExprId(index as u32)
+        let (index, new) = self.own.nodes.insert_full(expr);
+        if new {
+            self.own.sorts.push(sort);
+        }
+        ExprId((self.shared.sorts.len() + index) as u32)
     }
 
     pub fn count(&self) -> usize {
-        self.nodes.len()
+        self.shared.sorts.len() + self.own.sorts.len()
     }
 
     pub fn sort(&self, id: ExprId) -> Sort {
-        self.sorts[id.0 as usize]
+        let (layer, index) = self.locate(id);
+        layer.sorts[index]
+    }
+
+    #[inline]
+    fn locate(&self, id: ExprId) -> (&Layer, usize) {
+        match (id.0 as usize).checked_sub(self.shared.sorts.len()) {
+            Some(index) => (&self.own, index),
+            None => (&self.shared, id.0 as usize),
+        }
+    }
+
+    /// After this, a clone copies only the expressions that were added since. Ids stay as they are.
+    pub fn share(&mut self) {
+        let (shared, own) = (Arc::make_mut(&mut self.shared), std::mem::take(&mut self.own));
+        shared.nodes.extend(own.nodes);
+        shared.sorts.extend(own.sorts);
     }
 
     /// The roots and all that they are made of, operands first.

@@ -6,6 +6,7 @@
 mod budget;
 mod evaluate;
 mod expr;
+mod fraction;
 mod interpret;
 mod lower;
 mod model;

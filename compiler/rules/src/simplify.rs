@@ -4,7 +4,7 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evaluate::{apply_binary, apply_unary};
-use crate::{Expr, ExprId, Exprs, LocalId, Real, Sort, Unary, VarId};
+use crate::{Expr, ExprId, Exprs, LocalId, Real, Sort, Unary, VarId, fraction};
 
 type Bounds = Option<(i128, i128)>;
 
@@ -132,13 +132,17 @@ impl Exprs {
         }
         let (a, b) = if self.is_constant(a) { (b, a) } else { (a, b) };
         match (self.bounds(a), self.bounds(b)) {
-            _ if self.is_constant(a) => self.truth(self.as_number(a) == self.as_number(b)),
+            _ if self.is_constant(a) => self.compare_constants(a, b, fraction::are_equal),
             (Some(x), Some(y)) if x.1 < y.0 || y.1 < x.0 => ExprId::FALSE,
             (Some(x), Some(y)) if x.0 == x.1 && x == y => ExprId::TRUE,
             (_, Some((1, 1))) if self.sort(a) == Sort::Bool => a,
             (_, Some((0, 0))) if self.sort(a) == Sort::Bool => self.not(a),
             _ => self.intern(Expr::Equal(a, b), Sort::Bool),
         }
+    }
+
+    fn compare_constants(&self, a: ExprId, b: ExprId, test: fn(&Real, &Real) -> bool) -> ExprId {
+        self.truth(self.as_number(a).zip(self.as_number(b)).is_some_and(|(a, b)| test(&a, &b)))
     }
 
     pub fn equals(&mut self, a: ExprId, value: i64) -> ExprId {
@@ -152,7 +156,7 @@ impl Exprs {
             (Some(x), Some(y)) if x.1 < y.0 => ExprId::TRUE,
             (Some(x), Some(y)) if x.0 >= y.1 => ExprId::FALSE,
             _ if self.is_constant(a) && self.is_constant(b) => {
-                self.truth(self.as_number(a) < self.as_number(b))
+                self.compare_constants(a, b, fraction::is_less)
             }
             _ => self.intern(Expr::Less(a, b), Sort::Bool),
         }
@@ -212,20 +216,23 @@ impl Exprs {
     }
 
     pub fn sum(&mut self, all: impl IntoIterator<Item = ExprId>) -> ExprId {
-        let (mut whole, mut fraction, mut terms) = (0i128, None::<Real>, Vec::new());
+        let (mut whole, mut exact, mut terms) = (0i128, None::<Real>, Vec::new());
         for id in all {
             match &self[id] {
-                Expr::Real(value) => *fraction.get_or_insert_with(Real::zero) += &**value,
+                Expr::Real(value) => {
+                    exact = Some(fraction::sum(&exact.unwrap_or_default(), value));
+                }
                 _ => match self.as_int(id) {
                     Some(value) => whole += i128::from(value),
                     None => terms.push(id),
                 },
             }
         }
-        let constant = match (fraction, i64::try_from(whole)) {
+        let constant = match (exact, i64::try_from(whole)) {
             (None, Ok(whole)) => self.int(whole),
-            (fraction, _) => {
-                self.number(fraction.unwrap_or_else(Real::zero) + Real::from_integer(whole.into()))
+            (exact, _) => {
+                let whole = Real::from_integer(whole.into());
+                self.number(fraction::sum(&exact.unwrap_or_default(), &whole))
             }
         };
         if terms.is_empty() || self.as_int(constant) != Some(0) {
@@ -258,6 +265,12 @@ impl Exprs {
         let expr = node(a, b);
         let (left, right) = (self.as_number(a), self.as_number(b));
         match (&expr, &left, &right) {
+            (Expr::Multiply(..), Some(left), Some(right)) => {
+                return self.number(fraction::product(left, right));
+            }
+            (Expr::Divide(..), Some(left), Some(right)) if !right.is_zero() => {
+                return self.number(fraction::product(left, &right.recip()));
+            }
             (_, Some(left), Some(right)) => return self.number(apply_binary(&expr, left, right)),
             (Expr::Multiply(..), Some(factor), _) | (Expr::Multiply(..), _, Some(factor))
                 if factor.is_zero() =>

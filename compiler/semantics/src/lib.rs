@@ -9,6 +9,7 @@ mod analysis;
 mod builtins;
 mod check;
 mod database;
+mod directory;
 mod editor;
 mod imports;
 mod outline;

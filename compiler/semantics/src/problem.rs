@@ -147,12 +147,13 @@ impl<'db> Place<'db> {
     }
 }
 
+pub(crate) const MOST_LISTED: usize = 16;
+
 /// "`a`, `b` and `c`", cut short if it is long.
 pub(crate) fn listed<'a>(words: impl IntoIterator<Item = &'a str>, joint: &str) -> String {
-    const MOST: usize = 16;
     let mut words: Vec<String> =
-        words.into_iter().take(MOST + 1).map(|word| format!("`{word}`")).collect();
-    if let Some(excess) = words.get_mut(MOST) {
+        words.into_iter().take(MOST_LISTED + 1).map(|word| format!("`{word}`")).collect();
+    if let Some(excess) = words.get_mut(MOST_LISTED) {
         "others".clone_into(excess);
     }
     match words.split_last() {

@@ -86,10 +86,6 @@ impl<'db> EnumValues<'db> {
     pub fn find(&self, from: Layer, name: &str) -> &[Enum<'db>] {
         self.0[from.visible()].iter().find_map(|table| table.get(name)).map_or(&[], Vec::as_slice)
     }
-
-    pub fn names(&self, from: Layer) -> impl Iterator<Item = &str> {
-        self.0[from.visible()].iter().flat_map(BTreeMap::keys).map(String::as_str)
-    }
 }
 
 #[salsa::tracked]

@@ -45,6 +45,8 @@ impl<'m> Space<'m> {
         let groups = order::arrange(model, &program, &mut terms);
         budget.check()?;
         program.exprs = terms.exprs;
+        // Each question's systems clone them.
+        program.exprs.share();
         let layout = Layout::new(&program.slots, &groups, spares)?;
         let (budget, faulting, systems) = (budget.clone(), OnceLock::new(), Memo::default());
         Ok(Self { model, engine, budget, program, influence, layout, faulting, systems })

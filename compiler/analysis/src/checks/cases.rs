@@ -1,10 +1,18 @@
 //! Sets of cases, and their division into the groups of a report.
 
+use std::ops::ControlFlow;
+
 use agentc_rules::{ExprId, Model, Role, VarId};
 use agentc_symbolic::{Result, Scope, Set, Space, System};
 use num_bigint::BigUint;
 
-use crate::report::{Case, Value};
+use crate::report::{Case, Unlisted, Value, Verdict};
+
+/// With more groups than this, a listing is cut short.
+pub(super) const MOST_GROUPS: usize = 1 << 16;
+
+/// How many of its first groups such a listing keeps.
+const GROUPS_WHEN_CUT: usize = 1000;
 
 /// Sets of values of the params. They mean the same to every `Cases` of a space.
 pub(crate) struct Cases<'s> {
@@ -12,8 +20,17 @@ pub(crate) struct Cases<'s> {
 }
 
 /// The cases that give some params these values, which are in order of declaration.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Group(Vec<(VarId, i64)>);
+
+/// The groups of some disjoint sets. A number is the position of one of the sets.
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Each set that is not empty has at least one, even if the listing is cut short.
+    pub groups: Vec<(Group, usize)>,
+    /// How many cases are in no group, for each set that has such cases.
+    pub unlisted: Vec<(usize, BigUint)>,
+}
 
 impl<'s> Cases<'s> {
     pub fn new(space: &'s Space<'s>) -> Result<Self> {
@@ -43,10 +60,7 @@ impl<'s> Cases<'s> {
     }
 
     pub fn members(&self, group: &Group) -> Set {
-        group
-            .0
-            .iter()
-            .fold(self.all(), |set, &(var, value)| set.and(&self.system.value(var, value)))
+        self.system.values(&group.0)
     }
 
     /// The first case of a set, as a group of its own.
@@ -54,80 +68,79 @@ impl<'s> Cases<'s> {
         self.system.pick(set).map(|state| Group::of_case(self.model(), &state))
     }
 
-    /// Divides disjoint sets into groups, each with the position of its set. It splits on the params
-    /// in order of declaration, and only where they matter. `None` if there are more than `most`.
-    pub fn split(&self, classes: &[Set], most: usize) -> Result<Option<Vec<(Group, usize)>>> {
-        let (groups, complete) = self.split_some(classes, most)?;
-        Ok(complete.then_some(groups))
+    /// All the groups of disjoint sets or, if they are too many, the first ones and the first of each set.
+    pub(super) fn list(&self, classes: &[Set]) -> Result<Listing> {
+        let (mut groups, complete) = self.split_some(classes, GROUPS_WHEN_CUT)?;
+        if complete {
+            return Ok(Listing { groups, unlisted: Vec::new() });
+        } else if self.visit(classes, MOST_GROUPS, |_, _| {})? {
+            let (groups, _) = self.split_some(classes, MOST_GROUPS)?;
+            return Ok(Listing { groups, unlisted: Vec::new() });
+        }
+        let mut unlisted = Vec::new();
+        for (class, set) in classes.iter().enumerate() {
+            if groups.iter().all(|(_, listed)| *listed != class) {
+                let (first, _) = self.split_some(std::slice::from_ref(set), 1)?;
+                groups.extend(first.into_iter().map(|(group, _)| (group, class)));
+            }
+            let own = groups.iter().filter(|(_, listed)| *listed == class);
+            let listed: BigUint = own.map(|(group, _)| group.size(self.model())).sum();
+            let rest = self.count(set)? - listed;
+            unlisted.extend((rest != BigUint::ZERO).then_some((class, rest)));
+        }
+        groups[GROUPS_WHEN_CUT..].sort();
+        Ok(Listing { groups, unlisted })
     }
 
-    /// The first `most` of those groups, and whether they are all.
+    /// The first `most` groups of disjoint sets, each with the position of its set, and whether they
+    /// are all. It splits on the params in order of declaration, and only where they matter.
     pub fn split_some(&self, classes: &[Set], most: usize) -> Result<(Vec<(Group, usize)>, bool)> {
-        let classes = classes.iter().cloned().enumerate().filter(|(_, set)| !set.is_empty());
-        let mut splitter = Splitter { cases: self, path: Vec::new(), groups: Vec::new(), most };
-        let complete = splitter.descend(classes.collect(), VarId(0))?;
-        Ok((splitter.groups, complete))
+        let mut groups = Vec::new();
+        let keep = |values: &[_], class| groups.push((Group(values.to_vec()), class));
+        let complete = self.visit(classes, most, keep)?;
+        Ok((groups, complete))
+    }
+
+    /// Visits at most that many groups, and says whether they were all.
+    fn visit(
+        &self,
+        classes: &[Set],
+        most: usize,
+        mut each: impl FnMut(&[(VarId, i64)], usize),
+    ) -> Result<bool> {
+        let mut found = 0;
+        self.system.for_each_group(classes, |values, class| {
+            found += 1;
+            if found > most {
+                return ControlFlow::Break(());
+            }
+            each(values, class);
+            ControlFlow::Continue(())
+        })?;
+        Ok(found <= most)
     }
 
     fn model(&self) -> &'s Model {
         self.system.space.model
     }
-
-    fn freeing(&self, set: &Set, param: VarId) -> Result<Set> {
-        self.system.project(set, |var| var != param)
-    }
 }
 
-struct Splitter<'a, 's> {
-    cases: &'a Cases<'s>,
-    path: Vec<(VarId, i64)>,
-    groups: Vec<(Group, usize)>,
-    most: usize,
-}
-
-impl Splitter<'_, '_> {
-    /// No class is empty, or depends on a param before `from`. False once there are too many groups.
-    fn descend(&mut self, classes: Vec<(usize, Set)>, from: VarId) -> Result<bool> {
-        let cases = self.cases;
-        let Some(param) = self.first_that_matters(&classes, from)? else {
-            let fits = self.groups.len() + classes.len() <= self.most;
-            let groups = classes.iter().map(|(class, _)| (Group(self.path.clone()), *class));
-            self.groups.extend(groups.filter(|_| fits));
-            return Ok(fits);
-        };
-        let mut left = classes.iter().fold(cases.none(), |all, (_, set)| all.or(set));
-        left = cases.system.project(&left, |var| var == param)?;
-        while let Some(state) = cases.system.pick(&left) {
-            let value = state[param.index()];
-            let chosen = cases.system.value(param, value);
-            left = left.minus(&chosen);
-            let mut narrowed = Vec::new();
-            for (class, set) in classes.iter().filter(|(_, set)| set.intersects(&chosen)) {
-                narrowed.push((*class, cases.freeing(&set.and(&chosen), param)?));
-            }
-            self.path.push((param, value));
-            if !self.descend(narrowed, VarId(param.0 + 1))? {
-                return Ok(false);
-            }
-            self.path.pop();
-        }
-        Ok(true)
-    }
-
-    fn first_that_matters(&self, classes: &[(usize, Set)], from: VarId) -> Result<Option<VarId>> {
-        let all = self.cases.all();
-        for param in self.cases.model().params().skip(from.index()) {
-            for (_, set) in classes.iter().filter(|(_, set)| *set != all) {
-                if self.cases.freeing(set, param)? != *set {
-                    return Ok(Some(param));
-                }
-            }
-        }
-        Ok(None)
+impl Listing {
+    /// The counts as a report has them, given each set's verdict.
+    pub fn counts(&self, verdict: impl Fn(usize) -> Verdict) -> Unlisted {
+        self.unlisted.iter().map(|(class, count)| (verdict(*class), count.clone())).collect()
     }
 }
 
 impl Group {
+    /// How many cases it has.
+    fn size(&self, model: &Model) -> BigUint {
+        let is_free = |&param: &VarId| {
+            model[param].role == Role::Param { fixed: None } && self.value(param).is_none()
+        };
+        model.params().filter(is_free).map(|param| model[param].domain.size()).product()
+    }
+
     /// The state begins with the params.
     pub fn of_case(model: &Model, state: &[i64]) -> Self {
         Group(model.params().map(|param| (param, state[param.index()])).collect())

@@ -5,7 +5,6 @@ use agentc_symbolic::logic::{Query, Solution, Witness};
 use agentc_symbolic::{Result, Scope, Set, Step, System};
 use agentc_syntax::Span;
 
-use super::verdicts::{MOST_GROUPS, too_many_groups};
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, allowance, show};
 use super::{Cases, Session};
 use crate::report::{Answer, CaseAnswer, Update, Verdict};
@@ -37,14 +36,13 @@ pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set
         return Ok(faulty);
     }
 
-    let report =
-        |groups: &[CaseAnswer]| (session.send)(Update::Faults(answer(model, groups.into())));
-    let Some(groups) = cases.split(&[cases.all().minus(&faulty), faulty.clone()], MOST_GROUPS)?
-    else {
-        report(&[too_many_groups(model, cases, &faulty, "a fault is reachable")?]);
-        return Ok(faulty);
-    };
+    let listing = cases.list(&[cases.all().minus(&faulty), faulty.clone()])?;
     let verdict = |class| if class == 0 { Verdict::Holds } else { Verdict::Fails };
+    let report = |groups: &[CaseAnswer]| {
+        let unlisted = listing.counts(verdict);
+        (session.send)(Update::Faults(Answer { unlisted, ..answer(model, groups.into()) }));
+    };
+    let groups = &listing.groups;
     let mut answers: Vec<_> = groups
         .iter()
         .map(|(group, class)| CaseAnswer::of(group.params(model), verdict(*class)))
@@ -79,7 +77,8 @@ pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set
 pub(super) fn answer(model: &Model, cases: Vec<CaseAnswer>) -> Answer {
     let shown = cases.iter().find_map(|case| case.trace.as_ref()?.ticks.last()?.fault.as_ref());
     let span = shown.map(|fault| fault.span).or_else(|| first_check(model));
-    Answer { name: "fault".to_owned(), kind: None, span: span.unwrap_or_default(), cases }
+    let (name, span) = ("fault".to_owned(), span.unwrap_or_default());
+    Answer { name, kind: None, span, cases, unlisted: Vec::new() }
 }
 
 /// The cases in which a question's own formula faults at a reachable tick.

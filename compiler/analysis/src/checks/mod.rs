@@ -101,9 +101,7 @@ fn engine(context: &Context<'_>) -> agentc_symbolic::Engine {
 }
 
 fn answer(model: &Model, position: usize, cases: Vec<CaseAnswer>) -> Update {
-    let question = &model.questions[position];
-    let (name, kind, span) = (question.name.clone(), Some(question.kind), question.span);
-    Update::Answer(position, Answer { name, kind, span, cases })
+    Update::Answer(position, Answer::to(&model.questions[position], cases))
 }
 
 impl Session<'_, '_> {

@@ -4,18 +4,19 @@ use agentc_rules::{Body, Model, Question, QuestionKind};
 use agentc_symbolic::logic::{NodeId, Query, Solution};
 use agentc_symbolic::{Result, Set};
 
+use super::cases::{Listing, MOST_GROUPS};
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, allowance, show};
 use super::{Cases, Group, OwnFaults, Session};
-use crate::report::{CaseAnswer, Update, Verdict};
+use crate::report::{Answer, CaseAnswer, Update, Verdict};
 use crate::{intention, judgement, probability};
-
-/// The most groups in one answer, and the most cases for a question that is answered case by case.
-pub(super) const MOST_GROUPS: usize = 1 << 16;
 
 pub(crate) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
 
 const ONLY_ON_LOGS: &str =
     "this TTL sentence can be judged only on recorded runs: use `agentc monitor FILE LOG`";
+
+const TOO_MANY_CASES: &str =
+    "it is answered case by case, and there are more than 65,536: narrow them with `--set`";
 
 /// What sets the groups of an answer apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,8 +34,8 @@ const CLASSES: [Class; 4] = [Class::Skipped, Class::Faulty, Class::Met, Class::U
 pub(super) struct Unexplained<'s> {
     position: usize,
     groups: Vec<(Group, Class)>,
-    /// One for each group.
-    answers: Vec<CaseAnswer>,
+    /// It has one case for each group.
+    answer: Answer,
     own_faults: OwnFaults<'s>,
     solution: Option<Solution<'s>>,
 }
@@ -45,7 +46,7 @@ pub(super) fn decide<'s>(session: &Session<'_, 's>, position: usize) -> Option<U
     session.progress(format!("answering {}", question.name));
     let timer = session.stages.begin(1 + position, &question.name);
     let outcome = try_to_decide(session, position, question).unwrap_or_else(|error| {
-        session.answer(position, unknown(session, error.to_string()));
+        (session.send)(Update::Answer(position, unknown(session, question, error.to_string())));
         None
     });
     let solution = outcome.as_ref().and_then(|outcome| outcome.solution.as_ref());
@@ -60,22 +61,6 @@ pub(super) fn spares(model: &Model, question: &Question) -> usize {
     } else {
         0
     }
-}
-
-/// The one answer for cases whose verdicts alternate too often to be listed.
-pub(super) fn too_many_groups(
-    model: &Model,
-    cases: &Cases<'_>,
-    bad: &Set,
-    what: &str,
-) -> Result<CaseAnswer> {
-    let (some, all) = (cases.count(bad)?, cases.count(&cases.all())?);
-    let first = cases.first(bad).map(|first| format!(", first{}", &first.suffix(model)[1..]));
-    let why = format!(
-        "{what} in {some} of the {all} cases{}. They fall into more than 65,536 groups, which is too many to list: narrow them with `--set`",
-        first.unwrap_or_default()
-    );
-    Ok(CaseAnswer::of(Group::default().params(model), Verdict::Unknown(why)))
 }
 
 /// Its one goal is a counterexample, or for a `reach` the run that it asks for.
@@ -119,31 +104,29 @@ fn try_to_decide<'s>(
     let solution = query.map(|query| session.solver.solve(query)).transpose()?;
     let met = solution.as_ref().map_or(Ok(cases.none()), |solution| cases.of(&solution.met[0]))?;
     let sets = [session.faulty.clone(), own_faults.cases.clone(), open.and(&met), open.minus(&met)];
-    let Some(groups) = cases.split(&sets, MOST_GROUPS)? else {
-        let failing = &sets[if question.kind == QuestionKind::Reach { 3 } else { 2 }];
-        session.answer(
-            position,
-            vec![too_many_groups(model, cases, &failing.or(&sets[1]), "it fails")?],
-        );
-        return Ok(None);
-    };
-    let groups = groups.into_iter().map(|(group, class)| (group, CLASSES[class]));
-    let (groups, answers): (Vec<_>, Vec<_>) = match question.body {
-        Body::Probability { .. } | Body::Intention(_)
-            if cases.count(&open)? > MOST_GROUPS.into() =>
-        {
-            let why = "it is answered case by case, and there are more than 65,536: narrow them with `--set`";
-            session.answer(position, unknown(session, why.to_owned()));
-            return Ok(None);
-        }
-        Body::Probability { .. } | Body::Intention(_) => case_by_case(session, question, groups),
-        _ => groups.map(|(group, class)| answered(model, question, group, class)).unzip(),
+    let is_case_by_case = matches!(question.body, Body::Probability { .. } | Body::Intention(_));
+    let is_handed_on = is_case_by_case && cases.count(&open)? <= MOST_GROUPS.into();
+    let mut listing = cases.list(&sets)?;
+    if is_handed_on && !listing.unlisted.is_empty() {
+        // Only the cases with a fault may go unlisted, as each of the others has a result of its own.
+        listing = cases.list(&sets[..Class::Met as usize])?;
+        let (groups, _) = cases.split_some(&[open], MOST_GROUPS)?;
+        listing.groups.extend(groups.into_iter().map(|(group, _)| (group, Class::Unmet as usize)));
+        listing.groups.sort();
+    }
+    let unlisted = listing.counts(|class| verdict(question, CLASSES[class]));
+    let groups = listing.groups.into_iter().map(|(group, class)| (group, CLASSES[class]));
+    let (groups, answers): (Vec<_>, Vec<_>) = if is_handed_on {
+        case_by_case(session, question, groups)
+    } else {
+        groups.map(|(group, class)| answered(model, question, group, class)).unzip()
     };
     if answers.is_empty() {
         return Ok(None);
     }
-    session.answer(position, answers.clone());
-    Ok(Some(Unexplained { position, groups, answers, own_faults, solution }))
+    let answer = Answer { unlisted, ..Answer::to(question, answers) };
+    (session.send)(Update::Answer(position, answer.clone()));
+    Ok(Some(Unexplained { position, groups, answer, own_faults, solution }))
 }
 
 fn answered(
@@ -152,17 +135,24 @@ fn answered(
     group: Group,
     class: Class,
 ) -> ((Group, Class), CaseAnswer) {
-    let verdict = match (class, question.kind, &question.body) {
+    let answer = CaseAnswer::of(group.params(model), verdict(question, class));
+    ((group, class), answer)
+}
+
+/// For a question that is answered case by case, it stands unless the probabilistic engine is asked.
+fn verdict(question: &Question, class: Class) -> Verdict {
+    match (class, question.kind, &question.body) {
         (Class::Skipped, ..) => Verdict::Skipped(FAULT_IS_REACHABLE.to_owned()),
         (Class::Faulty, ..) => OwnFaults::verdict(),
         (_, QuestionKind::Query, Body::Sentence(_)) => Verdict::Skipped(ONLY_ON_LOGS.to_owned()),
         (_, _, Body::Sentence(_)) => Verdict::Unknown(ONLY_ON_LOGS.to_owned()),
+        (_, _, Body::Probability { .. } | Body::Intention(_)) => {
+            Verdict::Unknown(TOO_MANY_CASES.to_owned())
+        }
         (Class::Met, QuestionKind::Reach, _) => Verdict::Holds,
         (Class::Unmet, QuestionKind::Reach, _) | (Class::Met, ..) => Verdict::Fails,
         (Class::Unmet, ..) => Verdict::Holds,
-    };
-    let answer = CaseAnswer::of(group.params(model), verdict);
-    ((group, class), answer)
+    }
 }
 
 /// Hands the cases without a fault to the probabilistic engine. It gives nothing if that finds an error.
@@ -206,17 +196,18 @@ fn case_by_case(
 }
 
 /// The answer of a question that could not be finished. The faulty cases stay `skipped`.
-fn unknown(session: &Session<'_, '_>, why: String) -> Vec<CaseAnswer> {
+fn unknown(session: &Session<'_, '_>, question: &Question, why: String) -> Answer {
     let model = session.space.model;
-    let split = |cases: Cases<'_>| {
-        cases.split(&[cases.all().minus(&session.faulty), session.faulty.clone()], MOST_GROUPS)
+    let list = |cases: Cases<'_>| {
+        cases.list(&[cases.all().minus(&session.faulty), session.faulty.clone()])
     };
-    let groups = Cases::new(session.space).and_then(split).ok().flatten();
+    let whole = |_| Listing { groups: vec![(Group::default(), 0)], ..Listing::default() };
+    let listing = Cases::new(session.space).and_then(list).unwrap_or_else(whole);
     let verdicts = [Verdict::Unknown(why), Verdict::Skipped(FAULT_IS_REACHABLE.to_owned())];
-    let groups = groups.unwrap_or_else(|| vec![(Group::default(), 0)]).into_iter();
-    groups
-        .map(|(group, class)| CaseAnswer::of(group.params(model), verdicts[class].clone()))
-        .collect()
+    let verdict = |class: usize| verdicts[class].clone();
+    let groups = listing.groups.iter();
+    let answers = groups.map(|(group, class)| CaseAnswer::of(group.params(model), verdict(*class)));
+    Answer { unlisted: listing.counts(verdict), ..Answer::to(question, answers.collect()) }
 }
 
 impl Unexplained<'_> {
@@ -225,10 +216,10 @@ impl Unexplained<'_> {
         let name = &session.space.model.questions[self.position].name;
         session.progress(format!("finding runs for {name}"));
         let timer = session.stages.begin(1 + self.position, format!("{name}: runs"));
-        let mut answers = std::mem::take(&mut self.answers);
-        let _stopped = self.annotate(session, &mut answers);
+        let mut cases = std::mem::take(&mut self.answer.cases);
+        let _stopped = self.annotate(session, &mut cases);
         timer.end(0);
-        session.answer(self.position, answers);
+        (session.send)(Update::Answer(self.position, Answer { cases, ..self.answer }));
     }
 
     fn has_more_to_say(&self, session: &Session<'_, '_>) -> bool {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::FileReport;
 use super::stream::Stream;
-use super::words::{kind_name, reason, verdict_name};
+use super::words::{count_unlisted, kind_name, reason, verdict_name};
 use crate::{diagnostics, intention, judgement, trace};
 
 /// Hands over the text piece by piece.
@@ -46,12 +46,16 @@ fn file(report: &FileReport) -> Stream<'_> {
 }
 
 fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
-    let result = json!({
+    let mut result = json!({
         "name": answer.name,
         "kind": kind_name(answer.kind),
         "path": sources.path(answer.span),
         "line": sources.line(answer.span),
     });
+    for (verdict, _) in &answer.unlisted {
+        let name = verdict_name(verdict);
+        result["unlisted"][name] = json!(count_unlisted(answer, name).to_string());
+    }
     Stream::Object(
         result,
         "cases",

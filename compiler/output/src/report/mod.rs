@@ -114,6 +114,7 @@ impl FileReport {
                 kind: Some(heading.kind),
                 span: heading.span,
                 cases: Vec::new(),
+                unlisted: Vec::new(),
             });
             if answer.cases.is_empty() {
                 answer.cases.push(CaseAnswer {

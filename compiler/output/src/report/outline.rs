@@ -1,5 +1,7 @@
 //! What a report needs to know of the model.
 
+use std::collections::HashMap;
+
 use agentc_analysis::report::{Case, Value};
 use agentc_rules::{Domain, Model, QuestionKind, Role};
 use agentc_syntax::Span;
@@ -58,8 +60,17 @@ impl Param {
     }
 }
 
+/// The value that a group gives each of these params, if any.
+pub(super) fn values_in<'a>(
+    params: impl IntoIterator<Item = &'a Param>,
+    group: &'a Case,
+) -> impl Iterator<Item = Option<&'a Value>> {
+    let values: HashMap<_, _> = group.iter().map(|(name, value)| (name, value)).collect();
+    params.into_iter().map(move |param| values.get(&param.name).copied())
+}
+
 /// How many cases a group stands for.
 pub(super) fn count_cases(params: &[Param], group: &Case) -> BigUint {
-    let free = params.iter().filter(|param| param.value_in(group).is_none());
-    free.map(|param| BigUint::from(param.size)).product()
+    let free = params.iter().zip(values_in(params, group)).filter(|(_, value)| value.is_none());
+    free.map(|(param, _)| param.size).product()
 }

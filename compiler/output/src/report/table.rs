@@ -1,8 +1,10 @@
 //! A question's verdicts over the cases.
 
+use std::collections::HashSet;
+
 use agentc_analysis::report::{Answer, Value};
 
-use super::outline::Param;
+use super::outline::{Param, values_in};
 use super::words::cell;
 use crate::style::{Cell, Tone};
 
@@ -17,9 +19,9 @@ pub(crate) struct Table {
 impl Table {
     /// There is none if every case has the same result.
     pub fn of(answer: &Answer, params: &[Param]) -> Option<Table> {
-        let splits =
-            |param: &&Param| answer.cases.iter().any(|c| param.value_in(&c.params).is_some());
-        let splitting: Vec<&Param> = params.iter().filter(splits).collect();
+        let groups = answer.cases.iter().flat_map(|case| &case.params);
+        let named: HashSet<&String> = groups.map(|(name, _)| name).collect();
+        let splitting: Vec<&Param> = params.iter().filter(|it| named.contains(&it.name)).collect();
         let first = cell(answer, answer.cases.first()?);
         let uniform = answer.cases.iter().all(|case| cell(answer, case) == first);
         if splitting.is_empty() || (uniform && answer.kind.is_some()) {
@@ -61,7 +63,7 @@ fn list(answer: &Answer, params: &[&Param]) -> Table {
     let names = params.iter().map(|param| param.name.as_str()).chain(["result"]);
     let mut rows = vec![names.map(|name| (Tone::Strong, name.to_owned())).collect()];
     for case in &answer.cases {
-        let values = params.iter().map(|param| match param.value_in(&case.params) {
+        let values = values_in(params.iter().copied(), &case.params).map(|value| match value {
             Some(value) => (Tone::Normal, value.to_string()),
             None => (Tone::Faint, "any".to_owned()),
         });

@@ -71,16 +71,17 @@ pub(super) fn details(report: &FileReport, answer: &Answer) -> String {
 fn cases(report: &FileReport, answer: &Answer, style: Style) -> String {
     let notes = indent(&printable(&notes(answer).join("\n")), 0);
     match Table::of(answer, report.params()) {
-        Some(table) => format!("\n{}\n{notes}\n", table_text(&table, style)),
+        Some(table) => format!("\n{}\n{notes}\n", table_text(answer, &table, style)),
         None => notes,
     }
 }
 
-fn table_text(table: &Table, style: Style) -> String {
+fn table_text(answer: &Answer, table: &Table, style: Style) -> String {
     let (shown, rest) = table.rows.split_at(table.rows.len().min(MOST_ROWS + 1));
     let mut lines = style.columns(shown);
     if !rest.is_empty() {
-        lines.push(format!("and {}; `--format json` has all", counted(rest.len(), "more row")));
+        let which = if answer.unlisted.is_empty() { "all" } else { "those" };
+        lines.push(format!("and {}; `--format json` has {which}", counted(rest.len(), "more row")));
     }
     lines.join("\n")
 }

@@ -59,7 +59,8 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
     let all = count_cases(params, &Vec::new());
     let mut cells = answer.cases.iter().map(|case| cell(answer, case));
     let (tone, first) = cells.next().unwrap_or((Tone::Normal, String::new()));
-    let covered: BigUint = answer.cases.iter().map(|case| count_cases(params, &case.params)).sum();
+    let sizes: Vec<_> = answer.cases.iter().map(|case| count_cases(params, &case.params)).collect();
+    let covered: BigUint = sizes.iter().chain(answer.unlisted.iter().map(|(_, count)| count)).sum();
     if covered == all && cells.all(|(_, text)| text == first) {
         let silent = all == BigUint::from(1u8) || answer.kind == Some(QuestionKind::Judgement);
         return (tone, if silent { first } else { format!("{first} in all {all} cases") });
@@ -71,8 +72,9 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
         ("skipped", "skipped", Tone::Faint),
     ];
     let parts = kinds.into_iter().filter_map(|(name, word, tone)| {
-        let groups = answer.cases.iter().filter(|case| verdict_name(&case.verdict) == name);
-        let count: BigUint = groups.map(|case| count_cases(params, &case.params)).sum();
+        let groups = answer.cases.iter().zip(&sizes);
+        let groups = groups.filter(|(case, _)| verdict_name(&case.verdict) == name);
+        let count = groups.map(|(_, size)| size).sum::<BigUint>() + count_unlisted(answer, name);
         (count != BigUint::ZERO).then(|| (tone, format!("{word} in {count}")))
     });
     let (tones, parts): (Vec<_>, Vec<_>) = parts.unzip();
@@ -83,6 +85,12 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
         }
         None => (Tone::Normal, "depends on the case".to_owned()),
     }
+}
+
+/// How many of the cases in no listed group have the verdict of this name.
+pub(super) fn count_unlisted(answer: &Answer, name: &str) -> BigUint {
+    let named = answer.unlisted.iter().filter(|(verdict, _)| verdict_name(verdict) == name);
+    named.map(|(_, count)| count).sum()
 }
 
 /// One group's entry in a table.
@@ -137,7 +145,14 @@ pub(crate) fn notes(answer: &Answer) -> Vec<String> {
         [case] => format!("for {}: {note}", case_name(case)),
         _ => format!("for {} and {} more: {note}", case_name(cases[0]), cases.len() - 1),
     };
-    groups.into_iter().map(note).collect()
+    let unlisted: BigUint = answer.unlisted.iter().map(|(_, count)| count).sum();
+    let cut = (unlisted != BigUint::ZERO).then(|| {
+        format!(
+            "the cases fall into more than 65,536 groups, so the table leaves out {unlisted} cases: \
+             narrow them with `--set`"
+        )
+    });
+    cut.into_iter().chain(groups.into_iter().map(note)).collect()
 }
 
 /// What a group's trace is, with the question and the case that it shows.

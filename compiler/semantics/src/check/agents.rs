@@ -120,8 +120,8 @@ impl<'db> Checker<'db, '_> {
         let (db, text) = (self.db, &name.text);
         let mut problem =
             self.problem("E109", format!("`{text}` needs an agent"), name.loc, "of which agent?");
-        let agents = self.scope.all(self.layer).filter(|it| it.kind(db) == Kind::Agent);
-        let agents: Vec<_> = agents.take(4).collect();
+        let agents: Vec<_> =
+            self.directory().first(None, Kind::Agent).iter().take(4).copied().collect();
         let example = agents.first().map_or("agent".to_owned(), |&it| self.signature(it));
         problem = problem.help(format!("outside an agent, write `{example}.{text}`"));
         for agent in agents.iter().filter(|it| it.declared(db).parameters.is_empty()) {
@@ -195,7 +195,7 @@ impl<'db> Checker<'db, '_> {
                 ),
                 None => {
                     let owners = |it: Entity<'db>| matches!(it.kind(db), Kind::Agent | Kind::Type);
-                    self.unknown("agent", name, self.names(Namespace::General, owners))
+                    self.unknown("agent", name, self.names(name, Namespace::General, owners))
                 }
             });
             return Subject::Unknown;
@@ -273,12 +273,12 @@ impl<'db> Checker<'db, '_> {
             self.mean(name, Meaning::Value(of, index));
             return Type::Enum(of);
         }
-        let values = || of.values(self.db).names.iter().map(String::as_str);
+        let values = of.values(self.db).names.iter().map(String::as_str);
         let message = format!("`{}` has no value `{}`", owner.text, name.text);
         let problem = self
             .problem("E102", message, name.loc, "not declared")
-            .spelling(self.at(name.loc), &name.text, values())
-            .help(format!("the values are {}", listed(values(), "and")));
+            .spelling(self.at(name.loc), &name.text, self.value_names(name, of))
+            .help(format!("the values are {}", listed(values, "and")));
         self.report(problem)
     }
 
@@ -340,10 +340,11 @@ impl<'db> Checker<'db, '_> {
         } else if self.value_named(text).is_some_and(|it| it.kind(db) == Kind::Variable) {
             format!("`{text}` is the world's; what the agent sees of it is `{owner}.observed(..)`")
         } else {
-            let members = agent.into_iter().flat_map(|agent| agent.members(db));
-            let variables = members.filter(|it| it.kind(db) == Kind::Variable);
-            let mut candidates: Vec<&str> = variables.map(|it| it.name(db)).collect();
-            candidates.extend(self.names(Namespace::General, |it| it.declared(db).takes_self));
+            let is_variable = |it: Entity<'db>| it.kind(db) == Kind::Variable;
+            let variables = |agent| self.member_names(name, agent, Namespace::General, is_variable);
+            let mut candidates = agent.map(variables).unwrap_or_default();
+            candidates
+                .extend(self.names(name, Namespace::General, |it| it.declared(db).takes_self));
             candidates.extend(predicates.map(|it| it.name));
             let mut problem = self.unknown("name", name, candidates);
             problem.message = format!("`{owner}` has no variable or predicate `{text}`");
@@ -408,16 +409,16 @@ impl<'db> Checker<'db, '_> {
             return self.arguments(entity, arguments, loc);
         }
         self.skim(arguments);
-        let mut known = match agent {
-            Some(agent) => {
-                agent.members(db).filter(|it| it.kind(db) == kind).map(|it| it.name(db)).collect()
-            }
-            None => self.names(Namespace::Events, |_| true),
+        let known: Vec<_> =
+            self.directory().first(agent, kind).iter().map(|it| it.name(db)).collect();
+        let mut candidates = match agent {
+            Some(agent) => self.member_names(name, agent, kind.namespace(), |_| true),
+            None => self.names(name, Namespace::Events, |_| true),
         };
-        known.dedup();
+        candidates.extend(&known);
         let mut problem = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
             Some(other) => self.wrong_kind(name, other, kind.noun()),
-            None => self.unknown(kind.word(), name, known.clone()),
+            None => self.unknown(kind.word(), name, candidates),
         };
         if kind == Kind::Plan {
             let parameters = if arguments.is_empty() { "" } else { "(..)" };

@@ -50,7 +50,7 @@ impl<'db> Checker<'db, '_> {
         let problem = match self.anything_named(&name.text) {
             Some(other) => self.wrong_kind(name, other, "a def"),
             None => self.in_another_agent(name).unwrap_or_else(|| {
-                let mut candidates = self.names(Namespace::General, is_def);
+                let mut candidates = self.names(name, Namespace::General, is_def);
                 candidates.extend(BUILTINS.iter().filter(|it| it.is_callable()).map(|it| it.name));
                 self.unknown("function", name, candidates)
             }),

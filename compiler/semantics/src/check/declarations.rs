@@ -347,7 +347,9 @@ impl<'db> Checker<'db, '_> {
                 }
                 Some(other) if seen.called => self.wrong_kind(name, other, "a def"),
                 Some(other) => self.wrong_kind(name, other, "a variable or a def").help(HELP),
-                None => self.unknown("variable", name, self.names(Namespace::General, visible)),
+                None => {
+                    self.unknown("variable", name, self.names(name, Namespace::General, visible))
+                }
             };
             self.report(problem);
             return None;

@@ -7,8 +7,9 @@ use super::{Checker, Meaning};
 use crate::Builtin;
 use crate::access::UseKind;
 use crate::builtins::{BUILTINS, Description, Usage};
+use crate::directory::{Directory, directory};
 use crate::outline::{Entity, Enum, Kind, Namespace, Written, enums};
-use crate::problem::{Edit, Place, Problem, listed};
+use crate::problem::{Edit, MOST_LISTED, Place, Problem, listed};
 use crate::scope::{Layer, enum_values, module_declaring};
 use crate::types::Type;
 
@@ -51,20 +52,52 @@ impl<'db> Checker<'db, '_> {
             .or_else(|| self.scope.find(self.layer, Namespace::Questions, name).next())
     }
 
-    /// The names in scope that might have been meant.
+    pub(super) fn directory(&self) -> &'db Directory<'db> {
+        directory(self.db, self.specification)
+    }
+
+    fn seeks_spellings(&self) -> bool {
+        !self.inferring && self.out.problems.len() <= MOST_SUGGESTIONS
+    }
+
+    /// The names that might have been meant, among those that pass a test.
+    pub(super) fn near(&self, name: &Name, fits: impl Fn(&str) -> bool) -> Vec<&'db str> {
+        if !self.seeks_spellings() {
+            return Vec::new();
+        }
+        self.directory().near(&name.text).filter(|other| fits(other)).collect()
+    }
+
+    /// The names in scope that might have been meant, the agent's own first.
     pub(super) fn names(
         &self,
+        name: &Name,
         namespace: Namespace,
         fits: impl Fn(Entity<'db>) -> bool,
     ) -> Vec<&'db str> {
-        if self.inferring || self.out.problems.len() > MOST_SUGGESTIONS {
-            return Vec::new();
+        let own = self.agent.map(|agent| self.member_names(name, agent, namespace, &fits));
+        let is_global = |other: &str| self.scope.find(self.layer, namespace, other).any(&fits);
+        [own.unwrap_or_default(), self.near(name, is_global)].concat()
+    }
+
+    /// The names of an agent's members that might have been meant.
+    pub(super) fn member_names(
+        &self,
+        name: &Name,
+        agent: Entity<'db>,
+        namespace: Namespace,
+        fits: impl Fn(Entity<'db>) -> bool,
+    ) -> Vec<&'db str> {
+        self.near(name, |other| agent.member(self.db, namespace, other).is_some_and(&fits))
+    }
+
+    /// The values of an enum that might have been meant.
+    pub(super) fn value_names(&self, name: &Name, of: Enum<'db>) -> Vec<&'db str> {
+        let values = of.values(self.db);
+        if values.names.len() <= MOST_LISTED {
+            return values.names.iter().map(String::as_str).collect();
         }
-        let members = self.agent.into_iter().flat_map(|agent| agent.members(self.db));
-        (members.chain(self.scope.all(self.layer)))
-            .filter(|&entity| entity.kind(self.db).namespace() == namespace && fits(entity))
-            .map(|entity| entity.name(self.db))
-            .collect()
+        self.near(name, |other| values.positions.contains_key(other))
     }
 
     pub(super) fn unknown(&self, what: &str, name: &Name, candidates: Vec<&str>) -> Problem<'db> {
@@ -146,7 +179,7 @@ impl<'db> Checker<'db, '_> {
     pub(super) fn type_name(&mut self, name: &Name, sizes: Sizes) -> Type<'db> {
         let db = self.db;
         let Some((meaning, ty)) = self.named_type(self.layer, &name.text) else {
-            let mut types = self.names(Namespace::General, |it| it.kind(db) == Kind::Type);
+            let mut types = self.names(name, Namespace::General, |it| it.kind(db) == Kind::Type);
             types.extend(["bool", "int", "real", "time"]);
             return self.report(match self.value_named(&name.text) {
                 Some(other) => self.wrong_kind(name, other, "a type"),
@@ -303,6 +336,7 @@ impl<'db> Checker<'db, '_> {
 
     fn ambiguous(&self, name: &Name, candidates: &[Enum<'db>]) -> Problem<'db> {
         let (db, text) = (self.db, &name.text);
+        let candidates = &candidates[..candidates.len().min(MOST_LISTED + 1)];
         let shown: Vec<String> = candidates.iter().map(|&of| Type::Enum(of).show(db)).collect();
         let label = format!("a value of {}", listed(shown.iter().map(String::as_str), "and"));
         let mut problem =
@@ -331,16 +365,18 @@ impl<'db> Checker<'db, '_> {
                 .help(format!("write `{}`", builtin.signature()));
         }
         let expected = if let Type::Enum(of) = hint { &of.values(db).names[..] } else { &[] };
-        let mut candidates: Vec<&str> = expected.iter().map(String::as_str).collect();
-        if !self.inferring && self.out.problems.len() <= MOST_SUGGESTIONS {
+        let mut candidates =
+            if let Type::Enum(of) = hint { self.value_names(name, of) } else { Vec::new() };
+        if self.seeks_spellings() {
             if let Some(problem) = self.in_another_agent(name) {
                 return problem;
             }
             candidates.extend(self.hidden.iter().rev().map(|(name, _)| *name));
-            candidates.extend(self.names(Namespace::General, |it| {
+            candidates.extend(self.names(name, Namespace::General, |it| {
                 matches!(it.kind(db), Kind::Const | Kind::Param | Kind::Variable | Kind::Def)
             }));
-            candidates.extend(enum_values(db, self.specification).names(self.layer));
+            let values = enum_values(db, self.specification);
+            candidates.extend(self.near(name, |other| !values.find(self.layer, other).is_empty()));
             candidates
                 .extend(BUILTINS.iter().filter(|it| it.usage == Usage::Value).map(|it| it.name));
             candidates.extend(["true", "false"]);
@@ -356,9 +392,8 @@ impl<'db> Checker<'db, '_> {
     /// Explains a bare name that is a variable or a def inside an agent.
     pub(super) fn in_another_agent(&self, name: &Name) -> Option<Problem<'db>> {
         let (db, text) = (self.db, &name.text);
-        let mut agents = self.scope.all(self.layer).filter(|it| it.kind(db) == Kind::Agent);
-        let (agent, member) =
-            agents.find_map(|it| Some((it, it.member(db, Namespace::General, text)?)))?;
+        let member = self.directory().member_named(text).filter(|_| self.layer == Layer::User)?;
+        let agent = member.owner(db)?;
         let owner = agent.name(db);
         let problem = self
             .problem("E102", format!("unknown name `{text}`"), name.loc, "not in scope here")

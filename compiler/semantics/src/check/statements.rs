@@ -141,9 +141,11 @@ impl<'db> Checker<'db, '_> {
         if setting == Setting::Program {
             let problem = match self.anything_named(&name.text) {
                 Some(other) => self.wrong_kind(name, other, "a procedure"),
-                None => {
-                    self.unknown("procedure", name, self.names(Namespace::General, is_procedure))
-                }
+                None => self.unknown(
+                    "procedure",
+                    name,
+                    self.names(name, Namespace::General, is_procedure),
+                ),
             };
             self.report(problem);
         }
@@ -172,7 +174,7 @@ impl<'db> Checker<'db, '_> {
                 return self.type_of(variable);
             }
             (None, None) => {
-                self.unknown("variable", name, self.names(Namespace::General, is_variable))
+                self.unknown("variable", name, self.names(name, Namespace::General, is_variable))
             }
             (binding, other) => {
                 let (meaning, noun, place) = match (binding, other) {

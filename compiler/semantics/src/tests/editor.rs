@@ -113,6 +113,15 @@ fn after_a_dot() {
 }
 
 #[test]
+fn awake_is_offered_and_described_as_a_predicate() {
+    offers("check c: cat.$;", "awake");
+    offers("check c: $;", "-awake");
+    mouse_offers("program { if $ { } }", "awake");
+    let names = at_cursor("check c: cat.aw$ake;", |it, file, at| it.names_at(file, at));
+    assert!(names[0].1.doc.as_ref().unwrap().contains("interleaved"));
+}
+
+#[test]
 fn bound_names_have_their_scope() {
     mouse_offers("program { let a = 1; for b in Place { choose c in 0..1 where $ { } } }", "a b c");
     mouse_offers(

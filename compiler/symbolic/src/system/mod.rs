@@ -2,6 +2,7 @@
 
 mod choices;
 mod closure;
+mod groups;
 mod precondition;
 mod sets;
 mod steps;

@@ -37,6 +37,12 @@ impl System<'_> {
         self.cube(self.space.layout.literals(var, value).collect())
     }
 
+    /// Where these variables, which are distinct, have these values within their domains.
+    pub fn values(&self, values: &[(VarId, i64)]) -> Set {
+        let layout = &self.space.layout;
+        self.cube(values.iter().flat_map(|&(var, value)| layout.literals(var, value)).collect())
+    }
+
     /// The states that agree with this one on the system's variables. Spares are free.
     pub fn singleton(&self, state: &[i64]) -> Set {
         let layout = &self.space.layout;
