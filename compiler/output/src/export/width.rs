@@ -64,7 +64,11 @@ pub(super) fn culprits(
     let mut innermost: Vec<Option<ExprId>> = Vec::with_capacity(model.exprs.count());
     for id in (0..model.exprs.count() as u32).map(ExprId) {
         let mut found = None;
-        model.exprs[id].for_each_operand(|operand| found = found.or(innermost[operand.0 as usize]));
+        model.exprs[id].for_each_operand(|operand| {
+            // A large constant says less than the operation that it stands in.
+            let widen = |inner| if model.exprs.is_constant(inner) { id } else { inner };
+            found = found.or(innermost[operand.0 as usize].map(widen));
+        });
         innermost.push(found.or(is_too_large(id).then_some(id)));
     }
     let (mut exprs, mut spans) = (FxHashSet::default(), FxHashSet::default());
@@ -79,15 +83,9 @@ fn evaluated(model: &Model) -> Vec<(ExprId, Span)> {
     let latches = model.variables.iter().filter_map(|it| Some((it.next?, it.span)));
     let mut all: Vec<_> =
         model.events.iter().map(|it| (it.guard, it.span)).chain(latches).collect();
-    let blocks =
-        [&model.init, &model.event_checks, &model.every_tick, &model.obs, &model.tick_checks]
-            .into_iter()
-            .chain(model.actions.iter().map(|action| &action.effect))
-            .chain(model.events.iter().map(|event| &event.body))
-            .chain(model.agents.iter().map(|agent| &agent.decide));
     // A `let` has no place, and takes that of the next statement.
     let mut unplaced = Vec::new();
-    for block in blocks {
+    for block in model.blocks() {
         Statement::walk(block, &mut |statement| {
             statement.for_each_expr(|expr| unplaced.push(expr));
             let span = match statement {

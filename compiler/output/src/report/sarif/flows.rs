@@ -125,7 +125,11 @@ impl Members {
 fn lines_of(trace: &Trace, tick: &Tick, routines: &[Span]) -> Vec<Line> {
     let after =
         |words: &str, it: &Line| Line { text: format!("{words} {}", it.text), span: it.span };
-    let mut lines = Vec::from_iter(tick.blocked.iter().map(|it| after("a false guard stops", it)));
+    let mut lines = Vec::new();
+    for Deed { text, span, reasons } in tick.blocked.iter().chain(&tick.notes) {
+        add_causes(reasons, &mut lines);
+        lines.push(Line { text: text.clone(), span: *span });
+    }
     lines.extend(tick.event.iter().map(|it| after("event", it)));
     lines.extend(routines.iter().map(|&span| Line { text: "`every tick` runs".to_owned(), span }));
     lines.extend(tick.chances.iter().map(|it| after("chance takes", it)));
