@@ -49,12 +49,10 @@ fn verdicts_that_alternate_too_often_are_counted_and_not_listed() {
     let params: String = (0..40).map(|n| format!("param p{n}: bool;\n")).collect();
     let parity = (1..40).fold("p0".to_owned(), |all, n| format!("({all} != p{n})"));
     let outcome = check(&format!("{params}check odd: {parity};"), &[]);
-    assert_eq!((outcome.status, outcome.verdicts("odd")), (3, vec!["unknown".to_owned()]));
-    assert!(
-        outcome.stdout.contains("it fails in 549755813888 of the 1099511627776 cases"),
-        "{}",
-        outcome.stdout
-    );
+    // Half of the 2^40 cases have each verdict, and so do half of the 1,000 that are listed.
+    let rest = ((1u64 << 39) - 500).to_string();
+    assert_eq!(outcome.status, 1);
+    assert_eq!(outcome.result("odd")["unlisted"], json!({"holds": rest, "fails": rest}));
 }
 
 #[test]

@@ -153,14 +153,8 @@ fn placed(model: &Model, fault: &Line) -> String {
 }
 
 fn first_check(model: &Model) -> Option<Span> {
-    let blocks =
-        [&model.init, &model.event_checks, &model.every_tick, &model.obs, &model.tick_checks]
-            .into_iter()
-            .chain(model.actions.iter().map(|action| &action.effect))
-            .chain(model.events.iter().map(|event| &event.body))
-            .chain(model.agents.iter().map(|agent| &agent.decide));
     let mut first = None;
-    for block in blocks {
+    for block in model.blocks() {
         Statement::walk(block, &mut |statement| {
             if let Statement::Require(check) = statement {
                 first.get_or_insert(check.fault.span);
