@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use agentc_syntax::{Diagnostic, Fix, Outside, Severity, Span};
+use agentc_base::{Diagnostic, Fix, Outside, Span};
 use lsp_types::{
     CodeAction, CodeActionKind, DiagnosticRelatedInformation, DiagnosticSeverity, Location,
     NumberOrString, Position, PublishDiagnosticsParams, Range, TextEdit, Uri, WorkspaceEdit,
@@ -107,16 +107,14 @@ pub(crate) fn finding(
 
     let mut message = diagnostic.message.clone();
     diagnostic.help.iter().for_each(|help| message += &format!("\nhelp: {help}"));
-    let severity = match diagnostic.severity {
-        Severity::Error => DiagnosticSeverity::ERROR,
-        Severity::Warning => DiagnosticSeverity::WARNING,
-    };
+    let severity =
+        if diagnostic.is_error() { DiagnosticSeverity::ERROR } else { DiagnosticSeverity::WARNING };
     let is_only_fix = diagnostic.fixes.len() == 1;
     let fixes = diagnostic.fixes.iter().filter_map(|fix| quick_fix(fix, places));
     Some(Finding {
         diagnostic: lsp_types::Diagnostic {
             related_information: (!related.is_empty()).then_some(related),
-            ..plain(location.range, severity, &diagnostic.code, message)
+            ..plain(location.range, severity, diagnostic.code.as_str(), message)
         },
         uri: location.uri,
         actions: fixes.map(|fix| CodeAction { is_preferred: Some(is_only_fix), ..fix }).collect(),

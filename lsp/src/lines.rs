@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentc_syntax::TextRange;
+use agentc_base::TextRange;
 use lsp_types::{Position, Range};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use agentc_syntax::{FileId, Source, Sources, Span};
+use agentc_base::{FileId, Source, Sources, Span};
 use lsp_types::{Location, Uri};
 
 use crate::lines::Lines;

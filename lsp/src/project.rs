@@ -7,8 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use agentc_base::{Code, Diagnostic, FileId};
 use agentc_semantics::{Analysis, Reader, Root, Workspace};
-use agentc_syntax::{Diagnostic, FileId};
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
 
 use crate::lines::{Encoding, Lines};
@@ -175,7 +175,11 @@ impl Project {
         let unknown_names = |view: &View| {
             let is_here =
                 |it: &Diagnostic| it.labels.first().is_some_and(|it| it.span.file == view.file);
-            view.analysis.diagnostics().iter().filter(|it| it.code == "E102" && is_here(it)).count()
+            view.analysis
+                .diagnostics()
+                .iter()
+                .filter(|it| it.code == Code::Undeclared && is_here(it))
+                .count()
         };
         if unknown_names(&alone) == 0 {
             return Some(alone);

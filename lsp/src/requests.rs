@@ -2,9 +2,8 @@
 
 use std::time::Duration;
 
-use agentc_analysis::report::Answer;
-use agentc_output::report::FileReport;
-use agentc_output::worker::{Limits, Task};
+use agentc_report::worker::{Limits, Task};
+use agentc_report::{Answer, FileReport};
 use agentc_semantics::{Kind, Sort};
 use lsp_server::{ErrorCode, Request, RequestId};
 use lsp_types::{MessageType, Position, Range, Uri};

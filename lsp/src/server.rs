@@ -6,9 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use agentc_analysis::report::Update;
-use agentc_output::worker::{self, Verifier};
-use agentc_syntax::Diagnostic;
+use agentc_base::Diagnostic;
+use agentc_report::Update;
+use agentc_report::worker::{self, Verifier};
 use crossbeam_channel::{Receiver, at, never, select, unbounded};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use lsp_types::{

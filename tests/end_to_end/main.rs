@@ -3,6 +3,7 @@
 
 mod checks;
 mod cli;
+mod compatibility;
 mod editor;
 mod exports;
 mod formatting;
@@ -14,5 +15,6 @@ mod manual;
 mod plans;
 mod simulate;
 mod speed;
+mod structure;
 mod support;
 mod traces;

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use agentc_output::style::{Style, Tone, printable};
-use agentc_syntax::{Diagnostic, Sources};
+use agentc_base::{Code, Diagnostic, Sources};
+use agentc_render::style::{Style, Tone, printable};
 
 use crate::failure::Failure;
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
-static FIRST_CODE: OnceLock<String> = OnceLock::new();
+static FIRST_CODE: OnceLock<Code> = OnceLock::new();
 static PROGRESS_SHOWN: AtomicBool = AtomicBool::new(false);
 
 /// Writes results. A reader that has gone away, as `head` does, is no failure and changes no status.
@@ -60,9 +60,9 @@ pub fn note(text: &str) {
 
 pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
     if let Some(first) = diagnostics.first() {
-        FIRST_CODE.get_or_init(|| first.code.clone());
+        FIRST_CODE.get_or_init(|| first.code);
     }
-    note(&agentc_output::diagnostics::text(diagnostics, sources, style_of(&io::stderr())));
+    note(&agentc_render::diagnostics::text(diagnostics, sources, style_of(&io::stderr())));
 }
 
 /// Tells a person, but not a log, where to read more about the diagnostics that were shown.

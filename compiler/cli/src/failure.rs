@@ -3,8 +3,8 @@
 use std::io;
 use std::path::Path;
 
-use agentc_output::report::Status;
-use agentc_syntax::{Diagnostic, Sources};
+use agentc_base::{Code, Diagnostic, Sources};
+use agentc_report::Status;
 
 use crate::console;
 
@@ -17,12 +17,12 @@ pub struct Failure(Box<Diagnostic>);
 impl Failure {
     /// The arguments make no sense together.
     pub fn usage(message: impl Into<String>) -> Self {
-        Diagnostic::error("E900", message).into()
+        Diagnostic::new(Code::WrongCommand, message).into()
     }
 
     pub fn reading(path: &Path, error: &io::Error) -> Self {
         let message = format!("cannot read `{}`: {}", path.display(), describe(error));
-        Diagnostic::error("E901", message).into()
+        Diagnostic::new(Code::UnreadableFile, message).into()
     }
 
     pub fn writing(path: &Path, error: &io::Error) -> Self {
@@ -30,7 +30,11 @@ impl Failure {
     }
 
     pub fn writing_to(destination: &str, error: &io::Error) -> Self {
-        Diagnostic::error("E902", format!("cannot write {destination}: {}", describe(error))).into()
+        Diagnostic::new(
+            Code::UnwritableOutput,
+            format!("cannot write {destination}: {}", describe(error)),
+        )
+        .into()
     }
 
     pub fn help(self, text: impl Into<String>) -> Self {

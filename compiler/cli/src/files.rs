@@ -5,9 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use agentc_analysis::{Files, Readable};
+use agentc_base::{Code, Diagnostic, Files, Readable};
 use agentc_driver::Loader;
-use agentc_syntax::Diagnostic;
 use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
@@ -71,8 +70,8 @@ pub fn find_specifications(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     }
     if found.is_empty() {
         let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-        return Err(Diagnostic::error(
-            "E903",
+        return Err(Diagnostic::new(
+            Code::NoSpecification,
             format!("no `.agent` file in {}", names.join(" or ")),
         )
         .help("hidden files, and those that a `.gitignore` lists, are checked only if named")

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use agentc_output::report::{self, FileReport, SarifOptions, Status};
+use agentc_render::report::{self, SarifOptions};
+use agentc_report::{FileReport, Status};
 
 use crate::failure::Failure;
 use crate::options::WarningOptions;

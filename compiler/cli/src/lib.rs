@@ -13,7 +13,7 @@ mod worker;
 
 use std::process::ExitCode;
 
-use agentc_output::report::Status;
+use agentc_report::Status;
 use clap::Parser;
 
 /// A specification language and verifier for agents.

@@ -3,7 +3,7 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-use agentc_syntax::Diagnostic;
+use agentc_base::{Code, Diagnostic};
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
 /// 80% of the least of the machine's memory, the control group's limit and `ulimit`.
@@ -30,7 +30,8 @@ pub fn held_by(process: u32) -> Option<u64> {
 pub fn unmeasured(process: u32) -> Option<Diagnostic> {
     let message = "memory cannot be measured on this system, so the limit on it does nothing";
     held_by(process).is_none().then(|| {
-        Diagnostic::warning("W903", message).help("a limit on time still stops a run that grows")
+        Diagnostic::new(Code::MemoryUnmeasured, message)
+            .help("a limit on time still stops a run that grows")
     })
 }
 
@@ -102,7 +103,7 @@ mod tests {
     fn a_process_that_cannot_be_measured_is_warned_of() {
         let nobody = i32::MAX as u32;
         assert_eq!(resident(nobody), None);
-        assert_eq!(unmeasured(nobody).unwrap().code, "W903");
+        assert_eq!(unmeasured(nobody).unwrap().code, Code::MemoryUnmeasured);
         assert_eq!(unmeasured(std::process::id()), None);
     }
 

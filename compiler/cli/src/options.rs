@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
+use agentc_base::{Budget, Diagnostic};
 use agentc_driver::{Compilation, Request};
-use agentc_output::report::{Status, Warnings};
-use agentc_output::worker::Limits;
-use agentc_rules::{Budget, Settings};
-use agentc_syntax::Diagnostic;
+use agentc_lower::Settings;
+use agentc_report::worker::Limits;
+use agentc_report::{Status, Warnings};
 
 use crate::files::Disk;
 use crate::{console, worker};

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor};
 use std::path::{Component, Path, PathBuf};
 
-use agentc_analysis::report::Update;
-use agentc_analysis::{Context, Files, Options, Readable};
-use agentc_rules::{Budget, Model, Real, Settings};
+use agentc_base::{Budget, Diagnostic, Files, Readable, Sources};
+use agentc_lower::Settings;
+use agentc_report::{Options, Update};
+use agentc_rules::{Model, Real};
 use agentc_semantics::{Extra, Program, Workspace};
 use agentc_syntax::ast::ItemKind;
-use agentc_syntax::{Diagnostic, Sources};
+use agentc_verify::Context;
 
 use crate::read::TextReader;
 
@@ -59,7 +60,7 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
         _ => Vec::new(),
     };
     let model = program.as_ref().and_then(|program| {
-        let (mut model, more) = agentc_rules::lower(program, &settings);
+        let (mut model, more) = agentc_lower::lower(program, &settings);
         diagnostics.extend(more);
         if settings.only.is_empty() && !request.settings.only.is_empty() {
             model.iter_mut().for_each(|model| model.questions.clear());
@@ -107,10 +108,10 @@ impl Compilation {
         let (Some(model), Some(program)) = (&self.model, &self.program) else { return };
         let relower = |consts: &[(String, Real)]| {
             let settings = Settings { counterfactual: consts.to_vec(), ..self.settings.clone() };
-            let (model, diagnostics) = agentc_rules::lower(program, &settings);
+            let (model, diagnostics) = agentc_lower::lower(program, &settings);
             model.ok_or(diagnostics)
         };
-        agentc_analysis::checks::answer_all(
+        agentc_verify::checks::answer_all(
             &Context { model, options, budget, files, relower: &relower },
             send,
         );

@@ -205,7 +205,7 @@ pub fn apply_unary(operator: Unary, a: &Real) -> Real {
 }
 
 /// The most bits that a number may have. Without a limit, a few nested powers would fill any memory.
-pub(crate) const NUMBER_BITS: u64 = 1 << 16;
+pub const NUMBER_BITS: u64 = 1 << 16;
 
 /// `None` where the power is not a real number, or is too large. It is rounded to a double, which
 /// may be 0, if the exponent is a fraction or the exact value has too many digits.

@@ -1,7 +1,7 @@
 //! Runs the rules one phase at a time. It is plain rather than fast: the engines are tested against
 //! it, and every trace is replayed through it.
 
-use agentc_syntax::Span;
+use agentc_base::Span;
 use num_traits::Signed;
 
 use crate::evaluate::Number;

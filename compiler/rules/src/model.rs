@@ -13,7 +13,7 @@
 
 use std::sync::Arc;
 
-use agentc_syntax::{Sources, Span};
+use agentc_base::{Code, Diagnostic, Sources, Span};
 
 use crate::{ExprId, Exprs, LogMapping, Part, Question, Sort};
 
@@ -548,5 +548,14 @@ impl Statement {
             }
             Statement::Any { .. } | Statement::Note(_) => {}
         }
+    }
+}
+
+impl Fault {
+    /// The warning for a check of [`FaultKind::DefArgument`] that can fail.
+    pub fn as_warning(&self) -> Diagnostic {
+        Diagnostic::new(Code::ArgumentOutOfRange, &self.message)
+            .label(self.span, "the def gets this value as it is")
+            .help("widen the parameter's type, or guard the use with `and`, `->` or `if`")
     }
 }

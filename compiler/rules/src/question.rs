@@ -1,6 +1,6 @@
 //! Questions, in the terms of the rules. Past statements are already expressions over latches.
 
-use agentc_syntax::Span;
+use agentc_base::Span;
 
 use crate::{ActionId, AgentId, Check, ExprId, LocalId, Real, VarId};
 
@@ -108,7 +108,7 @@ pub enum Temporal {
     Until(Formula, Formula),
 }
 
-pub use agentc_syntax::ast::Path;
+pub use agentc_base::Path;
 
 impl Formula {
     pub fn state(expr: ExprId) -> Self {
@@ -289,7 +289,7 @@ pub struct MappedColumn {
     pub target: ColumnTarget,
     /// How many ticks after its row the model has the value.
     pub shift: i64,
-    pub codes: Vec<(String, Code)>,
+    pub codes: Vec<(String, CellMeaning)>,
     pub span: Span,
 }
 
@@ -303,7 +303,7 @@ pub enum ColumnTarget {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Code {
+pub enum CellMeaning {
     Value(i64),
     Action(ActionId),
     Nothing,

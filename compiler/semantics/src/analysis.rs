@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use agentc_base::{Code, Diagnostic, FileId, Source, Sources, Span};
 use agentc_syntax::ast::{self, ItemKind, MemberKind};
-use agentc_syntax::{Diagnostic, FileId, Source, Sources, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::access::trespasses;
@@ -59,7 +59,7 @@ impl<'db> Analysis<'db> {
         if diagnostics.is_empty() && layout.items.is_empty() {
             let start = Span { file: self.root(), ..Span::default() };
             let help = "declare a `world` or an `agent`; `agentc new` makes a starter project";
-            let empty = Diagnostic::error("E114", "the specification is empty");
+            let empty = Diagnostic::new(Code::EmptySpecification, "the specification is empty");
             return vec![empty.label(start, "no declarations").help(help)];
         }
         let sources = self.sources();

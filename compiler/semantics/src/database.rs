@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use agentc_base::{Diagnostic, FileId, Span, TextRange};
+use agentc_syntax::MAX_SOURCE_BYTES;
 use agentc_syntax::ast::{self, ItemKind, Loc};
-use agentc_syntax::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span, TextRange};
 
 use crate::outline;
 use crate::pieces::pieces;

@@ -1,6 +1,6 @@
 //! The order of a specification's declarations, with each file where it is first imported.
 
-use agentc_syntax::FileId;
+use agentc_base::{Code, FileId};
 use rustc_hash::FxHashSet;
 
 use crate::database::{Db, Import, Item, Specification, contents};
@@ -39,9 +39,12 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, specification: Specification) -> Layo
                 let cycle = open[start..].iter().map(|(id, _)| id).chain([id]);
                 let cycle = cycle.map(path).collect::<Vec<_>>().join(" -> ");
                 layout.problems.push(
-                    Problem::new("E101", format!("these files import each other: {cycle}"))
-                        .label(place, "this import closes the cycle")
-                        .help("remove it: the files of a specification share all their names"),
+                    Problem::new(
+                        Code::ImportCycle,
+                        format!("these files import each other: {cycle}"),
+                    )
+                    .label(place, "this import closes the cycle")
+                    .help("remove it: the files of a specification share all their names"),
                 );
             }
             Some(Err(reason)) => {
@@ -56,12 +59,14 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, specification: Specification) -> Layo
 
 fn unreadable<'db>(import: &Import, reason: &str, place: Place<'db>) -> Problem<'db> {
     match import {
-        Import::File(path) => Problem::new("E100", format!("cannot read `{path}`: {reason}"))
-            .label(place, "imported here")
-            .help("a path is relative to the file that imports it"),
+        Import::File(path) => {
+            Problem::new(Code::UnreadableSource, format!("cannot read `{path}`: {reason}"))
+                .label(place, "imported here")
+                .help("a path is relative to the file that imports it")
+        }
         Import::Library(name) => {
             let modules: Vec<&str> = agentc_stdlib::MODULES.iter().map(|(name, _)| *name).collect();
-            Problem::new("E102", format!("unknown module `{name}`"))
+            Problem::new(Code::Undeclared, format!("unknown module `{name}`"))
                 .label(place, "not in the standard library")
                 .spelling(place, name, modules.iter().copied())
                 .help(format!("the modules are {}", modules.join(", ")))

@@ -1,14 +1,14 @@
 //! Diagnostics without positions, so that moving a declaration does not check it again.
 
+use agentc_base::{Code, Diagnostic, Sources, Span, TextRange, likely_spelling};
 use agentc_syntax::ast::{ItemKind, Loc};
-use agentc_syntax::{Diagnostic, Sources, Span, TextRange, likely_spelling};
 
 use crate::database::{Db, Item};
 use crate::outline::Entity;
 
 #[derive(Clone, Debug, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Problem<'db> {
-    pub code: &'static str,
+    pub code: Code,
     pub message: String,
     pub labels: Vec<(Place<'db>, String)>,
     pub help: Vec<String>,
@@ -38,13 +38,13 @@ pub(crate) enum Edit {
 }
 
 impl<'db> Problem<'db> {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
         let (labels, help, fixes) = Default::default();
         Self { code, message: message.into(), labels, help, fixes, missing: None }
     }
 
     pub fn duplicate(name: &str, again: Place<'db>, first: Place<'db>) -> Self {
-        Self::new("E103", format!("`{name}` is declared twice"))
+        Self::new(Code::DeclaredTwice, format!("`{name}` is declared twice"))
             .label(again, "declared again here")
             .label(first, "first declared here")
             .help("rename or remove one of them")
@@ -92,7 +92,7 @@ impl<'db> Problem<'db> {
     }
 
     pub fn diagnostic(&self, db: &'db dyn Db, sources: &Sources) -> Diagnostic {
-        let mut diagnostic = Diagnostic::error(self.code, &self.message);
+        let mut diagnostic = Diagnostic::new(self.code, &self.message);
         diagnostic.help.clone_from(&self.help);
         for (place, text) in &self.labels {
             diagnostic = diagnostic.label(place.span(db, sources), text);

@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
+use agentc_base::{FileId, Sources, Span};
 use agentc_syntax::ast::{Declaration, ExprId, Loc};
-use agentc_syntax::{FileId, Sources, Span};
 use rustc_hash::FxHashMap;
 
 /// A specification without errors, with everything that it imports.

@@ -1,5 +1,6 @@
 //! Cycles among defs, procedures, consts, types and the guards of events.
 
+use agentc_base::Code;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
@@ -51,7 +52,7 @@ fn describe<'db>(db: &'db dyn Db, cycle: &[Entity<'db>]) -> Problem<'db> {
     names.extend((cycle.len() > MOST).then_some(".."));
     names.push(first);
     let message = format!("`{first}` is defined in terms of itself: {}", names.join(" -> "));
-    let mut problem = Problem::new("E108", message).help(
+    let mut problem = Problem::new(Code::SelfReference, message).help(
         "definitions are expanded where they are used, so none may recurse; \
          a quantifier or a `for` loop can often take its place",
     );

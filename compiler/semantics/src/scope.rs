@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::sync::LazyLock;
 
-use agentc_syntax::FileId;
+use agentc_base::FileId;
 use rustc_hash::FxHashMap;
 
 use crate::database::{Db, Specification};

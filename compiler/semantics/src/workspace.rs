@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use agentc_syntax::{Diagnostic, FileId};
+use agentc_base::{Code, Diagnostic, FileId};
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
@@ -48,7 +48,7 @@ impl Workspace {
     pub fn load(&mut self, reader: &dyn Reader, path: &Path) -> Result<Root, Box<Diagnostic>> {
         let shown = path.display().to_string();
         let text = reader.read(path).map_err(|reason| {
-            Diagnostic::error("E100", format!("cannot read `{shown}`: {reason}"))
+            Diagnostic::new(Code::UnreadableSource, format!("cannot read `{shown}`: {reason}"))
                 .outside(&shown, 1, 1)
         })?;
         let root = self.store(Origin::Path(reader.identity(path)), text);

@@ -7,7 +7,9 @@
 
 use std::sync::Arc;
 
-use crate::TextRange;
+use agentc_base::TextRange;
+
+pub use agentc_base::Path;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct File {
@@ -481,16 +483,4 @@ pub enum CtlOperator {
     Eg,
     Ef,
     Ex,
-}
-
-/// The program of a phase modality.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Path {
-    Obs,
-    Inf,
-    Act,
-    Any,
-    Sequence(Vec<Path>),
-    Either(Vec<Path>),
-    Repeat(Box<Path>),
 }

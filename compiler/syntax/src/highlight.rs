@@ -1,6 +1,7 @@
 //! A coarse view of the tokens, for editors.
 
-use crate::TextRange;
+use agentc_base::TextRange;
+
 use crate::lexer::{Kind, lex};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,7 @@
 //! Text to tokens.
 
+use agentc_base::TextRange;
 use logos::Logos;
-
-use crate::TextRange;
 
 /// The tokens of a text, with its comments apart.
 pub(crate) struct Lexed {

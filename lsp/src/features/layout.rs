@@ -1,6 +1,7 @@
 //! Folding and formatting.
 
-use agentc_syntax::{TextRange, TokenKind, tokens};
+use agentc_base::TextRange;
+use agentc_syntax::{TokenKind, tokens};
 use lsp_types::{FoldingRange, FoldingRangeKind, TextEdit};
 
 use super::Subject;

@@ -9,8 +9,8 @@ pub(crate) mod tokens;
 
 use std::path::Path;
 
+use agentc_base::{FileId, Sources};
 use agentc_semantics::Analysis;
-use agentc_syntax::{FileId, Sources};
 
 use crate::client::Client;
 use crate::lines::Lines;

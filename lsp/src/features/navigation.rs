@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use agentc_base::{Sources, Span};
 use agentc_semantics::{Kind, Occurrence, Sort};
-use agentc_syntax::{Sources, Span};
 use lsp_types::{DocumentHighlight, Location};
 
 use super::Subject;

@@ -7,8 +7,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use agentc_base::{Sources, Span, TextRange};
 use agentc_semantics::{Analysis, Occurrence, Reader, Workspace};
-use agentc_syntax::{Sources, Span, TextRange, is_name};
+use agentc_syntax::is_name;
 use lsp_types::{Location, Range, TextEdit, WorkspaceEdit};
 
 use super::Subject;
@@ -72,7 +73,7 @@ impl Renaming<'_> {
         let (old_sources, old_errors) = (before.sources(), before.diagnostics());
         if let Some(label) = old_errors
             .iter()
-            .filter(|it| it.code.starts_with("E0"))
+            .filter(|it| it.code.is_about_syntax())
             .find_map(|it| it.labels.first())
         {
             let place = place(&old_sources, label.span);
@@ -83,7 +84,7 @@ impl Renaming<'_> {
         let after = workspace.analysis(loaded);
         let errors = after.diagnostics();
         if errors.len() > old_errors.len() {
-            let is_new = |it: &&agentc_syntax::Diagnostic| {
+            let is_new = |it: &&agentc_base::Diagnostic| {
                 old_errors.iter().all(|old| old.message != it.message)
             };
             let message = &errors.iter().find(is_new).unwrap_or(&errors[0]).message;

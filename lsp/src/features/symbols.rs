@@ -1,7 +1,7 @@
 //! The outline of a file, and the search by name across files.
 
+use agentc_base::{FileId, Span};
 use agentc_semantics::{Analysis, Heading, Kind, Sort};
-use agentc_syntax::{FileId, Span};
 use lsp_types::SymbolKind;
 use serde_json::{Value, json};
 

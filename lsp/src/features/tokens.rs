@@ -1,7 +1,8 @@
 //! Semantic tokens.
 
+use agentc_base::TextRange;
 use agentc_semantics::{Kind, Occurrence, Sort};
-use agentc_syntax::{TextRange, TokenKind, tokens};
+use agentc_syntax::{TokenKind, tokens};
 use lsp_types::{Position, SemanticToken, SemanticTokens};
 use serde_json::{Value, json};
 

@@ -5,11 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::thread;
 
-use agentc_analysis::report::Update;
-use agentc_output::report::FileReport;
-use agentc_output::worker::{Job, Limits, Message, Task, Verifier};
-use agentc_rules::{Budget, Stop};
-use agentc_syntax::Sources;
+use agentc_base::{Budget, Sources, Stop};
+use agentc_report::worker::{Job, Limits, Message, Task, Verifier};
+use agentc_report::{FileReport, Update};
 use crossbeam_channel::Sender;
 
 use crate::places::is_library;

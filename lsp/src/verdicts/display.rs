@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use agentc_analysis::report::{Answer, Verdict};
-use agentc_output::report::{FileReport, Status, headline, kind_name};
-use agentc_output::style::Style;
+use agentc_base::Code;
+use agentc_render::report::{headline, kind_name};
+use agentc_render::style::Style;
+use agentc_report::{Answer, FileReport, Status, Verdict};
 use agentc_rules::QuestionKind;
 use agentc_semantics::QuestionName;
 use lsp_types::{
@@ -119,8 +120,11 @@ impl<'a> Display<'a> {
         for report in self.version.reports() {
             let places = Places::new(self.project, &report.sources);
             // That a limit stopped the run is told by the lenses.
-            let wanted =
-                report.diagnostics.iter().filter(|it| it.code != "W900").take(MOST_DIAGNOSTICS);
+            let wanted = report
+                .diagnostics
+                .iter()
+                .filter(|it| it.code != Code::StoppedEarly)
+                .take(MOST_DIAGNOSTICS);
             findings.extend(wanted.filter_map(|it| finding(it, self.root, self.project, &places)));
         }
         if let Some((report, faults)) = self.version.faults() {
@@ -180,7 +184,7 @@ impl<'a> Display<'a> {
             Some(_) => alone.answers = [(0, answer.clone())].into(),
             None => alone.faults = Some(answer.clone()),
         }
-        let text = agentc_output::report::text(&alone, Style::Plain);
+        let text = agentc_render::report::text(&alone, Style::Plain);
         let name: String = heading(answer).replace(' ', "-").chars().take(50).collect();
         self.project.scratch.write(&self.root.join(&answer.name), &format!("{name}.txt"), &text)
     }
@@ -193,7 +197,7 @@ impl<'a> Display<'a> {
                 std::sync::Arc::make_mut(source).path = path.display().to_string();
             }
         }
-        agentc_output::html::answer(&frame, answer)
+        agentc_render::html::answer(&frame, answer)
     }
 }
 

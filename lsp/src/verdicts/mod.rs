@@ -11,11 +11,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use agentc_analysis::report::{Answer, Verdict};
-use agentc_output::report::FileReport;
-use agentc_output::worker::{Job, Limits, Task};
+use agentc_base::Sources;
+use agentc_report::worker::{Job, Limits, Task};
+use agentc_report::{Answer, FileReport, Verdict};
 use agentc_semantics::Analysis;
-use agentc_syntax::Sources;
 
 use crate::project::View;
 use crate::settings::Settings;

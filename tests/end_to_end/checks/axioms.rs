@@ -1,7 +1,6 @@
 //! Alechina and Logan's axioms for OBA hold in every generated model, in every phase.
 
-use agentc_analysis::Engine;
-use agentc_analysis::report::Verdict;
+use agentc_report::{Engine, Verdict};
 
 use super::harness::Subject;
 use super::specification::Specification;

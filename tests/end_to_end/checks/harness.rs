@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use agentc_analysis::report::{Answer, Case, CaseAnswer, Update, Value};
-use agentc_analysis::{Engine, Options};
+use agentc_base::{Budget, Diagnostic};
 use agentc_driver::{Compilation, MemoryLoader, Request, compile_text};
-use agentc_rules::{Body, Budget, ExprId, Formula, Model};
-use agentc_syntax::Diagnostic;
+use agentc_report::{Answer, Case, CaseAnswer, Engine, Options, Update, Value};
+use agentc_rules::{Body, ExprId, Formula, Model};
 
 use super::explicit::{Exploration, explore};
 use super::specification::Specification;
@@ -95,7 +94,7 @@ impl Findings {
     }
 
     pub fn has(&self, code: &str) -> bool {
-        self.diagnostics.iter().any(|diagnostic| diagnostic.code == code)
+        self.diagnostics.iter().any(|diagnostic| diagnostic.code.as_str() == code)
     }
 }
 

@@ -1,8 +1,7 @@
 //! Both engines against explicit search, on generated specifications.
 
-use agentc_analysis::Engine;
-use agentc_analysis::report::{CaseAnswer, Verdict};
-use agentc_analysis::trace::Trace;
+use agentc_report::trace::Trace;
+use agentc_report::{CaseAnswer, Engine, Verdict};
 
 use super::explicit::{Explicit, Exploration, connect, fixpoint, is_linear};
 use super::graph::{States, not};

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use agentc_analysis::Engine;
-use agentc_analysis::judgement::{JudgementReport, Standing};
-use agentc_analysis::report::Detail;
+use agentc_report::judgement::{JudgementReport, Standing};
+use agentc_report::{Detail, Engine};
 
 use crate::checks::explicit::{Explicit, Exploration};
 use crate::checks::graph::{States, and, not};

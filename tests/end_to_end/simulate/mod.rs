@@ -3,11 +3,11 @@
 #[cfg(target_os = "linux")]
 mod interactive;
 
-use agentc_analysis::simulate::{Dice, Simulation};
-use agentc_analysis::trace::Reasons;
+use agentc_base::Budget;
+use agentc_bdd::{Engine, Scope, Space, Step, System};
 use agentc_driver::{Request, compile_text};
-use agentc_rules::Budget;
-use agentc_symbolic::{Engine, Scope, Space, Step, System};
+use agentc_verify::simulate::{Dice, Simulation};
+use agentc_verify::trace::Reasons;
 
 use crate::checks::specification::Specification;
 use crate::cli::{assert_contains, assert_status};

@@ -1,8 +1,8 @@
 //! Any text becomes executable rules or gets an error, never both and never neither.
 #![no_main]
 
+use agentc_base::Diagnostic;
 use agentc_driver::{Request, compile_text};
-use agentc_syntax::Diagnostic;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let compilation = compile_text(text, &Request::default());

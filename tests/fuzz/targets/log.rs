@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use agentc_analysis::log::Log;
 use agentc_driver::{MemoryLoader, Request, compile_text};
+use agentc_logs::Log;
 use agentc_rules::Model;
 
 /// A gap in `tick` stands for any number of rows.

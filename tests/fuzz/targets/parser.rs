@@ -1,7 +1,8 @@
 //! Any text gets a tree or errors that point into it, and formatting changes only white space.
 #![no_main]
 
-use agentc_syntax::{FileId, TextRange, format, parse, parse_formula, tokens};
+use agentc_base::{FileId, TextRange};
+use agentc_syntax::{format, parse, parse_formula, tokens};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let file = FileId::default();

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use agentc_output::export;
-use agentc_output::report::{FileReport, Status};
+use agentc_report::{FileReport, Status};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
@@ -59,10 +58,10 @@ pub fn run(args: &Args) -> Outcome {
     report.diagnostics = compilation.diagnostics.clone();
     let translation = compilation.model.as_ref().zip(args.emit).and_then(|(model, form)| {
         let (text, diagnostics) = match form {
-            Form::Rules => export::rules(model),
-            Form::Smv => export::smv(model),
-            Form::Prism => export::prism(model),
-            Form::Dot => export::dot(model),
+            Form::Rules => agentc_formats::rules(model),
+            Form::Smv => agentc_formats::smv(model),
+            Form::Prism => agentc_formats::prism(model),
+            Form::Dot => agentc_formats::dot(model),
         };
         report.diagnostics.extend(diagnostics);
         text

@@ -1,7 +1,7 @@
 //! `agentc explain`
 
-use agentc_output::report::Status;
-use agentc_output::style::Tone;
+use agentc_render::style::Tone;
+use agentc_report::Status;
 
 use crate::failure::{Failure, Outcome};
 use crate::{console, explanations};

@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use agentc_base::{FileId, Source, Sources};
 use agentc_driver::read_source;
-use agentc_output::report::Status;
-use agentc_output::style::printable;
-use agentc_syntax::{FileId, Source, Sources};
+use agentc_render::style::printable;
+use agentc_report::Status;
 
 use crate::failure::{Failure, Outcome};
 use crate::{console, files};

@@ -1,7 +1,7 @@
 //! `agentc lsp`
 
 use agentc_lsp::Ending;
-use agentc_output::report::Status;
+use agentc_report::Status;
 
 use crate::failure::Outcome;
 use crate::{threads, worker};

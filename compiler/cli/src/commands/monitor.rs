@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use agentc_analysis::monitor::{Unknowns, monitor};
-use agentc_output::monitor::{self as output, Monitoring};
+use agentc_monitor::{Unknowns, monitor};
+use agentc_render::monitor::{self as output, Monitoring};
 
 use crate::failure::Outcome;
 use crate::files::Disk;
@@ -63,6 +63,7 @@ pub fn run(args: &Args) -> Outcome {
     let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
     let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
     let monitoring = Monitoring {
+        unjudged: compilation.model.as_ref().map(agentc_monitor::unjudged).unwrap_or_default(),
         path: args.file.display().to_string(),
         sources,
         diagnostics: &compilation.diagnostics,
@@ -77,7 +78,7 @@ pub fn run(args: &Args) -> Outcome {
         Format::Junit => output::junit(&monitoring),
     })?;
     if let Some(report) = &args.report {
-        files::write(report, agentc_output::html::monitoring(&monitoring))?;
+        files::write(report, agentc_render::html::monitoring(&monitoring))?;
     }
     let of_logs = monitoring.logs.iter().flat_map(|log| &log.diagnostics);
     Ok(args.warnings.status(monitoring.status(), compilation.diagnostics.iter().chain(of_logs)))

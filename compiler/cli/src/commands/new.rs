@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use agentc_output::report::Status;
-use agentc_output::style::printable;
-use agentc_syntax::Diagnostic;
+use agentc_base::{Code, Diagnostic};
+use agentc_render::style::printable;
+use agentc_report::Status;
 
 use crate::failure::Outcome;
 use crate::{console, files};
@@ -31,7 +31,9 @@ pub fn run(args: &Args) -> Outcome {
     let specification = args.folder.join(SPECIFICATION);
     if specification.symlink_metadata().is_ok() {
         let message = format!("`{}` already exists", specification.display());
-        return Err(Diagnostic::error("E904", message).help("choose another folder").into());
+        return Err(Diagnostic::new(Code::WouldOverwrite, message)
+            .help("choose another folder")
+            .into());
     }
     let create = |name: &str, text: &str| {
         let path = args.folder.join(name);

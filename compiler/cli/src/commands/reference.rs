@@ -2,7 +2,7 @@
 
 use std::io;
 
-use agentc_output::report::Status;
+use agentc_report::Status;
 use clap::CommandFactory;
 use clap_mangen::Man;
 

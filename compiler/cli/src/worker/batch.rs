@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use agentc_output::report::FileReport;
-use agentc_output::worker::Job;
+use agentc_report::FileReport;
+use agentc_report::worker::Job;
 
 use super::{Watch, supervise};
 use crate::failure::Failure;

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::process::exit;
 use std::sync::Arc;
 
+use agentc_base::Budget;
 use agentc_driver::{Compilation, Request};
-use agentc_output::export;
-use agentc_output::report::Outline;
-use agentc_output::worker::{Job, Message, Task};
-use agentc_rules::{Budget, Question, QuestionKind};
+use agentc_report::Outline;
+use agentc_report::worker::{Job, Message, Task};
+use agentc_rules::{Question, QuestionKind};
 use signal_hook::consts::SIGINT;
 
 use crate::failure::{Failure, Outcome};
@@ -57,11 +57,11 @@ fn verify(job: Job, budget: &Budget) -> ! {
             None
         }
         Task::Compile => None,
-        Task::Rules => export::rules(model).0,
+        Task::Rules => agentc_formats::rules(model).0,
         Task::BehaviourRules { path, name } => {
             let mut spans = model.behaviours.iter().map(|behaviour| behaviour.span);
             let span = spans.find(|&it| it.range == name && model.sources.path(it) == path);
-            span.map(|span| export::behaviour_rules(model, span))
+            span.map(|span| agentc_formats::behaviour_rules(model, span))
         }
     });
     rules.into_iter().for_each(|text| send(&Message::Rules(text)));

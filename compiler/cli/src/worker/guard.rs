@@ -6,10 +6,9 @@ use std::sync::atomic::AtomicBool;
 use std::thread::{self, sleep};
 use std::time::Duration;
 
-use agentc_output::report::Status;
-use agentc_output::worker::Limits;
-use agentc_rules::{Budget, Stop};
-use agentc_syntax::Sources;
+use agentc_base::{Budget, Sources, Stop};
+use agentc_report::Status;
+use agentc_report::worker::Limits;
 use signal_hook::consts::SIGABRT;
 
 use super::{POLL, Watch};

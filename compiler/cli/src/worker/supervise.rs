@@ -7,10 +7,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use agentc_output::report::FileReport;
-use agentc_output::worker::{Job, Message};
-use agentc_rules::Stop;
-use agentc_syntax::Diagnostic;
+use agentc_base::{Code, Diagnostic, Stop};
+use agentc_report::FileReport;
+use agentc_report::worker::{Job, Message};
 
 use super::{POLL, Watch};
 
@@ -39,14 +38,16 @@ pub fn supervise(job: &Job, watch: &Watch, changed: &mut dyn FnMut(&FileReport))
         Ending::Stopped(why) => {
             if report.outline.is_none() && !report.has_errors() {
                 let message = format!("`{}` was not checked: {why}", report.path);
-                report.diagnostics.push(Diagnostic::warning("W900", message));
+                report.diagnostics.push(Diagnostic::new(Code::StoppedEarly, message));
             }
             Some(why.to_string())
         }
         Ending::Crashed(cause) => {
             let message = format!("the verification of `{}` ended unexpectedly", report.path);
             let advice = "the verdicts found before that stand, and the rest are unknown";
-            report.diagnostics.push(Diagnostic::warning("W901", message).help(cause).help(advice));
+            report
+                .diagnostics
+                .push(Diagnostic::new(Code::WorkerDied, message).help(cause).help(advice));
             Some("the verification ended unexpectedly".to_owned())
         }
     };

@@ -5,9 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Instant;
 
-use agentc_output::worker::Limits;
-use agentc_rules::{Budget, Stop};
-use agentc_syntax::Diagnostic;
+use agentc_base::{Budget, Diagnostic, Stop};
+use agentc_report::worker::Limits;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 

@@ -1,5 +1,7 @@
 //! The wording of offences.
 
+use agentc_base::Code;
+
 use super::{Judge, Offence, Role, Use, UseKind};
 use crate::outline::{Entity, Kind};
 use crate::problem::{Edit, Place, Problem};
@@ -22,19 +24,22 @@ impl<'db> Judge<'db> {
                 let message = format!("`{agent}` cannot write the world's variable `{name}`");
                 let help = "an agent changes the world only by its actions: \
                             move this into an `action`, and `do` that";
-                (Problem::new("E111", message).help(help), "assigned here")
+                (Problem::new(Code::NotWritable, message).help(help), "assigned here")
             }
             UseKind::Write(variable) => {
                 let name = variable.name(db);
                 let message = format!("an action cannot write the agent's variable `{name}`");
                 let help = "an action's body is its effect on the world; \
                             assign the agent's variables in its `program` or a plan";
-                (Problem::new("E111", message).help(help), "assigned here")
+                (Problem::new(Code::NotWritable, message).help(help), "assigned here")
             }
             UseKind::Do => {
                 let help = "`do` belongs in the agent's `program`, a plan or a behaviour; \
                             to share an effect between actions, use a procedure";
-                (Problem::new("E109", "an action cannot `do` another").help(help), "done here")
+                (
+                    Problem::new(Code::WrongBlock, "an action cannot `do` another").help(help),
+                    "done here",
+                )
             }
             UseKind::Agent(Some(other)) if role == Role::Mind => {
                 let message = match other.name(db) {
@@ -43,23 +48,26 @@ impl<'db> Judge<'db> {
                 };
                 let help = "agents share only the world: have an action write a world variable, \
                             and add a `sees` for it";
-                (Problem::new("E110", message).help(help), "another agent")
+                (Problem::new(Code::UnseenRead, message).help(help), "another agent")
             }
             UseKind::Agent(_) => {
                 let message = "`sees`, `init` and an action's guard read only the world";
                 let help = "test the agent's own state where it decides, or keep it in the world";
-                (Problem::new("E113", message).help(help), "this belongs to an agent")
+                (
+                    Problem::new(Code::WorldReadsAgent, message).help(help),
+                    "this belongs to an agent",
+                )
             }
             UseKind::Enabled(event) => {
                 let name = event.name(db);
                 let message = format!("`{agent}` does not see whether `{name}` is enabled");
                 let help = "name the condition with a `def`, and add a `sees` for that";
-                (Problem::new("E110", message).help(help), "read here")
+                (Problem::new(Code::UnseenRead, message).help(help), "read here")
             }
             UseKind::Original | UseKind::Parameter(_) => {
                 let message = "`original` can stand only in an intention's `near`";
                 let help = "for the value in the last tick, use `before` or `previously`";
-                (Problem::new("E109", message).help(help), "used here")
+                (Problem::new(Code::WrongBlock, message).help(help), "used here")
             }
         };
         let mut labels = vec![(Place::At(offence.item, offence.loc), label.to_owned())];
@@ -80,7 +88,7 @@ impl<'db> Judge<'db> {
         let (db, agent, name) = (self.db, self.agent_name(), entity.name(self.db));
         if let Some(&(_, sees)) = self.sights.get(&entity) {
             let message = format!("`{agent}` does not always and truly see `{name}`");
-            return Problem::new("E110", message)
+            return Problem::new(Code::UnseenRead, message)
                 .label(Place::At(self.item, sees), "it may be hidden or mistaken")
                 .help("put the condition inside `observed(..)`")
                 .help(format!("or add a plain `sees {name};`"))
@@ -90,7 +98,7 @@ impl<'db> Judge<'db> {
             let edit = Edit::Replace(format!("\n  sees {name};"));
             problem.fix(format!("Add `sees {name};`"), Place::FirstMember(self.item), edit)
         };
-        let problem = Problem::new("E110", format!("`{agent}` does not see `{name}`"))
+        let problem = Problem::new(Code::UnseenRead, format!("`{agent}` does not see `{name}`"))
             .help(format!("add `sees {name};` to the agent"))
             .missing(name);
         let problem = add(problem, name);

@@ -1,5 +1,6 @@
 //! Expressions that speak of an agent: its variables, predicates, actions and goals.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Invocation, ItemKind, Loc, Name};
 use rustc_hash::FxHashSet;
 
@@ -118,8 +119,12 @@ impl<'db> Checker<'db, '_> {
             return subject;
         }
         let (db, text) = (self.db, &name.text);
-        let mut problem =
-            self.problem("E109", format!("`{text}` needs an agent"), name.loc, "of which agent?");
+        let mut problem = self.problem(
+            Code::WrongBlock,
+            format!("`{text}` needs an agent"),
+            name.loc,
+            "of which agent?",
+        );
         let agents: Vec<_> =
             self.directory().first(None, Kind::Agent).iter().take(4).copied().collect();
         let example = agents.first().map_or("agent".to_owned(), |&it| self.signature(it));
@@ -174,7 +179,8 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Name(name) => name,
             ExprKind::Error => return Subject::Unknown,
             _ => {
-                let problem = self.problem("E104", "expected an agent", loc, "not an agent");
+                let problem =
+                    self.problem(Code::WrongKindOfName, "expected an agent", loc, "not an agent");
                 self.report(problem.help("name an agent, as in `mouse` or `robot[2]`"));
                 return Subject::Unknown;
             }
@@ -276,7 +282,7 @@ impl<'db> Checker<'db, '_> {
         let values = of.values(self.db).names.iter().map(String::as_str);
         let message = format!("`{}` has no value `{}`", owner.text, name.text);
         let problem = self
-            .problem("E102", message, name.loc, "not declared")
+            .problem(Code::Undeclared, message, name.loc, "not declared")
             .spelling(self.at(name.loc), &name.text, self.value_names(name, of))
             .help(format!("the values are {}", listed(values, "and")));
         self.report(problem)
@@ -351,7 +357,7 @@ impl<'db> Checker<'db, '_> {
             return problem;
         };
         let message = format!("`{owner}` has no variable or predicate `{text}`");
-        self.problem("E102", message, name.loc, "not found").help(help).missing(text)
+        self.problem(Code::Undeclared, message, name.loc, "not found").help(help).missing(text)
     }
 
     /// An event, an action or a goal that is written as an expression.
@@ -366,7 +372,12 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Error => {}
             _ => {
                 let message = format!("expected {}", kind.noun());
-                let problem = self.problem("E104", message, loc, format!("not {}", kind.noun()));
+                let problem = self.problem(
+                    Code::WrongKindOfName,
+                    message,
+                    loc,
+                    format!("not {}", kind.noun()),
+                );
                 self.report(
                     problem.help("write its bare name, with any arguments in round brackets"),
                 );

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
 use super::agents::Subject;
@@ -29,7 +30,8 @@ impl<'db> Checker<'db, '_> {
             }
             ExprKind::Error => return Type::Error,
             _ => {
-                let problem = self.problem("E104", "this cannot be called", loc, "not a def");
+                let problem =
+                    self.problem(Code::WrongKindOfName, "this cannot be called", loc, "not a def");
                 return self.report(problem.help("is an operator missing before the bracket?"));
             }
         };
@@ -162,7 +164,7 @@ impl<'db> Checker<'db, '_> {
             (least, most) => format!("{least} or {}", count(most)),
         };
         self.problem(
-            "E105",
+            Code::WrongArity,
             format!("`{name}` takes {wanted}"),
             loc,
             format!("given {}", count(given)),
@@ -279,7 +281,12 @@ impl<'db> Checker<'db, '_> {
         };
         if !is_percept && ty != Type::Error {
             let message = "`sensed` takes a variable of the world, or a def";
-            let problem = self.problem("E104", message, self.tree[percept].loc, "not a percept");
+            let problem = self.problem(
+                Code::WrongKindOfName,
+                message,
+                self.tree[percept].loc,
+                "not a percept",
+            );
             self.report(problem.help("`observed(..)` asks whether a condition was seen to hold"));
         }
         Type::Bool

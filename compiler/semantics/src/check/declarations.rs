@@ -1,5 +1,6 @@
 //! Items, and the members of worlds and agents.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{
     self, BehaviourForm, Delay, ExprId, ItemKind, Loc, MemberKind, Name, Parameter, QuestionKind,
     Seen, SeenArgument,
@@ -103,7 +104,10 @@ impl<'db> Checker<'db, '_> {
         if misplaced {
             let here = if self.agent.is_some() { "an agent" } else { "the world" };
             let message = format!("`{word}` cannot stand in {here}");
-            self.report(self.problem("E109", message, member.loc, "not allowed here").help(remedy));
+            self.report(
+                self.problem(Code::WrongBlock, message, member.loc, "not allowed here")
+                    .help(remedy),
+            );
         }
         misplaced
     }
@@ -257,7 +261,8 @@ impl<'db> Checker<'db, '_> {
             ast::Type::Named(name) => match self.type_name(name, sizes) {
                 Type::Time => {
                     let message = "only a quantifier can range over `time`";
-                    let problem = self.problem("E106", message, name.loc, "not allowed here");
+                    let problem =
+                        self.problem(Code::WrongType, message, name.loc, "not allowed here");
                     self.report(problem.help("use a range, such as `0..10`"))
                 }
                 ty => ty,
@@ -291,7 +296,7 @@ impl<'db> Checker<'db, '_> {
             if own != others && !own.iter().chain(&others).any(|ty| ty.is_unknown()) {
                 let message = format!("the plans for `{}` differ in parameters", declared.name);
                 self.report(
-                    Problem::new("E105", message)
+                    Problem::new(Code::WrongArity, message)
                         .label(here, format!("this is `{}`", self.signature(member)))
                         .label(there, format!("the first is `{}`", self.signature(first)))
                         .help("give every plan for one goal the same types of parameter"),
@@ -343,7 +348,8 @@ impl<'db> Checker<'db, '_> {
             let problem = match other {
                 Some(other) if other.owner(db).is_some() && other.kind(db) == Kind::Variable => {
                     let message = format!("`{}` is the agent's own variable", name.text);
-                    self.problem("E104", message, name.loc, "it needs no `sees`").help(HELP)
+                    self.problem(Code::WrongKindOfName, message, name.loc, "it needs no `sees`")
+                        .help(HELP)
                 }
                 Some(other) if seen.called => self.wrong_kind(name, other, "a def"),
                 Some(other) => self.wrong_kind(name, other, "a variable or a def").help(HELP),

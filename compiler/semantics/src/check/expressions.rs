@@ -1,5 +1,6 @@
 //! The types of operators and quantifiers.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{
     Binder, Comparison, Domain, ExprId, ExprKind, Loc, Name, Operator, Quantifier,
 };
@@ -71,7 +72,7 @@ impl<'db> Checker<'db, '_> {
             (_, Type::Enum(_)) => "write one of the enum's values by name",
             _ => "change the expression, or the declaration that gives the type",
         };
-        self.problem("E106", message, loc, format!("this is `{is}`")).help(help)
+        self.problem(Code::WrongType, message, loc, format!("this is `{is}`")).help(help)
     }
 
     pub(super) fn record(&mut self, id: ExprId, ty: Type<'db>) {
@@ -92,8 +93,12 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Decimal(_) => Type::Real,
             ExprKind::Error => Type::Error,
             ExprKind::Text(_) => {
-                let problem =
-                    self.problem("E106", "a string is not a value", self.tree[id].loc, "a string");
+                let problem = self.problem(
+                    Code::WrongType,
+                    "a string is not a value",
+                    self.tree[id].loc,
+                    "a string",
+                );
                 self.report(problem.help("strings only name files; write a value without quotes"))
             }
             ExprKind::Brackets(inner) => self.expr(*inner, hint),
@@ -162,9 +167,12 @@ impl<'db> Checker<'db, '_> {
                 (Type::Time, Operator::Add | Operator::Subtract, Type::Int | Type::Open)
                 | (Type::Int | Type::Open, Operator::Add, Type::Time) => Type::Time,
                 (Type::Time, ..) | (.., Type::Time) => self.report(
-                    Problem::new("E106", "a time can only have an integer added or subtracted")
-                        .label(Place::Across(self.item, start, end), "not a time")
-                        .help("compare two times as in `t1 <= t + 3`"),
+                    Problem::new(
+                        Code::WrongType,
+                        "a time can only have an integer added or subtracted",
+                    )
+                    .label(Place::Across(self.item, start, end), "not a time")
+                    .help("compare two times as in `t1 <= t + 3`"),
                 ),
                 (_, Operator::Divide, _) => Type::Real,
                 (_, Operator::Div | Operator::Mod, _) => {
@@ -190,9 +198,18 @@ impl<'db> Checker<'db, '_> {
                 let meant = Place::Across(self.item, self.tree[left].loc, self.tree[formula].loc);
                 let message = "`@` takes a formula, and binds tighter than a comparison";
                 self.report(
-                    self.problem("E106", message, self.tree[right].loc, "`@` applies only to this")
-                        .help("put the comparison in brackets, as in `(x == 3) @ t`")
-                        .fix("Put the comparison in brackets", meant, Edit::Bracket),
+                    self.problem(
+                        Code::WrongType,
+                        message,
+                        self.tree[right].loc,
+                        "`@` applies only to this",
+                    )
+                    .help("put the comparison in brackets, as in `(x == 3) @ t`")
+                    .fix(
+                        "Put the comparison in brackets",
+                        meant,
+                        Edit::Bracket,
+                    ),
                 );
             } else if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
                 self.demand(left, ty, Type::Real);
@@ -292,7 +309,8 @@ impl<'db> Checker<'db, '_> {
         match self.domain(domain) {
             Type::Time => {
                 let message = "only a quantifier can range over time";
-                let problem = self.problem("E106", message, name.loc, "this would be a time");
+                let problem =
+                    self.problem(Code::WrongType, message, name.loc, "this would be a time");
                 self.report(problem.help("use `forall` or `exists` in a condition"))
             }
             ty => ty,

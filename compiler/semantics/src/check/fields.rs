@@ -1,5 +1,6 @@
 //! The fields of intentions and judgements, and the columns of logs.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, LogColumn, Name};
 use rustc_hash::FxHashMap;
 
@@ -92,9 +93,14 @@ impl<'db> Checker<'db, '_> {
             let (text, loc) = (field.name.text.as_str(), field.name.loc);
             let Some(rule) = rules.iter().find(|rule| rule.name == text) else {
                 // The field that was meant is not also missing.
-                given.extend(agentc_syntax::likely_spelling(text, names()).map(|it| (it, None)));
+                given.extend(agentc_base::likely_spelling(text, names()).map(|it| (it, None)));
                 let problem = self
-                    .problem("E112", format!("{what} has no field `{text}`"), loc, "unknown field")
+                    .problem(
+                        Code::WrongField,
+                        format!("{what} has no field `{text}`"),
+                        loc,
+                        "unknown field",
+                    )
                     .spelling(self.at(loc), text, names())
                     .help(format!("the fields are {}", listed(names(), "and")));
                 self.report(problem);
@@ -107,8 +113,12 @@ impl<'db> Checker<'db, '_> {
                     None => "list the values in one field, with commas between them",
                     Some(_) => "remove one of them",
                 };
-                let problem =
-                    self.problem("E112", format!("`{text}` is given twice"), loc, "again");
+                let problem = self.problem(
+                    Code::WrongField,
+                    format!("`{text}` is given twice"),
+                    loc,
+                    "again",
+                );
                 self.report(problem.label(self.at(first), "first given here").help(help));
             }
             self.field(rule, field);
@@ -118,7 +128,8 @@ impl<'db> Checker<'db, '_> {
             required.map(|it| it.name).filter(|it| !given.contains_key(it)).collect();
         if let Some(first) = lacking.first() {
             let message = format!("{what} needs {}", listed(lacking.iter().copied(), "and"));
-            let problem = self.problem("E112", message, name.loc, "incomplete").missing(first);
+            let problem =
+                self.problem(Code::WrongField, message, name.loc, "incomplete").missing(first);
             self.report(problem.help(format!("add a line such as `{first}: ..;`")));
         }
     }
@@ -142,7 +153,7 @@ impl<'db> Checker<'db, '_> {
             };
             let label = format!("given {}", field.values.len());
             let message = format!("`{}` takes {values}", rule.name);
-            self.report(self.problem("E112", message, field.loc, label).help(help));
+            self.report(self.problem(Code::WrongField, message, field.loc, label).help(help));
         }
         self.begin(if matches!(rule.form, Form::Nearness) { Role::Near } else { Role::Free });
         field.values.iter().for_each(|&value| self.field_value(rule, value));
@@ -175,7 +186,7 @@ impl<'db> Checker<'db, '_> {
             (Form::Variation, _) => "`const in 1..5` or `const in {a, b}`".to_owned(),
         };
         let mut problem = self.problem(
-            "E112",
+            Code::WrongField,
             format!("`{}` takes {wanted}", rule.name),
             loc,
             "not allowed here",
@@ -222,7 +233,7 @@ impl<'db> Checker<'db, '_> {
             return ty;
         }
         let message = "a counterfactual can change only consts";
-        let problem = self.problem("E112", message, self.tree[id].loc, "not a const");
+        let problem = self.problem(Code::WrongField, message, self.tree[id].loc, "not a const");
         self.report(problem.help("declare a `const`, and use it where the value matters"))
     }
 
@@ -251,13 +262,17 @@ impl<'db> Checker<'db, '_> {
         column.from.iter().chain(&column.after).for_each(|&it| self.expect(it, Type::Int));
         if let Some(extra) = column.headers.get(1).filter(|_| word != Some("ignore")) {
             let message = "only `ignore` takes several headers";
-            let problem = self.problem("E112", message, extra.loc, "a second header");
+            let problem = self.problem(Code::WrongField, message, extra.loc, "a second header");
             self.report(problem.help("give this column one header"));
         }
         if let Some(word) = word {
             if let Some((code, _)) = column.codes.first() {
-                let problem =
-                    self.problem("E112", format!("`{word}` has no codes"), code.loc, "a code");
+                let problem = self.problem(
+                    Code::WrongField,
+                    format!("`{word}` has no codes"),
+                    code.loc,
+                    "a code",
+                );
                 self.report(problem.help("only a param, a variable or an agent has codes"));
             }
             return;
@@ -281,7 +296,8 @@ impl<'db> Checker<'db, '_> {
             && !matches!(self.kind_named_by(target), Some(Kind::Variable | Kind::Param))
         {
             let message = "a column holds a param, a variable or an agent's actions";
-            let problem = self.problem("E112", message, self.tree[target].loc, "none of these");
+            let problem =
+                self.problem(Code::WrongField, message, self.tree[target].loc, "none of these");
             ty = self.report(problem.help("the other columns are `run`, `tick` and `ignore`"));
         }
         for code in codes {

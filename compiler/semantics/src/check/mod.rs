@@ -11,11 +11,9 @@ mod fields;
 mod names;
 mod statements;
 
+use agentc_base::Code;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
 use rustc_hash::FxHashMap;
-
-pub(crate) use agents::{meanings_of_self, misfits};
-pub(crate) use fields::{Form, INTENTION, JUDGEMENT, Rule};
 
 use crate::Builtin;
 use crate::access::{Body, Frame, Role, Use, UseKind};
@@ -24,6 +22,9 @@ use crate::outline::{Entity, Enum, Kind, Written, outline, survey};
 use crate::problem::{Place, Problem};
 use crate::scope::{Layer, Scope, scope};
 use crate::types::{Inferred, Type, global_types, needs_inference, solve};
+
+pub(crate) use agents::{meanings_of_self, misfits};
+pub(crate) use fields::{Form, INTENTION, JUDGEMENT, Rule};
 
 #[derive(Debug, Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Checked<'db> {
@@ -273,7 +274,7 @@ impl<'db, 'a> Checker<'db, 'a> {
     /// A problem with its first label.
     fn problem(
         &self,
-        code: &'static str,
+        code: Code,
         message: impl Into<String>,
         loc: Loc,
         label: impl Into<String>,

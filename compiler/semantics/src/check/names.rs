@@ -1,5 +1,6 @@
 //! What a name means where it stands.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
 use super::declarations::Sizes;
@@ -103,7 +104,7 @@ impl<'db> Checker<'db, '_> {
     pub(super) fn unknown(&self, what: &str, name: &Name, candidates: Vec<&str>) -> Problem<'db> {
         let text = &name.text;
         let problem = self
-            .problem("E102", format!("unknown {what} `{text}`"), name.loc, "not declared")
+            .problem(Code::Undeclared, format!("unknown {what} `{text}`"), name.loc, "not declared")
             .missing(text);
         if let Some(module) = module_declaring(text).filter(|_| self.is_unimported(text)) {
             let import = format!("import {module};");
@@ -149,7 +150,7 @@ impl<'db> Checker<'db, '_> {
             }
         };
         let message = format!("`{text}` is {}, not {wanted}", kind.noun());
-        self.problem("E104", message, name.loc, format!("expected {wanted}"))
+        self.problem(Code::WrongKindOfName, message, name.loc, format!("expected {wanted}"))
             .label(Place::Name(is), "declared here")
             .help(help)
     }
@@ -189,10 +190,12 @@ impl<'db> Checker<'db, '_> {
         self.mean(name, meaning);
         if sizes == Sizes::Finite && self.is_endless(meaning, ty) {
             let message = format!("`{}` has endlessly many values", name.text);
-            self.report(self.problem("E106", message, name.loc, "expected a finite type").help(
-                "use a range such as `0..9`; only the parameters of defs and procedures \
+            self.report(
+                self.problem(Code::WrongType, message, name.loc, "expected a finite type").help(
+                    "use a range such as `0..9`; only the parameters of defs and procedures \
                  may be `int` or `real`",
-            ));
+                ),
+            );
         }
         ty
     }
@@ -223,7 +226,8 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Name(name) => self.name(name, indices, loc, hint),
             ExprKind::Member { owner, name } => self.member_value(*owner, name, indices, loc),
             ExprKind::Index { .. } => {
-                let problem = self.problem("E105", "too many brackets", loc, "indexed twice");
+                let problem =
+                    self.problem(Code::WrongArity, "too many brackets", loc, "indexed twice");
                 self.report(problem.help("several indices are written `x[i, j]`"))
             }
             _ => {
@@ -238,7 +242,7 @@ impl<'db> Checker<'db, '_> {
         if indices.is_empty() || ty == Type::Error {
             return ty;
         }
-        let problem = self.problem("E105", "this takes no index", loc, "not an array");
+        let problem = self.problem(Code::WrongArity, "this takes no index", loc, "not an array");
         self.report(problem.help("only a variable declared as `var x[i: T]` has indices"))
     }
 
@@ -249,7 +253,8 @@ impl<'db> Checker<'db, '_> {
             self.mean(name, Meaning::Bound(bound));
             if self.receiver == Some(bound) {
                 let message = "`self` is an agent, not a value";
-                let problem = self.problem("E104", message, name.loc, "expected a value");
+                let problem =
+                    self.problem(Code::WrongKindOfName, message, name.loc, "expected a value");
                 return self.report(problem.help("name a variable or a predicate: `self.x`"));
             }
             position.into_iter().for_each(|it| self.note(name.loc, UseKind::Parameter(it)));
@@ -283,7 +288,7 @@ impl<'db> Checker<'db, '_> {
                 self.mean(name, Meaning::Declared(def));
                 self.skim(indices);
                 let message = format!("`{}` is a def, not an array", name.text);
-                let problem = self.problem("E104", message, loc, "indexed here");
+                let problem = self.problem(Code::WrongKindOfName, message, loc, "indexed here");
                 self.report(problem.help(format!("call it as `{}`", self.signature(def))))
             }
             Some((def, Kind::Def))
@@ -339,8 +344,12 @@ impl<'db> Checker<'db, '_> {
         let candidates = &candidates[..candidates.len().min(MOST_LISTED + 1)];
         let shown: Vec<String> = candidates.iter().map(|&of| Type::Enum(of).show(db)).collect();
         let label = format!("a value of {}", listed(shown.iter().map(String::as_str), "and"));
-        let mut problem =
-            self.problem("E107", format!("`{text}` belongs to several enums"), name.loc, label);
+        let mut problem = self.problem(
+            Code::AmbiguousValue,
+            format!("`{text}` belongs to several enums"),
+            name.loc,
+            label,
+        );
         for named in candidates.iter().filter_map(|of| of.values(db).name.as_ref()).take(4) {
             let qualified = format!("{named}.{text}");
             if problem.help.is_empty() {
@@ -361,7 +370,7 @@ impl<'db> Checker<'db, '_> {
         }
         if let Some(builtin) = Description::named(text).filter(|it| it.is_callable()) {
             let message = format!("`{text}` needs its arguments");
-            return (self.problem("E105", message, name.loc, "not called").missing(text))
+            return (self.problem(Code::WrongArity, message, name.loc, "not called").missing(text))
                 .help(format!("write `{}`", builtin.signature()));
         }
         let expected = if let Type::Enum(of) = hint { &of.values(db).names[..] } else { &[] };
@@ -396,7 +405,12 @@ impl<'db> Checker<'db, '_> {
         let agent = member.owner(db)?;
         let owner = agent.name(db);
         let problem = self
-            .problem("E102", format!("unknown name `{text}`"), name.loc, "not in scope here")
+            .problem(
+                Code::Undeclared,
+                format!("unknown name `{text}`"),
+                name.loc,
+                "not in scope here",
+            )
             .label(Place::Name(member), format!("declared inside `{owner}`"))
             .missing(text);
         Some(if member.kind(db) != Kind::Variable {

@@ -1,5 +1,6 @@
 //! Statements, and the steps of plans.
 
+use agentc_base::Code;
 use agentc_syntax::ast::{Block, ExprId, ExprKind, Invocation, Statement, StatementKind};
 
 use super::{Checker, Meaning};
@@ -52,7 +53,9 @@ impl<'db> Checker<'db, '_> {
                  to branch, `achieve` a goal that has a plan for each case",
             ),
         };
-        self.report(self.problem("E109", message, statement.loc, "not allowed here").help(help));
+        self.report(
+            self.problem(Code::WrongBlock, message, statement.loc, "not allowed here").help(help),
+        );
     }
 
     fn statement(&mut self, statement: &'db Statement, within: &Block, setting: Setting) {
@@ -90,7 +93,8 @@ impl<'db> Checker<'db, '_> {
             }
             StatementKind::Do(_) if self.agent.is_none() => {
                 let message = "only an agent can `do` an action";
-                let problem = self.problem("E109", message, statement.loc, "not inside an agent");
+                let problem =
+                    self.problem(Code::WrongBlock, message, statement.loc, "not inside an agent");
                 self.report(problem.help(
                     "move this into an agent's `program`, one of its plans, \
                      or a procedure declared inside it",
@@ -160,7 +164,8 @@ impl<'db> Checker<'db, '_> {
             if self.tree[head].kind == ExprKind::Error {
                 return Type::Error;
             }
-            let problem = self.problem("E111", "this cannot be assigned", loc, "not a variable");
+            let problem =
+                self.problem(Code::NotWritable, "this cannot be assigned", loc, "not a variable");
             return self.report(problem.help(
                 "only an agent writes its own variables, and it does so by their bare names",
             ));
@@ -190,7 +195,7 @@ impl<'db> Checker<'db, '_> {
                 };
                 self.out.meanings.insert(name.loc, meaning);
                 let message = format!("`{}` is {noun}, which never changes", name.text);
-                self.problem("E111", message, name.loc, "assigned here")
+                self.problem(Code::NotWritable, message, name.loc, "assigned here")
                     .label(place, "declared here")
                     .help("only what is declared with `var` can be assigned")
             }

@@ -1,6 +1,6 @@
 //! Completion and signature help. An agent is offered only what [`crate::access`] would let pass.
 
-use agentc_syntax::{FileId, TextRange};
+use agentc_base::{FileId, TextRange};
 use rustc_hash::FxHashSet;
 
 use super::cursor::{Call, Cursor, Wanted};

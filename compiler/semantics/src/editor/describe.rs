@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use agentc_syntax::TextRange;
+use agentc_base::TextRange;
 
 use super::{Description, Referent};
 use crate::Analysis;

@@ -8,8 +8,8 @@ mod symbols;
 
 use std::ops::Range;
 
+use agentc_base::{FileId, Span, TextRange};
 use agentc_syntax::ast::Loc;
-use agentc_syntax::{FileId, Span, TextRange};
 
 use crate::Analysis;
 use crate::builtins::{self, Usage};

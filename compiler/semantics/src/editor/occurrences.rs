@@ -1,6 +1,6 @@
 //! Every name in a file, with its declaration.
 
-use agentc_syntax::FileId;
+use agentc_base::FileId;
 use agentc_syntax::ast::Loc;
 
 use super::{Description, Occurrence, Referent};

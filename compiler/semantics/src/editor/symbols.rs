@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use agentc_base::{FileId, TextRange};
 use agentc_syntax::ast::{ExprKind, ItemKind, Loc};
-use agentc_syntax::{FileId, TextRange};
 
 use super::{Heading, QuestionName, Sort};
 use crate::Analysis;

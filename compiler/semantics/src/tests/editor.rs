@@ -1,6 +1,6 @@
 //! `$` marks the cursor.
 
-use agentc_syntax::FileId;
+use agentc_base::FileId;
 
 use super::analyse;
 use crate::Analysis;

@@ -35,7 +35,7 @@ fn check(marked: &str) {
     let (sources, diagnostics) = analyse(&text, |it| (it.sources(), it.diagnostics()));
     let found = diagnostics.iter().map(|it| {
         let span = it.labels[0].span;
-        (it.code.clone(), span.range.start, sources.text(span).to_owned())
+        (it.code.to_string(), span.range.start, sources.text(span).to_owned())
     });
     assert_eq!(Vec::from_iter(found), expected, "{diagnostics:#?}");
     assert!(diagnostics.iter().all(|it| !it.help.is_empty()), "no next step: {diagnostics:#?}");
@@ -109,7 +109,8 @@ fn independent_mistakes_are_all_reported_once() {
 #[test]
 fn a_syntax_error_causes_no_unknown_names() {
     let text = "world { var lit bool true false; var x: bool = true; } check c: lit and x;";
-    let codes = analyse(text, |it| Vec::from_iter(it.diagnostics().into_iter().map(|it| it.code)));
+    let codes =
+        analyse(text, |it| Vec::from_iter(it.diagnostics().into_iter().map(|it| it.code.as_str())));
     assert!(!codes.is_empty() && codes.iter().all(|code| code.starts_with("E0")), "{codes:?}");
 }
 

@@ -1,6 +1,7 @@
 //! What the author wrote between two tokens.
 
-use crate::TextRange;
+use agentc_base::TextRange;
+
 use crate::lexer::{Kind, Lexed};
 
 #[derive(Clone, Copy)]

@@ -10,8 +10,10 @@ mod layout;
 mod phrase;
 mod shape;
 
+use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
+
 use crate::lexer::lex;
-use crate::{Diagnostic, FileId, MAX_SOURCE_BYTES, Span, TextRange, ast, parse};
+use crate::{MAX_SOURCE_BYTES, ast, parse};
 
 const WIDTH: usize = 120;
 const INDENT: isize = 2;
@@ -65,8 +67,8 @@ fn pass(text: &str, tree: &ast::File, mark: &str, newline: &str) -> Option<Strin
 
 fn too_large(file: FileId) -> Diagnostic {
     let limit = MAX_SOURCE_BYTES >> 20;
-    Diagnostic::error(
-        "E011",
+    Diagnostic::new(
+        Code::NotASourceFile,
         format!("formatted, this file would be over the limit of {limit} MiB"),
     )
     .label(Span { file, range: TextRange::default() }, "")

@@ -3,10 +3,11 @@
 
 use std::sync::Arc;
 
+use agentc_base::{Code, Diagnostic, TextRange, likely_spelling};
+
 use super::{Errors, Input, MAX_NESTING};
 use crate::ast::*;
 use crate::lexer::{Kind, Token, unquote};
-use crate::{Diagnostic, TextRange, likely_spelling};
 
 pub(super) struct Builder<'a> {
     input: Input<'a>,
@@ -110,12 +111,12 @@ impl<'a> Builder<'a> {
         let next = self.tokens.iter().find(|token| token.range.start >= range.end);
         if !first.text.is_empty() && next.is_some_and(|next| !next.invented) {
             self.errors.add(
-                Diagnostic::error("E002", format!("the parameter `{}` has no type", first.text))
-                    .label(self.input.span(range), "expected `:` and a type after this")
-                    .help(format!(
-                        "write `{}: int`, for example; only `self` has no type",
-                        first.text
-                    )),
+                Diagnostic::new(
+                    Code::MissingText,
+                    format!("the parameter `{}` has no type", first.text),
+                )
+                .label(self.input.span(range), "expected `:` and a type after this")
+                .help(format!("write `{}: int`, for example; only `self` has no type", first.text)),
             );
         }
         let ty = Type::Named(Name { text: String::new(), loc: self.loc(range.end, range.end) });
@@ -131,8 +132,9 @@ impl<'a> Builder<'a> {
             "" => Path::Any,
             word => {
                 let span = self.input.span(token.range);
-                let mut error = Diagnostic::error("E009", format!("`{word}` is not a phase"))
-                    .label(span, "expected `act`, `obs`, `inf` or `any`");
+                let mut error =
+                    Diagnostic::new(Code::NotAPhase, format!("`{word}` is not a phase"))
+                        .label(span, "expected `act`, `obs`, `inf` or `any`");
                 error = match likely_spelling(word, ["act", "obs", "inf", "any"]) {
                     Some(phase) => error.help(format!("did you mean `{phase}`?")).fix(
                         format!("Replace with `{phase}`"),
@@ -197,10 +199,13 @@ impl<'a> Builder<'a> {
         let bracketed = format!("({})", operand.of(text));
         let span = self.input.span(operand);
         self.errors.add(
-            Diagnostic::error("E008", "`@` binds more tightly than arithmetic and comparisons")
-                .label(span, "this needs brackets")
-                .help(format!("write `{before}{bracketed}{after}`"))
-                .fix("Add brackets", span, bracketed),
+            Diagnostic::new(
+                Code::AtNeedsBrackets,
+                "`@` binds more tightly than arithmetic and comparisons",
+            )
+            .label(span, "this needs brackets")
+            .help(format!("write `{before}{bracketed}{after}`"))
+            .fix("Add brackets", span, bracketed),
         );
         self.expr(whole.start, whole.end, ExprKind::Error)
     }
@@ -219,7 +224,7 @@ impl<'a> Builder<'a> {
         let span = self.input.span(whole);
         let example = if joined.len() <= 80 { joined.as_str() } else { "a < b and b < c" };
         self.errors.add(
-            Diagnostic::error("E007", "comparisons cannot be chained")
+            Diagnostic::new(Code::ChainedOperators, "comparisons cannot be chained")
                 .label(span, "more than one comparison")
                 .help(format!("join them with `and`: `{example}`"))
                 .fix("Join the comparisons with `and`", span, joined),

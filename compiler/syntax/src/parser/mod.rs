@@ -13,11 +13,11 @@ lalrpop_util::lalrpop_mod!(
 
 use std::cell::Cell;
 
+use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
 use lalrpop_util::ParseError;
 
 use crate::ast::{Declaration, File, ItemKind, Loc};
 use crate::lexer::{Kind, Lexed, Token, lex};
-use crate::{Diagnostic, FileId, Span, TextRange};
 use builder::Builder;
 
 /// How deep brackets, and towers of operators such as `not not p`, may go.
@@ -152,7 +152,10 @@ impl Errors {
 }
 
 fn too_deep(span: Span, what: &str) -> Diagnostic {
-    Diagnostic::error("E010", format!("{what} are nested more than {MAX_NESTING} deep"))
-        .label(span, "the limit on nesting is passed here")
-        .help("simplify this, or write it as a flat chain such as `a and b and c`")
+    Diagnostic::new(
+        Code::NestedTooDeeply,
+        format!("{what} are nested more than {MAX_NESTING} deep"),
+    )
+    .label(span, "the limit on nesting is passed here")
+    .help("simplify this, or write it as a flat chain such as `a and b and c`")
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
+use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
+
 use super::{Errors, Input, MAX_NESTING, MAX_SOURCE_BYTES, too_deep};
 use crate::lexer::{Kind, Token};
-use crate::{Diagnostic, FileId, Span, TextRange};
 
 /// Why a text is not worth reading at all.
 pub(super) fn refuse(file: FileId, text: &str) -> Option<Diagnostic> {
@@ -12,11 +13,11 @@ pub(super) fn refuse(file: FileId, text: &str) -> Option<Diagnostic> {
     if text.len() > MAX_SOURCE_BYTES {
         let limit = MAX_SOURCE_BYTES >> 20;
         let message = format!("this file is over the limit of {limit} MiB for a source file");
-        let error = Diagnostic::error("E011", message).label(span(0, 0), "");
+        let error = Diagnostic::new(Code::NotASourceFile, message).label(span(0, 0), "");
         return Some(error.help("split it, and `import` the parts"));
     }
     let at = text.find('\0')? as u32;
-    let error = Diagnostic::error("E011", "this is not a text file");
+    let error = Diagnostic::new(Code::NotASourceFile, "this is not a text file");
     Some(error.label(span(at, at + 1), "a zero byte").help("save the specification as UTF-8 text"))
 }
 
@@ -25,11 +26,11 @@ pub(super) fn comments(input: Input, errors: &mut Errors) {
         let start = comment.range.start;
         let opening = |length| input.span(TextRange { start, end: start + length });
         if comment.kind == Kind::UnclosedComment {
-            let error = Diagnostic::error("E005", "this comment is never closed");
+            let error = Diagnostic::new(Code::NeverClosed, "this comment is never closed");
             errors.add(error.label(opening(2), "it starts here").help("end it with `*/`"));
         } else if comment.kind == Kind::HashComment {
             errors.add(
-                Diagnostic::error("E004", "a comment starts with `//`, not `#`")
+                Diagnostic::new(Code::OtherSpelling, "a comment starts with `//`, not `#`")
                     .label(opening(1), "write `//` here")
                     .help("replace `#` with `//`")
                     .fix("Replace with `//`", opening(1), "//"),
@@ -54,7 +55,7 @@ pub(super) fn tokens<'a>(
                 && next.range.start == token.range.end
         });
         if token.kind == Kind::UnclosedText {
-            let error = Diagnostic::error("E005", "this string is never closed")
+            let error = Diagnostic::new(Code::NeverClosed, "this string is never closed")
                 .label(input.span(token.range), "no closing `\"` on this line");
             errors.add(error.help("end it with `\"`; a string cannot span lines"));
             tokens.to_mut()[at] = Token::invent(Kind::Text, token.range);
@@ -76,7 +77,8 @@ pub(super) fn tokens<'a>(
 
 fn bad_number(input: Input, range: TextRange) -> Diagnostic {
     let (text, span) = (range.of(input.text), input.span(range));
-    let error = Diagnostic::error("E006", format!("`{}` is not a number", shorten(text)));
+    let error =
+        Diagnostic::new(Code::MalformedNumber, format!("`{}` is not a number", shorten(text)));
     let (label, corrected) = if text.starts_with('.') {
         ("a decimal has digits on both sides of its point", format!("0{text}"))
     } else if text.ends_with('.') {

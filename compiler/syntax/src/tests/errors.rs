@@ -1,8 +1,10 @@
 //! In a fixture, `«` and `»` mark the text that each error must label.
 
+use agentc_base::FileId;
+
 use super::{errors, items};
 use crate::ast::{ExprKind, ItemKind, MemberKind};
-use crate::{FileId, parse, parse_formula};
+use crate::{parse, parse_formula};
 
 /// `expected` has, for each error, its code and some words of its message or help.
 #[track_caller]
@@ -18,7 +20,7 @@ fn check(fixture: &str, expected: &[(&str, &str)]) {
     assert_eq!(found.len(), expected.len());
     for (error, (code, words)) in found.iter().zip(expected) {
         let said = format!("{}\n{}", error.message, error.help.join("\n"));
-        assert!(error.code == *code && said.contains(words), "{}: {said}", error.code);
+        assert!(error.code.as_str() == *code && said.contains(words), "{}: {said}", error.code);
         assert!(!error.help.is_empty());
     }
 }

@@ -1,4 +1,6 @@
-use crate::{FileId, format};
+use agentc_base::FileId;
+
+use crate::format;
 
 #[track_caller]
 fn check(text: &str, expected: &str) {
@@ -118,5 +120,5 @@ fn line_endings_and_a_byte_order_mark_are_kept() {
 
 #[test]
 fn a_text_with_mistakes_gets_its_errors() {
-    assert_eq!(format(FileId(0), "const A = 1").unwrap_err()[0].code, "E002");
+    assert_eq!(format(FileId(0), "const A = 1").unwrap_err()[0].code.as_str(), "E002");
 }

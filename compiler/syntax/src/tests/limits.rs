@@ -1,5 +1,7 @@
+use agentc_base::FileId;
+
 use super::{codes, errors, items};
-use crate::{FileId, MAX_NESTING, MAX_SOURCE_BYTES, format};
+use crate::{MAX_NESTING, MAX_SOURCE_BYTES, format};
 
 #[test]
 fn a_file_may_have_16_mib() {
@@ -34,7 +36,7 @@ fn nesting_stops_at_256() {
         for depth in [MAX_NESTING + 1, 20_000] {
             let found = errors(&nested(depth));
             assert!(
-                matches!(&found[..], [it] if it.code == "E010" && it.message.contains("256")),
+                matches!(&found[..], [it] if it.code.as_str() == "E010" && it.message.contains("256")),
                 "{found:?}"
             );
         }

@@ -9,15 +9,17 @@ mod properties;
 
 use std::path::Path;
 
+use agentc_base::{Diagnostic, FileId};
+
 use crate::ast::{File, Item};
-use crate::{Diagnostic, FileId, parse};
+use crate::parse;
 
 fn errors(text: &str) -> Vec<Diagnostic> {
     parse(FileId(0), text).1
 }
 
 fn codes(text: &str) -> Vec<String> {
-    errors(text).into_iter().map(|error| error.code).collect()
+    errors(text).into_iter().map(|error| error.code.to_string()).collect()
 }
 
 /// The tree of a correct text.

@@ -1,11 +1,12 @@
 //! Seeded properties of recovery and of the formatter.
 
+use agentc_base::{FileId, TextRange};
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::{errors, examples, generate, items};
-use crate::{FileId, TextRange, TokenKind, format, tokens};
+use crate::{TokenKind, format, tokens};
 
 /// Tokens and comments, in order. The ends of a comment's lines may be trimmed.
 fn words(text: &str) -> Vec<String> {

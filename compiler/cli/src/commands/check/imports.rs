@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use agentc_output::report::FileReport;
-use agentc_syntax::{Diagnostic, FileId, TextRange};
+use agentc_base::{Code, Diagnostic, FileId, TextRange};
+use agentc_report::FileReport;
 
 /// Whether the report has a warning that the reports still to come may take back.
 pub fn awaits_other_files(report: &FileReport) -> bool {
@@ -35,7 +35,7 @@ pub fn excuse_what_fires_elsewhere(reports: &mut [FileReport]) {
 }
 
 fn never_fires(diagnostic: &Diagnostic) -> Option<(FileId, TextRange)> {
-    let span = diagnostic.labels.first().filter(|_| diagnostic.code == "W004")?.span;
+    let span = diagnostic.labels.first().filter(|_| diagnostic.code == Code::NeverFires)?.span;
     Some((span.file, span.range))
 }
 

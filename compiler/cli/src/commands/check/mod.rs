@@ -8,12 +8,10 @@ use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use agentc_analysis::Options;
-use agentc_output::report::FileReport;
-use agentc_output::worker::Job;
-use agentc_output::{html, report};
-use agentc_rules::Budget;
-use agentc_syntax::Diagnostic;
+use agentc_base::{Budget, Code, Diagnostic};
+use agentc_render::{html, report};
+use agentc_report::worker::Job;
+use agentc_report::{FileReport, Options};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
@@ -140,11 +138,11 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
     for option in &first.unused {
         if others.iter().all(|other| other.unused.contains(option)) {
             let (code, kind) = match option.split(' ').next() {
-                Some("--set") => ("E201", "const or param"),
-                Some("--only") => ("E203", "question"),
-                _ => ("E900", "judgement"),
+                Some("--set") => (Code::WrongSet, "const or param"),
+                Some("--only") => (Code::WrongOnly, "question"),
+                _ => (Code::WrongCommand, "judgement"),
             };
-            let mistake = [Diagnostic::error(code, format!("no file has a {kind} for `{option}`"))];
+            let mistake = [Diagnostic::new(code, format!("no file has a {kind} for `{option}`"))];
             console::diagnostics(&mistake, &first.sources);
             first.diagnostics.extend(mistake);
         }
@@ -153,8 +151,8 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
 
 fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, Failure> {
     let engine = match args.engine {
-        Engine::Auto => agentc_analysis::Engine::Auto,
-        Engine::Plain => agentc_analysis::Engine::Plain,
+        Engine::Auto => agentc_report::Engine::Auto,
+        Engine::Plain => agentc_report::Engine::Plain,
     };
     Ok(Job {
         path: path.into(),

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use agentc_analysis::report::Answer;
-use agentc_analysis::trace::Trace;
-use agentc_output::report::FileReport;
-use agentc_output::style::{counted, printable};
+use agentc_render::style::{counted, printable};
+use agentc_report::trace::Trace;
+use agentc_report::{Answer, FileReport};
 
 use crate::failure::Failure;
 use crate::{console, files};
@@ -26,7 +25,7 @@ pub fn write(folder: &Path, reports: &[FileReport]) -> Result<(), Failure> {
                     copies += 1;
                     name = format!("{stem}.{copies}");
                 }
-                files::write(&folder.join(name + ".csv"), agentc_output::trace::csv(trace))?;
+                files::write(&folder.join(name + ".csv"), agentc_render::trace::csv(trace))?;
             }
         }
     }

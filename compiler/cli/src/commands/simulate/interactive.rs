@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use agentc_analysis::log::parse_value;
-use agentc_analysis::simulate::{Dice, Prompt, Session, View};
-use agentc_analysis::trace::{Reasons, Trace};
-use agentc_output::report::{Status, case_name};
-use agentc_output::style::printable;
-use agentc_output::trace::{self, Narrator, place};
-use agentc_rules::{Budget, Domain, Evaluator, Model, show_number};
+use agentc_base::Budget;
+use agentc_logs::parse_value;
+use agentc_render::report::case_name;
+use agentc_render::style::printable;
+use agentc_render::trace::{self, Narrator};
+use agentc_report::Status;
+use agentc_report::trace::Trace;
+use agentc_rules::{Domain, Evaluator, Model, show_number};
+use agentc_verify::simulate::{Dice, Prompt, Session, View};
+use agentc_verify::trace::Reasons;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -201,7 +204,7 @@ impl Console<'_> {
     }
 
     fn question(&self) -> String {
-        let at = |span| place(span, &self.model.sources);
+        let at = |span| self.model.sources.place(span);
         match &self.view.prompt {
             Prompt::Option { question, options, span } => {
                 let lines = options
@@ -279,7 +282,7 @@ impl Console<'_> {
         let text = match extension.as_str() {
             "csv" => trace::csv(&run),
             "json" | "itf" => format!("{:#}\n", trace::itf(&run, sources)),
-            "html" => agentc_output::html::simulation(
+            "html" => agentc_render::html::simulation(
                 &self.args.file.display().to_string(),
                 &run,
                 sources,
@@ -290,7 +293,7 @@ impl Console<'_> {
         Ok(match files::protect(path, inputs).and_then(|()| files::write(path, text)) {
             Ok(()) => format!(
                 "saved {} to {name}\n",
-                agentc_output::style::counted(run.ticks.len(), "tick")
+                agentc_render::style::counted(run.ticks.len(), "tick")
             ),
             Err(failure) => {
                 failure.report();
@@ -306,6 +309,6 @@ fn values(domain: &Domain) -> String {
     match domain {
         Domain::Bool => "true or false".to_owned(),
         Domain::Range { min, max } => format!("{min}..{max}"),
-        Domain::Enum(names) => agentc_analysis::trace::listed(names, "or", 20),
+        Domain::Enum(names) => agentc_base::listed(names, "or", 20),
     }
 }

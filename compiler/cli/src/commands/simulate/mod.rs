@@ -4,12 +4,15 @@ mod interactive;
 
 use std::path::PathBuf;
 
-use agentc_analysis::simulate::{Dice, Simulation};
-use agentc_analysis::trace::{Reasons, Trace};
-use agentc_output::report::{Status, case_name};
-use agentc_output::style::printable;
-use agentc_output::trace::{LogWriter, Narrator, itf};
-use agentc_rules::{Budget, Model};
+use agentc_base::Budget;
+use agentc_render::report::case_name;
+use agentc_render::style::printable;
+use agentc_render::trace::{LogWriter, Narrator, itf};
+use agentc_report::Status;
+use agentc_report::trace::Trace;
+use agentc_rules::Model;
+use agentc_verify::simulate::{Dice, Simulation};
+use agentc_verify::trace::Reasons;
 
 use crate::failure::{Failure, Outcome};
 use crate::options::{LimitOptions, ModelOptions};
@@ -133,7 +136,7 @@ fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome
         if let Some(fault) = &tick.fault {
             status = Status::Failed;
             if args.format != Format::Text {
-                let place = agentc_output::trace::place(fault.span, sources);
+                let place = sources.place(fault.span);
                 console::note(&printable(&format!(
                     "fault in tick {at} of run {number}: {} ({place})\n",
                     fault.text
@@ -164,7 +167,7 @@ fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome
     console::print(&text)?;
     if let Some(path) = &args.report {
         let name = args.file.display().to_string();
-        files::write(path, agentc_output::html::simulation(&name, &trace, sources))?;
+        files::write(path, agentc_render::html::simulation(&name, &trace, sources))?;
     }
     Ok(status)
 }

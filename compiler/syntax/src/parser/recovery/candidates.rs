@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 
+use agentc_base::{TextRange, likely_spelling};
+
 use super::{Edit, Expected, Reason, Site, hints, probe};
+use crate::MAX_NESTING;
 use crate::keywords::contextual;
 use crate::lexer::{Kind, Token, is_reserved};
-use crate::{MAX_NESTING, TextRange, likely_spelling};
 
 /// How many tokens an edit is tried on.
 const WINDOW: usize = 24;

@@ -1,9 +1,10 @@
 //! A repair, in words.
 
+use agentc_base::{Code, Diagnostic, TextRange};
+
 use super::{Edit, Expected, Reason, Site};
 use crate::lexer::{Kind, Token};
 use crate::parser::screen::shorten;
-use crate::{Diagnostic, TextRange};
 
 impl Site<'_> {
     pub(super) fn explain(&self, edit: Option<&Edit>) -> Diagnostic {
@@ -19,24 +20,25 @@ impl Site<'_> {
         match &edit.reason {
             Reason::Slip => self.slip_error(token, inserted.unwrap_or("=>")),
             Reason::Misspelt(keyword) => {
-                let error = Diagnostic::error("E001", format!("`{written}` is not a keyword"));
+                let error =
+                    Diagnostic::new(Code::UnexpectedText, format!("`{written}` is not a keyword"));
                 let error = error.label(span, format!("expected `{keyword}`"));
                 replace(error.help(format!("did you mean `{keyword}`?")), keyword)
             }
             Reason::ReservedName if self.hint().is_none() => {
-                Diagnostic::error("E012", format!("`{written}` is a reserved word"))
+                Diagnostic::new(Code::ReservedWord, format!("`{written}` is a reserved word"))
                     .label(span, "this cannot be a name")
                     .help(format!("choose another name, such as `{written}_`"))
             }
             Reason::Extra if token.kind.closes() => {
-                Diagnostic::error("E003", format!("this `{written}` closes nothing"))
+                Diagnostic::new(Code::UnmatchedBracket, format!("this `{written}` closes nothing"))
                     .label(span, "no opening bracket is left for it")
                     .help("remove it, or add the opening bracket")
                     .fix(format!("Remove `{written}`"), span, "")
             }
             Reason::Extra if self.hint().is_none() => {
                 let found = self.describe(token);
-                Diagnostic::error("E001", format!("unexpected {found}"))
+                Diagnostic::new(Code::UnexpectedText, format!("unexpected {found}"))
                     .label(span, "this does not belong here")
                     .help("remove it")
                     .fix(format!("Remove {found}"), span, "")
@@ -44,8 +46,8 @@ impl Site<'_> {
             Reason::Mistaken if self.hint().is_none() => {
                 let meant = inserted.unwrap_or_default();
                 let message = format!("expected `{meant}`, found {}", self.describe(token));
-                let error =
-                    Diagnostic::error("E001", message).label(span, format!("expected `{meant}`"));
+                let error = Diagnostic::new(Code::UnexpectedText, message)
+                    .label(span, format!("expected `{meant}`"));
                 replace(error.help(format!("write `{meant}` here")), meant)
             }
             Reason::ReservedName
@@ -69,7 +71,8 @@ impl Site<'_> {
             (_, "=>") => format!("an arm is written with `=>`, not `{written}`"),
             _ => format!("this operator is written `{meant}`, not `{written}`"),
         };
-        let error = Diagnostic::error("E004", message).label(span, format!("write `{meant}` here"));
+        let error = Diagnostic::new(Code::OtherSpelling, message)
+            .label(span, format!("write `{meant}` here"));
         if let ("+=" | "-=" | "*=" | "/=", ":=") = (written, meant) {
             return error.help(format!("write it in full, as in `x := x {} 1;`", &written[..1]));
         }
@@ -103,8 +106,11 @@ impl Site<'_> {
         {
             let opening = opener.text(self.input.text);
             let closing = self.expected.spelling(first.kind).unwrap_or(")");
-            let error = Diagnostic::error("E003", format!("this `{opening}` is never closed"))
-                .label(self.input.span(opener.range), "opened here");
+            let error = Diagnostic::new(
+                Code::UnmatchedBracket,
+                format!("this `{opening}` is never closed"),
+            )
+            .label(self.input.span(opener.range), "opened here");
             if first.kind == Kind::RightBrace {
                 return error.help("add the `}` where the block ends");
             }
@@ -123,7 +129,7 @@ impl Site<'_> {
             Some(symbol) => format!("`{symbol}`"),
             None => self.wanted(&self.expected_after(&self.rest[..edit.start])),
         };
-        let error = Diagnostic::error("E002", format!("expected {wanted} after {after}"))
+        let error = Diagnostic::new(Code::MissingText, format!("expected {wanted} after {after}"))
             .label(span, format!("{wanted} is missing after this"));
         match (self.hint(), symbol) {
             (Some(hint), _) => error.help(hint),
@@ -183,19 +189,25 @@ impl Site<'_> {
             }
         };
         if self.chains_temporal_operators() {
-            return Diagnostic::error("E007", "`since` and `until` cannot be chained")
-                .label(self.input.span(range), "the second one")
-                .help("add brackets: `(a until b) until c` or `a until (b until c)`");
+            return Diagnostic::new(
+                Code::ChainedOperators,
+                "`since` and `until` cannot be chained",
+            )
+            .label(self.input.span(range), "the second one")
+            .help("add brackets: `(a until b) until c` or `a until (b until c)`");
         }
         let help = self.hint().unwrap_or("correct or remove this");
         if let Some(word) = self.previous().filter(|_| self.follows_lone_name())
             && self.found().is_some_and(|it| it.kind.ends_operand() && !it.kind.closes())
         {
-            return Diagnostic::error("E001", format!("{} is not a keyword", self.describe(word)))
-                .label(self.input.span(word.range), "expected a statement")
-                .help(help);
+            return Diagnostic::new(
+                Code::UnexpectedText,
+                format!("{} is not a keyword", self.describe(word)),
+            )
+            .label(self.input.span(word.range), "expected a statement")
+            .help(help);
         }
-        Diagnostic::error("E001", format!("expected {wanted}, found {found}"))
+        Diagnostic::new(Code::UnexpectedText, format!("expected {wanted}, found {found}"))
             .label(self.input.span(range), format!("expected {wanted}"))
             .help(help)
     }

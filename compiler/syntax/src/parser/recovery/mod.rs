@@ -14,9 +14,10 @@ mod prefix;
 
 use std::cell::Cell;
 
+use agentc_base::TextRange;
+
 use super::builder::Builder;
 use super::{Errors, Input, Stuck, run};
-use crate::TextRange;
 use crate::keywords::contextual;
 use crate::lexer::{Kind, Token, only_token};
 use prefix::{Balance, Prefix};

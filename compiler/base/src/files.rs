@@ -1,0 +1,13 @@
+//! How the compiler reads files without touching one.
+
+use std::io::{Read, Seek};
+use std::path::Path;
+
+/// Opens logs and policy tables, so that the compiler itself touches no file.
+pub trait Files: Sync {
+    fn open(&self, path: &Path) -> std::io::Result<Box<dyn Readable>>;
+}
+
+pub trait Readable: Read + Seek + Send {}
+
+impl<T: Read + Seek + Send> Readable for T {}

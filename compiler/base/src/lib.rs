@@ -1,0 +1,17 @@
+//! What every other crate shares: places in the source, diagnostics, and the signal to stop.
+
+mod budget;
+mod code;
+mod diagnostic;
+mod files;
+mod modality;
+mod source;
+mod words;
+
+pub use budget::{Budget, Stop};
+pub use code::Code;
+pub use diagnostic::{Diagnostic, Fix, Label, Outside};
+pub use files::{Files, Readable};
+pub use modality::Path;
+pub use source::{FileId, Source, Sources, Span, TextRange};
+pub use words::{likely_spelling, listed};

@@ -1,0 +1,30 @@
+//! Small helpers for messages.
+
+/// `a`, `a and b`, `a, b and c`, with the rest counted if there are more than `most`.
+pub fn listed(items: &[String], joint: &str, most: usize) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        _ if items.len() > most => {
+            format!("{} {joint} {} more", items[..most].join(", "), items.len() - most)
+        }
+        [first @ .., last] => format!("{} {joint} {last}", first.join(", ")),
+    }
+}
+
+/// The candidate that `word` is most likely a slip for; the first, among equals.
+pub fn likely_spelling<'a>(
+    word: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let length = word.chars().count();
+    let allowed = ((length + 1) / 3).min(3);
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .filter(|candidate| length <= 200 && candidate.chars().count().abs_diff(length) <= allowed)
+        .map(|candidate| (strsim::osa_distance(&word, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}

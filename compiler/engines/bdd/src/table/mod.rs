@@ -1,0 +1,256 @@
+//! The scratch table in which images and fixpoints run.
+//!
+//! A biodivine BDD owns its nodes, so each of its operations starts from nothing. A fixpoint repeats
+//! almost the same operation many times, and gains an order of magnitude from shared nodes and a
+//! cache that outlives each step. Sets are copied in, and the result is copied out.
+//!
+//! Garbage is collected only in [`Table::tidy`], which no recursive operator calls. Whoever calls
+//! something that tidies must first put the sets that it still needs in `held`.
+
+mod cluster;
+mod fixpoint;
+mod image;
+mod matrix;
+mod nodes;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use agentc_base::{Budget, Stop};
+use biodivine_lib_bdd::{BddNode, BddPointer};
+use rustc_hash::FxHashMap;
+
+use crate::layout::{Level, from_nodes, variable};
+use crate::{Error, Result, Set};
+use fixpoint::Search;
+use matrix::Matrices;
+use nodes::{Cache, Id, Key, Nodes};
+
+pub(crate) use cluster::{Blueprint, Clusters, Grain, Workshop};
+pub(crate) use fixpoint::Schedule;
+
+/// A set in the table. It is valid only within one [`Table::run`].
+pub(crate) type Root = Id;
+
+pub(crate) const EMPTY: Root = 0;
+pub(crate) const FULL: Root = 1;
+
+pub(crate) const OUT_OF_EFFORT: Error = Error::TooLarge("the search ran out of effort");
+
+/// The steps between looks at the budget.
+const STRIDE: u64 = if cfg!(test) { 1 } else { 1 << 10 };
+const FIRST_COLLECTION: usize = 1 << 20;
+/// The cache may grow to this size however few nodes there are.
+const ROOMY_CACHE: usize = 1 << 20;
+/// How many of the sets that last went in or out are remembered.
+const REMEMBERED: usize = 12;
+/// Ids share a word of the cache's keys with the name of an operation.
+const MOST_NODES: usize = (1 << 28) - (1 << 20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Direction {
+    Forward,
+    Backward,
+}
+
+/// An operation was cut short. It is empty so that the recursive operators return in registers.
+pub(crate) struct Halt;
+
+pub(crate) type Outcome<T = Root> = std::result::Result<T, Halt>;
+
+pub(crate) struct Table {
+    nodes: Nodes<2>,
+    cache: Cache,
+    closures: FxHashMap<Key, Root>,
+    matrices: Matrices,
+    levels: u16,
+    budget: Budget,
+    held: Vec<Root>,
+    recent: VecDeque<(Set, Root)>,
+    /// The last long searches, finished or not.
+    searches: VecDeque<Search>,
+    /// What the search that is halting has found so far.
+    progress: Root,
+    /// All zero between uses.
+    marks: Vec<u32>,
+    collect_at: usize,
+    /// The number of stages in all schedules so far.
+    stages: u32,
+    look_at: u64,
+    grow_cache_at: u64,
+    /// The value of `operations` at which work halts.
+    pub limit: u64,
+    pub operations: u64,
+    pub images: u64,
+    pub collections: u64,
+}
+
+impl Table {
+    pub fn new(levels: u16, budget: &Budget) -> Self {
+        Self {
+            nodes: Nodes::new(),
+            cache: Cache::new(),
+            closures: FxHashMap::default(),
+            matrices: Matrices::new(),
+            levels,
+            budget: budget.clone(),
+            held: Vec::new(),
+            recent: VecDeque::new(),
+            searches: VecDeque::new(),
+            progress: EMPTY,
+            marks: Vec::new(),
+            collect_at: if cfg!(test) { 0 } else { FIRST_COLLECTION },
+            stages: 0,
+            look_at: 0,
+            grow_cache_at: 0,
+            limit: u64::MAX,
+            operations: 0,
+            images: 0,
+            collections: 0,
+        }
+    }
+
+    pub fn peak_nodes(&self) -> usize {
+        self.nodes.extent()
+    }
+
+    pub fn relation_nodes(&self) -> usize {
+        self.matrices.nodes.extent()
+    }
+
+    /// Copies the sets in, and the result out.
+    pub fn run<const N: usize>(
+        &mut self,
+        sets: [&Set; N],
+        work: impl FnOnce(&mut Self, [Root; N]) -> Outcome,
+    ) -> Result<Set> {
+        self.charge(1)?;
+        let roots = sets.map(|set| self.import(set));
+        let result = work(self, roots).map(|root| self.export(root));
+        self.held.clear();
+        result.or_else(|Halt| self.charge(0).and(Err(Stop::Memory.into())))
+    }
+
+    /// Counts work that was done outside the table.
+    pub fn charge(&mut self, operations: usize) -> Result<()> {
+        self.operations += operations as u64;
+        self.budget.check()?;
+        if self.operations > self.limit { Err(OUT_OF_EFFORT) } else { Ok(()) }
+    }
+
+    /// Keeps the set until the end of the [`Table::run`].
+    pub fn hold(&mut self, root: Root) -> Root {
+        self.held.push(root);
+        root
+    }
+
+    fn import(&mut self, set: &Set) -> Root {
+        let known = self.recent.iter().position(|(known, _)| Arc::ptr_eq(&known.0, &set.0));
+        let root = known.and_then(|at| self.recent.remove(at)).map(|(_, root)| root);
+        let root = root.unwrap_or_else(|| {
+            let bdd = &set.0;
+            let mut ids = vec![EMPTY, FULL];
+            for at in bdd.pointers().skip(2) {
+                let [low, high] =
+                    [bdd.low_link_of(at), bdd.high_link_of(at)].map(|to| ids[to.to_index()]);
+                ids.push(self.node(bdd.var_of(at).to_index() as Level, low, high));
+            }
+            self.operations += bdd.size() as u64;
+            ids[bdd.size() - 1]
+        });
+        self.remember(set, root);
+        self.hold(root)
+    }
+
+    fn export(&mut self, root: Root) -> Set {
+        if let Some((known, _)) = self.recent.iter().find(|(_, known)| *known == root) {
+            return known.clone();
+        }
+        let mut nodes = vec![BddNode::mk_zero(self.levels), BddNode::mk_one(self.levels)];
+        nodes.truncate(if root == EMPTY { 1 } else { 2 });
+        self.marks.resize(self.nodes.extent(), 0);
+        let mut visited = Vec::new();
+        self.export_node(root, &mut nodes, &mut visited);
+        visited.into_iter().for_each(|id| self.marks[id as usize] = 0);
+        self.operations += nodes.len() as u64;
+        let set = from_nodes(&nodes).into();
+        self.remember(&set, root);
+        set
+    }
+
+    /// High children go first, as in biodivine's own results, so that equal sets have equal arrays.
+    fn export_node(
+        &mut self,
+        id: Id,
+        nodes: &mut Vec<BddNode>,
+        visited: &mut Vec<Id>,
+    ) -> BddPointer {
+        if id > FULL && self.marks[id as usize] == 0 {
+            let node = self.nodes[id];
+            let high = self.export_node(node.children[1], nodes, visited);
+            let low = self.export_node(node.children[0], nodes, visited);
+            self.marks[id as usize] = nodes.len() as u32;
+            nodes.push(BddNode::mk_node(variable(node.level), low, high));
+            visited.push(id);
+        }
+        BddPointer::from_index(if id > FULL { self.marks[id as usize] } else { id } as usize)
+    }
+
+    fn remember(&mut self, set: &Set, root: Root) {
+        self.recent.truncate(REMEMBERED - 1);
+        self.recent.push_front((set.clone(), root));
+    }
+
+    fn size(&mut self, root: Root, most: usize) -> usize {
+        self.nodes.size(root, most, &mut self.marks)
+    }
+
+    #[inline(always)]
+    fn node(&mut self, level: Level, low: Root, high: Root) -> Root {
+        if low == high { low } else { self.nodes.intern(level, [low, high]) }
+    }
+
+    #[inline(always)]
+    fn children(&self, id: Root, level: Level) -> [Root; 2] {
+        let node = &self.nodes[id];
+        if node.level == level { node.children } else { [id; 2] }
+    }
+
+    #[inline(always)]
+    fn step(&mut self) -> Outcome<()> {
+        self.operations += 1;
+        if self.operations < self.look_at { Ok(()) } else { self.look_around() }
+    }
+
+    #[cold]
+    fn look_around(&mut self) -> Outcome<()> {
+        self.look_at = self.operations + STRIDE;
+        let capacity = self.cache.capacity();
+        if self.operations >= self.grow_cache_at
+            && capacity < ROOMY_CACHE.max(self.nodes.in_use() / 2)
+        {
+            self.cache.double();
+            self.grow_cache_at = self.operations + capacity as u64;
+        }
+        let full = self.nodes.extent().max(self.matrices.nodes.extent()) > MOST_NODES;
+        if full || self.charge(0).is_err() { Err(Halt) } else { Ok(()) }
+    }
+
+    /// Collects garbage if it is time to. Only what is held or remembered survives.
+    fn tidy(&mut self) {
+        if self.nodes.in_use() < self.collect_at {
+            return;
+        }
+        let remembered = self.recent.iter().map(|(_, root)| root);
+        let searches = self.searches.iter().flat_map(Search::roots);
+        let alive = self.nodes.sweep(self.held.iter().chain(remembered).copied().chain(searches));
+        self.cache.retain(|id| alive[id as usize]);
+        self.closures
+            .retain(|key, result| [key[0], key[1], *result].iter().all(|&id| alive[id as usize]));
+        self.collections += 1;
+        // The unit tests collect as often as they can, so that a set that was not held is noticed.
+        if !cfg!(test) {
+            self.collect_at = self.collect_at.max(3 * self.nodes.in_use());
+        }
+    }
+}

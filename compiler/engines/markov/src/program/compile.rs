@@ -1,0 +1,439 @@
+//! From steps to code.
+//!
+//! Conditions become jumps. An expression is written out as a tree, except that a large operand
+//! with several uses becomes a subroutine whose value is remembered, so the code and the time to
+//! run it stay linear in the shared form.
+
+use agentc_base::Span;
+use agentc_rules::{Expr, ExprId, Exprs, Sort, Unary};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::{Address, Point};
+use super::slice::{Liveness, Slots};
+use super::steps::{Branch, Kind, Process, Requirement, Slot, Step};
+use super::{Code, Field, Fork, Op, Oracle, Program, Register};
+
+/// A shared operand is written out at each use if that takes no more nodes than this.
+const LARGEST_REPEATED: u32 = 24;
+
+pub fn compile(process: Process, live: &Liveness) -> Program {
+    let code = Code { variables: process.start.len(), registers: process.start, ..Code::default() };
+    let mut compiler = Compiler {
+        exprs: &process.exprs,
+        sorts: &process.sorts,
+        code,
+        oracles: Vec::new(),
+        labels: Vec::new(),
+        slots: FxHashMap::default(),
+        constants: FxHashMap::default(),
+        shared: FxHashSet::default(),
+        subroutines: FxHashMap::default(),
+        unwritten: Vec::new(),
+        live: &live.at_forks,
+    };
+    let (resume, fields) = (compiler.here(), compiler.fields(&live.at_start));
+    compiler.code.points.push(Point { resume, fields, fork: Fork::None, forbidden: None });
+    compiler.block(&process.tick);
+    compiler.emit(Op::Next);
+    compiler.code.init = compiler.here();
+    compiler.block(&process.init);
+    compiler.emit(Op::Next);
+    compiler.resolve();
+    let Compiler { code, oracles, .. } = compiler;
+    Program { code, exprs: process.exprs, oracles }
+}
+
+/// Stands for an address until the code is complete.
+type Label = u32;
+
+#[derive(Clone, Copy)]
+struct Subroutine {
+    entry: Label,
+    /// Followed by the register for the return address, then that of the value.
+    stamp: Register,
+}
+
+struct Compiler<'a> {
+    exprs: &'a Exprs,
+    sorts: &'a [Sort],
+    code: Code,
+    oracles: Vec<Oracle>,
+    labels: Vec<Address>,
+    slots: FxHashMap<Slot, Register>,
+    constants: FxHashMap<i64, Register>,
+    /// The operands of the expression in hand that are subroutines.
+    shared: FxHashSet<ExprId>,
+    subroutines: FxHashMap<ExprId, Subroutine>,
+    unwritten: Vec<ExprId>,
+    /// For the forks still to come, the next one last. Those of `init` have none.
+    live: &'a [Slots],
+}
+
+impl Compiler<'_> {
+    fn block(&mut self, steps: &[Step]) {
+        for step in steps {
+            match step {
+                Step::Set(slot, value) => {
+                    let value = if self.sorts[slot.index()] == Sort::Real {
+                        self.ask(Vec::new(), vec![*value], true)
+                    } else {
+                        self.with(&[*value], |this| this.value(*value))
+                    };
+                    let slot = self.slot(*slot);
+                    self.emit(Op::Store(slot, value));
+                }
+                Step::Any(slot, forbidden) => {
+                    let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, 0));
+                    let (point, register) = (self.point(*forbidden), self.slot(*slot));
+                    self.fork(point, Fork::Any { register, min, max });
+                }
+                Step::Branch(branch) => self.branch(branch),
+                Step::Require(check) => {
+                    let passed = self.label();
+                    self.with(&[check.holds], |this| this.jump(check.holds, true, passed));
+                    self.ask(vec![check.clone()], Vec::new(), false);
+                    self.place(passed);
+                }
+                Step::Exit(when, end) => {
+                    let onwards = self.label();
+                    self.with(&[*when], |this| this.jump(*when, false, onwards));
+                    self.emit(Op::Exit(*end));
+                    self.place(onwards);
+                }
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: &Branch) {
+        let guards: Vec<ExprId> = branch.arms.iter().map(|(guard, _)| *guard).collect();
+        let starts: Vec<Label> = guards.iter().map(|_| self.label()).collect();
+        let (otherwise, end) = (self.label(), self.label());
+        match &branch.kind {
+            Kind::If => {}
+            Kind::Choose(forbidden) => {
+                let point = self.point(*forbidden);
+                let open: Vec<Register> =
+                    self.with(&guards, |this| guards.iter().map(|&id| this.value(id)).collect());
+                let arms = open.into_iter().zip(starts.clone()).collect();
+                self.fork(point, Fork::Choose { arms, otherwise });
+            }
+            Kind::Random(checks) => {
+                let point = self.point(None);
+                let oracle = self.oracle(checks.clone(), guards, false);
+                self.fork(point, Fork::Random { oracle, arms: starts.clone() });
+            }
+        }
+        for ((guard, body), start) in branch.arms.iter().zip(starts) {
+            let next = self.label();
+            if branch.kind == Kind::If {
+                self.with(&[*guard], |this| this.jump(*guard, false, next));
+            }
+            self.place(start);
+            self.block(body);
+            self.emit(Op::Jump(end));
+            self.place(next);
+        }
+        self.place(otherwise);
+        self.block(&branch.otherwise);
+        self.place(end);
+    }
+
+    fn point(&mut self, forbidden: Option<Span>) -> Point {
+        let fields = self.live.split_off_last().map_or(Vec::new(), |live| self.fields(live));
+        Point { resume: self.here(), fields, fork: Fork::None, forbidden }
+    }
+
+    fn fork(&mut self, point: Point, fork: Fork) {
+        self.emit(Op::Fork(self.code.points.len() as u32));
+        self.code.points.push(Point { fork, ..point });
+    }
+
+    fn fields(&mut self, live: &Slots) -> Vec<Field> {
+        let (mut word, mut used) = (0, 0);
+        let field = |slot: Slot| {
+            let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, u32::MAX.into()));
+            let bits = (u64::BITS - max.abs_diff(min).leading_zeros()).max(1);
+            if used + bits > u64::BITS {
+                (word, used) = (word + 1, 0);
+            }
+            used += bits;
+            let mask = u64::MAX >> (u64::BITS - bits);
+            Field { register: self.slot(slot), word, shift: used - bits, mask, min }
+        };
+        live.iter().map(field).collect()
+    }
+
+    fn oracle(&mut self, checks: Vec<Requirement>, values: Vec<ExprId>, is_fraction: bool) -> u32 {
+        let read = checks.iter().flat_map(Requirement::exprs).chain(values.iter().copied());
+        let inputs = self.exprs.variables(read);
+        let registers = inputs.iter().map(|&slot| self.slot(slot)).collect();
+        self.code.oracle_inputs.push(registers);
+        self.oracles.push(Oracle { inputs, checks, values, is_fraction });
+        self.oracles.len() as u32 - 1
+    }
+
+    fn ask(&mut self, checks: Vec<Requirement>, values: Vec<ExprId>, fraction: bool) -> Register {
+        let (oracle, result) = (self.oracle(checks, values, fraction), self.register());
+        self.emit(Op::Ask(result, oracle));
+        result
+    }
+
+    /// Writes code that evaluates these expressions, with the subroutines that it needs.
+    fn with<T>(&mut self, roots: &[ExprId], write: impl FnOnce(&mut Self) -> T) -> T {
+        self.find_shared(roots);
+        if self.shared.is_empty() {
+            return write(self);
+        }
+        self.emit(Op::Refresh);
+        let result = write(self);
+        let after = self.label();
+        self.emit(Op::Jump(after));
+        while let Some(id) = self.unwritten.pop() {
+            let Subroutine { entry, stamp } = self.subroutines[&id];
+            self.place(entry);
+            let value = self.compute(id);
+            self.emit(Op::Copy(stamp + 2, value));
+            self.emit(Op::Return(stamp + 1));
+        }
+        self.place(after);
+        result
+    }
+
+    fn find_shared(&mut self, roots: &[ExprId]) {
+        self.shared.clear();
+        let all = self.exprs.closure(roots.iter().copied());
+        let position = |id: ExprId| all.partition_point(|&other| other < id);
+        let mut uses = vec![0u32; all.len()];
+        all.iter().for_each(|&id| self.exprs[id].for_each_operand(|a| uses[position(a)] += 1));
+        let mut sizes = vec![1u32; all.len()];
+        for (at, &id) in all.iter().enumerate() {
+            self.exprs[id]
+                .for_each_operand(|a| sizes[at] = sizes[at].saturating_add(sizes[position(a)]));
+            if uses[at] > 1 && sizes[at] > LARGEST_REPEATED {
+                self.shared.insert(id);
+                sizes[at] = 1;
+            }
+        }
+    }
+
+    fn value(&mut self, id: ExprId) -> Register {
+        if !self.shared.contains(&id) {
+            return self.compute(id);
+        }
+        if !self.subroutines.contains_key(&id) {
+            let (entry, [stamp, ..]) = (self.label(), [(); 3].map(|()| self.register()));
+            self.subroutines.insert(id, Subroutine { entry, stamp });
+            self.unwritten.push(id);
+        }
+        let Subroutine { entry, stamp } = self.subroutines[&id];
+        // The value is copied because a choice reads its guards after later code has run.
+        let result = self.register();
+        self.emit(Op::Call(stamp, entry));
+        self.emit(Op::Copy(result, stamp + 2));
+        result
+    }
+
+    fn involves_fractions(&self, id: ExprId) -> bool {
+        let mut found = self.exprs.sort(id) == Sort::Real;
+        self.exprs[id].for_each_operand(|operand| found |= self.exprs.sort(operand) == Sort::Real);
+        found
+    }
+
+    fn compute(&mut self, id: ExprId) -> Register {
+        if self.involves_fractions(id) {
+            return self.ask(Vec::new(), vec![id], false);
+        }
+        let exprs = self.exprs;
+        let mut binary = |op: fn(Register, Register, Register) -> Op, a: &ExprId, b: &ExprId| {
+            let (a, b) = (self.value(*a), self.value(*b));
+            self.apply(op, a, b)
+        };
+        match &exprs[id] {
+            Expr::Multiply(a, b) => binary(Op::Multiply, a, b),
+            Expr::Div(a, b) => binary(Op::Div, a, b),
+            Expr::Mod(a, b) => binary(Op::Mod, a, b),
+            Expr::Min(a, b) => binary(Op::Min, a, b),
+            Expr::Max(a, b) => binary(Op::Max, a, b),
+            Expr::Bool(value) => self.constant((*value).into()),
+            Expr::Int(value) => self.constant(*value),
+            Expr::Var(slot) => self.slot(*slot),
+            Expr::Sum(all) => self.sum(all),
+            Expr::Unary(operator, a) => self.unary(*operator, *a),
+            Expr::Not(_) | Expr::And(_) | Expr::Or(_) | Expr::Equal(..) | Expr::Less(..) => {
+                let failed = self.label();
+                self.test(id, false, failed);
+                let held = self.here();
+                self.one_of(&[(held, ExprId::TRUE), (failed, ExprId::FALSE)])
+            }
+            Expr::If(condition, a, b) => {
+                let failed = self.label();
+                self.jump(*condition, false, failed);
+                let held = self.here();
+                self.one_of(&[(held, *a), (failed, *b)])
+            }
+            Expr::Select(position, entries) => {
+                let position = self.value(*position);
+                let entries: Vec<_> = entries.iter().map(|&entry| (self.label(), entry)).collect();
+                self.emit(Op::Switch(position, self.code.switches.len() as u32));
+                self.code.switches.push(entries.iter().map(|(label, _)| *label).collect());
+                self.one_of(&entries)
+            }
+            Expr::Real(_) | Expr::Divide(..) | Expr::Pow(..) | Expr::Before(_) | Expr::Local(_) => {
+                self.ask(Vec::new(), vec![id], false)
+            }
+        }
+    }
+
+    fn sum(&mut self, all: &[ExprId]) -> Register {
+        let mut total = self.value(all[0]);
+        for &term in &all[1..] {
+            let (op, term): (fn(_, _, _) -> _, _) = match self.exprs[term] {
+                Expr::Unary(Unary::Negate, a)
+                    if !self.shared.contains(&term) && !self.involves_fractions(term) =>
+                {
+                    (Op::Subtract, a)
+                }
+                _ => (Op::Add, term),
+            };
+            let term = self.value(term);
+            total = self.apply(op, total, term);
+        }
+        total
+    }
+
+    fn unary(&mut self, operator: Unary, a: ExprId) -> Register {
+        let a = self.value(a);
+        match operator {
+            Unary::Floor | Unary::Ceil | Unary::Round => a,
+            Unary::Abs => self.apply(|result, a, _| Op::Abs(result, a), a, a),
+            Unary::Negate => {
+                let zero = self.constant(0);
+                self.apply(Op::Subtract, zero, a)
+            }
+            Unary::Clamp { min, max } => {
+                let (min, max) = (self.constant(min), self.constant(max));
+                let raised = self.apply(Op::Max, a, min);
+                self.apply(Op::Min, raised, max)
+            }
+        }
+    }
+
+    /// The value of whichever expression's label the code before jumps to.
+    fn one_of(&mut self, entries: &[(Label, ExprId)]) -> Register {
+        let (result, end) = (self.register(), self.label());
+        for (at, &(label, entry)) in entries.iter().enumerate() {
+            if at > 0 {
+                self.emit(Op::Jump(end));
+            }
+            self.place(label);
+            let value = self.value(entry);
+            self.emit(Op::Copy(result, value));
+        }
+        self.place(end);
+        result
+    }
+
+    /// Jumps if the condition's truth is `when`, and otherwise goes on.
+    fn jump(&mut self, id: ExprId, when: bool, target: Label) {
+        if self.shared.contains(&id) || self.involves_fractions(id) {
+            self.jump_on_value(id, when, target);
+        } else {
+            self.test(id, when, target);
+        }
+    }
+
+    fn jump_on_value(&mut self, id: ExprId, when: bool, target: Label) {
+        let (value, zero) = (self.value(id), self.constant(0));
+        self.emit(if when { Op::IfNotEqual } else { Op::IfEqual }(value, zero, target));
+    }
+
+    fn test(&mut self, id: ExprId, when: bool, target: Label) {
+        let exprs = self.exprs;
+        match &exprs[id] {
+            Expr::Not(a) => self.jump(*a, !when, target),
+            node @ (Expr::And(all) | Expr::Or(all)) => {
+                let decisive = matches!(node, Expr::Or(_));
+                let settled = if when == decisive { target } else { self.label() };
+                let Some((last, others)) = all.split_last() else { return };
+                others.iter().for_each(|&operand| self.jump(operand, decisive, settled));
+                self.jump(*last, when, target);
+                if when != decisive {
+                    self.place(settled);
+                }
+            }
+            Expr::Equal(a, b) => {
+                let (a, b) = (self.value(*a), self.value(*b));
+                self.emit(if when { Op::IfEqual } else { Op::IfNotEqual }(a, b, target));
+            }
+            Expr::Less(a, b) => {
+                let (a, b) = (self.value(*a), self.value(*b));
+                self.emit(if when { Op::IfLess } else { Op::IfNotLess }(a, b, target));
+            }
+            _ => self.jump_on_value(id, when, target),
+        }
+    }
+
+    fn apply(
+        &mut self,
+        op: fn(Register, Register, Register) -> Op,
+        a: Register,
+        b: Register,
+    ) -> Register {
+        let result = self.register();
+        self.emit(op(result, a, b));
+        result
+    }
+
+    /// Locals are numbered as they are met, so that those of rules that were sliced away leave no mark.
+    fn slot(&mut self, slot: Slot) -> Register {
+        if slot.index() < self.code.variables {
+            return slot.0;
+        }
+        let registers = &mut self.code.registers;
+        *self.slots.entry(slot).or_insert_with(|| append(registers, 0))
+    }
+
+    fn constant(&mut self, value: i64) -> Register {
+        let registers = &mut self.code.registers;
+        *self.constants.entry(value).or_insert_with(|| append(registers, value))
+    }
+
+    fn register(&mut self) -> Register {
+        append(&mut self.code.registers, 0)
+    }
+
+    fn emit(&mut self, op: Op) {
+        self.code.ops.push(op);
+    }
+
+    fn label(&mut self) -> Label {
+        append(&mut self.labels, 0)
+    }
+
+    fn here(&mut self) -> Label {
+        append(&mut self.labels, self.code.ops.len() as Address)
+    }
+
+    fn place(&mut self, label: Label) {
+        self.labels[label as usize] = self.code.ops.len() as Address;
+    }
+
+    /// Replaces labels by addresses, and skips chains of jumps.
+    fn resolve(&mut self) {
+        let ops = &self.code.ops;
+        let mut landing: Vec<Address> = (0..ops.len() as Address).collect();
+        for at in (0..ops.len()).rev() {
+            if let Op::Jump(label) = ops[at] {
+                landing[at] = landing[self.labels[label as usize] as usize];
+            }
+        }
+        self.code.for_each_address(|label| {
+            *label = landing[self.labels[*label as usize] as usize];
+        });
+    }
+}
+
+fn append<T>(all: &mut Vec<T>, item: T) -> u32 {
+    all.push(item);
+    all.len() as u32 - 1
+}

@@ -1,0 +1,60 @@
+//! From rules to code that is fast to run.
+//!
+//! The code takes a state just before `obs` through `obs`, `inf` and the next `act`, and leaves
+//! early if the finished tick settles the question. Cutting the run there keeps percepts and
+//! actions out of the state, and is where a recorded row is valued: before anybody decides.
+
+mod code;
+mod compile;
+mod oracle;
+mod separate;
+mod slice;
+mod steps;
+
+use agentc_base::Span;
+use agentc_rules::{Check, ExprId, Exprs, Model, VarId};
+
+pub(crate) use code::{Code, End, Field, Fork, Op, Register};
+pub(crate) use oracle::{Answer, Oracle, Reals};
+
+/// The runs of one case on which `stay until goal` holds.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub model: &'a Model,
+    /// Every param's value.
+    pub case: &'a [i64],
+    pub stay: ExprId,
+    pub goal: ExprId,
+    pub choices: Choices<'a>,
+    /// Variables that belong to the state even if the question does not depend on them.
+    pub keep: &'a [VarId],
+}
+
+#[derive(Clone, Copy)]
+pub enum Choices<'a> {
+    /// The model's own runs, which are known to be free of faults.
+    All,
+    /// Runs that nobody has searched, so faults are looked for, and so are failures of `checks` at
+    /// a finished tick. A nondeterministic choice is an obstacle unless it has the span `free`.
+    Only { free: Span, checks: &'a [Check] },
+}
+
+pub struct Program {
+    pub(crate) code: Code,
+    pub(crate) exprs: Exprs,
+    pub(crate) oracles: Vec<Oracle>,
+}
+
+impl Program {
+    pub fn new(task: &Task<'_>) -> Self {
+        let mut process = steps::Process::new(task);
+        separate::separate_weights(&mut process);
+        let live = slice::slice(&mut process);
+        compile::compile(process, &live)
+    }
+
+    /// The variables whose values before `obs` can matter, in ascending order.
+    pub fn state_variables(&self) -> impl Iterator<Item = VarId> {
+        self.code.points[0].fields.iter().map(|field| VarId(field.register))
+    }
+}

@@ -1,0 +1,322 @@
+//! From statements to guarded commands, by running them on expressions.
+//!
+//! A command stays open while statements are folded into its updates. Open commands are closed at a
+//! new place when another fork comes, so forks are never multiplied out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use agentc_base::{Code, Diagnostic, Span};
+use agentc_rules::{Arm, Expr, ExprId, Statement, VarId};
+
+use super::slots::Rules;
+
+/// The places between two ticks, and before the first.
+pub const FINISHED: u32 = 0;
+pub const START: u32 = 1;
+
+/// Open commands are also closed once they have this many branches, or an update has this many nodes.
+const MOST_BRANCHES: usize = 12;
+const LARGEST_UPDATE: u64 = 200;
+
+const MOST_COMMANDS_OF_CHOICE: u64 = 100_000;
+
+#[derive(Clone)]
+pub struct Command {
+    pub from: u32,
+    pub guard: ExprId,
+    pub branches: Vec<Branch>,
+}
+
+#[derive(Clone)]
+pub struct Branch {
+    pub weight: ExprId,
+    pub updates: Updates,
+    pub to: u32,
+}
+
+type Updates = BTreeMap<VarId, ExprId>;
+type Open = Result<Vec<Command>, Box<Diagnostic>>;
+
+impl Command {
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
+        let own = |branch: &'_ Branch| {
+            branch.updates.values().copied().chain([branch.weight]).collect::<Vec<_>>()
+        };
+        self.branches.iter().flat_map(own).chain([self.guard])
+    }
+}
+
+/// Those that lead to a place come before those that leave it, except for `FINISHED`.
+pub fn commands(rules: &mut Rules) -> Open {
+    let [init, act, rest] =
+        [&mut rules.init, &mut rules.act, &mut rules.obs_and_inf].map(std::mem::take);
+    let mut builder =
+        Builder { rules, closed: Vec::new(), places: START, sizes: Vec::new(), in_one_step: false };
+    // A run that `init` excludes must not have taken a step.
+    Statement::walk(&init, &mut |each| builder.in_one_step |= matches!(each, Statement::Assume(_)));
+    for (place, first) in [(START, &init), (FINISHED, &act)] {
+        let mut open = builder.at(place);
+        if place == START {
+            // Their values are known, which lets conditions on them fold.
+            let slots = (builder.rules.params as u32..=builder.rules.fault.0).map(VarId);
+            open.branches[0].updates =
+                slots.map(|slot| (slot, builder.rules.least(slot))).collect();
+        }
+        let open = builder.block(first, vec![open])?;
+        builder.in_one_step = false;
+        let open = builder.block(&rest, open)?;
+        builder.close(open, FINISHED);
+    }
+    builder.drop_dead_updates();
+    Ok(builder.closed)
+}
+
+/// The most steps that a tick takes.
+pub fn longest_tick(commands: &[Command]) -> u64 {
+    let (mut depths, mut longest) = (BTreeMap::new(), 1);
+    for command in commands {
+        let depth = depths.get(&command.from).unwrap_or(&0) + 1;
+        longest = depth.max(longest);
+        for branch in command.branches.iter().filter(|branch| branch.to != FINISHED) {
+            let known = depths.entry(branch.to).or_default();
+            *known = depth.max(*known);
+        }
+    }
+    longest
+}
+
+struct Builder<'a> {
+    rules: &'a mut Rules,
+    closed: Vec<Command>,
+    /// The last place so far.
+    places: u32,
+    /// Of each expression as a tree.
+    sizes: Vec<u64>,
+    in_one_step: bool,
+}
+
+fn forks(block: &[Statement]) -> bool {
+    let mut found = false;
+    Statement::walk(block, &mut |each| {
+        found |= !matches!(each, Statement::Assign { .. } | Statement::If { .. })
+    });
+    found
+}
+
+impl Builder<'_> {
+    fn at(&mut self, from: u32) -> Command {
+        let branch =
+            Branch { weight: self.rules.exprs.int(1), updates: Updates::new(), to: FINISHED };
+        Command { from, guard: ExprId::TRUE, branches: vec![branch] }
+    }
+
+    fn new_place(&mut self) -> u32 {
+        self.places += 1;
+        self.places
+    }
+
+    fn close(&mut self, open: Vec<Command>, to: u32) {
+        for mut command in open {
+            command.branches.iter_mut().for_each(|branch| branch.to = to);
+            self.closed.push(command);
+        }
+    }
+
+    fn block(&mut self, block: &[Statement], mut open: Vec<Command>) -> Open {
+        for statement in block {
+            let is_fork = forks(std::slice::from_ref(statement));
+            let branches = || open.iter().flat_map(|command| &command.branches);
+            let is_large = branches()
+                .flat_map(|branch| branch.updates.values())
+                .any(|&id| self.size(id) > LARGEST_UPDATE);
+            if !self.in_one_step
+                && (is_large || branches().count() > if is_fork { 1 } else { MOST_BRANCHES })
+            {
+                let place = self.new_place();
+                self.close(open, place);
+                open = vec![self.at(place)];
+            }
+            for mut command in std::mem::take(&mut open) {
+                if is_fork {
+                    self.fork(statement, command, &mut open)?;
+                } else {
+                    command
+                        .branches
+                        .iter_mut()
+                        .for_each(|branch| self.fold(statement, &mut branch.updates));
+                    open.push(command);
+                }
+            }
+        }
+        Ok(open)
+    }
+
+    /// The command has one branch.
+    fn fork(
+        &mut self,
+        statement: &Statement,
+        command: Command,
+        open: &mut Vec<Command>,
+    ) -> Result<(), Box<Diagnostic>> {
+        let (arms, otherwise) = statement.branches();
+        let updates = &command.branches[0].updates;
+        let guards: Vec<ExprId> = arms.iter().map(|arm| self.value(arm.guard, updates)).collect();
+        let mut ways: Vec<(ExprId, &[Statement])> = Vec::new();
+        match *statement {
+            Statement::Random { .. } => {
+                return self.draw(arms, &guards, command).map(|more| open.extend(more));
+            }
+            Statement::Any { var, span } => {
+                let sort = self.rules.slots[var.index()].1;
+                let (min, max) = sort.bounds().unwrap_or_default();
+                if max.abs_diff(min) + open.len() as u64 >= MOST_COMMANDS_OF_CHOICE {
+                    return Err(too_many(span));
+                }
+                for value in min..=max {
+                    let mut command = command.clone();
+                    command.branches[0].updates.insert(var, self.rules.exprs.value(value, sort));
+                    open.push(command);
+                }
+            }
+            Statement::Assume(holds) => ways.push((self.value(holds, updates), &[])),
+            _ => {
+                let mut none_yet = ExprId::TRUE;
+                for (arm, guard) in arms.iter().zip(guards) {
+                    let exprs = &mut self.rules.exprs;
+                    let is_first = matches!(statement, Statement::If { .. });
+                    ways.push((
+                        if is_first { exprs.and([none_yet, guard]) } else { guard },
+                        &arm.body,
+                    ));
+                    let fails = exprs.not(guard);
+                    none_yet = exprs.and([none_yet, fails]);
+                }
+                ways.push((none_yet, otherwise));
+            }
+        }
+        for (guard, body) in ways {
+            let guard = self.rules.exprs.and([command.guard, guard]);
+            if guard != ExprId::FALSE {
+                open.extend(self.block(body, vec![Command { guard, ..command.clone() }])?);
+            }
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, arms: &[Arm], weights: &[ExprId], mut command: Command) -> Open {
+        let possible = arms
+            .iter()
+            .zip(weights)
+            .filter(|(_, weight)| self.rules.exprs.as_int(**weight) != Some(0));
+        let arms: Vec<(&Arm, &ExprId)> = possible.collect();
+        if arms.is_empty() {
+            return Ok(vec![command]);
+        }
+        command.branches = arms
+            .iter()
+            .map(|(_, weight)| Branch { weight: **weight, ..command.branches[0].clone() })
+            .collect();
+        if !arms.iter().any(|(arm, _)| forks(&arm.body)) {
+            for ((arm, _), branch) in arms.iter().zip(&mut command.branches) {
+                arm.body.iter().for_each(|statement| self.fold(statement, &mut branch.updates));
+            }
+            return Ok(vec![command]);
+        }
+        command.branches.iter_mut().for_each(|branch| branch.to = self.new_place());
+        self.closed.push(command.clone());
+        let mut open = Vec::new();
+        for ((arm, _), branch) in arms.iter().zip(&command.branches) {
+            let start = self.at(branch.to);
+            open.extend(self.block(&arm.body, vec![start])?);
+        }
+        Ok(open)
+    }
+
+    /// Runs a statement that does not fork.
+    fn fold(&mut self, statement: &Statement, updates: &mut Updates) {
+        if let Statement::Assign { var, value, .. } = *statement {
+            updates.insert(var, self.value(value, updates));
+            return;
+        }
+        let (arms, otherwise) = statement.branches();
+        let before = updates.clone();
+        otherwise.iter().for_each(|statement| self.fold(statement, updates));
+        for arm in arms.iter().rev() {
+            let (guard, mut taken) = (self.value(arm.guard, &before), before.clone());
+            arm.body.iter().for_each(|statement| self.fold(statement, &mut taken));
+            for slot in taken.keys().chain(updates.keys()).copied().collect::<BTreeSet<_>>() {
+                let old = self.rules.read(slot);
+                let [a, b] =
+                    [&taken, &*updates].map(|side| side.get(&slot).copied().unwrap_or(old));
+                updates.insert(slot, self.rules.exprs.if_else(guard, a, b));
+            }
+        }
+    }
+
+    fn value(&mut self, id: ExprId, updates: &Updates) -> ExprId {
+        self.rules.exprs.substitute(id, |exprs, leaf| match exprs[leaf] {
+            Expr::Var(slot) => updates.get(&slot).copied().unwrap_or(leaf),
+            _ => leaf,
+        })
+    }
+
+    fn size(&mut self, id: ExprId) -> u64 {
+        for next in self.sizes.len() as u32..=id.0 {
+            let mut size = 1u64;
+            self.rules.exprs[ExprId(next)]
+                .for_each_operand(|a| size = size.saturating_add(self.sizes[a.0 as usize]));
+            self.sizes.push(size);
+        }
+        self.sizes[id.0 as usize]
+    }
+
+    /// A slot that lasts for part of a tick has its least value wherever nothing will read it.
+    fn drop_dead_updates(&mut self) {
+        let last_lasting = self.rules.fault;
+        let mut live = vec![BTreeSet::new(); self.places as usize + 1];
+        for command in self.closed.iter_mut().rev() {
+            let mut needed = BTreeSet::new();
+            for Branch { updates, to, .. } in &mut command.branches {
+                let after = &live[*to as usize];
+                updates.retain(|slot, value| {
+                    let is_unchanged = *value
+                        == if command.from == START {
+                            self.rules.least(*slot)
+                        } else {
+                            self.rules.read(*slot)
+                        };
+                    (*slot <= last_lasting || after.contains(slot)) && !is_unchanged
+                });
+                needed.extend(after.iter().filter(|slot| !updates.contains_key(slot)));
+            }
+            needed.extend(
+                self.rules
+                    .exprs
+                    .variables(command.exprs())
+                    .into_iter()
+                    .filter(|&slot| slot > last_lasting),
+            );
+            if command.from != FINISHED {
+                live[command.from as usize].extend(needed);
+            }
+        }
+        for command in &mut self.closed {
+            for branch in &mut command.branches {
+                let dying = live[command.from as usize].difference(&live[branch.to as usize]);
+                branch.updates.extend(dying.map(|&slot| (slot, self.rules.least(slot))));
+            }
+        }
+    }
+}
+
+fn too_many(span: Span) -> Box<Diagnostic> {
+    let error = Diagnostic::new(
+        Code::TooManyOptionsForPrism,
+        "this choice has too many options for the PRISM language",
+    )
+    .label(span, format!("it needs more than {MOST_COMMANDS_OF_CHOICE} commands"))
+    .help(
+        "narrow its range; with an `init` declaration, all the initial values count as one choice",
+    );
+    Box::new(error)
+}

@@ -1,0 +1,264 @@
+//! The value of one cell, however a spreadsheet spelled it. An error is the cause, in words.
+
+use std::ops::RangeInclusive;
+
+use agentc_base::{likely_spelling, listed};
+use agentc_rules::{ActionId, AgentId, CellMeaning, Domain, Model, VarId};
+use rustc_hash::FxHashMap;
+
+use super::quoted;
+
+type Codes<'m> = &'m [(String, CellMeaning)];
+
+const UNKNOWN: [&str; 5] = ["?", "NA", "N/A", "#N/A", "NaN"];
+const ERROR_VALUES: [&str; 8] =
+    ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
+const TRUE: [&str; 5] = ["true", "1", "yes", "t", "y"];
+const FALSE: [&str; 5] = ["false", "0", "no", "f", "n"];
+
+/// A value of the domain, or `None` for an unknown one.
+pub fn parse_value(domain: &Domain, text: &str) -> Result<Option<i64>, String> {
+    let text = text.trim();
+    if let Domain::Enum(names) = domain
+        && let Some(at) = names.iter().position(|name| name == text)
+    {
+        return Ok(Some(at as i64));
+    }
+    if text.is_empty() || is_among(text, &UNKNOWN) {
+        return Ok(None);
+    }
+    let value = match domain {
+        Domain::Bool if is_among(text, &TRUE) => 1,
+        Domain::Bool if is_among(text, &FALSE) => 0,
+        Domain::Bool => whole_number(text, 0..=1)
+            .map_err(|_| format!("{} is not true or false, yes or no, or 1 or 0", quoted(text)))?,
+        Domain::Range { .. } => whole_number(text, domain.values())?,
+        Domain::Enum(names) => {
+            let options = names.iter().map(String::as_str).zip(0..);
+            in_any_case(text, options)?.ok_or_else(|| not_among(text, "one of", names))?
+        }
+    };
+    Ok(Some(value))
+}
+
+pub(super) fn coded_value(
+    domain: &Domain,
+    codes: Codes<'_>,
+    text: &str,
+) -> Result<Option<i64>, String> {
+    match code(codes, text)? {
+        Some(CellMeaning::Value(value)) => Ok(Some(value)),
+        Some(CellMeaning::Unknown | CellMeaning::Nothing | CellMeaning::Action(_)) => Ok(None),
+        None => parse_value(domain, text).map_err(|cause| with_codes(cause, codes)),
+    }
+}
+
+/// Whether a cell that starts with `#` stands for a value, and so is no comment.
+pub(super) fn is_marked_value(codes: Codes<'_>, text: &str) -> bool {
+    is_among(text, &UNKNOWN) || error_value(text).is_some() || code(codes, text) != Ok(None)
+}
+
+/// What to say of a cell in which a spreadsheet shows that a formula failed.
+pub(super) fn error_value(text: &str) -> Option<String> {
+    ERROR_VALUES.contains(&text).then(|| {
+        format!("{} is a spreadsheet's error; mend the formula, or write `?`", quoted(text))
+    })
+}
+
+/// Reads `3`, `+3`, `3.0`, `3,00`, `3e2` and `3 000`. `3,000` is 3 or 3000, so it is read only if
+/// just one of them is allowed.
+pub(super) fn whole_number(text: &str, allowed: RangeInclusive<i64>) -> Result<i64, String> {
+    let readings = match text.parse() {
+        Ok(value) if allowed.contains(&value) => return Ok(value),
+        Ok(value) => vec![value],
+        Err(_) => readings(text),
+    };
+    let fitting: Vec<i64> =
+        readings.iter().copied().filter(|value| allowed.contains(value)).collect();
+    match (fitting.as_slice(), readings.is_empty()) {
+        ([value], _) => Ok(*value),
+        ([a, b, ..], _) => {
+            Err(format!("{} could be {a} or {b}; write it without a separator", quoted(text)))
+        }
+        ([], true) if text.is_empty() => {
+            Err("the cell is empty, but a whole number is needed".to_owned())
+        }
+        ([], true) => Err(format!("{} is not a whole number", quoted(text))),
+        ([], false) => {
+            Err(format!("{} lies outside {}..{}", quoted(text), allowed.start(), allowed.end()))
+        }
+    }
+}
+
+fn readings(text: &str) -> Vec<i64> {
+    let text = text.replace('\u{2212}', "-");
+    let grouped = |separators: &[char]| {
+        let mut groups = text.split(separators);
+        let first = groups.next()?.trim_start_matches(['+', '-']);
+        let sound = (1..=3).contains(&first.len())
+            && !first.starts_with('0')
+            && groups.all(|group| group.len() == 3);
+        text.replace(separators, "").parse::<i64>().ok().filter(|_| sound)
+    };
+    // Up to here a double holds every whole number exactly.
+    let exact = |value: &f64| value.fract() == 0.0 && value.abs() < 9e15;
+    let decimal = text.replacen(',', ".", 1).parse::<f64>().ok();
+    match (decimal, grouped(&[',']).or_else(|| grouped(&['.']))) {
+        // `1,234` may well be a measurement with a fraction, so it is not taken for 1234.
+        (Some(decimal), _) if !exact(&decimal) => Vec::new(),
+        (Some(decimal), Some(whole)) if decimal as i64 != whole => vec![decimal as i64, whole],
+        (Some(decimal), _) => vec![decimal as i64],
+        (None, whole) => {
+            whole.or_else(|| grouped(&[' ', '\u{a0}', '\u{202f}', '\'', '_'])).into_iter().collect()
+        }
+    }
+}
+
+/// The names of each agent's actions.
+pub(super) struct Actions<'m> {
+    model: &'m Model,
+    /// Without spaces.
+    names: FxHashMap<AgentId, FxHashMap<String, ActionId>>,
+}
+
+impl<'m> Actions<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let mut names: FxHashMap<_, FxHashMap<_, _>> = FxHashMap::default();
+        for (action, id) in model.actions.iter().zip(0..) {
+            names
+                .entry(action.agent)
+                .or_default()
+                .insert(without_spaces(&action.name), ActionId(id));
+        }
+        Self { model, names }
+    }
+
+    /// Adds a value for each of the agent's `performs` variables, unless the cell is unknown.
+    pub fn read(
+        &self,
+        agent: AgentId,
+        codes: Codes<'_>,
+        text: &str,
+        values: &mut Vec<(VarId, i64)>,
+    ) -> Result<(), String> {
+        let whole = code(codes, text)?;
+        let mut meanings: Vec<CellMeaning> = whole.into_iter().collect();
+        for word in words(text).filter(|_| whole.is_none()) {
+            meanings
+                .push(self.meaning(agent, codes, word).map_err(|cause| with_codes(cause, codes))?);
+        }
+        match meanings.iter().filter(|&&meaning| meaning == CellMeaning::Unknown).count() {
+            0 => values.extend(self.model[agent].actions.iter().map(|&action| {
+                (
+                    self.model[action].performs,
+                    i64::from(meanings.contains(&CellMeaning::Action(action))),
+                )
+            })),
+            unknown if unknown == meanings.len() => {}
+            _ => {
+                return Err(format!(
+                    "{} is partly unknown; write all its actions, or only `?`",
+                    quoted(text)
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn meaning(&self, agent: AgentId, codes: Codes<'_>, word: &str) -> Result<CellMeaning, String> {
+        if let Some(code) = code(codes, word)? {
+            return Ok(code);
+        }
+        let names = self.names.get(&agent);
+        let exact = |name: &str| names.and_then(|names| names.get(name)).copied();
+        if let Some(action) = exact(word) {
+            return Ok(CellMeaning::Action(action));
+        }
+        if is_among(word, &UNKNOWN) {
+            return Ok(CellMeaning::Unknown);
+        }
+        let bare = without_spaces(word);
+        let bare = bare.strip_suffix("()").unwrap_or(&bare);
+        let options = names.into_iter().flatten().map(|(name, &action)| (name.as_str(), action));
+        let found = match exact(bare) {
+            Some(action) => Some(action),
+            None => in_any_case(bare, options)?,
+        };
+        found.map(CellMeaning::Action).ok_or_else(|| {
+            let agent = &self.model[agent];
+            let names: Vec<String> =
+                agent.actions.iter().map(|&id| self.model[id].name.clone()).collect();
+            not_among(word, &format!("an action of {}:", agent.name), &names)
+        })
+    }
+}
+
+/// Splits at spaces, commas and semicolons outside brackets, but not just before a bracket.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let separates = |letter: char| letter.is_whitespace() || letter == ',' || letter == ';';
+        rest = rest.trim_start_matches(separates);
+        let mut depth = 0;
+        let end = rest.char_indices().find(|&(at, letter)| {
+            depth += i32::from(letter == '(') - i32::from(letter == ')');
+            depth <= 0 && separates(letter) && !rest[at..].trim_start().starts_with('(')
+        });
+        let word;
+        (word, rest) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+/// What a `log` declaration makes of a cell: as written, in another letter case, or as the same number.
+fn code(codes: Codes<'_>, text: &str) -> Result<Option<CellMeaning>, String> {
+    if codes.is_empty() {
+        return Ok(None);
+    }
+    if let Some((_, code)) = codes.iter().find(|(name, _)| name.trim() == text) {
+        return Ok(Some(*code));
+    }
+    let number = |text: &str| text.replacen(',', ".", 1).parse::<f64>().ok();
+    let same_number =
+        || codes.iter().find(|(name, _)| number(name).is_some() && number(name) == number(text));
+    let found = in_any_case(text, codes.iter().map(|(name, code)| (name.trim(), *code)))?;
+    Ok(found.or_else(|| same_number().map(|(_, code)| *code)))
+}
+
+fn in_any_case<'n, T: PartialEq>(
+    text: &str,
+    options: impl Iterator<Item = (&'n str, T)>,
+) -> Result<Option<T>, String> {
+    let lower = |text: &'n str| text.chars().flat_map(char::to_lowercase);
+    let wanted = || text.chars().flat_map(char::to_lowercase);
+    let mut found: Vec<(&str, T)> = options.filter(|(name, _)| lower(name).eq(wanted())).collect();
+    found.sort_by_key(|(name, _)| *name);
+    match found.iter().find(|other| other.1 != found[0].1) {
+        Some((other, _)) => Err(format!("{} could be `{}` or `{other}`", quoted(text), found[0].0)),
+        None => Ok(found.pop().map(|(_, value)| value)),
+    }
+}
+
+fn not_among(text: &str, kind: &str, names: &[String]) -> String {
+    let all: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
+    let guess = likely_spelling(text, names.iter().map(String::as_str));
+    let guess = guess.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+    format!("{} is not {kind} {}{guess}", quoted(text), listed(&all, "or", 8))
+}
+
+fn with_codes(cause: String, codes: Codes<'_>) -> String {
+    let all: Vec<String> = codes.iter().map(|(name, _)| format!("`{name}`")).collect();
+    if all.is_empty() {
+        cause
+    } else {
+        format!("{cause} (its codes are {})", listed(&all, "and", 8))
+    }
+}
+
+fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+pub(super) fn without_spaces(text: &str) -> String {
+    text.chars().filter(|letter| !letter.is_whitespace()).collect()
+}

@@ -1,0 +1,194 @@
+//! Puts rows in their runs and ticks. A tick is held back only until no shifted column can add to it.
+
+use std::collections::BTreeMap;
+
+use agentc_base::{Code, Diagnostic};
+use agentc_rules::VarId;
+use indexmap::IndexMap;
+
+use super::header::{Header, Meaning};
+use super::sheet::{Record, Sheet};
+use super::{Row, Warnings, cells, quoted};
+
+/// A longer gap is far more likely a clock time in the wrong column than a pause.
+const LONGEST_GAP: u64 = 1_000_000;
+
+pub(super) struct Runs {
+    runs: IndexMap<String, Run>,
+    /// The most ticks by which a column is moved back.
+    lag: u64,
+    /// The run of the last row read, and after the last row, the run that is being emptied.
+    current: usize,
+    ended: bool,
+}
+
+#[derive(Default)]
+struct Run {
+    /// The tick and line of its last row.
+    last: Option<(u64, usize)>,
+    /// The tick to hand out next.
+    next: u64,
+    held: BTreeMap<u64, Row>,
+    params: Vec<(VarId, i64, usize)>,
+}
+
+impl Runs {
+    pub fn new(earliest_shift: i64) -> Self {
+        Self {
+            runs: IndexMap::new(),
+            lag: earliest_shift.min(0).unsigned_abs(),
+            current: 0,
+            ended: false,
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.runs.keys()
+    }
+
+    /// The run and the tick of a record.
+    pub fn place(
+        &mut self,
+        header: &Header<'_>,
+        record: &Record,
+        sheet: &Sheet,
+        warnings: &mut Warnings,
+        bad_cell: &dyn Fn(usize, String) -> Diagnostic,
+    ) -> Result<(usize, u64), Diagnostic> {
+        let named = header.fields.iter().find(|field| field.meaning == Meaning::Run);
+        match named.map_or((0, "1"), |field| (field.at, &record.cells[field.at])) {
+            (at, "") if self.runs.is_empty() => {
+                return Err(bad_cell(at, "the run has no name".to_owned()));
+            }
+            (at, "") => {
+                let warning = Diagnostic::new(
+                    Code::DoubtfulRow,
+                    "this row names no run, and is read as part of the run above it",
+                );
+                warnings.add(sheet.at(warning, record.line, at));
+            }
+            (_, name) if self.runs.get_index(self.current).is_some_and(|(old, _)| old == name) => {}
+            (at, name) => {
+                let entry = self.runs.entry(name.to_owned());
+                self.current = entry.index();
+                entry.or_default();
+                if let Some(cause) = cells::error_value(name) {
+                    let warning =
+                        Diagnostic::new(Code::DoubtfulRow, "this run is named after an error");
+                    warnings.add(sheet.at(warning.help(cause).advisory(), record.line, at));
+                }
+                let lower = name.to_lowercase();
+                if [&lower, &name.to_uppercase()]
+                    .iter()
+                    .any(|other| *other != name && self.runs.contains_key(*other))
+                {
+                    let warning = Diagnostic::new(
+                        Code::DoubtfulRow,
+                        "this run's name differs from an earlier one's only in letter case; they are read as two runs",
+                    );
+                    warnings.add(sheet.at(warning, record.line, at));
+                }
+            }
+        }
+        let last = self.runs[self.current].last;
+        let following = last.map_or(0, |(tick, _)| tick + 1);
+        let counted = header.fields.iter().find_map(|field| match field.meaning {
+            Meaning::Tick { first } => Some((field.at, first)),
+            _ => None,
+        });
+        let Some((at, first)) = counted else { return Ok((self.current, following)) };
+        let text = record.cells[at].as_str();
+        let number =
+            cells::whole_number(text, i64::MIN..=i64::MAX).map_err(|cause| bad_cell(at, cause))?;
+        let Some(tick) = number.checked_sub(first).and_then(|tick| u64::try_from(tick).ok()) else {
+            return Err(bad_cell(
+                at,
+                format!("{} lies before the first tick, which is {first}", quoted(text)),
+            ));
+        };
+        if last.is_none() && tick > 0 {
+            let warning = Diagnostic::new(Code::DoubtfulRow, "this run starts after the first tick, so the ticks before are unknown")
+                .help("if the count starts from 1, say so in a `log` declaration; if this is a row of totals, remove it");
+            warnings.add(sheet.at(warning, record.line, at));
+        }
+        let error = match last {
+            Some((_, line)) if tick < following => {
+                let message = format!("tick {} does not come after the tick of row {line}", quoted(text));
+                let help = if named.is_some() { "sort each run's rows by tick, with one row for each" } else { "if a new run starts here, add a `run` column" };
+                Diagnostic::new(Code::RowsFormNoRuns, message).help(help)
+            }
+            _ if tick - following > LONGEST_GAP => {
+                Diagnostic::new(Code::RowsFormNoRuns, format!("more than {LONGEST_GAP} ticks are missing before this row"))
+                    .help("the column must count ticks, not time; a `log` declaration can say where the count starts")
+            }
+            _ => return Ok((self.current, tick)),
+        };
+        Err(sheet.at(error, record.line, at))
+    }
+
+    /// Notes a param's value. Gives the earlier line of the run that has another, if there is one.
+    pub fn contradicts(
+        &mut self,
+        run: usize,
+        param: VarId,
+        value: i64,
+        line: usize,
+    ) -> Option<usize> {
+        let params = &mut self.runs[run].params;
+        let Some(&(_, known, earlier)) = params.iter().find(|(var, ..)| *var == param) else {
+            params.push((param, value, line));
+            return None;
+        };
+        (known != value).then_some(earlier)
+    }
+
+    pub fn add(&mut self, mut row: Row) {
+        let run = &mut self.runs[row.run];
+        run.last = row.line.map(|line| (row.tick, line));
+        if let Some(early) = run.held.remove(&row.tick) {
+            row.values.extend(early.values);
+            row.shifted = early.shifted;
+        }
+        run.held.insert(row.tick, row);
+    }
+
+    pub fn add_shifted(
+        &mut self,
+        run: usize,
+        tick: u64,
+        values: Vec<(VarId, i64)>,
+        source: (usize, usize),
+    ) {
+        let row =
+            self.runs[run].held.entry(tick).or_insert_with(|| Row { run, tick, ..Row::default() });
+        row.values.extend(values);
+        row.shifted.push(source);
+    }
+
+    /// The next tick of the present run, if later rows can add nothing to it.
+    pub fn next_ready(&mut self) -> Option<Row> {
+        let (_, run) = self.runs.get_index_mut(self.current)?;
+        let complete = run.last?.0.checked_sub(self.lag)?;
+        (run.next <= complete).then(|| run.take(self.current))
+    }
+
+    /// After the last row, the ticks that are still held.
+    pub fn next_left(&mut self) -> Option<Row> {
+        if !std::mem::replace(&mut self.ended, true) {
+            self.current = 0;
+        }
+        while self.runs.get_index(self.current)?.1.held.is_empty() {
+            self.current += 1;
+        }
+        Some(self.runs[self.current].take(self.current))
+    }
+}
+
+impl Run {
+    fn take(&mut self, run: usize) -> Row {
+        let tick = self.next;
+        self.next += 1;
+        let row = self.held.remove(&tick).unwrap_or_else(|| Row { run, tick, ..Row::default() });
+        Row { overhang: self.last.is_none_or(|(last, _)| tick > last), ..row }
+    }
+}

@@ -1,0 +1,83 @@
+//! What can be settled only once every declaration is lowered.
+
+use agentc_rules::{AgentId, Block, ExprId, Role, Statement, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Fallible, Lowerer};
+
+fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {
+    let mut exprs = Vec::new();
+    for block in blocks {
+        Statement::walk(block, &mut |statement| {
+            statement.for_each_expr(|expr| exprs.push(expr));
+            if let Statement::Require(check) = statement {
+                exprs.extend(check.fault.offender);
+            }
+        });
+    }
+    exprs
+}
+
+impl Lowerer<'_> {
+    pub(super) fn finish(&mut self) -> Fallible<()> {
+        if let Some(last) = self.model.variables.last() {
+            self.reserve_bits(0, last.span)?;
+        }
+        self.mark_memory();
+        self.name_uniquely();
+        Ok(())
+    }
+
+    /// A latch that rules read is memory: one agent's if no other agent and no rule of the world reads it.
+    fn mark_memory(&mut self) {
+        let model = &self.model;
+        let mut owners: FxHashMap<VarId, Option<AgentId>> = FxHashMap::default();
+        let mut claim = |roots: Vec<ExprId>, owner| {
+            for latch in model.latches_of(roots) {
+                owners
+                    .entry(latch)
+                    .and_modify(|first| *first = first.filter(|_| *first == owner))
+                    .or_insert(owner);
+            }
+        };
+        let effects = model
+            .actions
+            .iter()
+            .map(|action| &action.effect)
+            .chain(model.events.iter().map(|event| &event.body));
+        let mut world = read_by(effects.chain([&model.event_checks, &model.every_tick]));
+        world.extend(model.events.iter().map(|event| event.guard));
+        claim(world, None);
+        for (id, agent) in (0..).zip(&model.agents) {
+            claim(read_by([&agent.decide]), Some(AgentId(id)));
+        }
+        for latch in model.latches_of(read_by([&model.tick_checks])) {
+            owners.entry(latch).or_insert(model[latch].agent);
+        }
+        for (latch, owner) in owners {
+            let variable = &mut self.model.variables[latch.index()];
+            if variable.role == Role::Monitor {
+                (variable.role, variable.agent) = (Role::Memory, owner);
+            }
+        }
+    }
+
+    /// The user's own variables keep their names.
+    fn name_uniquely(&mut self) {
+        let (variables, agents) = (&mut self.model.variables, &self.model.agents);
+        let mut taken: FxHashSet<String> =
+            variables.iter().filter(|it| it.is_declared()).map(|it| it.name.clone()).collect();
+        let mut uses: FxHashMap<String, u32> = FxHashMap::default();
+        for variable in variables.iter_mut().filter(|it| !it.is_declared()) {
+            if let (Role::Memory | Role::Monitor, Some(agent)) = (variable.role, variable.agent) {
+                variable.name = format!("{}.{}", agents[agent.index()].name, variable.name);
+            }
+            let plain = variable.name.clone();
+            while !taken.insert(variable.name.clone()) {
+                let count = uses.entry(plain.clone()).or_insert(1);
+                *count += 1;
+                variable.name = format!("{plain} #{count}");
+            }
+        }
+    }
+}

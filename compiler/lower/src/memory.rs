@@ -1,0 +1,152 @@
+//! Latches for the past operators. Equal formulas share theirs.
+
+use agentc_base::Span;
+use agentc_rules::{AgentId, Domain, Expr, ExprId, Index, Model, Role, VarId, Variable};
+use rustc_hash::FxHashMap;
+
+/// Where a formula about the past was written.
+#[derive(Clone, Debug)]
+pub(super) struct Origin {
+    pub agent: Option<AgentId>,
+    /// The values of the names bound around it, which guide the order of variables.
+    pub indices: Vec<Index>,
+    pub span: Span,
+}
+
+/// A condition over one tick, with words for it.
+#[derive(Clone, Debug)]
+pub(super) struct Worded {
+    pub expr: ExprId,
+    pub text: String,
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    known: FxHashMap<Key, ExprId>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Previously(ExprId),
+    Since(ExprId, ExprId),
+    Within(ExprId, u32),
+    Times(ExprId, u32),
+}
+
+/// Declares a latch that starts at its least value, and gives its id and the expression that reads
+/// it. The caller sets its `next`. Every latch starts as a monitor; those that rules read are marked afterwards.
+pub(super) fn latch(
+    model: &mut Model,
+    name: String,
+    domain: Domain,
+    origin: &Origin,
+) -> (VarId, ExprId) {
+    let var = VarId(model.variables.len() as u32);
+    let read = model.exprs.var(var, domain.sort());
+    model.variables.push(Variable {
+        name,
+        array: format!("memory at {}:{}", origin.span.file.0, origin.span.range.start),
+        indices: origin.indices.clone(),
+        domain,
+        role: Role::Monitor,
+        agent: origin.agent,
+        next: Some(read),
+        span: origin.span,
+    });
+    (var, read)
+}
+
+impl Memory {
+    /// `previously(p, ticks)`: a shift register. The caller keeps `ticks` within the limit on bits.
+    pub fn previously(
+        &mut self,
+        model: &mut Model,
+        p: &Worded,
+        ticks: u32,
+        origin: &Origin,
+    ) -> ExprId {
+        (1..=ticks).fold(p.expr, |source, age| {
+            if source == ExprId::FALSE {
+                return source;
+            }
+            *self.known.entry(Key::Previously(source)).or_insert_with(|| {
+                let name = match age {
+                    1 => format!("previously({})", p.text),
+                    _ => format!("previously({}, {age})", p.text),
+                };
+                let (var, read) = latch(model, name, Domain::Bool, origin);
+                model.variables[var.index()].next = Some(source);
+                read
+            })
+        })
+    }
+
+    /// `p since q`, and `once(q)` where `p` is true.
+    pub fn since(&mut self, model: &mut Model, p: &Worded, q: &Worded, origin: &Origin) -> ExprId {
+        if model.exprs.is_constant(q.expr) || p.expr == ExprId::FALSE {
+            return q.expr;
+        }
+        if let Some(&known) = self.known.get(&Key::Since(p.expr, q.expr)) {
+            return known;
+        }
+        let name = match p.expr {
+            ExprId::TRUE => format!("previously(once({}))", q.text),
+            _ => format!("previously({} since {})", bracketed(&p.text), bracketed(&q.text)),
+        };
+        let (var, read) = latch(model, name, Domain::Bool, origin);
+        let kept = model.exprs.and([p.expr, read]);
+        let now = model.exprs.or([q.expr, kept]);
+        model.variables[var.index()].next = Some(now);
+        self.known.insert(Key::Since(p.expr, q.expr), now);
+        self.known.insert(Key::Previously(now), read);
+        now
+    }
+
+    pub fn once(&mut self, model: &mut Model, p: &Worded, origin: &Origin) -> ExprId {
+        self.since(model, &Worded { expr: ExprId::TRUE, text: String::new() }, p, origin)
+    }
+
+    /// `once(p, ticks)`: a counter of the ticks for which the last `p` still counts.
+    pub fn within(&mut self, model: &mut Model, p: &Worded, ticks: u32, origin: &Origin) -> ExprId {
+        if ticks == 0 || model.exprs.is_constant(p.expr) {
+            return p.expr;
+        }
+        *self.known.entry(Key::Within(p.expr, ticks)).or_insert_with(|| {
+            let name = format!("ticks left of once({}, {ticks})", p.text);
+            let (var, left) =
+                latch(model, name, Domain::Range { min: 0, max: ticks.into() }, origin);
+            let exprs = &mut model.exprs;
+            let (zero, full, fewer) = (exprs.int(0), exprs.int(ticks.into()), exprs.plus(left, -1));
+            let fewer = exprs.binary(Expr::Max, fewer, zero);
+            model.variables[var.index()].next = Some(exprs.if_else(p.expr, full, fewer));
+            let recent = exprs.less(zero, left);
+            exprs.or([p.expr, recent])
+        })
+    }
+
+    /// `times(p, cap)`
+    pub fn times(&mut self, model: &mut Model, p: &Worded, cap: u32, origin: &Origin) -> ExprId {
+        if cap == 0 || p.expr == ExprId::FALSE {
+            return model.exprs.int(0);
+        }
+        *self.known.entry(Key::Times(p.expr, cap)).or_insert_with(|| {
+            let name = format!("previously(times({}, {cap}))", p.text);
+            let (var, earlier) =
+                latch(model, name, Domain::Range { min: 0, max: cap.into() }, origin);
+            let (total, cap) = (model.exprs.sum([earlier, p.expr]), model.exprs.int(cap.into()));
+            let now = model.exprs.binary(Expr::Min, total, cap);
+            model.variables[var.index()].next = Some(now);
+            now
+        })
+    }
+}
+
+/// The text in brackets, unless it is one name or call, perhaps negated.
+pub(super) fn bracketed(text: &str) -> String {
+    let mut depth = 0;
+    let compound = text.trim_start_matches("not ").chars().any(|letter| {
+        depth += i32::from("([{".contains(letter)) - i32::from(")]}".contains(letter));
+        depth == 0 && letter == ' '
+    });
+    if compound { format!("({text})") } else { text.to_owned() }
+}

@@ -1,0 +1,276 @@
+//! Judges recorded runs against a specification, one row at a time.
+//!
+//! Two things are asked, and kept apart. The behaviours and questions are read as formulas on the
+//! rows themselves, whatever the model could do: `watch` streams them, and `sentence` takes the TTL
+//! that no automaton can. `fit` asks which cases of the model could have produced the rows.
+
+mod cases;
+mod execute;
+mod fit;
+mod infer;
+mod partial;
+mod property;
+mod quantify;
+mod residual;
+mod scene;
+mod sentence;
+mod sets;
+mod subject;
+mod tick;
+mod watch;
+
+use std::cell::OnceCell;
+use std::path::Path;
+
+use agentc_base::{Budget, Code, Diagnostic, Files, Span, Stop};
+use agentc_logs::{Column, Log, Row};
+use agentc_report::monitor::{Finding, LogReport, Mark, Outcome, RunReport, Verdict};
+use agentc_rules::{Model, QuestionKind, Role, VarId};
+use indexmap::IndexMap;
+
+use cases::{Cases, joined};
+use execute::Way;
+use fit::{Evidence, Fitter, Fitting};
+use infer::Inferrer;
+use partial::is_param;
+use scene::Scene;
+use sets::Sets;
+use subject::{Judge, Record, Verdicts, combine, is_judged};
+use tick::Mishap;
+
+/// What may stand in an unknown cell when behaviours and questions are judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unknowns {
+    Free,
+    /// Any value, unless the rules of the world leave only one.
+    Inferred,
+}
+
+struct Monitor<'m> {
+    model: &'m Model,
+    budget: &'m Budget,
+    judges: Vec<Judge<'m>>,
+    fitter: Fitter<'m>,
+    inferrers: Vec<Inferrer<'m>>,
+    scene: Scene<'m>,
+    cells: Vec<Option<i64>>,
+    /// Where the present log first meets each fault.
+    mishaps: IndexMap<Span, (Mark, String)>,
+}
+
+struct Run {
+    ticks: u64,
+    /// The cases that its param columns allow.
+    logged: Cases,
+    records: Vec<Record>,
+    /// The verdicts after its last row, if a shifted column reaches further.
+    at_last_row: Option<Vec<Verdicts>>,
+    fitting: Fitting,
+    /// For each inferrer.
+    inferred: Vec<Vec<Way>>,
+}
+
+/// The names of the questions that no single run can refute.
+pub fn unjudged(model: &Model) -> Vec<String> {
+    let questions = model.questions.iter().filter(|it| !is_judged(it));
+    questions.map(|question| question.name.clone()).collect()
+}
+
+/// One report for each file.
+pub fn monitor(
+    model: &Model,
+    files: &dyn Files,
+    paths: &[&Path],
+    unknowns: Unknowns,
+    budget: &Budget,
+) -> Vec<LogReport> {
+    let space = OnceCell::new();
+    let world = (unknowns == Unknowns::Inferred).then(|| Inferrer::of_world(model));
+    let mut monitor = Monitor {
+        model,
+        budget,
+        judges: Judge::all(model, budget),
+        fitter: Fitter::new(model, Sets::new(model, budget, &space), budget),
+        inferrers: world.into_iter().chain(Inferrer::of_plans(model)).collect(),
+        scene: Scene::new(model),
+        cells: vec![None; model.variables.len()],
+        mishaps: IndexMap::new(),
+    };
+    let read = |path: &&Path| {
+        let mut report = LogReport { path: path.display().to_string(), ..LogReport::default() };
+        let outcome = Log::open(model, files, path, &[]).and_then(|mut log| {
+            let runs = monitor.read(&mut log, &report.path);
+            report.mapping = log.mapping().map(str::to_owned);
+            report.diagnostics = log.warnings();
+            let warning = |(span, (at, fault))| fault_warning(span, at, fault, &report.path);
+            report.diagnostics.extend(monitor.mishaps.drain(..).map(warning));
+            runs
+        });
+        match outcome {
+            Ok(runs) => report.runs = runs,
+            Err(error) => report.diagnostics.push(error),
+        }
+        report.stopped = budget.check().err();
+        report
+    };
+    paths.iter().map(read).collect()
+}
+
+impl Monitor<'_> {
+    fn read(&mut self, log: &mut Log<'_>, path: &str) -> Result<Vec<RunReport>, Diagnostic> {
+        let model = self.model;
+        let columns = log.columns().to_vec();
+        // A column that runs late says nothing of tick 0, where its variable is as declared.
+        let late = columns.iter().filter(|column| column.shift > 0).flat_map(|it| &it.variables);
+        let late = late.filter(|&&var| model[var].role == Role::World);
+        let starts: Vec<(VarId, i64)> =
+            late.filter_map(|&var| Some((var, infer::initial_value(model, var)?))).collect();
+        let mut runs: Vec<Run> = Vec::new();
+        while self.budget.check().is_ok()
+            && let Some(mut row) = log.next_row()?
+        {
+            while runs.len() <= row.run {
+                runs.push(self.start());
+            }
+            if row.tick == 0 {
+                row.values.extend(&starts);
+            }
+            self.learn_params(&mut runs[row.run], &row, &columns, path)?;
+            self.advance(&mut runs[row.run], &row, &columns);
+        }
+        let stop = self.budget.check().err();
+        Ok(runs
+            .into_iter()
+            .zip(log.runs())
+            .map(|(run, name)| self.finish(run, name, stop))
+            .collect())
+    }
+
+    fn start(&self) -> Run {
+        Run {
+            ticks: 0,
+            logged: Cases::all(self.model),
+            records: self.judges.iter().map(|judge| judge.start(self.model)).collect(),
+            at_last_row: None,
+            fitting: self.fitter.start(),
+            inferred: self.inferrers.iter().map(Inferrer::start).collect(),
+        }
+    }
+
+    fn learn_params(
+        &self,
+        run: &mut Run,
+        row: &Row,
+        columns: &[Column],
+        path: &str,
+    ) -> Result<(), Diagnostic> {
+        let model = self.model;
+        for &(param, value) in row.values.iter().filter(|(var, _)| is_param(model, *var)) {
+            match run.logged.0[param.index()] {
+                Some(known) if known == value => continue,
+                Some(known) => {
+                    let (name, domain) = (&model[param].name, &model[param].domain);
+                    let (value, known) = (domain.show(value), domain.show(known));
+                    let message =
+                        format!("the log has {name} = {value}, but `--set` gives it {known}");
+                    let column = column_of(columns, param).map_or(1, |column| column.number);
+                    let error = Diagnostic::new(Code::LogContradictsSet, message)
+                        .help("leave out that `--set`");
+                    return Err(error.outside(path, row.line.unwrap_or(1), column));
+                }
+                None => run.logged = run.logged.with(param, value),
+            }
+            let at = Mark { tick: row.tick, row: row.line };
+            self.fitter.restrict(&mut run.fitting, param, value, at);
+            run.records.iter_mut().for_each(|record| record.restrict(&run.logged));
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, run: &mut Run, row: &Row, columns: &[Column]) {
+        if !row.overhang {
+            run.ticks += 1;
+        } else if run.at_last_row.is_none() {
+            run.at_last_row = Some(self.conclude(run, None));
+        }
+        self.cells.fill(None);
+        row.values.iter().for_each(|&(var, value)| self.cells[var.index()] = Some(value));
+        let source = row.line.or_else(|| row.shifted.first().map(|(_, line)| *line));
+        let now = Mark { tick: row.tick, row: source };
+        let mark = |var: Option<VarId>| {
+            let column = var.and_then(|var| column_of(columns, var));
+            Mark { row: column.map_or(now.row, |column| row.line_of(column)), ..now }
+        };
+        let evidence = Evidence { tick: row.tick, cells: &self.cells, mark: &mark };
+        self.fitter.advance(&mut run.fitting, &evidence);
+        for (at, Mishap { description, span }) in run.fitting.mishaps.drain(..) {
+            self.mishaps.entry(span).or_insert((at, description));
+        }
+        for (inferrer, ways) in self.inferrers.iter().zip(&mut run.inferred) {
+            inferrer.fill(ways, row.tick, &run.logged, &mut self.cells);
+        }
+        self.scene.show(&self.cells);
+        for (judge, record) in self.judges.iter().zip(&mut run.records) {
+            judge.advance(record, &mut self.scene, &self.cells, now);
+        }
+    }
+
+    fn conclude(&mut self, run: &Run, stop: Option<Stop>) -> Vec<Verdicts> {
+        let each = self.judges.iter().zip(&run.records);
+        each.map(|(judge, it)| judge.conclude(it, &run.logged, &mut self.scene, stop)).collect()
+    }
+
+    fn finish(&mut self, run: Run, name: String, stop: Option<Stop>) -> RunReport {
+        let model = self.model;
+        let mut verdicts = self.conclude(&run, stop);
+        // The ticks after the last row are mostly unknown, so they count only where they settle something.
+        for (all, earlier) in verdicts.iter_mut().zip(run.at_last_row.iter().flatten()) {
+            *all = combine(&run.logged, all, earlier, |later, earlier| {
+                let is_final =
+                    matches!(later.outcome.verdict, Verdict::Violated | Verdict::Satisfied);
+                if is_final { later.clone() } else { earlier.clone() }
+            });
+        }
+        let outcomes = |all: Verdicts| {
+            joined(&run.logged, all.into_iter().map(|(cases, it)| (cases, it.outcome)).collect())
+        };
+        let outcomes: Vec<Vec<(Cases, Outcome)>> = verdicts.into_iter().map(outcomes).collect();
+        let fits = self.fitter.finish(run.fitting);
+        let violating = |at: usize| {
+            let violated = outcomes[at].iter().filter(|(_, it)| it.verdict == Verdict::Violated);
+            violated.map(|(cases, _)| cases)
+        };
+        let behaviours = (0..outcomes.len()).filter(|&at| self.judges[at].subject.kind.is_none());
+        let defied: Vec<&Cases> = behaviours.flat_map(violating).collect();
+        let defies_every_case = run.logged.lies_within(model, &defied);
+        let findings = self.judges.iter().enumerate().map(|(at, judge)| {
+            let counts =
+                judge.subject.kind.map_or(defies_every_case, |kind| kind == QuestionKind::Check);
+            let fails = counts && violating(at).next().is_some();
+            let named = |(cases, outcome): &(Cases, Outcome)| {
+                (cases.beyond(&run.logged).named(model), outcome.clone())
+            };
+            let cases = outcomes[at].iter().map(named).collect();
+            Finding { subject: judge.subject.clone(), cases, fails }
+        });
+        let findings = findings.collect();
+        let fits = fits.into_iter().map(|(cases, fit)| (cases.named(model), fit)).collect();
+        let given = run.logged.beyond(&Cases::all(model)).named(model);
+        RunReport { name, ticks: run.ticks, given, findings, fits, defies_every_case }
+    }
+}
+
+fn fault_warning(span: Span, at: Mark, fault: String, path: &str) -> Diagnostic {
+    Diagnostic::new(
+        Code::LogMeetsFault,
+        format!("the specification has a fault at tick {}: {fault}", at.tick),
+    )
+    .outside(path, at.row.unwrap_or(1), 1)
+    .label(span, "the fault")
+    .help("a case that meets it gets no likelihood, and is not ruled out")
+    .help("`agentc check` shows a shortest run to a fault")
+}
+
+fn column_of(columns: &[Column], var: VarId) -> Option<&Column> {
+    columns.iter().find(|column| column.variables.contains(&var))
+}

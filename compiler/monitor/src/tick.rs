@@ -1,0 +1,302 @@
+//! One tick of the model, taken along every way that agrees with a row.
+//!
+//! Each cell is compared as soon as nothing more can write its variable. So twenty agents that each
+//! toss a coin cost twenty tosses, and not a million.
+
+use agentc_base::{Span, listed};
+use agentc_rules::{AgentId, Arm, Expr, ExprId, Model, Role, Statement, VarId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::execute::{Executor, Stuck, Way, merge, target};
+use super::partial::{Partial, is_param};
+
+const MOST_LISTED: usize = 4;
+
+/// The known cells of a row, by variable.
+pub(super) type Cells = [Option<i64>];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rules {
+    All,
+    /// The agents do whatever the log says, and anything where it is silent.
+    World,
+}
+
+pub(super) struct Ticks<'m> {
+    model: &'m Model,
+    first: Vec<Stage>,
+    later: Vec<Stage>,
+    /// Those that the statements read, with their next values.
+    latches: Vec<(VarId, ExprId)>,
+    read_before: Vec<VarId>,
+}
+
+#[derive(Default)]
+struct Stage {
+    statement: Option<Statement>,
+    /// The variables that have their last value after it.
+    finishes: Vec<VarId>,
+    /// The agent whose actions are then decided.
+    decides: Option<AgentId>,
+    /// The `performs` variables that nothing from here on can make false.
+    secures: Vec<VarId>,
+    ends_locals: bool,
+    ends_act: bool,
+}
+
+/// Why no way agrees with a row.
+pub(super) struct Misfit {
+    pub var: Option<VarId>,
+    pub reason: String,
+}
+
+/// A fault on a way that might have agreed with the row.
+#[derive(Clone)]
+pub(super) struct Mishap {
+    pub description: String,
+    pub span: Span,
+}
+
+impl<'m> Ticks<'m> {
+    pub fn new(model: &'m Model, rules: Rules) -> Self {
+        let stages = |block: &[Statement]| -> Vec<Stage> {
+            let effective = block.iter().filter(|it| !matches!(it, Statement::Note(_)));
+            effective.map(|it| Stage { statement: Some(it.clone()), ..Stage::default() }).collect()
+        };
+        let minds = || {
+            let mut all = stages(if rules == Rules::All { &model.obs } else { &[] });
+            for (agent, id) in model.agents.iter().zip(0..) {
+                match rules {
+                    Rules::All => all.extend(stages(&agent.decide)),
+                    Rules::World => all.extend(stages(&anything(model, AgentId(id)))),
+                }
+                all.push(Stage { decides: Some(AgentId(id)), ..Stage::default() });
+            }
+            all.extend(stages(if rules == Rules::All { &model.tick_checks } else { &[] }));
+            all
+        };
+        let mut first: Vec<Stage> = stages(&model.init).into_iter().chain(minds()).collect();
+        let mut later: Vec<Stage> =
+            model.actions.iter().flat_map(|it| stages(&it.effect)).collect();
+        later.extend(stages(&events(model)).into_iter().chain(stages(&model.every_tick)));
+        later.push(Stage { ends_act: true, ..Stage::default() });
+        later.extend(minds());
+        let read = [&mut first, &mut later].map(|stages| schedule(model, stages)).concat();
+        let before = |id| if let Expr::Before(var) = model.exprs[id] { Some(var) } else { None };
+        let read_before = read.iter().copied().filter_map(before).collect();
+        let latches = model.latches_of(read).into_iter();
+        let latches = latches.filter_map(|var| Some((var, model[var].next?))).collect();
+        Self { model, first, later, latches, read_before }
+    }
+
+    /// Takes the ways into this tick. Those that end in a fault are lost, and added to `mishaps`.
+    pub fn advance(
+        &self,
+        executor: &mut Executor<'_>,
+        ways: &mut Vec<Way>,
+        tick: u64,
+        cells: &Cells,
+        mishaps: &mut Vec<Mishap>,
+    ) -> Result<Option<Misfit>, Stuck> {
+        if tick > 0 {
+            self.store_latches(executor, ways)?;
+        }
+        let mut merged = ways.len();
+        let stages = if tick == 0 { &self.first } else { &self.later };
+        for (at, stage) in stages.iter().enumerate() {
+            if let Some(statement) = &stage.statement {
+                executor.step(statement, ways)?;
+            }
+            let mut denied = None;
+            for (state, fault) in executor.faulted.drain(..) {
+                let mut secured = stages[..=at].iter().flat_map(|stage| &stage.secures);
+                let is_denied =
+                    |var: &&VarId| state.get(**var) == Some(1) && cells[var.index()] == Some(0);
+                if let Some(&var) = secured.find(is_denied) {
+                    denied = Some(var);
+                } else if mishaps.iter().all(|known| known.span != fault.span) {
+                    let description = state.evaluator(self.model).describe(&fault);
+                    mishaps.push(Mishap { description, span: fault.span });
+                }
+            }
+            if ways.is_empty() {
+                let reason = match denied.map(|var| self.model[var].role) {
+                    Some(Role::Performs(action)) => {
+                        let (action, agent) = (&self.model[action], self.model[action].agent);
+                        format!(
+                            "{} does not do {}, but had to",
+                            self.model[agent].name, action.name
+                        )
+                    }
+                    _ => "`init` rules out this start".to_owned(),
+                };
+                return Ok(Some(Misfit { var: denied, reason }));
+            }
+            if let Some(misfit) = self.compare(stage, ways, cells) {
+                return Ok(Some(misfit));
+            }
+            for Way { state, .. } in ways.iter_mut() {
+                if stage.ends_locals {
+                    state.locals.clear();
+                }
+                if stage.ends_act {
+                    state.before.clear();
+                }
+            }
+            merged = merged.min(ways.len());
+            if ways.len() > 2 * merged {
+                merge(ways);
+                merged = ways.len();
+            }
+        }
+        merge(ways);
+        Ok(None)
+    }
+
+    fn store_latches(&self, executor: &Executor<'_>, ways: &mut Vec<Way>) -> Result<(), Stuck> {
+        let model = self.model;
+        executor.settle(ways, |state| {
+            self.read_before.iter().try_for_each(|&var| state.get(var).map(drop).ok_or(var))?;
+            self.latches.iter().try_for_each(|(_, next)| state.read(model, *next).map(drop))
+        })?;
+        let mut values = Vec::new();
+        for Way { state, .. } in ways {
+            let mut evaluator = state.evaluator(model);
+            values.extend(self.latches.iter().map(|(var, next)| (*var, evaluator.int(*next))));
+            if !self.read_before.is_empty() {
+                state.before.resize(model.variables.len(), 0);
+            }
+            for &var in &self.read_before {
+                state.before[var.index()] = state.get(var).unwrap_or(0);
+            }
+            values.drain(..).for_each(|(var, value)| state.set(var, value));
+        }
+        Ok(())
+    }
+
+    /// Keeps the ways that agree with the cells which this stage finishes.
+    fn compare(&self, stage: &Stage, ways: &mut Vec<Way>, cells: &Cells) -> Option<Misfit> {
+        let model = self.model;
+        for &var in stage.finishes.iter().filter(|var| cells[var.index()].is_some()) {
+            if !narrow(ways, cells, std::iter::once(var)) {
+                let show = |value: Option<i64>| model[var].domain.show(value.unwrap_or(0));
+                let allowed = options(ways, |state| show(state.get(var)));
+                let (name, found) = (&model[var].name, show(cells[var.index()]));
+                let reason = format!("{name} is {found}, but could only be {allowed}");
+                return Some(Misfit { var: Some(var), reason });
+            }
+        }
+        let agent = &model[stage.decides?];
+        let performs = agent.actions.iter().map(|&action| model[action].performs);
+        if narrow(ways, cells, performs.clone()) {
+            return None;
+        }
+        let allowed = options(ways, |state| deeds(model, agent, |var| state.get(var)));
+        let found = deeds(model, agent, |var| cells[var.index()]);
+        let reason = format!("{} does {found}, but could only do {allowed}", agent.name);
+        Some(Misfit { var: performs.into_iter().next(), reason })
+    }
+}
+
+/// `goto(p1) with squeak`, or `nothing`.
+pub(super) fn deeds(
+    model: &Model,
+    agent: &agentc_rules::Agent,
+    value: impl Fn(VarId) -> Option<i64>,
+) -> String {
+    let done =
+        agent.actions.iter().map(|&id| &model[id]).filter(|it| value(it.performs) == Some(1));
+    let names: Vec<&str> = done.map(|action| action.name.as_str()).collect();
+    if names.is_empty() { "nothing".to_owned() } else { names.join(" with ") }
+}
+
+/// Keeps the ways that agree with the cells of these variables, unless there is none.
+fn narrow(ways: &mut Vec<Way>, cells: &Cells, vars: impl Iterator<Item = VarId> + Clone) -> bool {
+    let known = vars.filter_map(|var| Some((var, cells[var.index()]?)));
+    let agrees = |way: &Way| {
+        known.clone().all(|(var, value)| way.state.get(var).is_none_or(|own| own == value))
+    };
+    if !ways.iter().any(agrees) {
+        return false;
+    }
+    if ways.len() > 1 {
+        ways.retain(agrees);
+    }
+    for way in ways.iter_mut().filter(|way| !way.state.is_whole()) {
+        known.clone().for_each(|(var, value)| way.state.set(var, value));
+    }
+    true
+}
+
+fn options(ways: &[Way], words: impl Fn(&Partial) -> String) -> String {
+    let all: indexmap::IndexSet<String> = ways.iter().map(|way| words(&way.state)).collect();
+    listed(&all.into_iter().collect::<Vec<_>>(), "or", MOST_LISTED)
+}
+
+/// Fills in when each variable and local is finished with. Gives all that the stages read.
+fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
+    stages.insert(0, Stage::default());
+    let mut last_writes = vec![0; model.variables.len()];
+    let mut last_clearings = last_writes.clone();
+    let mut lives = FxHashMap::<_, (usize, usize)>::default();
+    let mut read = FxHashSet::default();
+    for (at, stage) in stages.iter().enumerate() {
+        let mut roots = Vec::new();
+        let mut mention = |local| lives.entry(local).or_insert((at, at)).1 = at;
+        Statement::walk(stage.statement.as_slice(), &mut |statement| {
+            statement.for_each_expr(|id| roots.push(id));
+            target(statement).into_iter().for_each(|var| last_writes[var.index()] = at);
+            if !matches!(statement, Statement::Assign { value: ExprId::TRUE, .. }) {
+                target(statement).into_iter().for_each(|var| last_clearings[var.index()] = at);
+            }
+            if let Statement::Let { local, .. } = statement {
+                mention(*local);
+            }
+        });
+        for id in model.exprs.closure(roots) {
+            match model.exprs[id] {
+                Expr::Local(local) => mention(local),
+                Expr::Var(_) | Expr::Before(_) => drop(read.insert(id)),
+                _ => {}
+            }
+        }
+    }
+    for var in model.var_ids().filter(|&var| model[var].next.is_none() && !is_param(model, var)) {
+        if !matches!(model[var].role, Role::Performs(_) | Role::Control) {
+            stages[last_writes[var.index()]].finishes.push(var);
+        }
+    }
+    for action in &model.actions {
+        if let Some(stage) = stages.get_mut(last_clearings[action.performs.index()] + 1) {
+            stage.secures.push(action.performs);
+        }
+    }
+    let mut lives: Vec<(usize, usize)> = lives.into_values().collect();
+    lives.sort_unstable();
+    let mut end = 0;
+    for (at, &(_, last)) in lives.iter().enumerate() {
+        end = end.max(last);
+        stages[end].ends_locals |= lives.get(at + 1).is_none_or(|&(first, _)| first > end);
+    }
+    let mut read: Vec<ExprId> = read.into_iter().collect();
+    read.sort_unstable();
+    read
+}
+
+/// The turn of the events, as statements.
+fn events(model: &Model) -> Vec<Statement> {
+    let Some(first) = model.events.first() else { return Vec::new() };
+    let arm = |guard, body, span| Arm { guard, body, text: "".into(), span };
+    let each = model.events.iter().map(|event| arm(event.guard, event.body.clone(), event.span));
+    let arms = std::iter::once(arm(ExprId::TRUE, Vec::new(), first.span)).chain(each).collect();
+    let choice = Statement::Choose { arms, otherwise: Vec::new(), span: first.span };
+    model.event_checks.iter().cloned().chain([choice]).collect()
+}
+
+/// Gives any value to all that an agent owns.
+fn anything(model: &Model, agent: AgentId) -> Vec<Statement> {
+    let performs = model[agent].actions.iter().map(|&action| model[action].performs);
+    let owned = model.var_ids().filter(|&var| model[var].agent == Some(agent));
+    let owned = owned.filter(|&var| model[var].next.is_none() && model[var].role != Role::World);
+    owned.chain(performs).map(|var| Statement::Any { var, span: model[var].span }).collect()
+}

@@ -1,0 +1,100 @@
+//! The report for scripts. `docs/report.schema.json` describes it.
+
+use agentc_base::Sources;
+use agentc_report::{Answer, CaseAnswer, Detail, FileReport, Value as ParamValue};
+use serde_json::{Map, Value, json};
+
+use super::stream::Stream;
+use super::words::{count_unlisted, kind_name, reason, verdict_name};
+use crate::{diagnostics, intention, judgement, trace};
+
+/// Hands over the text piece by piece.
+pub fn json(reports: &[FileReport], write: &mut dyn FnMut(&str)) {
+    Stream::Object(json!({"version": 1}), "files", Stream::array(reports.iter().map(file)))
+        .write(write);
+}
+
+fn file(report: &FileReport) -> Stream<'_> {
+    let FileReport { path, sources, .. } = report;
+    let diagnostics = report.diagnostics.iter().map(|each| diagnostics::json(each, sources, path));
+    let mut file = json!({"path": path, "diagnostics": diagnostics.collect::<Value>()});
+    if let Some(reason) = &report.stopped {
+        file["stopped"] = json!(reason);
+    }
+    if let Some(statistics) = &report.statistics {
+        let counts = [
+            ("states", &statistics.states),
+            ("states_with_memory", &statistics.states_with_memory),
+        ];
+        for (key, count) in counts.into_iter().filter(|(_, count)| count.is_some()) {
+            file[key] = json!(count);
+        }
+        file["state_bits"] = json!(statistics.state_bits);
+        let stages = statistics.stages.iter();
+        file["stages"] = stages
+            .map(
+                |stage| json!({"name": stage.name, "seconds": stage.seconds, "nodes": stage.nodes}),
+            )
+            .collect();
+    }
+    Stream::Object(
+        file,
+        "results",
+        Stream::array(report.results().map(|answer| result(answer, sources))),
+    )
+}
+
+fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
+    let mut result = json!({
+        "name": answer.name,
+        "kind": kind_name(answer.kind),
+        "path": sources.path(answer.span),
+        "line": sources.line(answer.span),
+    });
+    for (verdict, _) in &answer.unlisted {
+        let name = verdict_name(verdict);
+        result["unlisted"][name] = json!(count_unlisted(answer, name).to_string());
+    }
+    Stream::Object(
+        result,
+        "cases",
+        Stream::array(answer.cases.iter().map(|each| case(each, sources))),
+    )
+}
+
+fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
+    let mut object = Map::new();
+    let mut set = |key: &str, value: Value| object.insert(key.to_owned(), value);
+    set("params", params(&case.params));
+    set("verdict", json!(verdict_name(&case.verdict)));
+    if let Some(reason) = reason(&case.verdict) {
+        set("reason", json!(reason));
+    }
+    if !case.remarks.is_empty() {
+        set("remarks", json!(case.remarks));
+    }
+    match &case.detail {
+        Some(Detail::Probability { value, lower, upper }) => {
+            set("value", json!(value));
+            set("lower", json!(lower));
+            set("upper", json!(upper));
+        }
+        Some(Detail::Intention(report)) => object.extend(intention::json(report, sources)),
+        Some(Detail::Judgement(report)) => object.extend(judgement::json(report, sources)),
+        None => {}
+    }
+    let Some(run) = &case.trace else { return Stream::Whole(object.into()) };
+    let states = Stream::array(trace::itf_states(run, sources).map(Stream::Line));
+    let itf = Stream::Object(trace::itf_heading(run), "states", states);
+    Stream::Object(object.into(), "trace", Box::new(itf))
+}
+
+/// `{"mind": "motivated", "swap": true}`
+pub fn params(case: &[(String, ParamValue)]) -> Value {
+    let value = |value: &ParamValue| match value {
+        ParamValue::Bool(value) => json!(value),
+        ParamValue::Int(value) => json!(value),
+        ParamValue::Name(name) => json!(name),
+    };
+    Value::Object(case.iter().map(|(name, each)| (name.clone(), value(each))).collect())
+}

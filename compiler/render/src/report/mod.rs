@@ -1,0 +1,19 @@
+//! What `check` found in a file, in each of its forms.
+
+mod json;
+mod junit;
+mod sarif;
+mod stream;
+mod summary;
+mod table;
+mod text;
+pub(crate) mod words;
+
+pub use json::{json, params as case_json};
+pub use junit::junit;
+pub use sarif::{SarifOptions, sarif};
+pub use summary::summary;
+pub(crate) use summary::tally;
+pub(crate) use table::Table;
+pub use text::text;
+pub use words::{case_name, headline, kind_name, verdict_name};

@@ -1,0 +1,72 @@
+//! A question's verdicts over the cases.
+
+use std::collections::HashSet;
+
+use agentc_report::{Answer, Param, Value, values_in};
+
+use super::words::cell;
+use crate::style::{Cell, Tone};
+
+const MOST_COLUMNS: usize = 6;
+
+/// The first row, and the first `keys` columns, are headings.
+pub(crate) struct Table {
+    pub keys: usize,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Table {
+    /// There is none if every case has the same result.
+    pub fn of(answer: &Answer, params: &[Param]) -> Option<Table> {
+        let groups = answer.cases.iter().flat_map(|case| &case.params);
+        let named: HashSet<&String> = groups.map(|(name, _)| name).collect();
+        let splitting: Vec<&Param> = params.iter().filter(|it| named.contains(&it.name)).collect();
+        let first = cell(answer, answer.cases.first()?);
+        let uniform = answer.cases.iter().all(|case| cell(answer, case) == first);
+        if splitting.is_empty() || (uniform && answer.kind.is_some()) {
+            return None;
+        }
+        let axes = if params.len() == 2 { params.iter().collect() } else { splitting.clone() };
+        let fits = |down: &Param, across: &Param| {
+            !down.values.is_empty() && (1..=MOST_COLUMNS).contains(&across.values.len())
+        };
+        Some(match axes[..] {
+            [first, second] if fits(first, second) => grid(answer, first, second),
+            [first, second] if fits(second, first) => grid(answer, second, first),
+            _ => list(answer, &splitting),
+        })
+    }
+}
+
+fn grid(answer: &Answer, down: &Param, across: &Param) -> Table {
+    let heading =
+        |param: &Param, value: &Value| (Tone::Normal, format!("{} = {value}", param.name));
+    let blank = || (Tone::Normal, String::new());
+    let entry = |row: &Value, column: &Value| {
+        let group = answer.cases.iter().find(|case| {
+            down.value_in(&case.params).is_none_or(|value| value == row)
+                && across.value_in(&case.params).is_none_or(|value| value == column)
+        });
+        group.map_or_else(blank, |case| cell(answer, case))
+    };
+    let top = across.values.iter().map(|value| heading(across, value));
+    let mut rows = vec![[blank()].into_iter().chain(top).collect()];
+    for row in &down.values {
+        let entries = across.values.iter().map(|column| entry(row, column));
+        rows.push([heading(down, row)].into_iter().chain(entries).collect());
+    }
+    Table { keys: 1, rows }
+}
+
+fn list(answer: &Answer, params: &[&Param]) -> Table {
+    let names = params.iter().map(|param| param.name.as_str()).chain(["result"]);
+    let mut rows = vec![names.map(|name| (Tone::Strong, name.to_owned())).collect()];
+    for case in &answer.cases {
+        let values = values_in(params.iter().copied(), &case.params).map(|value| match value {
+            Some(value) => (Tone::Normal, value.to_string()),
+            None => (Tone::Faint, "any".to_owned()),
+        });
+        rows.push(values.chain([cell(answer, case)]).collect());
+    }
+    Table { keys: params.len(), rows }
+}

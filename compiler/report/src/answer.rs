@@ -1,0 +1,125 @@
+//! The answer to one question.
+
+use agentc_base::{Diagnostic, Span};
+use agentc_rules::{Domain, Question, QuestionKind};
+use num_bigint::BigUint;
+use serde::{Deserialize, Serialize};
+
+use crate::intention::IntentionReport;
+use crate::judgement::JudgementReport;
+use crate::trace::Trace;
+
+/// Sent as soon as it is known, so that a run that is stopped keeps what it found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Update {
+    /// What is being worked on, in words.
+    Progress(String),
+    Diagnostic(Diagnostic),
+    /// The cases with a reachable fault. It comes before any answer, and only if there is one.
+    Faults(Answer),
+    /// For the question at this position in the model. It replaces an earlier one, which may have lacked traces.
+    Answer(usize, Answer),
+    Statistics(Statistics),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer {
+    pub name: String,
+    /// `None` for faults.
+    pub kind: Option<QuestionKind>,
+    pub span: Span,
+    /// Disjoint, and split by the params in order of declaration. They cover all but the unlisted cases.
+    pub cases: Vec<CaseAnswer>,
+    pub unlisted: Unlisted,
+}
+
+/// Where there are too many groups to list, how many of the other cases have each verdict. Some listed
+/// group has each of these verdicts too.
+pub type Unlisted = Vec<(Verdict, BigUint)>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseAnswer {
+    /// A param that is left out has any value.
+    pub params: Case,
+    pub verdict: Verdict,
+    /// Sentences for the reader, such as that a check holds from some initial states only.
+    pub remarks: Vec<String>,
+    pub trace: Option<Trace>,
+    pub detail: Option<Detail>,
+}
+
+pub type Case = Vec<(String, Value)>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Value {
+    Bool(bool),
+    Int(i64),
+    Name(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    Holds,
+    Fails,
+    /// The question's own formula has a fault. It is shown as `fails`, and fails the run even for a `query`.
+    Faulty(String),
+    Unknown(String),
+    Skipped(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Detail {
+    Probability { value: f64, lower: f64, upper: f64 },
+    Intention(Box<IntentionReport>),
+    Judgement(Box<JudgementReport>),
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Statistics {
+    /// In decimal digits, as is the count with compiled memory.
+    pub states: Option<String>,
+    pub states_with_memory: Option<String>,
+    pub state_bits: u32,
+    pub stages: Vec<Stage>,
+}
+
+/// Where time and nodes went.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stage {
+    pub name: String,
+    pub seconds: f64,
+    pub nodes: u64,
+}
+
+impl Answer {
+    pub fn to(question: &Question, cases: Vec<CaseAnswer>) -> Self {
+        let (name, kind, span) = (question.name.clone(), Some(question.kind), question.span);
+        Answer { name, kind, span, cases, unlisted: Vec::new() }
+    }
+}
+
+impl CaseAnswer {
+    pub fn of(params: Case, verdict: Verdict) -> Self {
+        Self { params, verdict, remarks: Vec::new(), trace: None, detail: None }
+    }
+}
+
+impl Value {
+    pub fn of(domain: &Domain, value: i64) -> Self {
+        match domain {
+            Domain::Bool => Value::Bool(value != 0),
+            Domain::Range { .. } => Value::Int(value),
+            Domain::Enum(_) => Value::Name(domain.show(value)),
+        }
+    }
+}
+
+impl std::fmt::Display for Value {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Value::Bool(value) => value.fmt(f),
+            Value::Int(value) => value.fmt(f),
+            Value::Name(name) => name.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Answers as plain data, which stand without the model and can cross from one process to another.
+
+mod answer;
+mod file;
+pub mod intention;
+pub mod judgement;
+pub mod monitor;
+mod options;
+mod outline;
+pub mod trace;
+pub mod worker;
+
+pub use answer::*;
+pub use file::{FileReport, Status, Warnings};
+pub use options::{Engine, Options};
+pub use outline::{Heading, Outline, Param, count_cases, values_in};

@@ -1,0 +1,73 @@
+//! What passes between a front end and the child process that verifies a file for it.
+//!
+//! A failed allocation aborts, and a BDD operation cannot be interrupted, so only a process can be
+//! stopped for certain. The parent writes a [`Job`] as a line of JSON, and the child answers with a
+//! [`Message`] on each line. A further line from the parent is a [`Stop`](agentc_base::Stop). The child
+//! exits when its input closes, so it cannot outlive a parent that is killed.
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use agentc_base::{Budget, Diagnostic, Sources, TextRange};
+use serde::{Deserialize, Serialize};
+
+use crate::{FileReport, Options, Outline, Update};
+
+/// Verifies a file in a child process, which has ended by the time it returns. Raising the budget
+/// cancels it. The callback sees the report so far after each message.
+pub type Verifier = fn(&Job, Limits, &Budget, &mut dyn FnMut(&FileReport)) -> FileReport;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Job {
+    /// Not a `PathBuf`, which serializes only if it is Unicode.
+    pub path: OsString,
+    /// Paths with the text to use in place of what is on disk.
+    pub buffers: Vec<(OsString, String)>,
+    pub assignments: Vec<(String, String)>,
+    pub only: Vec<String>,
+    pub evidence: Vec<String>,
+    /// Whether other files share these names, so that this one need not declare them.
+    pub lenient: bool,
+    pub options: Options,
+    /// With 0, one for each core.
+    pub threads: usize,
+    pub task: Task,
+}
+
+/// What the child does once the file has compiled.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub enum Task {
+    #[default]
+    Check,
+    /// Nothing more.
+    Compile,
+    Rules,
+    /// The rules of the behaviour whose name stands here.
+    BehaviourRules {
+        path: String,
+        name: TextRange,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    pub time: Option<Duration>,
+    /// In bytes; by default 80% of what the process may use.
+    pub memory: Option<u64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Message {
+    /// Comes first. There is no outline if a diagnostic is an error.
+    Compiled {
+        sources: Sources,
+        diagnostics: Vec<Diagnostic>,
+        outline: Option<Outline>,
+        /// What a lenient job passed over, as `--set N` or `--only q`.
+        unused: Vec<String>,
+    },
+    Update(Update),
+    Rules(String),
+    /// Comes last, unless the child is killed or crashes.
+    Finished,
+}

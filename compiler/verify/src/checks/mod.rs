@@ -1,0 +1,125 @@
+//! Searches for faults, then answers every question of a model.
+//!
+//! The work is ordered by what a run that is stopped should keep: faults, every verdict, the traces,
+//! the count of states, and last the warnings.
+
+mod cases;
+mod faults;
+mod stages;
+mod starts;
+mod verdicts;
+mod warnings;
+mod witnesses;
+
+use std::sync::{Mutex, PoisonError};
+
+use agentc_base::{Code, Diagnostic, Span};
+use agentc_bdd::logic::Solver;
+use agentc_bdd::{Result, Set, Space};
+use agentc_report::{Answer, CaseAnswer, Engine, Update, Verdict};
+use agentc_rules::Model;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::Context;
+use stages::Stages;
+use warnings::Starvation;
+
+pub(crate) use cases::{Cases, Group};
+pub(crate) use faults::OwnFaults;
+pub(crate) use verdicts::FAULT_IS_REACHABLE;
+pub(crate) use witnesses::{allowance, show};
+
+/// What the questions of one model share.
+pub(crate) struct Session<'a, 's> {
+    pub context: &'a Context<'s>,
+    pub space: &'s Space<'s>,
+    pub solver: Solver<'s>,
+    /// The cases with a reachable fault, as a set of [`Cases`].
+    pub faulty: Set,
+    send: &'a (dyn Fn(Update) + Sync),
+    stages: Stages,
+    starvation: Starvation,
+    /// The code and place of each warning so far.
+    warned: Mutex<FxHashSet<(Code, Span)>>,
+}
+
+/// Runs on the current rayon pool. A question that gets no answer was stopped, or the model has an error.
+pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
+    let model = context.model;
+    warnings::from_the_text(model).into_iter().map(Update::Diagnostic).for_each(send);
+    let Err(error) = search(context, send) else { return };
+    let unknown = || vec![CaseAnswer::of(Vec::new(), Verdict::Unknown(error.to_string()))];
+    if model.questions.is_empty() && context.budget.check().is_ok() {
+        send(Update::Faults(faults::answer(model, unknown())));
+    }
+    (0..model.questions.len()).for_each(|position| send(answer(model, position, unknown())));
+}
+
+/// An error means that no question could be begun.
+fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
+    let (model, stages) = (context.model, Stages::default());
+    send(Update::Progress("encoding the model".to_owned()));
+    let spares = model.questions.iter().map(|question| {
+        verdicts::spares(model, question).max(warnings::spares_for_premises(model, question))
+    });
+    let timer = stages.begin(0, "encoding");
+    let space = &Space::new(model, engine(context), spares.max().unwrap_or(0), context.budget)?;
+    let cases = Cases::new(space)?;
+    timer.end(0);
+    let solver = Solver::new(space, cases.all());
+    let (faulty, starvation, warned) = (cases.none(), Starvation::default(), Mutex::default());
+    let mut session = Session { context, space, solver, faulty, send, stages, starvation, warned };
+
+    session.progress("searching for faults");
+    session.faulty = faults::search(&session, &cases)?;
+    let sound = cases.all().minus(&session.faulty);
+    session.solver.narrow(sound.clone());
+    if let Some(error) = starts::find_error(&mut session, &cases)? {
+        send(Update::Diagnostic(error));
+        return Ok(());
+    }
+
+    let positions = (0..model.questions.len()).into_par_iter().with_max_len(1);
+    let unexplained: Vec<_> = positions.filter_map(|at| verdicts::decide(&session, at)).collect();
+    unexplained.into_par_iter().with_max_len(1).for_each(|each| each.explain(&session));
+    if context.options.statistics {
+        session.report_statistics();
+    }
+    if !sound.is_empty() {
+        session.progress("looking for what never happens");
+        warnings::from_the_runs(&session);
+    }
+    Ok(())
+}
+
+fn engine(context: &Context<'_>) -> agentc_bdd::Engine {
+    match context.options.engine {
+        Engine::Auto => agentc_bdd::Engine::Tuned,
+        Engine::Plain => agentc_bdd::Engine::Plain,
+    }
+}
+
+fn answer(model: &Model, position: usize, cases: Vec<CaseAnswer>) -> Update {
+    Update::Answer(position, Answer::to(&model.questions[position], cases))
+}
+
+impl Session<'_, '_> {
+    fn progress(&self, text: impl Into<String>) {
+        (self.send)(Update::Progress(text.into()));
+    }
+
+    fn warn(&self, warning: Diagnostic) {
+        let place = warning.labels.first().map(|label| (warning.code, label.span));
+        self.warned.lock().unwrap_or_else(PoisonError::into_inner).extend(place);
+        (self.send)(Update::Diagnostic(warning));
+    }
+
+    fn has_warned(&self, code: Code, span: Span) -> bool {
+        self.warned.lock().unwrap_or_else(PoisonError::into_inner).contains(&(code, span))
+    }
+
+    fn answer(&self, position: usize, cases: Vec<CaseAnswer>) {
+        (self.send)(answer(self.context.model, position, cases));
+    }
+}

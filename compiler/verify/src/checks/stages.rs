@@ -1,0 +1,75 @@
+//! `--stats`: the count of states, and where time and nodes went.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use agentc_bdd::Result;
+use agentc_report::{Stage, Statistics, Update};
+
+use super::Session;
+
+/// The finished stages, each with its rank in the report.
+#[derive(Default)]
+pub(super) struct Stages(Mutex<Vec<(usize, Stage)>>);
+
+pub(super) struct Timer<'a> {
+    stages: &'a Stages,
+    rank: usize,
+    name: String,
+    start: Instant,
+}
+
+impl Stages {
+    /// Stages of one rank must follow one another, so that their order does not depend on the threads.
+    pub fn begin(&self, rank: usize, name: impl Into<String>) -> Timer<'_> {
+        Timer { stages: self, rank, name: name.into(), start: Instant::now() }
+    }
+
+    fn in_order(&self) -> Vec<Stage> {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        all.sort_by_key(|(rank, _)| *rank);
+        all.into_iter().map(|(_, stage)| stage).collect()
+    }
+}
+
+impl Timer<'_> {
+    pub fn end(self, nodes: usize) {
+        let seconds = self.start.elapsed().as_secs_f64();
+        let stage = Stage { name: self.name, seconds, nodes: nodes as u64 };
+        self.stages.0.lock().unwrap_or_else(PoisonError::into_inner).push((self.rank, stage));
+    }
+}
+
+impl Session<'_, '_> {
+    /// Reports the stages at once, and again with the counts if those can be had.
+    pub(super) fn report_statistics(&self) {
+        let variables = self.context.model.variables.iter();
+        let state_bits = variables.map(|variable| variable.domain.bits()).sum();
+        let plain =
+            Statistics { state_bits, stages: self.stages.in_order(), ..Statistics::default() };
+        (self.send)(Update::Statistics(plain));
+        self.progress("counting the states");
+        if let Ok(counted) = self.count_states() {
+            (self.send)(Update::Statistics(Statistics { state_bits, ..counted }));
+        }
+    }
+
+    fn count_states(&self) -> Result<Statistics> {
+        let model = self.context.model;
+        let timer = self.stages.begin(usize::MAX, "counting states");
+        let (system, reachable) = self.solver.reachable()?;
+        let states = system.count(&reachable, |var| model[var].is_declared())?;
+        let with_memory = if system.variables().iter().all(|&var| model[var].is_declared()) {
+            states.clone()
+        } else {
+            system.count(&reachable, |_| true)?
+        };
+        timer.end(reachable.nodes());
+        Ok(Statistics {
+            states: Some(states.to_string()),
+            states_with_memory: Some(with_memory.to_string()),
+            state_bits: 0,
+            stages: self.stages.in_order(),
+        })
+    }
+}

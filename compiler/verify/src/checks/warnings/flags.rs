@@ -1,0 +1,37 @@
+//! Variables that a copy of a model raises when something happens in the middle of a tick.
+
+use agentc_base::Span;
+use agentc_rules::{Block, Domain, ExprId, Model, Role, Statement, VarId, Variable};
+
+/// A new flag, and the statement that raises it for good.
+pub(super) fn add(model: &mut Model, span: Span) -> (VarId, Statement) {
+    let var = VarId(model.variables.len() as u32);
+    let name = format!("flag {}", var.0);
+    model.variables.push(Variable {
+        array: name.clone(),
+        name,
+        indices: Vec::new(),
+        domain: Domain::Bool,
+        role: Role::World,
+        agent: None,
+        next: None,
+        span,
+    });
+    (var, Statement::Assign { var, value: ExprId::TRUE, span })
+}
+
+/// Replaces each statement, at any depth, for which `with` gives another.
+pub(super) fn replace(block: &mut Block, with: &mut impl FnMut(&Statement) -> Option<Statement>) {
+    for statement in block {
+        if let Some(other) = with(statement) {
+            *statement = other;
+        } else if let Statement::If { arms, otherwise }
+        | Statement::Choose { arms, otherwise, .. } = statement
+        {
+            arms.iter_mut().for_each(|arm| replace(&mut arm.body, with));
+            replace(otherwise, with);
+        } else if let Statement::Random { arms, .. } = statement {
+            arms.iter_mut().for_each(|arm| replace(&mut arm.body, with));
+        }
+    }
+}

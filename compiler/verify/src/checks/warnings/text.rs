@@ -1,0 +1,60 @@
+//! The warnings that the text of a question settles.
+
+use agentc_base::{Code, Diagnostic, listed};
+use agentc_bdd::logic::idle_modalities;
+use agentc_rules::{Body, Formula, Model, Question, QuestionKind, Role, VarId};
+
+pub(crate) fn from_the_text(model: &Model) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for question in &model.questions {
+        let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { continue };
+        if question.kind == QuestionKind::Check && looks_at_tick_0_only(model, formula) {
+            let warning = Diagnostic::new(
+                Code::TickZeroOnly,
+                format!("`{}` looks at tick 0 only", question.name),
+            );
+            let warning = warning.label(question.span, "this has no operator about later ticks");
+            warnings.push(warning.help("write `AG (..)` around it to ask about every tick"));
+        }
+        warnings.extend(modalities(question, formula));
+    }
+    warnings
+}
+
+/// A formula over consts and params alone is the same at every tick.
+fn looks_at_tick_0_only(model: &Model, formula: &Formula) -> bool {
+    let looks_ahead = |part: &Formula| {
+        matches!(
+            part,
+            Formula::Exists(_)
+                | Formula::Forall(_)
+                | Formula::Linear(_)
+                | Formula::Within(..)
+                | Formula::Necessarily(..)
+                | Formula::Possibly(..)
+        )
+    };
+    let varies = |var: VarId| !matches!(model[var].role, Role::Param { .. });
+    !formula.contains(&looks_ahead)
+        && model.exprs.variables(formula.conditions()).into_iter().any(varies)
+}
+
+fn modalities(question: &Question, formula: &Formula) -> Vec<Diagnostic> {
+    let mut warnings: Vec<Diagnostic> = Vec::new();
+    for (label, phases) in idle_modalities(formula) {
+        let span =
+            if let Some(Formula::Labelled { span, .. }) = label { *span } else { question.span };
+        let phases: Vec<_> =
+            phases.iter().map(|phase| format!("`{phase:?}`").to_lowercase()).collect();
+        let warning = Diagnostic::new(
+            Code::IdleModality,
+            format!("a modality in `{}` can never step", question.name),
+        )
+        .label(span, format!("the next phase here is {}", listed(&phases, "or", 3)))
+        .help("the phases come in the order `act; obs; inf`, and a tick is followed by `act`");
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+    warnings
+}

@@ -1,0 +1,99 @@
+//! The states in which a trace can begin: the initial ones, overridden by row 0.
+
+use agentc_base::{Code, Diagnostic};
+use agentc_report::intention::Discard;
+use agentc_rules::{Block, Decision, Machine, Role, State, Statement, VarId};
+
+use super::{Layer, MOST_STATES, Replay, Script, Stage, States};
+use crate::intention::problem::{Attempt, Problem, show_values};
+use crate::intention::recording::Recording;
+use crate::intention::scene::written;
+
+impl<'a> Stage<'a> {
+    pub fn starts(&'a self, recording: &'a Recording, case: &[i64]) -> Attempt<Vec<State>> {
+        let model = &self.scene.own;
+        let cells = recording.rows.iter().flat_map(|row| &row.values);
+        if let Some(&cell) = cells
+            .into_iter()
+            .find(|(var, value)| case.get(var.index()).is_some_and(|own| own != value))
+        {
+            return Err(Problem::OtherCase(format!(
+                "the trace has {}",
+                show_values(model, [cell])
+            )));
+        }
+        let given = |role: Role| -> Vec<(VarId, i64)> {
+            let cells = recording.rows[0].values.iter().copied();
+            cells.filter(|(var, _)| model[*var].role == role).collect()
+        };
+        let (mut fixed, minds) = (given(Role::World), given(Role::Agent));
+        let mut replay = Replay::new(self, recording);
+        let starts = replay.initial_states(case, &fixed)?;
+        // A row shows an agent's variables after it has decided, so they override the initial
+        // values only if no decision leads to them from there.
+        for start in starts.iter().filter(|_| !minds.is_empty()) {
+            let fits =
+                |state: &State| minds.iter().all(|&(var, value)| state[var.index()] == value);
+            if replay.decide(start, true)?.iter().any(|(state, _)| fits(state)) {
+                return Ok(starts);
+            }
+        }
+        fixed.extend(&minds);
+        if minds.is_empty() { Ok(starts) } else { replay.initial_states(case, &fixed) }
+    }
+}
+
+impl Replay<'_> {
+    fn initial_states(&mut self, case: &[i64], fixed: &[(VarId, i64)]) -> Attempt<Vec<State>> {
+        let model = self.model;
+        let is_fixed = |var: VarId| fixed.iter().any(|cell| cell.0 == var);
+        // An `init` declaration narrows only the values that are left open.
+        let mut init = model.init.clone();
+        retain(&mut init, &|statement| match statement {
+            Statement::Assume(holds) => {
+                let read = model.exprs.variables([*holds]);
+                read.into_iter().any(|var| var.index() >= case.len() && !is_fixed(var))
+            }
+            _ => !written(statement).is_some_and(is_fixed),
+        });
+        let mut machine = Machine::new(model);
+        machine.state[..case.len()].copy_from_slice(case);
+        fixed.iter().for_each(|&(var, value)| machine.state[var.index()] = value);
+        let (start, mut states, mut script) =
+            (machine.state.clone(), States::default(), Script::default());
+        loop {
+            self.stage.budget.check()?;
+            machine.state.clone_from(&start);
+            let mut choose = |decision: &Decision<'_, '_>| Some(script.choose(decision.count));
+            if machine.run(&init, &mut choose).is_ok() {
+                states.insert(machine.state.clone());
+            }
+            if states.len() > MOST_STATES {
+                self.layers = vec![Layer { states, ticks: Vec::new() }];
+                return Err(self.too_many());
+            }
+            if !script.rewind() {
+                break;
+            }
+        }
+        if states.is_empty() {
+            let message = format!("no initial values fit {}", self.recording.name_row(0));
+            let error = Diagnostic::new(Code::ImpossibleTrace, message)
+                .help("with the row's values, `init` leaves none for the other variables; add their columns");
+            return Err(Problem::discard(Discard::Impossible, self.recording.at(error, 0, None)));
+        }
+        Ok(states.into_iter().collect())
+    }
+}
+
+fn retain(block: &mut Block, keep: &impl Fn(&Statement) -> bool) {
+    block.retain(keep);
+    for statement in block {
+        if let Statement::If { arms, otherwise } | Statement::Choose { arms, otherwise, .. } =
+            statement
+        {
+            arms.iter_mut().for_each(|arm| retain(&mut arm.body, keep));
+            retain(otherwise, keep);
+        }
+    }
+}

@@ -1,0 +1,358 @@
+//! The two models of a question of intention.
+//!
+//! In both, the actor decides at the start of `tick_checks`, which changes nothing because no agent's
+//! decision reads another's. Under the alternatives it chooses freely, and so could profit by what
+//! others have drawn; there the agents that are declared after it still decide after it. If anything
+//! else reads its variables, its program still runs to keep them, and only its actions are replaced.
+
+use std::sync::Arc;
+
+use agentc_base::{Code, Diagnostic, Span};
+use agentc_markov::{Choices, Obstacle, Program, Task};
+use agentc_report::intention::Discard;
+use agentc_rules::{
+    ActionId, AgentId, Arm, Block, Check, Expr, ExprId, Fault, Intention, Model, Question, Role,
+    Sort, State, Statement, VarId,
+};
+use rustc_hash::FxHashSet;
+
+use super::policy::Table;
+use super::problem::{Problem, show_values};
+
+/// The messages of the faults that are added here, by which they are known again.
+pub const HOLE: &str = "a hole in the policy";
+const STUCK: &str = "no alternative";
+const SEVERAL: &str = "the alternatives have at most one action in a tick";
+const DISABLED: &str = "the action's guard is false there";
+const FORBIDDEN: &str = "`allowed` is false there";
+
+pub struct Scene<'a> {
+    pub intention: &'a Intention,
+    /// Of the question's name, which also stands for the actor's free choice.
+    pub span: Span,
+    pub alternatives: Model,
+    /// The actor makes its own decisions. Its expressions extend those of `alternatives`.
+    pub own: Model,
+    /// How many of the `tick_checks` of `own` are the actor's decision.
+    decision: usize,
+    pub runs_program: bool,
+    /// Doing nothing and each action, with the condition under which it is an alternative.
+    pub options: Vec<(Option<ActionId>, ExprId)>,
+    checks: Vec<Check>,
+    table: Option<&'a Table>,
+    /// The variables that can matter when the actor is free.
+    shared: FxHashSet<VarId>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(
+        model: &Model,
+        question: &Question,
+        intention: &'a Intention,
+        table: Option<&'a Table>,
+    ) -> Self {
+        let (actor, span) = (intention.actor, question.span);
+        let mut alternatives = Model { questions: Vec::new(), ..model.clone() };
+        let program = std::mem::take(&mut alternatives.agents[actor.0 as usize].decide);
+        let reads_original = |check: &&Check| {
+            let parts = model.exprs.closure([check.holds]);
+            parts.into_iter().any(|id| matches!(model.exprs[id], Expr::Before(_)))
+        };
+        let checks: Vec<Check> =
+            question.checks.iter().filter(|check| !reads_original(check)).cloned().collect();
+        let options = options(&mut alternatives, intention);
+
+        let asked = (checks.iter().map(|check| check.holds))
+            .chain(options.iter().map(|option| option.1))
+            .chain(intention.near.iter().map(|near| near.expr))
+            .chain([intention.outcome]);
+        let mut roots = exprs_of_tick(&alternatives);
+        roots.extend(asked);
+        let mut mind = FxHashSet::default();
+        Statement::walk(&program, &mut |statement| mind.extend(written(statement)));
+        mind.retain(|&var| !matches!(model[var].role, Role::Performs(_)));
+        let mut shared = read_by(&alternatives, roots.clone());
+        let mind_is_read = !shared.is_disjoint(&mind);
+        if mind_is_read {
+            Statement::walk(&program, &mut |each| each.for_each_expr(|id| roots.push(id)));
+            shared = read_by(&alternatives, roots);
+        }
+
+        let mut own = alternatives.clone();
+        let needs_mind = |table: &Table| {
+            let mut roots = table.keys(&mut own);
+            roots.push(intention.score);
+            mind_is_read || !read_by(&own, roots).is_disjoint(&mind)
+        };
+        let runs_program = table.is_none_or(needs_mind);
+        let mut decision = if runs_program { program.clone() } else { Vec::new() };
+        decision.extend(table.iter().flat_map(|table| table.decide(&mut own, actor, &options)));
+        decision.push(among_alternatives(&mut own, intention, &options, span));
+        let length = decision.len();
+        own.tick_checks.splice(0..0, decision);
+
+        let mut choice = if mind_is_read { program } else { Vec::new() };
+        choice.extend(perform_nothing(model, intention.actor, span));
+        let option = |&(action, open): &(Option<ActionId>, ExprId)| {
+            arm(open, action.iter().map(|&action| perform(model, action, span)).collect(), span)
+        };
+        let otherwise = vec![require(ExprId::FALSE, STUCK, span)];
+        choice.push(Statement::Choose {
+            arms: options.iter().map(option).collect(),
+            otherwise,
+            span,
+        });
+        choice.extend(take_later_decisions(&mut alternatives, actor, &options));
+        alternatives.tick_checks.splice(0..0, choice);
+        let decision = length;
+        Self {
+            intention,
+            span,
+            alternatives,
+            own,
+            decision,
+            runs_program,
+            options,
+            checks,
+            table,
+            shared,
+        }
+    }
+
+    /// The actor's decision, and the checks that follow it.
+    pub fn end_of_inf(&self) -> (&[Statement], &[Statement]) {
+        self.own.tick_checks.split_at(self.decision)
+    }
+
+    /// The case with its least value for each param that only the actor's mind reads. Cases that
+    /// are then equal have the same alternatives.
+    pub fn world_of(&self, case: &[i64]) -> Vec<i64> {
+        let value = |(param, &value): (VarId, &i64)| match self.shared.contains(&param) {
+            true => value,
+            false => *self.own[param].values().start(),
+        };
+        self.own.params().zip(case).map(value).collect()
+    }
+
+    /// The latches that neither model, nor `score`, can read.
+    pub fn idle_latches(&self) -> Vec<VarId> {
+        let mut roots = exprs_of_tick(&self.own);
+        roots.push(self.intention.score);
+        let read = read_by(&self.own, roots);
+        let is_idle = |var: &VarId| !read.contains(var) && !self.shared.contains(var);
+        self.own.var_ids().filter(|&var| self.own[var].next.is_some()).filter(is_idle).collect()
+    }
+
+    /// The runs of one of its models that come to the outcome.
+    pub fn task<'t>(&'t self, model: &'t Model, case: &'t [i64]) -> Task<'t> {
+        let choices = Choices::Only { free: self.span, checks: &self.checks };
+        Task { model, case, stay: ExprId::TRUE, goal: self.intention.outcome, choices, keep: &[] }
+    }
+
+    pub fn program(&self, model: &Model, case: &[i64]) -> Program {
+        Program::new(&self.task(model, case))
+    }
+
+    pub fn explain(&self, obstacle: Obstacle, case: &[i64]) -> Problem {
+        match obstacle {
+            Obstacle::Stopped(stop) => stop.into(),
+            Obstacle::Choice { span, place } => self.choice(span, &place.tick),
+            Obstacle::Fault { fault, message, mut place } => {
+                place.state[..case.len()].copy_from_slice(case);
+                for &(var, value) in &place.tick {
+                    if self.own.variables.get(var.index()).is_some_and(|v| v.role == Role::World) {
+                        place.state[var.index()] = value;
+                    }
+                }
+                self.fault(&message, fault.span, &place.tick, &place.state)
+            }
+        }
+    }
+
+    /// A choice that is not the actor's free one, in a tick that began with these values.
+    pub fn choice(&self, span: Span, tick: &[(VarId, i64)]) -> Problem {
+        let error = Diagnostic::new(
+            Code::ChoiceWithoutChances,
+            "a question of intention needs a chance for each choice",
+        )
+        .label(span, "this is left open")
+        .label(self.span, "for this question")
+        .help(format!("it has several options {}", self.whereabouts(tick)))
+        .help("say how likely each is with `random`; a world does so in `every tick`");
+        Problem::error(error)
+    }
+
+    pub fn fault(
+        &self,
+        message: &str,
+        span: Span,
+        tick: &[(VarId, i64)],
+        state: &State,
+    ) -> Problem {
+        let (actor, place) = (&self.own[self.intention.actor], self.whereabouts(tick));
+        let allowed = self.intention.allowed.as_ref().map_or(self.span, |allowed| allowed.span);
+        match (message, self.table) {
+            (HOLE, Some(table)) => Problem::error(table.hole(&self.own, state)),
+            (STUCK, _) => Problem::error(
+                Diagnostic::new(
+                    Code::NoAlternative,
+                    format!("`{}` has no alternative {place}", actor.name),
+                )
+                .label(allowed, "this rules out doing nothing, and every action whose guard holds")
+                .help("narrow the alternatives only where there is a decision: `deciding -> ..`"),
+            ),
+            (SEVERAL | DISABLED | FORBIDDEN, table) => {
+                let actions = actor.actions.iter().map(|&action| &self.own[action]);
+                let done: Vec<_> =
+                    actions.filter(|done| state[done.performs.index()] != 0).collect();
+                let names: Vec<_> = done.iter().map(|done| format!("`{}`", done.name)).collect();
+                let what = if done.is_empty() { "nothing".to_owned() } else { names.join(" and ") };
+                let text =
+                    format!("`{}` does {what}, which is not among its alternatives", actor.name);
+                let span = match message {
+                    SEVERAL => actor.span,
+                    DISABLED => done.first().map_or(actor.span, |done| done.span),
+                    _ => allowed,
+                };
+                let error = Diagnostic::new(Code::NotAnAlternative, text)
+                    .label(span, message)
+                    .help(format!("it does so {place}"))
+                    .help("its probability is compared with the alternatives', so it must keep to them");
+                Problem::error(match table {
+                    Some(table) => table.at_row_for(error, &self.own, state),
+                    None => error,
+                })
+            }
+            _ => {
+                let error = Diagnostic::new(Code::FaultOnWeighedRun, message)
+                    .label(span, "a fault")
+                    .label(self.span, "on a run that this question weighs")
+                    .help(format!("it happens {place}"))
+                    .help(format!(
+                        "the runs start from the trace's rows, and `{}` may take any alternative",
+                        actor.name
+                    ));
+                Problem::discard(Discard::Faulty, error)
+            }
+        }
+    }
+
+    fn whereabouts(&self, tick: &[(VarId, i64)]) -> String {
+        let is_declared = |cell: &(VarId, i64)| {
+            self.own.variables.get(cell.0.index()).is_some_and(|v| v.is_declared())
+        };
+        match show_values(&self.own, tick.iter().copied().filter(is_declared)) {
+            values if values.is_empty() => "in some tick".to_owned(),
+            values => format!("in a tick with {values}"),
+        }
+    }
+}
+
+/// Those of the agents after the actor, unless `allowed` needs them made first.
+fn take_later_decisions(
+    model: &mut Model,
+    actor: AgentId,
+    options: &[(Option<ActionId>, ExprId)],
+) -> Block {
+    let read = model.exprs.variables(options.iter().map(|option| option.1));
+    let needed: FxHashSet<AgentId> = read.into_iter().filter_map(|var| model[var].agent).collect();
+    let later = (0..).map(AgentId).zip(&mut model.agents).skip(actor.index() + 1);
+    later
+        .filter(|(id, _)| !needed.contains(id))
+        .flat_map(|(_, agent)| std::mem::take(&mut agent.decide))
+        .collect()
+}
+
+fn options(model: &mut Model, intention: &Intention) -> Vec<(Option<ActionId>, ExprId)> {
+    let allowed = intention.allowed.as_ref().map_or(ExprId::TRUE, |allowed| allowed.expr);
+    let Model { exprs, variables, actions, agents, .. } = model;
+    let own = &agents[intention.actor.0 as usize].actions;
+    let option = |chosen: Option<ActionId>| {
+        let allowed = exprs.substitute(allowed, |exprs, leaf| match exprs[leaf] {
+            Expr::Var(var) => match variables[var.index()].role {
+                Role::Performs(action) if actions[action.index()].agent == intention.actor => {
+                    exprs.truth(chosen == Some(action))
+                }
+                _ => leaf,
+            },
+            _ => leaf,
+        });
+        let guard = chosen.map(|action| actions[action.index()].guard);
+        (chosen, exprs.and(guard.into_iter().chain([allowed])))
+    };
+    [None].into_iter().chain(own.iter().copied().map(Some)).map(option).collect()
+}
+
+/// A fault unless what the actor has just decided is one of the options.
+fn among_alternatives(
+    model: &mut Model,
+    intention: &Intention,
+    options: &[(Option<ActionId>, ExprId)],
+    span: Span,
+) -> Statement {
+    let (mut done, mut enabled) = (Vec::new(), Vec::new());
+    for action in options.iter().filter_map(|option| option.0) {
+        let (performs, guard) = (model[action].performs, model[action].guard);
+        let performs = model.exprs.var(performs, Sort::Bool);
+        done.push(performs);
+        enabled.push(model.exprs.implies(performs, guard));
+    }
+    let exprs = &mut model.exprs;
+    let (count, one) = (exprs.sum(done), exprs.int(1));
+    let allowed = intention.allowed.as_ref().map_or(ExprId::TRUE, |allowed| allowed.expr);
+    let conditions = [exprs.at_most(count, one), exprs.and(enabled), allowed];
+    let some_option = exprs.or(options.iter().map(|option| option.1));
+    let reasons = conditions.iter().zip([SEVERAL, DISABLED, FORBIDDEN]);
+    let mut faults = vec![require(some_option, STUCK, span)];
+    faults.extend(reasons.map(|(&holds, message)| require(holds, message, span)));
+    Statement::If { arms: vec![arm(exprs.and(conditions), Vec::new(), span)], otherwise: faults }
+}
+
+pub fn arm(guard: ExprId, body: Block, span: Span) -> Arm {
+    Arm { guard, body, text: Arc::from(""), span }
+}
+
+pub fn require(holds: ExprId, message: &str, span: Span) -> Statement {
+    let kind = agentc_rules::FaultKind::EndsTheRun;
+    let fault = Arc::new(Fault { message: message.to_owned(), offender: None, kind, span });
+    Statement::Require(Check { holds, fault })
+}
+
+pub fn perform(model: &Model, action: ActionId, span: Span) -> Statement {
+    Statement::Assign { var: model[action].performs, value: ExprId::TRUE, span }
+}
+
+pub fn perform_nothing(model: &Model, agent: AgentId, span: Span) -> Block {
+    let clear = |&action: &ActionId| Statement::Assign {
+        var: model[action].performs,
+        value: ExprId::FALSE,
+        span,
+    };
+    model[agent].actions.iter().map(clear).collect()
+}
+
+/// The variable that a statement itself writes.
+pub fn written(statement: &Statement) -> Option<VarId> {
+    match statement {
+        Statement::Assign { var, .. } | Statement::Any { var, .. } => Some(*var),
+        _ => None,
+    }
+}
+
+/// What the rules evaluate after `init`. No event may be enabled, so their bodies never run.
+fn exprs_of_tick(model: &Model) -> Vec<ExprId> {
+    let mut roots: Vec<ExprId> = model.events.iter().map(|event| event.guard).collect();
+    let blocks = [&model.obs, &model.tick_checks, &model.event_checks, &model.every_tick];
+    let effects = model.actions.iter().map(|action| &action.effect);
+    for block in model.agents.iter().map(|agent| &agent.decide).chain(effects).chain(blocks) {
+        Statement::walk(block, &mut |statement| statement.for_each_expr(|id| roots.push(id)));
+    }
+    roots
+}
+
+/// The variables that these expressions read, directly or through latches.
+pub fn read_by(model: &Model, mut roots: Vec<ExprId>) -> FxHashSet<VarId> {
+    let latches = model.latches_of(roots.iter().copied());
+    roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
+    model.exprs.variables(roots).into_iter().collect()
+}

@@ -1,0 +1,11 @@
+//! Answers to questions: checks, probabilities, intention and judgement; and simulation.
+
+pub mod checks;
+mod context;
+pub mod intention;
+pub mod judgement;
+pub mod probability;
+pub mod simulate;
+pub mod trace;
+
+pub use context::{Context, Relower};
