@@ -3,10 +3,10 @@
 //! A bit has two adjacent levels: an even one for its present value and the odd one below for its next.
 //! A variable is stored in binary, as its distance from its least value. Spares come first.
 
+use agentc_flat::Slot;
 use agentc_rules::VarId;
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable};
 
-use crate::program::Slot;
 use crate::{Error, Result};
 
 pub(crate) type Level = u32;

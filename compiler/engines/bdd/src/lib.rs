@@ -11,7 +11,6 @@ pub mod logic;
 mod memo;
 mod order;
 mod plain;
-mod program;
 mod set;
 mod space;
 mod system;

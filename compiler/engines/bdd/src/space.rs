@@ -3,13 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use agentc_base::Budget;
+use agentc_flat::{Influence, Program, Terms};
 use agentc_rules::{Model, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use crate::encode::Gates;
 use crate::layout::Layout;
 use crate::memo::Memo;
-use crate::program::{Influence, Program, Terms};
 use crate::system::Shared;
 use crate::{Result, order};
 

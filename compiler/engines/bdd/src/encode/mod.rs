@@ -10,13 +10,13 @@ mod word;
 
 use std::sync::Arc;
 
+use agentc_flat::{Slot, Terms};
 use agentc_rules::{Expr, ExprId, Exprs, Sort, VarId};
 use biodivine_lib_bdd::Bdd;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
 use crate::layout::{Level, swap_levels};
-use crate::program::{Slot, Terms};
 use fraction::Fraction;
 pub(crate) use gates::{Gates, reduce};
 pub(crate) use relation::{Piece, Relation};

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use agentc_flat::{Branch, Op, Takes};
 use agentc_rules::{ExprId, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use super::Encoder;
 use crate::Result;
 use crate::layout::Level;
-use crate::program::{Branch, Op, Takes};
 
 /// A relation with the shape of its program. The empty sequence changes nothing.
 #[derive(Clone, Debug)]

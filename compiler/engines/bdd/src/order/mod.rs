@@ -15,9 +15,9 @@ mod ties;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
+use agentc_flat::{Program, Terms};
 use agentc_rules::{Domain, Index, Model, VarId};
 
-use crate::program::{Program, Terms};
 use ties::Ties;
 
 /// A variable that is tied to more cells than this belongs to none.

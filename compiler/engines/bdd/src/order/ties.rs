@@ -1,9 +1,8 @@
 //! Which variables have to do with which.
 
+use agentc_flat::{Op, Program, Terms};
 use agentc_rules::{Expr, ExprId, Phase, Sort, VarId};
 use rustc_hash::FxHashSet;
-
-use crate::program::{Op, Program, Terms};
 
 /// Past this many ties, a statement ties its variable to only a few of those that it reads.
 const MOST_TIES: usize = 1 << 20;

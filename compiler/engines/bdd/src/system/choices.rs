@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
+use agentc_flat::{Branch, Op, Slot, Takes, Terms, propagate};
 use agentc_rules::{Evaluator, EventId, ExprId, VarId};
 
 use super::precondition::{Backwards, Faults, Goal};
 use super::{Step, System};
 use crate::layout::variable;
-use crate::program::{Branch, Op, Slot, Takes, Terms, propagate};
 use crate::{Result, Set};
 
 impl System<'_> {

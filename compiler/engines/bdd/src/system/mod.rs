@@ -3,6 +3,7 @@
 mod choices;
 mod closure;
 mod groups;
+mod moves;
 mod precondition;
 mod sets;
 mod steps;
@@ -12,10 +13,10 @@ mod tests;
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
+use agentc_flat::VarSet;
 use agentc_rules::{EventId, ExprId, Phase, Role, VarId};
 
 use crate::encode::Encoder;
-use crate::program::VarSet;
 use crate::table::{OUT_OF_EFFORT, Table};
 use crate::{Result, Set, Space};
 use steps::Installed;

@@ -5,12 +5,12 @@
 
 use std::sync::Arc;
 
+use agentc_flat::Op;
 use agentc_rules::{Phase, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use super::{Step, System};
 use crate::encode::{Encoder, Gates};
-use crate::program::Op;
 use crate::table::Direction;
 use crate::{Result, Set, Space};
 

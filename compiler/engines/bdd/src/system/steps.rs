@@ -6,13 +6,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
+use agentc_flat::{Branch, Op, Takes, VarSet, confine, prune};
 use agentc_rules::{EventId, ExprId, Phase};
 
+use super::moves::split_into_moves;
 use super::{Step, System};
 use crate::encode::{Piece, Relation};
 use crate::layout::Level;
 use crate::memo::Memo;
-use crate::program::{Branch, Op, Takes, VarSet, confine, prune, split_into_moves};
 use crate::table::{Blueprint, Clusters, Direction, Grain, Schedule, Workshop};
 use crate::{Engine, Result, Set};
 

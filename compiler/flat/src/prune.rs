@@ -2,23 +2,23 @@
 
 use agentc_rules::{ExprId, VarId};
 
-use super::{Branch, Op, Takes, Terms, VarSet};
+use crate::{Branch, Op, Takes, Terms, VarSet};
 
-pub(crate) struct Pruned {
+pub struct Pruned {
     pub ops: Vec<Op>,
     /// The variables whose values at the start matter.
     pub live: VarSet,
 }
 
 /// Drops every `Require`. A variable that is not wanted is forgotten after its last use.
-pub(crate) fn prune(terms: &mut Terms, ops: &[&Op], wanted: &VarSet) -> Pruned {
+pub fn prune(terms: &mut Terms, ops: &[&Op], wanted: &VarSet) -> Pruned {
     let mut live = wanted.clone();
     let ops = Pruner { terms, wanted }.block(ops.iter().copied(), &mut live);
     Pruned { ops, live }
 }
 
 /// The program for sets that speak of the `given` variables before it and the `wanted` ones after it.
-pub(crate) fn confine(terms: &mut Terms, ops: &[&Op], given: &VarSet, wanted: &VarSet) -> Vec<Op> {
+pub fn confine(terms: &mut Terms, ops: &[&Op], given: &VarSet, wanted: &VarSet) -> Vec<Op> {
     let Pruned { mut ops, live } = prune(terms, ops, wanted);
     let idle: Vec<VarId> = given.minus(&live).iter().chain(live.minus(given).iter()).collect();
     if !idle.is_empty() {

@@ -2,11 +2,11 @@
 
 use agentc_rules::{Expr, ExprId, VarId};
 
-use super::{Branch, Op, Takes, Terms};
+use crate::{Branch, Op, Takes, Terms};
 
 /// The same program for runs that start with the `known` values, which are indexed by slot. The choices
 /// that have two or more options are unchanged.
-pub(crate) fn propagate(terms: &mut Terms, ops: &[&Op], known: Vec<Option<i64>>) -> Vec<Op> {
+pub fn propagate(terms: &mut Terms, ops: &[&Op], known: Vec<Option<i64>>) -> Vec<Op> {
     let mut propagator = Propagator { terms, known, trail: Vec::new() };
     let mut result = Vec::with_capacity(ops.len());
     ops.iter().for_each(|op| propagator.op(op, &mut result));

@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Branch, Op, Program, Slot, Takes};
+use crate::{Branch, Op, Program, Slot, Takes};
 
 impl Program {
     pub fn new(model: &Model) -> Self {

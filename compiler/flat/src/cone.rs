@@ -4,10 +4,10 @@ use agentc_rules::{Phase, VarId};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
 
-use super::{Op, Program, Takes, Terms, VarSet};
+use crate::{Op, Program, Takes, Terms, VarSet};
 
 /// Which slots can affect which, in any phase, through a value or a guard.
-pub(crate) struct Influence {
+pub struct Influence {
     graph: DiGraph<(), ()>,
     slots: usize,
 }

@@ -4,9 +4,9 @@
 //! statements that this option concerns.
 
 use agentc_base::Budget;
+use agentc_flat::{Branch, Op, Takes, Terms, VarSet, confine, propagate};
 use agentc_rules::ExprId;
 
-use super::{Branch, Op, Takes, Terms, VarSet, confine, propagate};
 use crate::Result;
 
 /// The most operations that are visited in splitting on one choice.

@@ -12,7 +12,6 @@
 
 mod cone;
 mod flatten;
-mod moves;
 mod propagate;
 mod prune;
 mod var_set;
@@ -22,13 +21,12 @@ use std::sync::Arc;
 use agentc_rules::{Domain, Expr, ExprId, Exprs, Phase, VarId};
 use rustc_hash::FxHashMap;
 
-pub(crate) use cone::Influence;
-pub(crate) use moves::split_into_moves;
-pub(crate) use propagate::propagate;
-pub(crate) use prune::{confine, prune};
-pub(crate) use var_set::VarSet;
+pub use cone::Influence;
+pub use propagate::propagate;
+pub use prune::{Pruned, confine, prune};
+pub use var_set::VarSet;
 
-pub(crate) struct Program {
+pub struct Program {
     /// The model's expressions, with the same ids, and more.
     pub exprs: Exprs,
     /// The model's variables, then the temporaries.
@@ -44,14 +42,14 @@ pub(crate) struct Program {
     pub inf: Vec<Op>,
 }
 
-pub(crate) struct Slot {
+pub struct Slot {
     pub domain: Domain,
     /// For a temporary that holds an old value, the model's variable whose value it is.
     pub copy_of: Option<VarId>,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum Op {
+pub enum Op {
     Assign(VarId, ExprId),
     Any(VarId),
     Assume(ExprId),
@@ -62,7 +60,7 @@ pub(crate) enum Op {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Branch {
+pub struct Branch {
     pub takes: Takes,
     pub arms: Vec<(ExprId, Vec<Op>)>,
     /// Runs only if no guard holds.
@@ -71,7 +69,7 @@ pub(crate) struct Branch {
 
 /// Which of the arms whose guards hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Takes {
+pub enum Takes {
     First,
     Any,
 }
@@ -137,7 +135,7 @@ impl Op {
 }
 
 /// Expressions that can be added to, with a memory of what each reads.
-pub(crate) struct Terms {
+pub struct Terms {
     pub exprs: Exprs,
     reads: FxHashMap<ExprId, Arc<[VarId]>>,
 }

@@ -4,7 +4,7 @@ use agentc_rules::VarId;
 
 /// A bit for each slot of a program. Sets that meet in an operation have the same capacity.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct VarSet(Vec<u64>);
+pub struct VarSet(Vec<u64>);
 
 impl VarSet {
     pub fn new(capacity: usize, members: impl IntoIterator<Item = VarId>) -> Self {
