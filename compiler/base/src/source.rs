@@ -44,6 +44,8 @@ pub struct Source {
     /// As shown to the user: `lab/world.agent`, `std.memory` or `--evidence`.
     pub path: String,
     pub text: Arc<str>,
+    /// Not so for a module of the standard library, or a formula that an option gives.
+    pub is_file: bool,
     line_starts: Vec<u32>,
 }
 
@@ -51,7 +53,11 @@ impl Source {
     pub fn new(path: String, text: Arc<str>) -> Self {
         let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
-        Self { path, text, line_starts }
+        Self { path, text, is_file: true, line_starts }
+    }
+
+    pub fn without_file(self) -> Self {
+        Self { is_file: false, ..self }
     }
 
     /// The line of an offset, from 1.

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use agentc_base::{Budget, Diagnostic, Files, Readable, Sources};
 use agentc_lower::Settings;
-use agentc_report::{Options, Update};
+use agentc_report::{Options, Unused, Update};
 use agentc_rules::{Model, Real};
 use agentc_semantics::{Extra, Program, Workspace};
 use agentc_syntax::ast::ItemKind;
@@ -37,8 +37,8 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if a diagnostic is an error.
     pub model: Option<Model>,
-    /// What a lenient request passed over, as `--set N` or `--only q`.
-    pub unused: Vec<String>,
+    /// What a lenient request passed over.
+    pub unused: Vec<Unused>,
     program: Option<Program>,
     settings: Settings,
 }
@@ -70,7 +70,7 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
     Compilation { sources, diagnostics, model, unused, program, settings }
 }
 
-fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<String> {
+fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
     let (mut values, mut questions) = (BTreeSet::new(), BTreeSet::new());
     for item in &program.items {
         match &item.declaration.item.kind {
@@ -85,9 +85,7 @@ fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<String> {
     }
     let assignments = settings.assignments.extract_if(.., |(name, _)| !values.contains(name));
     let only = settings.only.extract_if(.., |name| !questions.contains(name));
-    (assignments.map(|(name, _)| format!("--set {name}")))
-        .chain(only.map(|name| format!("--only {name}")))
-        .collect()
+    assignments.map(|(name, _)| Unused::Set(name)).chain(only.map(Unused::Only)).collect()
 }
 
 /// Compiles a specification that imports only the standard library.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use agentc_base::{Diagnostic, FileId, Label, Source, Sources, Span};
+use agentc_base::{Code, Diagnostic, FileId, Label, Source, Sources, Span};
 use codespan_reporting::diagnostic as codespan;
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
@@ -41,16 +41,16 @@ pub fn text(diagnostics: &[Diagnostic], sources: &Sources, style: Style) -> Stri
 
 /// `main.agent:3:7: error[E101]: ..`
 pub fn one_line(diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let place = Place::of(diagnostic, sources)
+    let place = Region::of(diagnostic, sources)
         .map_or(String::new(), |at| format!("{}:{}:{}: ", at.path, at.line, at.column));
     format!("{place}{}[{}]: {}", severity(diagnostic), diagnostic.code, diagnostic.message)
 }
 
 /// A diagnostic without a place, such as one about the command line, is put at the start of `path`.
 pub fn json(diagnostic: &Diagnostic, sources: &Sources, path: &str) -> Value {
-    let place = Place::of(diagnostic, sources).unwrap_or(Place::point(path, 1, 1));
+    let place = Region::of(diagnostic, sources).unwrap_or(Region::point(path, 1, 1));
     let label = |label: &Label| {
-        let mut object = Place::of_span(label.span, sources).map_or(json!({}), |at| json!(at));
+        let mut object = Region::of_span(label.span, sources).map_or(json!({}), |at| json!(at));
         object["message"] = json!(label.text);
         object
     };
@@ -74,19 +74,21 @@ pub(crate) fn severity(diagnostic: &Diagnostic) -> &'static str {
 
 /// Lines and columns start at 1, and the end column is excluded.
 #[derive(Clone, Copy, serde::Serialize)]
-pub(crate) struct Place<'a> {
+pub(crate) struct Region<'a> {
     pub path: &'a str,
     pub line: usize,
     pub column: usize,
     pub end_line: usize,
     pub end_column: usize,
+    #[serde(skip)]
+    pub is_file: bool,
 }
 
-impl<'a> Place<'a> {
+impl<'a> Region<'a> {
     pub fn of(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Option<Self> {
         match &diagnostic.outside {
-            Some(outside) => Some(Place::point(&outside.path, outside.line, outside.column)),
-            None => Place::of_span(diagnostic.labels.first()?.span, sources),
+            Some(outside) => Some(Region::point(&outside.path, outside.line, outside.column)),
+            None => Region::of_span(diagnostic.labels.first()?.span, sources),
         }
     }
 
@@ -94,12 +96,19 @@ impl<'a> Place<'a> {
         let source = sources.get(span.file)?;
         let (line, column) = source.line_and_column(span.range.start);
         let (end_line, end_column) = source.line_and_column(span.range.end);
-        Some(Place { path: &source.path, line, column, end_line, end_column })
+        Some(Region {
+            path: &source.path,
+            line,
+            column,
+            end_line,
+            end_column,
+            is_file: source.is_file,
+        })
     }
 
     pub fn point(path: &'a str, line: usize, column: usize) -> Self {
         let (line, column) = (line.max(1), column.max(1));
-        Place { path, line, column, end_line: line, end_column: column }
+        Region { path, line, column, end_line: line, end_column: column, is_file: true }
     }
 }
 
@@ -114,7 +123,10 @@ fn convert<'a>(
         codespan::Diagnostic::warning()
     };
     let mut message = diagnostic.message.clone();
-    if let Some(at) = diagnostic.outside.as_ref().filter(|at| !message.contains(&at.path)) {
+    // A file that cannot be read has no lines, and the message names it.
+    if let Some(at) =
+        diagnostic.outside.as_ref().filter(|_| diagnostic.code != Code::UnreadableSource)
+    {
         message = format!("{}:{}:{}: {message}", at.path, at.line, at.column);
     }
     for (position, label) in diagnostic.labels.iter().enumerate() {

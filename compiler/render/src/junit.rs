@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path};
 
-use crate::style::escape_markup;
+use crate::style::printable;
 
 pub struct Suite {
     name: String,
@@ -83,7 +83,7 @@ fn test_case(class: &str, test: &Test) -> String {
     });
     let start =
         format!(r#"    <testcase name="{}" classname="{class}"{place}"#, attribute(&test.name));
-    let details = escape_markup(&test.details);
+    let details = escape(&test.details);
     let element = |tag: &str, message: &str| {
         format!(r#"<{tag} message="{}">{details}</{tag}>"#, attribute(message))
     };
@@ -99,5 +99,10 @@ fn test_case(class: &str, test: &Test) -> String {
 
 /// A parser would turn a plain tab or line break in an attribute into a space.
 fn attribute(text: &str) -> String {
-    escape_markup(text).replace('\n', "&#10;").replace('\t', "&#9;")
+    escape(text).replace('\n', "&#10;").replace('\t', "&#9;")
+}
+
+fn escape(text: &str) -> String {
+    let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    text.replace('"', "&quot;").replace('\'', "&#39;")
 }

@@ -1,6 +1,7 @@
 //! Colour, columns and small words for text on a terminal.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 use unicode_width::UnicodeWidthStr;
 
@@ -21,7 +22,30 @@ pub enum Tone {
     Doubtful = 33,
 }
 
-pub type Cell = (Tone, String);
+/// A few words, such as a verdict, and how they should strike the reader.
+pub type Phrase = (Tone, String);
+
+/// The first row, and the first `keys` columns, are headings.
+pub(crate) struct Grid {
+    pub keys: usize,
+    pub rows: Vec<Vec<Phrase>>,
+}
+
+impl Grid {
+    /// With one column of headings, and no tones.
+    pub fn plain<R: Into<Vec<String>>>(top: &[&str], rows: impl IntoIterator<Item = R>) -> Self {
+        let top = top.iter().map(|&it| it.to_owned()).collect();
+        let plain = |row: Vec<String>| row.into_iter().map(|it| (Tone::Normal, it)).collect();
+        Grid {
+            keys: 1,
+            rows: [top].into_iter().chain(rows.into_iter().map(R::into)).map(plain).collect(),
+        }
+    }
+
+    pub fn text(&self) -> String {
+        Style::Plain.columns(&self.rows).join("\n")
+    }
+}
 
 impl Style {
     pub fn paint(self, tone: Tone, text: &str) -> String {
@@ -34,12 +58,12 @@ impl Style {
     }
 
     /// One line for each row, with the columns aligned.
-    pub fn columns(self, rows: &[Vec<Cell>]) -> Vec<String> {
+    pub fn columns(self, rows: &[Vec<Phrase>]) -> Vec<String> {
         let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
         for (column, (_, text)) in rows.iter().flat_map(|row| row.iter().enumerate()) {
             widths[column] = widths[column].max(text.width());
         }
-        let line = |row: &Vec<Cell>| {
+        let line = |row: &Vec<Phrase>| {
             let padded = row.iter().zip(&widths).map(|((tone, text), width)| {
                 self.paint(*tone, text) + &" ".repeat(width - text.width() + 2)
             });
@@ -64,12 +88,6 @@ pub fn indent(text: &str, spaces: usize) -> String {
 }
 
 /// `1 file`, `2 files`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// For the content of an XML or HTML element, or the value of a quoted attribute.
-pub fn escape_markup(text: &str) -> String {
-    let text = printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    text.replace('"', "&quot;").replace('\'', "&#39;")
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == N::from(1) { "" } else { "s" })
 }

@@ -1,5 +1,7 @@
 //! The answer to one question.
 
+use std::mem::discriminant;
+
 use agentc_base::{Diagnostic, Span};
 use agentc_rules::{Domain, Question, QuestionKind};
 use num_bigint::BigUint;
@@ -95,6 +97,26 @@ impl Answer {
     pub fn to(question: &Question, cases: Vec<CaseAnswer>) -> Self {
         let (name, kind, span) = (question.name.clone(), Some(question.kind), question.span);
         Answer { name, kind, span, cases, unlisted: Vec::new() }
+    }
+
+    /// How many of the cases in no listed group have a verdict like this one.
+    pub fn count_unlisted(&self, verdict: &Verdict) -> BigUint {
+        self.unlisted.iter().filter(|(it, _)| it.is_like(verdict)).map(|(_, count)| count).sum()
+    }
+}
+
+impl Verdict {
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Verdict::Holds | Verdict::Fails => None,
+            Verdict::Faulty(why) | Verdict::Unknown(why) | Verdict::Skipped(why) => Some(why),
+        }
+    }
+
+    /// Whether the two differ in their reasons at most.
+    pub fn is_like(&self, other: &Verdict) -> bool {
+        let fails = |it: &Verdict| matches!(it, Verdict::Fails | Verdict::Faulty(_));
+        discriminant(self) == discriminant(other) || fails(self) && fails(other)
     }
 }
 

@@ -6,7 +6,7 @@ use agentc_base::{Diagnostic, Sources};
 use agentc_rules::QuestionKind;
 
 use crate::worker::Message;
-use crate::{Answer, CaseAnswer, Outline, Param, Statistics, Update, Verdict};
+use crate::{Answer, CaseAnswer, Outline, Param, Statistics, Unused, Update, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct FileReport {
@@ -15,8 +15,7 @@ pub struct FileReport {
     pub diagnostics: Vec<Diagnostic>,
     /// `None` until the file has compiled.
     pub outline: Option<Outline>,
-    /// The options that name something which only other files declare.
-    pub unused: Vec<String>,
+    pub unused: Vec<Unused>,
     pub faults: Option<Answer>,
     /// By the position of the question in the outline.
     pub answers: BTreeMap<usize, Answer>,
@@ -36,6 +35,17 @@ pub enum Status {
     Unknown,
     Failed,
     Invalid,
+}
+
+/// What became of a question over all its cases, the gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Failed,
+    Unknown,
+    Skipped,
+    /// A `check` or a `reach` holds.
+    Passed,
+    Answered,
 }
 
 /// Which warnings fail the run.
@@ -97,13 +107,7 @@ impl FileReport {
                 unlisted: Vec::new(),
             });
             if answer.cases.is_empty() {
-                answer.cases.push(CaseAnswer {
-                    params: Vec::new(),
-                    verdict: verdict.clone(),
-                    remarks: Vec::new(),
-                    trace: None,
-                    detail: None,
-                });
+                answer.cases.push(CaseAnswer::of(Vec::new(), verdict.clone()));
             }
         }
         self.stopped = stopped;
@@ -137,6 +141,23 @@ impl FileReport {
         let unsearched = self.stopped.is_some() && self.answers.is_empty();
         let least = if unsearched { Status::Unknown } else { Status::Success };
         self.results().map(Status::of_answer).fold(least, Status::max)
+    }
+}
+
+impl Answer {
+    pub fn fate(&self) -> Fate {
+        let skipped = self.cases.iter().any(|case| matches!(case.verdict, Verdict::Skipped(_)));
+        match Status::of_answer(self) {
+            Status::Failed | Status::Invalid => Fate::Failed,
+            Status::Unknown => Fate::Unknown,
+            Status::Success if skipped => Fate::Skipped,
+            Status::Success if self.asserts() => Fate::Passed,
+            Status::Success => Fate::Answered,
+        }
+    }
+
+    pub fn asserts(&self) -> bool {
+        matches!(self.kind, Some(QuestionKind::Check | QuestionKind::Reach))
     }
 }
 

@@ -11,6 +11,6 @@ pub mod trace;
 pub mod worker;
 
 pub use answer::*;
-pub use file::{FileReport, Status, Warnings};
-pub use options::{Engine, Options};
-pub use outline::{Heading, Outline, Param, count_cases, values_in};
+pub use file::{Fate, FileReport, Status, Warnings};
+pub use options::{Engine, Options, Unused};
+pub use outline::{Declaration, Heading, Outline, Param, count_cases, values_in};

@@ -16,3 +16,11 @@ pub enum Engine {
     Auto,
     Plain,
 }
+
+/// An option that a file passed over, because only other files declare what it names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Unused {
+    Set(String),
+    Only(String),
+    Evidence,
+}

@@ -1,19 +1,23 @@
-//! What a report needs to know of the model.
+//! What a report needs to know of the specification.
 
 use std::collections::HashMap;
 
 use agentc_base::Span;
-use agentc_rules::{Domain, Model, QuestionKind, Role};
+use agentc_rules::{Domain, QuestionKind};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Value};
+use crate::{Answer, Case, Value};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     /// Those that `--set` has left open.
     pub params: Vec<Param>,
     pub questions: Vec<Heading>,
+    /// The `every tick` blocks. A trace does not name them, since they always run.
+    pub routines: Vec<Span>,
+    /// The events, actions and behaviours in order of place. A trace points only at their names.
+    pub rules: Vec<Span>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,28 +32,36 @@ pub struct Param {
 pub struct Heading {
     pub name: String,
     pub kind: QuestionKind,
+    /// Of its name.
     pub span: Span,
+    pub declaration: Declaration,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Declaration {
+    pub span: Span,
+    /// Its `///` comment.
+    pub doc: Option<String>,
 }
 
 const MOST_VALUES: u64 = 24;
 
 impl Outline {
-    pub fn of(model: &Model) -> Self {
-        let open = model.variables.iter().filter(|each| each.role == Role::Param { fixed: None });
-        let questions = model.questions.iter().map(|question| Heading {
-            name: question.name.clone(),
-            kind: question.kind,
-            span: question.span,
-        });
-        Outline {
-            params: open.map(|each| Param::new(&each.name, &each.domain)).collect(),
-            questions: questions.collect(),
-        }
+    pub fn heading_of(&self, answer: &Answer) -> Option<&Heading> {
+        self.questions.iter().find(|it| it.span == answer.span && Some(it.kind) == answer.kind)
+    }
+
+    /// The event, action or behaviour in which a place lies, or else the place itself.
+    pub fn rule_around(&self, place: Span) -> Span {
+        let start = |span: &Span| (span.file, span.range.start);
+        let before = &self.rules[..self.rules.partition_point(|it| start(it) <= start(&place))];
+        let around = |it: &&Span| it.file == place.file && place.range.end <= it.range.end;
+        *before.last().filter(around).unwrap_or(&place)
     }
 }
 
 impl Param {
-    fn new(name: &str, domain: &Domain) -> Self {
+    pub fn new(name: &str, domain: &Domain) -> Self {
         let size = domain.size();
         let listed = domain.values().take_while(|_| size <= MOST_VALUES);
         let values = listed.map(|value| Value::of(domain, value)).collect();

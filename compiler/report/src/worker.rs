@@ -11,7 +11,7 @@ use std::time::Duration;
 use agentc_base::{Budget, Diagnostic, Sources, TextRange};
 use serde::{Deserialize, Serialize};
 
-use crate::{FileReport, Options, Outline, Update};
+use crate::{FileReport, Options, Outline, Unused, Update};
 
 /// Verifies a file in a child process, which has ended by the time it returns. Raising the budget
 /// cancels it. The callback sees the report so far after each message.
@@ -63,8 +63,7 @@ pub enum Message {
         sources: Sources,
         diagnostics: Vec<Diagnostic>,
         outline: Option<Outline>,
-        /// What a lenient job passed over, as `--set N` or `--only q`.
-        unused: Vec<String>,
+        unused: Vec<Unused>,
     },
     Update(Update),
     Rules(String),

@@ -90,7 +90,8 @@ impl<'db> Analysis<'db> {
         let declared = items.len();
         let free = sources.0.last_key_value().map_or(0, |(last, _)| last.0 + 1);
         for (&Extra { path, text, is_condition }, file) in extras.iter().zip((free..).map(FileId)) {
-            sources.0.insert(file, Arc::new(Source::new(path.to_owned(), text.into())));
+            let source = Source::new(path.to_owned(), text.into()).without_file();
+            sources.0.insert(file, Arc::new(source));
             let parsed = parse_formula(db, file, text.into(), is_condition);
             diagnostics.extend(parsed.diagnostics.iter().cloned());
             for &item in parsed.items.iter().filter(|_| sound) {
@@ -141,7 +142,8 @@ impl<'db> Analysis<'db> {
 
 #[salsa::tracked]
 fn source(db: &dyn Db, file: File, path: String) -> Arc<Source> {
-    Arc::new(Source::new(path, file.text(db).clone()))
+    let source = Source::new(path, file.text(db).clone());
+    Arc::new(if file.in_library(db) { source.without_file() } else { source })
 }
 
 #[salsa::tracked]

@@ -1,7 +1,9 @@
 //! The content of the HTML report. `tests/browser/run` shows it to a browser.
 
-use super::{BROKEN, EVERY_KIND, assert_contains, assert_status, read};
-use crate::support::{Folder, repository};
+use super::{
+    BROKEN, EVERY_KIND, FAILING, assert_contains, assert_snapshot, assert_status, folder_of, read,
+};
+use crate::support::{Folder, text_of};
 
 fn report(folder: &Folder, arguments: &[&str], status: i32) -> String {
     assert_status(&folder.run(&[arguments, &["--report", "report.html"]].concat()), status);
@@ -13,61 +15,52 @@ fn report(folder: &Folder, arguments: &[&str], status: i32) -> String {
     html
 }
 
-fn of_example(command: &str, paths: &[&str], status: i32) -> String {
-    let paths: Vec<_> = paths.iter().map(|path| repository().join(path)).collect();
-    let paths = paths.iter().map(|path| path.to_str().unwrap());
-    report(&Folder::with(&[]), &[command].into_iter().chain(paths).collect::<Vec<_>>(), status)
-}
-
-/// The words of the page, with one space between them.
+/// A line for each block of the page, without what its charts and listings hold.
 fn words(html: &str) -> String {
-    let texts = html.split('<').filter_map(|piece| Some(piece.split_once('>')?.1));
-    texts.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    let (mut text, mut is_hidden) = (String::new(), true);
+    for (tag, after) in html.split('<').filter_map(|piece| piece.split_once('>')) {
+        match tag.split(' ').next().unwrap() {
+            _ if tag == "pre class=\"listing\"" => is_hidden = true,
+            "svg" => is_hidden = true,
+            "body" | "/svg" | "/pre" => is_hidden = false,
+            "p" | "pre" | "li" | "tr" | "dt" | "summary" | "figure" | "nav" | "footer" => {
+                text += "\n"
+            }
+            "h1" | "h2" | "h3" | "h4" => text += "\n# ",
+            "/td" | "/th" => text += " | ",
+            _ => {}
+        }
+        if !is_hidden {
+            text += &after.replace('\n', " ");
+        }
+    }
+    let lines = text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ") + "\n");
+    lines.collect::<String>().replace(env!("CARGO_PKG_VERSION"), "VERSION")
+}
+
+fn every_kind() -> Folder {
+    let log = text_of("tests/end_to_end/cli/kinds/jar.csv");
+    Folder::with(&[("main.agent", &text_of(EVERY_KIND)), ("jar.csv", &log)])
 }
 
 #[test]
-fn the_mouse_has_its_table_and_a_timeline_with_a_loop() {
-    let text = words(&of_example("check", &["examples/mouse.agent"], 0));
-    let table = "swap = false swap = true mind = delayed_response ✓ holds ✗ fails \
-                 mind = motivated ✓ holds ✓ holds";
-    assert_contains(&text, table);
-    for part in ["percepts", "memory", "preparations", "actions"] {
-        assert_contains(&text, &format!("mouse: {part}"));
-    }
-    for words in ["↻ repeats", "mouse does goto(p1)", "return_to_food", "The paper&#39;s Table 2"]
-    {
-        assert_contains(&text, words);
-    }
-}
-
-#[test]
-fn an_intention_has_both_charts_for_each_case() {
-    let html = of_example("check", &[EVERY_KIND], 1);
-    assert_eq!(html.matches("<svg").count(), 4);
+fn each_kind_of_question_has_its_evidence() {
+    let html = report(&every_kind(), &["check", "main.agent"], 1);
+    assert_eq!(html.matches("<svg").count(), 4, "two charts for each case of the intention");
     // From ticks 0 and 1 the jar can be broken with probabilities 0.75 and 0.5, or spared for certain.
-    assert_contains(&words(&html), "the recorded trace 0.000 0.625 unintentional");
-    assert_contains(&words(&html), "the recorded trace 1.000 0.625 intentional");
-}
-
-#[test]
-fn a_judgement_has_its_explanations_and_the_next_question() {
-    let text = words(&of_example("check", &["examples/vase.agent"], 0));
-    assert_contains(&text, "Explanation 4");
-    assert_contains(&text, "Ask next: apologised");
+    assert_contains(&words(&html), "the recorded trace | 0.000 | 0.625 | unintentional");
+    assert_contains(&words(&html), "the recorded trace | 1.000 | 0.625 | intentional");
+    assert_snapshot("page_of_check", &words(&html));
 }
 
 #[test]
 fn simulate_and_monitor_write_it_too() {
-    assert_contains(
-        &words(&of_example("simulate", &["examples/mouse.agent"], 0)),
-        "mouse: percepts",
-    );
-    let folder = super::folder_of(super::FAILING);
-    folder.write("run.csv", "lit\ntrue\nfalse\n");
-    assert_contains(
-        &words(&report(&folder, &["monitor", "main.agent", "run.csv"], 1)),
-        "✗ violated",
-    );
+    let command = ["simulate", "main.agent", "--ticks=3", "--set=naughty=true", "--why"];
+    assert_snapshot("page_of_simulate", &words(&report(&every_kind(), &command, 0)));
+    let folder = folder_of(FAILING);
+    folder.write("runs.csv", "run,lit\nA,true\nA,true\nB,true\nB,false\n");
+    let page = report(&folder, &["monitor", "main.agent", "runs.csv"], 1);
+    assert_snapshot("page_of_monitor", &words(&page));
 }
 
 #[cfg(unix)]

@@ -108,6 +108,14 @@ pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
 }
 
+/// Compares with `snapshots/NAME.snap`. `INSTA_UPDATE=always` writes it, to be read as a user would.
+#[track_caller]
+fn assert_snapshot(name: &str, text: &str) {
+    insta::with_settings!({prepend_module_to_snapshot => false, omit_expression => true}, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
 /// Status 2, with a coded error that has these words.
 #[track_caller]
 pub fn assert_refused(outcome: &Outcome, words: &str) {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use agentc_monitor::{Unknowns, monitor};
-use agentc_render::monitor::{self as output, Monitoring};
+use agentc_render::monitor as output;
+use agentc_report::monitor::{Monitoring, Pool};
 
 use crate::failure::Outcome;
 use crate::files::Disk;
@@ -62,13 +63,14 @@ pub fn run(args: &Args) -> Outcome {
     }
     let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
     let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
+    let logs = logs.unwrap_or_default();
     let monitoring = Monitoring {
-        unjudged: compilation.model.as_ref().map(agentc_monitor::unjudged).unwrap_or_default(),
+        unjudged: model.map(agentc_monitor::unjudged).unwrap_or_default(),
         path: args.file.display().to_string(),
-        sources,
-        diagnostics: &compilation.diagnostics,
-        model,
-        logs: logs.unwrap_or_default(),
+        sources: sources.clone(),
+        diagnostics: compilation.diagnostics.clone(),
+        pool: model.and_then(|model| Pool::of(model, &logs)),
+        logs,
         may_infer: !args.infer,
     };
     monitoring.logs.iter().for_each(|log| console::diagnostics(&log.diagnostics, sources));
@@ -80,6 +82,5 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(report) = &args.report {
         files::write(report, agentc_render::html::monitoring(&monitoring))?;
     }
-    let of_logs = monitoring.logs.iter().flat_map(|log| &log.diagnostics);
-    Ok(args.warnings.status(monitoring.status(), compilation.diagnostics.iter().chain(of_logs)))
+    Ok(args.warnings.status(monitoring.status(), monitoring.all_diagnostics()))
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use agentc_base::Budget;
 use agentc_driver::{Compilation, Request};
-use agentc_report::Outline;
+use agentc_report::Unused;
 use agentc_report::worker::{Job, Message, Task};
 use agentc_rules::{Question, QuestionKind};
 use signal_hook::consts::SIGINT;
@@ -47,7 +47,7 @@ fn verify(job: Job, budget: &Budget) -> ! {
     send(&Message::Compiled {
         sources: compilation.sources.clone(),
         diagnostics: compilation.diagnostics.clone(),
-        outline: compilation.model.as_ref().map(Outline::of),
+        outline: compilation.model.as_ref().map(agentc_driver::outline),
         unused: compilation.unused.clone(),
     });
     let rules = compilation.model.as_ref().and_then(|model| match job.task {
@@ -80,7 +80,7 @@ fn compile(disk: &Disk, path: &Path, request: &Request) -> Compilation {
         );
         let judges = |question: &Question| question.kind == QuestionKind::Judgement;
         if bare.model.as_ref().is_some_and(|model| !model.questions.iter().any(judges)) {
-            bare.unused.push("--evidence".to_owned());
+            bare.unused.push(Unused::Evidence);
             return bare;
         }
     }

@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use agentc_report::intention::{Figures, IntentionReport, Origin, ScoredRow, Thresholds};
+use maud::{Markup, PreEscaped, html};
 use plotters::coord::types::RangedCoordf64;
 use plotters::prelude::*;
 
@@ -22,7 +23,7 @@ type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordf64
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// Their Figure 3: the band from Pmin to Pmax along the trace, with the actor's line.
-pub fn band(rows: &[ScoredRow]) -> Option<String> {
+pub fn band(rows: &[ScoredRow]) -> Option<Markup> {
     let (first, last) = (rows.first()?.tick as f64, rows.last()?.tick as f64);
     let margin = ((last - first) / 40.0).max(0.3);
     let label = "The least, the greatest and the actor's probability of the outcome, by tick";
@@ -46,7 +47,7 @@ pub fn band(rows: &[ScoredRow]) -> Option<String> {
 }
 
 /// Their Figure 5: each scenario's quotient against its agency, over the regions of the findings.
-pub fn scatter(report: &IntentionReport) -> Option<String> {
+pub fn scatter(report: &IntentionReport) -> Option<Markup> {
     let place = |figures: &Figures| Some((figures.agency, figures.quotient?));
     let mean = place(&report.kept.figures);
     report.scenarios.iter().find_map(|scenario| place(&scenario.figures))?;
@@ -90,7 +91,7 @@ fn chart(
     across: Range<f64>,
     [x, y]: [&str; 2],
     draw: impl FnOnce(&mut Chart<'_, '_>) -> Drawn,
-) -> Option<String> {
+) -> Option<Markup> {
     let mut svg = String::new();
     {
         let area = SVGBackend::with_string(&mut svg, SIZE).into_drawing_area();
@@ -121,9 +122,8 @@ fn chart(
         area.present().ok()?;
     }
     // The page gives the size, and HTML needs no namespace.
-    let (_, content) = svg.split_once('>')?;
-    let (width, height) = SIZE;
-    Some(format!(
-        "<svg role=\"img\" aria-label=\"{label}\" viewBox=\"0 0 {width} {height}\">{content}"
-    ))
+    let content = PreEscaped(svg.split_once('>')?.1.trim_end().strip_suffix("</svg>")?);
+    Some(
+        html! { svg role="img" aria-label=(label) viewBox={ "0 0 " (SIZE.0) " " (SIZE.1) } { (content) } },
+    )
 }

@@ -1,34 +1,41 @@
 //! The evidence for an intention in one case: its figures, and the two charts.
 
-use agentc_base::Sources;
 use agentc_report::intention::{Figures, Finding, IntentionReport, Summary};
+use maud::{Markup, html};
 
 use super::charts;
-use super::markup::{aside, element, folded, paragraph, plain_table};
-use crate::style::{counted, escape_markup};
+use super::markup::{folded, table};
+use crate::style::{Grid, counted};
 
-pub fn intention(report: &IntentionReport, sources: &Sources) -> String {
+pub fn intention(report: &IntentionReport) -> Markup {
     let actor = &report.actor;
-    let mut html = paragraph(&conclusion(report)) + &figures(report);
-    if report.filter_decides() {
-        html += &paragraph("The finding depends on keeping only the draws of high agency.");
+    html! {
+        p { (conclusion(report)) }
+        (table(&figures(report)))
+        @if report.filter_decides() {
+            p { "The finding depends on keeping only the draws of high agency." }
+        }
+        @if let Some(departure) = &report.departure {
+            p.aside {
+                (actor) " could not have produced the recorded trace: at tick " (departure.tick)
+                ", " (departure.text) "."
+            }
+        }
+        div.figures {
+            @if let Some(band) = charts::band(&report.rows) {
+                figure { (band) figcaption {
+                    "Along the recorded trace. The band runs from the least to the greatest "
+                    "probability that " (actor) " could have chosen, and its height is the agency. "
+                    "The thick line is what " (actor) " does; the quotient says how near the top "
+                    "it runs."
+                } } "\n"
+            }
+            @if let Some(scatter) = charts::scatter(report) {
+                figure { (scatter) figcaption { (legend(report)) } } "\n"
+            }
+        }
+        (folded("All the figures", html! { pre { (crate::intention::text(report)) } }))
     }
-    html.extend(report.departure.iter().map(|departure| {
-        let (tick, text) = (departure.tick, &departure.text);
-        aside(&format!(
-            "{actor} could not have produced the recorded trace: at tick {tick}, {text}."
-        ))
-    }));
-    let band = format!(
-        "Along the recorded trace. The band runs from the least to the greatest probability that \
-         {actor} could have chosen, and its height is the agency. The thick line is what {actor} \
-         does; the quotient says how near the top it runs."
-    );
-    html += "<div class=\"figures\">\n";
-    html.extend(charts::band(&report.rows).map(|svg| figure(&svg, &escape_markup(&band))));
-    html.extend(charts::scatter(report).map(|svg| figure(&svg, &legend(report))));
-    html + "</div>\n"
-        + &folded("All the figures", &element("pre", &crate::intention::text(report, sources)))
 }
 
 fn conclusion(report: &IntentionReport) -> String {
@@ -49,7 +56,7 @@ fn conclusion(report: &IntentionReport) -> String {
     }
 }
 
-fn figures(report: &IntentionReport) -> String {
+fn figures(report: &IntentionReport) -> Grid {
     let row = |name: String, summary: &Summary| {
         let Figures { quotient, agency, .. } = summary.figures;
         let quotient = quotient.map_or("none".to_owned(), |value| format!("{value:.3}"));
@@ -64,10 +71,10 @@ fn figures(report: &IntentionReport) -> String {
     if all > kept {
         rows.push(row(format!("with all {}, kept or not", all - 1), &report.unfiltered));
     }
-    plain_table(["scenarios", "quotient", "agency", "finding"], rows.into_iter())
+    Grid::plain(&["scenarios", "quotient", "agency", "finding"], rows)
 }
 
-fn legend(report: &IntentionReport) -> String {
+fn legend(report: &IntentionReport) -> Markup {
     let several = report.kept.scenarios > 1;
     let keys = [
         (true, "", "▲", "the recorded trace"),
@@ -75,16 +82,12 @@ fn legend(report: &IntentionReport) -> String {
         (report.unfiltered.scenarios > report.kept.scenarios, "blue", "○", "one that was not kept"),
         (several, "flag", "✖", "their mean"),
     ];
-    let keys = keys.into_iter().filter(|(shown, ..)| *shown);
-    let keys: Vec<_> = keys
-        .map(|(_, class, sign, meaning)| {
-            format!("<span class=\"{class}\">{sign}</span>&nbsp;{meaning}")
-        })
-        .collect();
-    let what = if several { "the mean" } else { "it" };
-    format!("{}. The finding is undecided unless {what} lies in a shaded corner.", keys.join(", "))
-}
-
-fn figure(svg: &str, caption: &str) -> String {
-    format!("<figure>{svg}<figcaption>{caption}</figcaption></figure>\n")
+    html! {
+        @for (at, (_, class, sign, meaning)) in keys.iter().filter(|key| key.0).enumerate() {
+            @if at > 0 { ", " }
+            span.(class) { (sign) } "\u{a0}" (meaning)
+        }
+        ". The finding is undecided unless " (if several { "the mean" } else { "it" })
+        " lies in a shaded corner."
+    }
 }

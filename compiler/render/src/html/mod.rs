@@ -14,25 +14,25 @@ mod question;
 mod source;
 mod timeline;
 
-use agentc_base::Sources;
-use agentc_report::trace::Trace;
 use agentc_report::{Answer, FileReport};
+use maud::{Markup, PreEscaped, html};
+
+use crate::style::printable;
 
 pub use monitor::monitoring;
 pub use page::{check, simulation};
 
-const FRAGMENT_STYLE: &str = include_str!("fragment.css");
-
-/// A fragment with one run.
-pub fn timeline(trace: &Trace, sources: &Sources) -> String {
-    fragment(&timeline::timeline(trace, sources))
-}
+const FRAGMENT_STYLE: PreEscaped<&str> = PreEscaped(include_str!("fragment.css"));
 
 /// A fragment with a question's verdicts, runs and charts.
 pub fn answer(report: &FileReport, answer: &Answer) -> String {
-    fragment(&question::question(report, answer, "question"))
+    finish(html! {
+        style { (FRAGMENT_STYLE) }
+        div.agentc { (question::question(report, answer, "question")) }
+    })
 }
 
-fn fragment(content: &str) -> String {
-    format!("<style>\n{FRAGMENT_STYLE}</style>\n<div class=\"agentc\">\n{content}</div>\n")
+/// HTML forbids control characters, which escaping leaves as they are.
+fn finish(markup: Markup) -> String {
+    printable(&markup.into_string()).into_owned() + "\n"
 }

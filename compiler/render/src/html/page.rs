@@ -1,30 +1,18 @@
 //! Whole pages.
 
-use agentc_base::Sources;
+use agentc_base::{Diagnostic, Sources};
 use agentc_report::trace::Trace;
 use agentc_report::{FileReport, Status};
 use indexmap::IndexMap;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::markup::{aside, badge, element, paragraph, scrolling};
+use super::markup::{badge, scrolling};
 use super::question::question;
 use super::timeline::timeline;
-use super::{FRAGMENT_STYLE, source};
-use crate::diagnostics;
+use super::{FRAGMENT_STYLE, finish, source};
 use crate::report::words::for_case;
 use crate::report::{headline, kind_name, tally};
-use crate::style::{Style, counted, escape_markup};
-
-const PAGE_STYLE: &str = include_str!("page.css");
-
-const GUIDE: &str = "\
-<h2>How to read this</h2>
-<p>A <b>specification</b> describes a world and the agents in it. Each choice of values for its open \
-parameters is a <b>case</b>. A <b>run</b> is one way in which things can go, in steps called <b>ticks</b>.</p>
-<p>A timeline has a column for each tick. The world changes first. Then each agent gets its \
-<b>percepts</b>, which are blank for what it cannot see, updates its <b>memory</b>, makes \
-<b>preparations</b> to act later, and performs <b>actions</b>, whose effects show in the next tick. \
-Ticks under ↻ repeat for ever, and a tick with ◆ bears on the question.</p>
-";
+use crate::style::{Style, counted};
 
 pub fn check(reports: &[FileReport], status: Status) -> String {
     let title = match reports {
@@ -32,80 +20,101 @@ pub fn check(reports: &[FileReport], status: Status) -> String {
         _ => format!("Verification of {}", counted(reports.len(), "file")),
     };
     let (word, counts) = tally(reports, status);
-    let mut body = format!("<p class=\"tally\">{} {}</p>\n", badge(&word), escape_markup(&counts));
-    body.extend(reports.iter().enumerate().map(|(at, report)| overview(report, at)));
-    for (file, report) in reports.iter().enumerate().filter(|(_, each)| each.results().count() > 0)
-    {
-        body += &element("h2", &format!("The questions of {}", report.path));
-        let results = report.results().enumerate();
-        body.extend(results.map(|(at, answer)| question(report, answer, &format!("q{file}-{at}"))));
-    }
-    page(&title, &body, reports.iter().map(|report| &report.sources))
+    let body = html! {
+        p.tally { (badge(&word)) " " (counts) }
+        @for (file, report) in reports.iter().enumerate() { (overview(report, file)) }
+        @for (file, report) in reports.iter().enumerate() {
+            @for (at, answer) in report.results().enumerate() {
+                @if at == 0 { h2 { "The questions of " (report.path) } }
+                (question(report, answer, &format!("q{file}-{at}")))
+            }
+        }
+    };
+    page(&title, body, reports.iter().map(|report| &report.sources))
 }
 
 pub fn simulation(path: &str, trace: &Trace, sources: &Sources) -> String {
     let about = for_case(&counted(trace.ticks.len(), "tick"), &trace.case);
-    page(&format!("A run of {path}"), &(paragraph(&about) + &timeline(trace, sources)), [sources])
+    page(&format!("A run of {path}"), html! { p { (about) } (timeline(trace, sources)) }, [sources])
 }
 
-fn overview(report: &FileReport, file: usize) -> String {
-    let mut html = element("h2", &report.path) + "\n";
-    let rows = report.results().enumerate().map(|(at, answer)| {
-        let name = format!("<a href=\"#q{file}-{at}\">{}</a>", escape_markup(&answer.name));
-        let (kind, verdict) = (kind_name(answer.kind), badge(&headline(answer, report.params())));
-        format!("<tr><th scope=\"row\">{name}</th><td>{kind}</td><td>{verdict}</td></tr>\n")
-    });
-    let rows: String = rows.collect();
-    if !rows.is_empty() {
-        let top =
-            ["question", "kind", "result"].map(|name| format!("<th scope=\"col\">{name}</th>"));
-        html += &scrolling(&format!(
-            "<table class=\"grid\">\n<tr>{}</tr>\n{rows}</table>",
-            top.concat()
-        ));
-    } else if report.status() == Status::Success {
-        html += &aside("It asks no questions, and has no reachable fault.");
+fn overview(report: &FileReport, file: usize) -> Markup {
+    let rows = html! {
+        tr { @for name in ["question", "kind", "result"] { th scope="col" { (name) } } }
+        @for (at, answer) in report.results().enumerate() {
+            tr {
+                th scope="row" { a href={ "#q" (file) "-" (at) } { (answer.name) } }
+                td { (kind_name(answer.kind)) }
+                td { (badge(&headline(answer, report.params()))) }
+            }
+        }
+    };
+    html! {
+        h2 { (report.path) }
+        @if report.results().next().is_some() { (scrolling(html! { table.grid { (rows) } })) }
+        @else if report.status() == Status::Success {
+            p.aside { "It asks no questions, and has no reachable fault." }
+        }
+        @if let Some(why) = &report.stopped { p { "Stopped early: " (why) "." } }
+        @for count in report.statistics.iter().flat_map(|statistics| &statistics.states) {
+            p.aside { "Reachable states: " (count) "." }
+        }
+        (diagnostics(&report.diagnostics, &report.sources))
     }
-    html.extend(report.stopped.iter().map(|why| paragraph(&format!("Stopped early: {why}."))));
-    let states = report.statistics.iter().flat_map(|statistics| &statistics.states);
-    html.extend(states.map(|count| aside(&format!("Reachable states: {count}."))));
-    if !report.diagnostics.is_empty() {
-        let text = diagnostics::text(&report.diagnostics, &report.sources, Style::Plain);
-        html += &element("pre", text.trim_end());
-    }
-    html
+}
+
+pub(super) fn diagnostics(all: &[Diagnostic], sources: &Sources) -> Markup {
+    let text = crate::diagnostics::text(all, sources, Style::Plain);
+    html! { @if !all.is_empty() { pre { (text.trim_end()) } } }
 }
 
 pub(super) fn page<'a>(
     title: &str,
-    body: &str,
+    body: Markup,
     sources: impl IntoIterator<Item = &'a Sources>,
 ) -> String {
     let files = sources.into_iter().flat_map(|sources| sources.0.values());
+    let files = files.filter(|source| source::is_listed(source));
     let files: IndexMap<_, _> = files.map(|source| (&source.path, source)).collect();
-    let mut listings: String = files.values().map(|each| source::listing(each)).collect();
-    if !listings.is_empty() {
-        listings.insert_str(0, "<h2>The specification</h2>\n");
+    finish(html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (title) }
+                style { (PreEscaped(include_str!("page.css"))) (FRAGMENT_STYLE) }
+            }
+            body.agentc {
+                main {
+                    h1 { (title) }
+                    (body)
+                    (guide())
+                    @if !files.is_empty() { h2 { "The specification" } }
+                    @for source in files.values() { (source::listing(source)) }
+                }
+                footer.aside { "Written by agentc " (env!("CARGO_PKG_VERSION")) }
+            }
+        }
+    })
+}
+
+fn guide() -> Markup {
+    html! {
+        h2 { "How to read this" }
+        p {
+            "A " b { "specification" } " describes a world and the agents in it. Each choice of "
+            "values for its open parameters is a " b { "case" } ". A " b { "run" } " is one way in "
+            "which things can go, in steps called " b { "ticks" } "."
+        }
+        p {
+            "A timeline has a column for each tick. The world changes first. Then each agent gets "
+            "its " b { "percepts" } ", which are blank for what it cannot see, updates its "
+            b { "memory" } ", makes " b { "preparations" } " to act later, and performs "
+            b { "actions" } ", whose effects show in the next tick. Ticks under ↻ repeat for ever, "
+            "and a tick with ◆ bears on the question."
+        }
     }
-    let (title, version) = (escape_markup(title), env!("CARGO_PKG_VERSION"));
-    format!(
-        r#"<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>
-{PAGE_STYLE}{FRAGMENT_STYLE}</style>
-</head>
-<body class="agentc">
-<main>
-<h1>{title}</h1>
-{body}{GUIDE}{listings}</main>
-<footer class="aside">Written by agentc {version}</footer>
-</body>
-</html>
-"#
-    )
 }

@@ -2,46 +2,40 @@
 
 use agentc_report::{Answer, Detail, FileReport};
 use agentc_rules::QuestionKind;
+use maud::{Markup, html};
 
 use super::intention::intention;
 use super::judgement::judgement;
 use super::markup::{badge, exhibits, list, prose, table};
-use super::source::{declaration, link};
+use super::source::{link, quotation};
 use super::timeline::timeline;
 use crate::report::words::{for_case, notes, trace_title};
-use crate::report::{Table, headline};
-use crate::style::escape_markup;
+use crate::report::{case_grid, headline};
 
-pub fn question(report: &FileReport, answer: &Answer, id: &str) -> String {
+pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
     let sources = &report.sources;
-    let (name, verdict) = (escape_markup(&answer.name), badge(&headline(answer, report.params())));
-    let mut html = format!("<section id=\"{id}\">\n<h3>{name}: {verdict}</h3>\n");
-    html += &format!(
-        "<p class=\"aside\">{} {}</p>\n",
-        purpose(answer.kind),
-        link(answer.span, sources)
-    );
-    if answer.kind.is_some() {
-        html += &declaration(answer.span, sources);
-    }
-    html.extend(Table::of(answer, report.params()).as_ref().map(table));
-    html += &list(notes(answer).iter().map(|note| prose(note)));
-    for case in &answer.cases {
-        if let Some(Detail::Judgement(report)) = &case.detail {
-            html += &judgement(report, sources);
-        }
-    }
     let intentions = answer.cases.iter().filter_map(|case| match &case.detail {
         Some(Detail::Intention(report)) => Some((for_case("The evidence", &case.params), report)),
         _ => None,
     });
-    html += &exhibits(intentions, "case", |report| intention(report, sources));
-    let runs = answer
-        .cases
-        .iter()
-        .filter_map(|case| Some((trace_title(answer, case), case.trace.as_ref()?)));
-    html += &exhibits(runs, "run", |trace| timeline(trace, sources));
-    html + "</section>\n"
+    let runs = answer.cases.iter();
+    let runs = runs.filter_map(|case| Some((trace_title(answer, case), case.trace.as_ref()?)));
+    html! {
+        section #(id) {
+            h3 { (answer.name) ": " (badge(&headline(answer, report.params()))) }
+            p.aside { (purpose(answer.kind)) " " (link(answer.span, sources)) }
+            @if let Some(heading) = report.outline.as_ref().and_then(|it| it.heading_of(answer)) {
+                (quotation(&heading.declaration, sources))
+            }
+            @if let Some(grid) = case_grid(answer, report.params()) { (table(&grid)) }
+            (list(notes(answer).iter().map(|note| prose(note))))
+            @for case in &answer.cases {
+                @if let Some(Detail::Judgement(report)) = &case.detail { (judgement(report, sources)) }
+            }
+            (exhibits(intentions, "case", |report| intention(report)))
+            (exhibits(runs, "run", |trace| timeline(trace, sources)))
+        }
+    }
 }
 
 fn purpose(kind: Option<QuestionKind>) -> &'static str {

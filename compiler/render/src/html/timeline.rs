@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use agentc_base::{Sources, Span, listed};
 use agentc_report::Value;
-use agentc_report::trace::{Deed, Reason, Tick, Trace};
+use agentc_report::trace::{Deed, Reason, Trace};
 use indexmap::IndexSet;
+use maud::{Markup, html};
 
 use super::lanes::{self, Group, Mark};
-use super::markup::{aside, element, folded, list, prose, scrolling};
+use super::markup::{folded, list, prose, scrolling};
 use super::source::link;
-use crate::style::{counted, escape_markup};
+use crate::style::counted;
 
 /// A longer run continues in further tables, so that it can be printed.
 const TICKS_ACROSS: usize = 12;
@@ -22,32 +23,37 @@ const LAST_TABLES: usize = 5;
 const CROWDED: usize = 40;
 const MOST_LANES: usize = 150;
 
-pub fn timeline(trace: &Trace, sources: &Sources) -> String {
+pub fn timeline(trace: &Trace, sources: &Sources) -> Markup {
     let mut groups = lanes::groups(trace);
     let omitted = thin_out(&mut groups);
-    let mut html = String::from("<div class=\"timeline\">\n");
-    let (windows, mut drawn) = (windows(trace), 0);
-    for ticks in &windows {
-        if ticks.start > drawn {
-            html += &aside(&format!("Ticks {drawn} to {} are not drawn.", ticks.start - 1));
+    let windows = windows(trace);
+    let ends = [0].into_iter().chain(windows.iter().map(|ticks| ticks.end));
+    let told = windows.iter().cloned().flatten().map(|now| (now, reasons(trace, now, sources)));
+    let told: Vec<_> = told.filter(|(_, items)| !items.is_empty()).collect();
+    html! {
+        div.timeline {
+            @for (drawn, ticks) in ends.zip(&windows) {
+                @if ticks.start > drawn {
+                    p.aside { "Ticks " (drawn) " to " (ticks.start - 1) " are not drawn." }
+                }
+                (scrolling(table(trace, &groups, ticks.clone())))
+            }
+            @if let Some(tick) = trace.loop_to {
+                @let last = trace.ticks.len().saturating_sub(1);
+                p.aside { "After tick " (last) " the run goes back to tick " (tick) ", for ever." }
+            }
+            @for note in omitted.iter().chain(&trace.notes) { p.aside { (note) } }
+            @if !told.is_empty() {
+                dl.reasons {
+                    @for (now, items) in told {
+                        dt { "tick " (now) } "\n"
+                        dd { @for item in items { div { (item) } "\n" } }
+                    }
+                }
+            }
+            @for (title, related) in &trace.related { (folded(title, timeline(related, sources))) }
         }
-        html += &scrolling(&table(trace, &groups, ticks.clone()));
-        drawn = ticks.end;
     }
-    if let Some(tick) = trace.loop_to {
-        let last = trace.ticks.len().saturating_sub(1);
-        html += &aside(&format!("After tick {last} the run goes back to tick {tick}, for ever."));
-    }
-    html.extend(omitted.iter().chain(&trace.notes).map(|note| aside(note)));
-    let ticks = windows.into_iter().flatten();
-    let told: String = ticks.map(|now| reasons(trace, now, sources)).collect();
-    if !told.is_empty() {
-        html += &format!("<dl class=\"reasons\">\n{told}</dl>\n");
-    }
-    for (title, related) in &trace.related {
-        html += &folded(title, &timeline(related, sources));
-    }
-    html + "</div>\n"
 }
 
 /// Tables of nearly equal width.
@@ -88,45 +94,46 @@ fn thin_out(groups: &mut Vec<Group>) -> Vec<String> {
     notes
 }
 
-fn table(trace: &Trace, groups: &[Group], ticks: Range<usize>) -> String {
+fn table(trace: &Trace, groups: &[Group], ticks: Range<usize>) -> Markup {
     let looping = trace.loop_to.map_or(0, |start| ticks.end.saturating_sub(start.max(ticks.start)));
     let before = ticks.len() - looping;
-    let mut html = String::from("<table class=\"ticks\">\n<colgroup><col class=\"names\">");
-    html += &("<col>".repeat(before) + &"<col class=\"loop\">".repeat(looping));
-    html += "</colgroup>\n<thead>\n";
-    if looping > 0 {
-        html += &format!(
-            "<tr><td colspan=\"{}\"></td><th class=\"loop\" colspan=\"{looping}\">↻ repeats</th></tr>\n",
-            before + 1
-        );
-    }
-    html += "<tr><th scope=\"row\">tick</th>";
-    html.extend(ticks.clone().map(|now| {
-        let Tick { remarks, fault, .. } = &trace.ticks[now];
-        let flag = if remarks.is_empty() && fault.is_none() { "" } else { FLAG };
-        format!("<th scope=\"col\">{now}{flag}</th>")
-    }));
-    html += "</tr>\n</thead>\n";
-    for group in groups {
-        let (columns, title) = (ticks.len() + 1, escape_markup(&group.title));
-        html += &format!(
-            "<tbody>\n<tr><th class=\"group\" scope=\"rowgroup\" colspan=\"{columns}\">{title}</th></tr>\n"
-        );
-        for (name, lane) in &group.lanes {
-            let cells: String = lane.stretches(ticks.clone()).into_iter().map(stretch).collect();
-            html += &format!("<tr><th scope=\"row\">{}</th>{cells}</tr>\n", escape_markup(name));
+    html! {
+        table.ticks {
+            colgroup { col; @for at in 0..ticks.len() { col."loop"[at >= before]; } }
+            thead {
+                @if looping > 0 {
+                    tr { td colspan=(before + 1) {} th."loop" colspan=(looping) { "↻ repeats" } }
+                }
+                tr {
+                    th scope="row" { "tick" }
+                    @for (now, tick) in ticks.clone().zip(&trace.ticks[ticks.clone()]) {
+                        th scope="col" { (now) @if !tick.remarks.is_empty() || tick.fault.is_some() { (flag()) } }
+                    }
+                }
+            }
+            @for group in groups {
+                tbody {
+                    tr { th.group scope="rowgroup" colspan=(ticks.len() + 1) { (group.title) } }
+                    @for (name, lane) in &group.lanes {
+                        tr {
+                            th scope="row" { (name) }
+                            @for (ticks, mark) in lane.stretches(ticks.clone()) { (stretch(ticks, mark)) }
+                        }
+                    }
+                }
+            }
         }
-        html += "</tbody>\n";
     }
-    html + "</table>"
 }
 
 /// Marks a tick that bears on the question.
-const FLAG: &str = "<span class=\"flag\"> ◆</span>";
+fn flag() -> Markup {
+    html! { span.flag { " ◆" } }
+}
 
-fn stretch((ticks, mark): (usize, &Mark)) -> String {
+fn stretch(ticks: usize, mark: &Mark) -> Markup {
     let (class, text) = match mark {
-        Mark::Blank => return format!("<td colspan=\"{ticks}\"></td>"),
+        Mark::Blank => return html! { td colspan=(ticks) {} },
         Mark::Value(Value::Bool(true)) => ("on", "true".to_owned()),
         Mark::Value(Value::Bool(false)) => ("off", "false".to_owned()),
         Mark::Value(value) => ("value", value.to_string()),
@@ -134,59 +141,45 @@ fn stretch((ticks, mark): (usize, &Mark)) -> String {
         Mark::Happens(text) if ticks > 1 => ("happens", format!("{text}, in each tick")),
         Mark::Happens(text) => ("happens", text.clone()),
     };
-    format!("<td colspan=\"{ticks}\"><div class=\"{class}\">{}</div></td>", escape_markup(&text))
+    html! { td colspan=(ticks) { div.(class) { (text) } } }
 }
 
 /// What the table cannot show of a tick: causes, chance, faults and its bearing on the question.
-fn reasons(trace: &Trace, now: usize, sources: &Sources) -> String {
+fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
     let tick = &trace.ticks[now];
-    let noted = |note: &Deed| {
-        placed(&note.text, Some(note.span), sources) + &causes(&note.reasons, sources)
-    };
-    let mut items: Vec<String> = tick.blocked.iter().map(noted).collect();
-    items.extend(
-        tick.undone
-            .iter()
-            .map(|change| prose(&format!("an action sets `{change}`, which is then undone"))),
-    );
-    if let Some(event) = &tick.event {
-        items.push(placed(&format!("event {}", event.text), Some(event.span), sources));
-    }
-    for chance in &tick.chances {
-        items.push(placed(&format!("chance takes {}", chance.text), Some(chance.span), sources));
-    }
+    let at = |text: String, span| placed(&text, Some(span), sources);
+    let noted = |it: &Deed| html! { (at(it.text.clone(), it.span)) (causes(&it.reasons, sources)) };
+    let mut items: Vec<Markup> = tick.blocked.iter().map(noted).collect();
+    let undone = |change| html! { "an action sets " code { (change) } ", which is then undone" };
+    items.extend(tick.undone.iter().map(undone));
+    items.extend(tick.event.iter().map(|it| at(format!("event {}", it.text), it.span)));
+    items.extend(tick.chances.iter().map(|it| at(format!("chance takes {}", it.text), it.span)));
     for activity in &tick.agents {
         let agent = trace.agents.get(activity.agent).map_or("", String::as_str);
         let tell = |verb: &str, deed: &Deed| {
-            let told = element("b", &format!("{agent} {verb}{}", deed.text));
-            format!("{told} {}{}", link(deed.span, sources), causes(&deed.reasons, sources))
+            html! {
+                b { (agent) " " (verb) (deed.text) } " " (link(deed.span, sources))
+                (causes(&deed.reasons, sources))
+            }
         };
         items.extend(activity.steps.iter().map(|deed| tell("", deed)));
         let explained = activity.actions.iter().filter(|deed| !deed.reasons.is_empty());
         items.extend(explained.map(|deed| tell("does ", deed)));
     }
     items.extend(tick.notes.iter().map(noted));
-    let fault = tick.fault.iter().map(|fault| (format!("Fault: {}", fault.text), Some(fault.span)));
-    let remarks = tick.remarks.iter().map(|remark| (remark.text.clone(), remark.span));
-    for (text, span) in fault.chain(remarks) {
-        items.push(format!("<b>{FLAG} {}</b>", placed(&text, span, sources)));
-    }
-    if items.is_empty() {
-        return String::new();
-    }
-    let items: String = items.iter().map(|item| format!("<div>{item}</div>\n")).collect();
-    format!("<dt>tick {now}</dt>\n<dd>{items}</dd>\n")
+    let fault = tick.fault.iter().map(|fault| at(format!("Fault: {}", fault.text), fault.span));
+    let remarks = tick.remarks.iter().map(|remark| placed(&remark.text, remark.span, sources));
+    items.extend(fault.chain(remarks).map(|remark| html! { b { (flag()) " " (remark) } }));
+    items
 }
 
-fn causes(reasons: &[Reason], sources: &Sources) -> String {
-    list(
-        reasons
-            .iter()
-            .map(|why| placed(&why.text, why.span, sources) + &causes(&why.causes, sources)),
-    )
+fn causes(reasons: &[Reason], sources: &Sources) -> Markup {
+    let chain = |why: &Reason| {
+        html! { (placed(&why.text, why.span, sources)) (causes(&why.causes, sources)) }
+    };
+    list(reasons.iter().map(chain))
 }
 
-fn placed(text: &str, span: Option<Span>, sources: &Sources) -> String {
-    let link = span.map(|span| format!(" {}", link(span, sources)));
-    prose(text) + &link.unwrap_or_default()
+fn placed(text: &str, span: Option<Span>, sources: &Sources) -> Markup {
+    html! { (prose(text)) @if let Some(span) = span { " " (link(span, sources)) } }
 }

@@ -1,11 +1,10 @@
-use agentc_base::Sources;
 use agentc_report::intention::{
     Discard, Ending, Figures, IntentionReport, Origin, Scenario, Summary,
 };
 use serde_json::{Map, Value, json};
 
 /// The fields that it adds to its case.
-pub fn json(report: &IntentionReport, _sources: &Sources) -> Map<String, Value> {
+pub fn json(report: &IntentionReport) -> Map<String, Value> {
     let rows = report
         .rows
         .iter()

@@ -1,16 +1,15 @@
 //! For a reader who knows neither the tool nor the method: the finding and why, then the evidence.
 
-use agentc_base::Sources;
 use agentc_report::intention::{
     Discard, Ending, Figures, Finding, IntentionReport, Origin, Summary,
 };
 
-use crate::style::{Style, Tone, counted, indent};
+use crate::style::{Grid, counted, indent};
 
 const WIDTH: usize = 92;
 
 /// The caller indents it.
-pub fn text(report: &IntentionReport, _sources: &Sources) -> String {
+pub fn text(report: &IntentionReport) -> String {
     let mut parts = vec![wrap(&finding(report))];
     if report.filter_decides() {
         parts.push(wrap(&format!(
@@ -188,10 +187,7 @@ fn number(value: f64) -> String {
 }
 
 fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let headings = headings.iter().map(|&heading| heading.to_owned()).collect();
-    let plain = |row: Vec<String>| row.into_iter().map(|cell| (Tone::Normal, cell)).collect();
-    let rows: Vec<_> = [headings].into_iter().chain(rows).map(plain).collect();
-    indent(&Style::Plain.columns(&rows).join("\n"), 2)
+    indent(&Grid::plain(headings, rows).text(), 2)
 }
 
 fn wrap(paragraph: &str) -> String {

@@ -1,12 +1,12 @@
 //! The report of a question of judgement, as text and JSON.
 
 use agentc_base::{Sources, listed};
-use agentc_report::judgement::{Explanation, Finding, JudgementReport, Standing};
+use agentc_report::judgement::{Ask, Explanation, Finding, JudgementReport, Standing};
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
 use crate::report::{case_json, case_name};
-use crate::style::{Style, Tone, indent};
+use crate::style::{Grid, counted, indent};
 use crate::trace;
 
 /// The text has no more than these. JSON has all that the report does.
@@ -31,7 +31,7 @@ pub fn text(report: &JudgementReport, sources: &Sources) -> String {
     }
     if !report.questions.is_empty() {
         text += "\nWhat to ask, best first:\n";
-        text += &indent(&questions(report), 2);
+        text += &indent(&questions(report, "question", "").text(), 2);
     }
     for (number, explanation) in (1..).zip(&report.explanations).take(MOST_STORIES) {
         if let Some(story) = &explanation.story {
@@ -82,20 +82,17 @@ pub(crate) fn grounds(report: &JudgementReport) -> String {
         Finding::Open => format!("holds in {blamed_cases} of them"),
     };
     let fit = if is_one { "fits" } else { "fit" };
-    format!("{} of {} {fit} the report, and `{blame}` {share}.", standing.cases, cases(all_cases))
+    format!(
+        "{} of {} {fit} the report, and `{blame}` {share}.",
+        standing.cases,
+        counted(all_cases.clone(), "case")
+    )
 }
 
 fn explanations(report: &JudgementReport) -> String {
     let mut text = String::new();
     for (number, each) in (1..).zip(&report.explanations).take(MOST_EXPLANATIONS) {
-        let overrides: Vec<_> = each.overrides.iter().map(|text| format!("`{text}`")).collect();
-        let given_up = if overrides.is_empty() {
-            "no assumption".to_owned()
-        } else {
-            listed(&overrides, "and", usize::MAX)
-        };
-        let blame = if each.is_blamed { "to blame" } else { "not to blame" };
-        text += &format!("{number}. gives up {given_up}: {blame}\n");
+        text += &format!("{number}. gives up {}: {}\n", given_up(each), blame(each));
         text += &indent(&case_name(&each.params), format!("{number}. ").len());
     }
     let rest = report.explanations.len().saturating_sub(MOST_EXPLANATIONS);
@@ -108,17 +105,21 @@ fn explanations(report: &JudgementReport) -> String {
     text
 }
 
-fn questions(report: &JudgementReport) -> String {
-    let after = |left: &Standing| format!("{}, {}", left.finding.name(), cases(&left.cases));
-    let rows = report
-        .questions
-        .iter()
-        .map(|ask| [ask.text.clone(), after(&ask.if_yes), after(&ask.if_no)]);
-    let rows = [["question", "if yes", "if no"].map(str::to_owned)].into_iter().chain(rows);
-    let rows: Vec<_> = rows.map(|row| row.map(|text| (Tone::Normal, text)).into()).collect();
-    Style::Plain.columns(&rows).join("\n")
+/// `heading` stands above the questions.
+pub(crate) fn questions(report: &JudgementReport, heading: &str, suffix: &str) -> Grid {
+    let after = |it: &Standing| {
+        format!("{}, {}{suffix}", it.finding.name(), counted(it.cases.clone(), "case"))
+    };
+    let row = |ask: &Ask| [ask.text.clone(), after(&ask.if_yes), after(&ask.if_no)];
+    Grid::plain(&[heading, "if yes", "if no"], report.questions.iter().map(row))
 }
 
-pub(crate) fn cases(count: &BigUint) -> String {
-    format!("{count} case{}", if *count == BigUint::from(1_u8) { "" } else { "s" })
+/// The assumptions that an explanation gives up.
+pub(crate) fn given_up(explanation: &Explanation) -> String {
+    let all: Vec<_> = explanation.overrides.iter().map(|text| format!("`{text}`")).collect();
+    if all.is_empty() { "no assumption".to_owned() } else { listed(&all, "and", usize::MAX) }
+}
+
+pub(crate) fn blame(explanation: &Explanation) -> &'static str {
+    if explanation.is_blamed { "to blame" } else { "not to blame" }
 }

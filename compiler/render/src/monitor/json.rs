@@ -2,24 +2,23 @@
 
 use agentc_base::{Diagnostic, Sources};
 use agentc_report::Case;
-use agentc_report::monitor::{Finding, Fit, LogReport, Mark, RunReport, Support};
+use agentc_report::monitor::{Finding, Fit, LogReport, Mark, Monitoring, RunReport, Support};
 use serde_json::{Value, json};
 
-use super::Monitoring;
 use super::words::{kind, rank, verdict};
 use crate::diagnostics;
 use crate::report::case_json;
 
-pub fn json(monitoring: &Monitoring<'_>) -> String {
+pub fn json(monitoring: &Monitoring) -> String {
     let Monitoring { path, sources, .. } = monitoring;
     let mut report = json!({
         "version": 1,
         "path": path,
-        "diagnostics": listed(monitoring.diagnostics, sources, path),
+        "diagnostics": listed(&monitoring.diagnostics, sources, path),
         "not_judged": monitoring.unjudged,
         "files": monitoring.logs.iter().map(|log| file(log, sources)).collect::<Value>(),
     });
-    if let Some(pool) = monitoring.pool() {
+    if let Some(pool) = &monitoring.pool {
         report["pooled"] = json!({"per_run": pool.per_run});
         if let Some(groups) = &pool.groups {
             let each = groups.iter().map(|(case, support)| supported(case, *support));

@@ -1,17 +1,16 @@
 //! A monitoring for build servers: a suite for each run. Only what fails the command is a failure.
 
 use agentc_base::{Diagnostic, Sources};
-use agentc_report::monitor::{Finding, Verdict};
+use agentc_report::monitor::{Finding, Monitoring, Verdict};
 
-use super::Monitoring;
 use super::words::{fit_rows, grounds, outcomes, title, verdict};
 use crate::diagnostics;
 use crate::junit::{Outcome, Suite, Test, document};
 use crate::style::Style;
 
-pub fn junit(monitoring: &Monitoring<'_>) -> String {
-    let sources = monitoring.sources;
-    let mut suites = Vec::from_iter(errors(&monitoring.path, monitoring.diagnostics, sources));
+pub fn junit(monitoring: &Monitoring) -> String {
+    let sources = &monitoring.sources;
+    let mut suites = Vec::from_iter(errors(&monitoring.path, &monitoring.diagnostics, sources));
     for log in &monitoring.logs {
         suites.extend(errors(&log.path, &log.diagnostics, sources));
         for run in &log.runs {

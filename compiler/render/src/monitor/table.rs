@@ -1,54 +1,75 @@
 //! The table of runs against cases.
 
-use agentc_report::monitor::{Fit, Pool, RunReport, Support};
-use agentc_report::{Case, Value};
+use agentc_report::Case;
+use agentc_report::monitor::{Fit, Monitoring, Pool, RunReport, Support};
 
+use super::MOST_GROUPS;
 use super::words::{exceeds, leads, likelihood};
-use super::{MOST_GROUPS, Monitoring};
 use crate::report::case_name;
-use crate::style::{Cell, Tone};
+use crate::style::{Phrase, Tone};
 
-const MOST_COLUMNS: u64 = 8;
 const MOST_LISTED: usize = 3;
 
 /// A heading row, a row for each run, and the runs pooled. Empty unless there are several runs.
-pub fn comparison(monitoring: &Monitoring<'_>) -> Vec<Vec<Cell>> {
+pub fn comparison(monitoring: &Monitoring) -> Vec<Vec<Phrase>> {
     let runs: Vec<_> = monitoring.runs().collect();
-    let Some(pool) = monitoring.pool() else { return Vec::new() };
+    let Some(pool) = &monitoring.pool else { return Vec::new() };
     let names = runs.iter().map(|(log, run)| match monitoring.logs.len() {
         1 => run.name.clone(),
         _ => format!("{} {}", log.path, run.name),
     });
-    let row = |name: String, cells: Vec<Cell>| [vec![(Tone::Normal, name)], cells].concat();
-    let heading = |titles: Vec<String>| -> Vec<Cell> {
+    let row = |name: String, cells: Vec<Phrase>| [vec![(Tone::Normal, name)], cells].concat();
+    let heading = |titles: Vec<String>| -> Vec<Phrase> {
         std::iter::once("run".to_owned()).chain(titles).map(|it| (Tone::Strong, it)).collect()
     };
-    let shared = columns(monitoring, &pool);
-    let titles = match &shared {
+    let shared = pool.columns.as_deref();
+    let titles = match shared {
         Some(cases) => cases.iter().map(title).collect(),
         None => vec!["cases that fit".to_owned()],
     };
     let mut rows = vec![heading(titles)];
     for (name, (_, run)) in names.zip(&runs) {
-        let cells = shared.as_ref().map_or_else(|| vec![fitting(run)], |it| entries(run, it));
+        let cells = shared.map_or_else(|| vec![fitting(run)], |it| entries(run, it));
         rows.push(row(name, cells));
     }
     let mut name = "all runs".to_owned();
-    let pooled = pooled(&pool, shared.as_deref());
-    rows.extend(pooled.into_iter().map(|cells| row(std::mem::take(&mut name), cells)));
+    rows.extend(pooled(pool).into_iter().map(|cells| row(std::mem::take(&mut name), cells)));
     rows
 }
 
+/// Whether the table marks some case as the likeliest.
+pub fn has_star(monitoring: &Monitoring) -> bool {
+    let Some(pool) = &monitoring.pool else { return false };
+    let in_row = |run: &RunReport| match &pool.columns {
+        Some(cases) => (cases.iter().filter_map(|case| Pool::fit(run, case)))
+            .any(|fit| is_starred(Support::of(fit), best_among(run, cases))),
+        None => run.fits.iter().any(|(_, fit)| leads(run, fit)),
+    };
+    pooled_best(pool).is_some() || monitoring.runs().any(|(_, run)| in_row(run))
+}
+
+fn pooled_best(pool: &Pool) -> Option<f64> {
+    pool.best_likelihood().filter(|_| pool.groups.as_ref().is_some_and(|it| it.len() > 1))
+}
+
+fn best_among(run: &RunReport, cases: &[Case]) -> Option<f64> {
+    run.best_likelihood().filter(|_| run.fits.len() > 1 && cases.len() > 1)
+}
+
+fn is_starred(support: Support, best: Option<f64>) -> bool {
+    matches!((support, best), (Support::Likely(value), Some(best)) if !exceeds(best, value))
+}
+
 /// One row under the columns of cases, or without those, a row for each group that is not ruled out.
-fn pooled(pool: &Pool, columns: Option<&[Case]>) -> Vec<Vec<Cell>> {
+fn pooled(pool: &Pool) -> Vec<Vec<Phrase>> {
     let Some(groups) = &pool.groups else {
         return vec![vec![(
             Tone::Doubtful,
             "too many groups of cases; narrow them with `--set`".to_owned(),
         )]];
     };
-    let best = pool.best_likelihood().filter(|_| groups.len() > 1);
-    if let Some(cases) = columns {
+    let best = pooled_best(pool);
+    if let Some(cases) = &pool.columns {
         return vec![cases.iter().map(|case| cell(pool.support(case), best)).collect()];
     }
     let left: Vec<_> = groups.iter().filter(|(_, it)| *it != Support::RuledOut).collect();
@@ -56,7 +77,7 @@ fn pooled(pool: &Pool, columns: Option<&[Case]>) -> Vec<Vec<Cell>> {
         let (tone, text) = cell(*support, best);
         (tone, format!("{}: {text}", title(case)))
     };
-    let mut cells: Vec<Cell> = left.iter().take(MOST_GROUPS).map(named).collect();
+    let mut cells: Vec<Phrase> = left.iter().take(MOST_GROUPS).map(named).collect();
     match left.len() {
         0 => cells.push((Tone::Bad, "none".to_owned())),
         1..=MOST_GROUPS => {}
@@ -69,30 +90,8 @@ fn title(case: &Case) -> String {
     if case.is_empty() { "every case".to_owned() } else { case_name(case) }
 }
 
-/// Each combination of the shared params that tell some groups apart, unless they are too many.
-fn columns(monitoring: &Monitoring<'_>, pool: &Pool) -> Option<Vec<Case>> {
-    let model = monitoring.model?;
-    let mut cases = vec![Case::new()];
-    for param in model.params().map(|it| &model[it]).filter(|it| !pool.per_run.contains(&it.name)) {
-        let mut groups = monitoring.runs().flat_map(|(_, run)| &run.fits);
-        if !groups.any(|(case, _)| case.iter().any(|(name, _)| *name == param.name)) {
-            continue;
-        }
-        let count = param.values().start().abs_diff(*param.values().end()) + 1;
-        if count.saturating_mul(cases.len() as u64) > MOST_COLUMNS {
-            return None;
-        }
-        let extended = |case: &Case| -> Vec<Case> {
-            let pair = |value| vec![(param.name.clone(), Value::of(&param.domain, value))];
-            param.values().map(|value| [case.clone(), pair(value)].concat()).collect()
-        };
-        cases = cases.iter().flat_map(extended).collect();
-    }
-    Some(cases)
-}
-
-fn entries(run: &RunReport, cases: &[Case]) -> Vec<Cell> {
-    let best = run.best_likelihood().filter(|_| run.fits.len() > 1 && cases.len() > 1);
+fn entries(run: &RunReport, cases: &[Case]) -> Vec<Phrase> {
+    let best = best_among(run, cases);
     let entry = |case| match Pool::fit(run, case) {
         Some(Fit::RuledOut { at, .. }) => (Tone::Bad, format!("out at tick {}", at.tick)),
         Some(Fit::Faulty { at, .. }) => (Tone::Doubtful, format!("fault at tick {}", at.tick)),
@@ -102,9 +101,9 @@ fn entries(run: &RunReport, cases: &[Case]) -> Vec<Cell> {
 }
 
 /// `best` is the log-likelihood that earns a star.
-fn cell(support: Support, best: Option<f64>) -> Cell {
+fn cell(support: Support, best: Option<f64>) -> Phrase {
     match support {
-        Support::Likely(value) if best.is_some_and(|best| !exceeds(best, value)) => {
+        Support::Likely(value) if is_starred(support, best) => {
             (Tone::Good, likelihood(value) + " *")
         }
         Support::Likely(value) => (Tone::Normal, likelihood(value)),
@@ -115,7 +114,7 @@ fn cell(support: Support, best: Option<f64>) -> Cell {
 }
 
 /// The likeliest groups, or all that fit.
-fn fitting(run: &RunReport) -> Cell {
+fn fitting(run: &RunReport) -> Phrase {
     let fits = run.fits.iter().filter(|(_, fit)| matches!(fit, Fit::Likely(_) | Fit::Possible(_)));
     let mut fits: Vec<&(Case, Fit)> = fits.collect();
     fits.sort_by_key(|(_, fit)| !leads(run, fit));

@@ -4,14 +4,13 @@ use agentc_report::Case;
 use agentc_report::monitor::{Finding, Fit, LogReport, Mark, Outcome, RunReport, Subject, Verdict};
 
 use crate::report::{case_name, kind_name};
-use crate::style::{Cell, Tone};
+use crate::style::{Phrase, Tone, counted};
 
 /// Sums that are equal may differ by this much, relative to their size, when added in another order.
 const ROUNDING: f64 = 1e-9;
 
 pub fn run_title(log: &LogReport, run: &RunReport) -> String {
-    let plural = if run.ticks == 1 { "" } else { "s" };
-    format!("Run {} of {}, {} tick{plural}", run.name, log.path, run.ticks)
+    format!("Run {} of {}, {}", run.name, log.path, counted(run.ticks, "tick"))
 }
 
 pub(super) fn kind(subject: &Subject) -> &'static str {
@@ -24,7 +23,7 @@ pub(super) fn title(subject: &Subject) -> String {
     format!("{} {agent}{}", kind(subject), subject.name)
 }
 
-pub(super) fn verdict(verdict: Verdict) -> Cell {
+pub(super) fn verdict(verdict: Verdict) -> Phrase {
     let (tone, name) = match verdict {
         Verdict::Satisfied => (Tone::Good, "satisfied"),
         Verdict::Violated => (Tone::Bad, "violated"),
@@ -69,7 +68,7 @@ pub(super) fn outcomes(finding: &Finding) -> Vec<(String, &Outcome)> {
 }
 
 /// For each outcome: the subject, the verdict, and the cases and grounds.
-pub fn finding_rows(run: &RunReport) -> Vec<Vec<Cell>> {
+pub fn finding_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
     let mut rows = Vec::new();
     for finding in &run.findings {
         let mut subject = title(&finding.subject);
@@ -107,7 +106,7 @@ pub(super) fn likelihood(value: f64) -> String {
 }
 
 /// For each group of cases, the likeliest first: its name, whether it fits, and the grounds.
-pub fn fit_rows(run: &RunReport) -> Vec<Vec<Cell>> {
+pub fn fit_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
     let merit = |fit: &Fit| match fit {
         Fit::Likely(value) => (3.0, *value),
         Fit::Possible(_) => (2.0, 0.0),

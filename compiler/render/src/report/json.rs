@@ -5,7 +5,7 @@ use agentc_report::{Answer, CaseAnswer, Detail, FileReport, Value as ParamValue}
 use serde_json::{Map, Value, json};
 
 use super::stream::Stream;
-use super::words::{count_unlisted, kind_name, reason, verdict_name};
+use super::words::{kind_name, verdict_name};
 use crate::{diagnostics, intention, judgement, trace};
 
 /// Hands over the text piece by piece.
@@ -52,8 +52,8 @@ fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
         "line": sources.line(answer.span),
     });
     for (verdict, _) in &answer.unlisted {
-        let name = verdict_name(verdict);
-        result["unlisted"][name] = json!(count_unlisted(answer, name).to_string());
+        let count = answer.count_unlisted(verdict);
+        result["unlisted"][verdict_name(verdict)] = json!(count.to_string());
     }
     Stream::Object(
         result,
@@ -67,7 +67,7 @@ fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
     let mut set = |key: &str, value: Value| object.insert(key.to_owned(), value);
     set("params", params(&case.params));
     set("verdict", json!(verdict_name(&case.verdict)));
-    if let Some(reason) = reason(&case.verdict) {
+    if let Some(reason) = case.verdict.reason() {
         set("reason", json!(reason));
     }
     if !case.remarks.is_empty() {
@@ -79,7 +79,7 @@ fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
             set("lower", json!(lower));
             set("upper", json!(upper));
         }
-        Some(Detail::Intention(report)) => object.extend(intention::json(report, sources)),
+        Some(Detail::Intention(report)) => object.extend(intention::json(report)),
         Some(Detail::Judgement(report)) => object.extend(judgement::json(report, sources)),
         None => {}
     }

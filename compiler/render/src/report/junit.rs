@@ -1,6 +1,6 @@
 //! The report for build servers: a suite for each file, and a test for each question.
 
-use agentc_report::{Answer, FileReport, Status, Verdict, Warnings};
+use agentc_report::{Answer, Fate, FileReport, Warnings};
 
 use super::text::details;
 use super::words::{headline, title};
@@ -43,12 +43,11 @@ fn compilation(report: &FileReport, warnings: Warnings) -> Option<Test> {
 /// An unknown verdict is an error and not a skip, because servers count a skip as no problem.
 fn question(report: &FileReport, answer: &Answer) -> Test {
     let (_, message) = headline(answer, report.params());
-    let skipped = answer.cases.iter().any(|case| matches!(case.verdict, Verdict::Skipped(_)));
-    let outcome = match Status::of_answer(answer) {
-        Status::Failed => Outcome::Failure(message),
-        Status::Unknown | Status::Invalid => Outcome::Error(message),
-        Status::Success if skipped => Outcome::Skipped(message),
-        Status::Success => Outcome::Passed,
+    let outcome = match answer.fate() {
+        Fate::Failed => Outcome::Failure(message),
+        Fate::Unknown => Outcome::Error(message),
+        Fate::Skipped => Outcome::Skipped(message),
+        Fate::Passed | Fate::Answered => Outcome::Passed,
     };
     Test {
         name: title(answer),

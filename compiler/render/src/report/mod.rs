@@ -14,6 +14,6 @@ pub use junit::junit;
 pub use sarif::{SarifOptions, sarif};
 pub use summary::summary;
 pub(crate) use summary::tally;
-pub(crate) use table::Table;
+pub(crate) use table::case_grid;
 pub use text::text;
 pub use words::{case_name, headline, kind_name, verdict_name};

@@ -1,9 +1,8 @@
 //! The last lines of a report, about all its files.
 
-use agentc_report::{Answer, FileReport, Status, Verdict};
-use agentc_rules::QuestionKind;
+use agentc_report::{Answer, Fate, FileReport, Status};
 
-use crate::style::{Cell, Style, Tone, counted, printable};
+use crate::style::{Phrase, Style, Tone, counted, printable};
 
 /// Among several files, those with a problem; then a line such as `ok: 3 passed, 1 answered`.
 pub fn summary(reports: &[FileReport], status: Status, style: Style) -> String {
@@ -22,13 +21,19 @@ pub fn summary(reports: &[FileReport], status: Status, style: Style) -> String {
 }
 
 /// A word for the status, and the counts of results and diagnostics.
-pub(crate) fn tally(reports: &[FileReport], status: Status) -> (Cell, String) {
-    let fates: Vec<_> = reports.iter().flat_map(FileReport::results).map(fate).collect();
-    let results =
-        ["failed", "unknown", "skipped", "passed", "answered"].into_iter().filter_map(|word| {
-            let count = fates.iter().filter(|fate| **fate == word).count();
-            (count > 0).then(|| format!("{count} {word}"))
-        });
+pub(crate) fn tally(reports: &[FileReport], status: Status) -> (Phrase, String) {
+    let fates: Vec<_> = reports.iter().flat_map(FileReport::results).map(Answer::fate).collect();
+    let words = [
+        (Fate::Failed, "failed"),
+        (Fate::Unknown, "unknown"),
+        (Fate::Skipped, "skipped"),
+        (Fate::Passed, "passed"),
+        (Fate::Answered, "answered"),
+    ];
+    let results = words.into_iter().filter_map(|(fate, word)| {
+        let count = fates.iter().filter(|it| **it == fate).count();
+        (count > 0).then(|| format!("{count} {word}"))
+    });
     let diagnostics = reports.iter().flat_map(|report| &report.diagnostics);
     let (errors, warnings): (Vec<_>, Vec<_>) = diagnostics.partition(|each| each.is_error());
     let problems = [(errors.len(), "error"), (warnings.len(), "warning")];
@@ -47,16 +52,4 @@ pub(crate) fn tally(reports: &[FileReport], status: Status) -> (Cell, String) {
         Status::Invalid => (Tone::Bad, "invalid"),
     };
     ((tone, word.to_owned()), counts)
-}
-
-fn fate(answer: &Answer) -> &'static str {
-    let skipped = answer.cases.iter().any(|case| matches!(case.verdict, Verdict::Skipped(_)));
-    let asserts = matches!(answer.kind, Some(QuestionKind::Check | QuestionKind::Reach));
-    match Status::of_answer(answer) {
-        Status::Failed | Status::Invalid => "failed",
-        Status::Unknown => "unknown",
-        Status::Success if skipped => "skipped",
-        Status::Success if asserts => "passed",
-        Status::Success => "answered",
-    }
 }

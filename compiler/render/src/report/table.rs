@@ -5,40 +5,32 @@ use std::collections::HashSet;
 use agentc_report::{Answer, Param, Value, values_in};
 
 use super::words::cell;
-use crate::style::{Cell, Tone};
+use crate::style::{Grid, Tone};
 
 const MOST_COLUMNS: usize = 6;
 
-/// The first row, and the first `keys` columns, are headings.
-pub(crate) struct Table {
-    pub keys: usize,
-    pub rows: Vec<Vec<Cell>>,
-}
-
-impl Table {
-    /// There is none if every case has the same result.
-    pub fn of(answer: &Answer, params: &[Param]) -> Option<Table> {
-        let groups = answer.cases.iter().flat_map(|case| &case.params);
-        let named: HashSet<&String> = groups.map(|(name, _)| name).collect();
-        let splitting: Vec<&Param> = params.iter().filter(|it| named.contains(&it.name)).collect();
-        let first = cell(answer, answer.cases.first()?);
-        let uniform = answer.cases.iter().all(|case| cell(answer, case) == first);
-        if splitting.is_empty() || (uniform && answer.kind.is_some()) {
-            return None;
-        }
-        let axes = if params.len() == 2 { params.iter().collect() } else { splitting.clone() };
-        let fits = |down: &Param, across: &Param| {
-            !down.values.is_empty() && (1..=MOST_COLUMNS).contains(&across.values.len())
-        };
-        Some(match axes[..] {
-            [first, second] if fits(first, second) => grid(answer, first, second),
-            [first, second] if fits(second, first) => grid(answer, second, first),
-            _ => list(answer, &splitting),
-        })
+/// There is none if every case has the same result.
+pub(crate) fn case_grid(answer: &Answer, params: &[Param]) -> Option<Grid> {
+    let groups = answer.cases.iter().flat_map(|case| &case.params);
+    let named: HashSet<&String> = groups.map(|(name, _)| name).collect();
+    let splitting: Vec<&Param> = params.iter().filter(|it| named.contains(&it.name)).collect();
+    let first = cell(answer, answer.cases.first()?);
+    let uniform = answer.cases.iter().all(|case| cell(answer, case) == first);
+    if splitting.is_empty() || (uniform && answer.kind.is_some()) {
+        return None;
     }
+    let axes = if params.len() == 2 { params.iter().collect() } else { splitting.clone() };
+    let fits = |down: &Param, across: &Param| {
+        !down.values.is_empty() && (1..=MOST_COLUMNS).contains(&across.values.len())
+    };
+    Some(match axes[..] {
+        [first, second] if fits(first, second) => crossed(answer, first, second),
+        [first, second] if fits(second, first) => crossed(answer, second, first),
+        _ => list(answer, &splitting),
+    })
 }
 
-fn grid(answer: &Answer, down: &Param, across: &Param) -> Table {
+fn crossed(answer: &Answer, down: &Param, across: &Param) -> Grid {
     let heading =
         |param: &Param, value: &Value| (Tone::Normal, format!("{} = {value}", param.name));
     let blank = || (Tone::Normal, String::new());
@@ -55,10 +47,10 @@ fn grid(answer: &Answer, down: &Param, across: &Param) -> Table {
         let entries = across.values.iter().map(|column| entry(row, column));
         rows.push([heading(down, row)].into_iter().chain(entries).collect());
     }
-    Table { keys: 1, rows }
+    Grid { keys: 1, rows }
 }
 
-fn list(answer: &Answer, params: &[&Param]) -> Table {
+fn list(answer: &Answer, params: &[&Param]) -> Grid {
     let names = params.iter().map(|param| param.name.as_str()).chain(["result"]);
     let mut rows = vec![names.map(|name| (Tone::Strong, name.to_owned())).collect()];
     for case in &answer.cases {
@@ -68,5 +60,5 @@ fn list(answer: &Answer, params: &[&Param]) -> Table {
         });
         rows.push(values.chain([cell(answer, case)]).collect());
     }
-    Table { keys: params.len(), rows }
+    Grid { keys: params.len(), rows }
 }

@@ -1,11 +1,11 @@
 //! The report for a terminal: verdicts first, then the runs that explain them.
 
-use agentc_report::{Answer, FileReport, Statistics};
+use agentc_report::{Answer, FileReport, Statistics, Unused};
 use agentc_rules::QuestionKind;
 
-use super::table::Table;
+use super::table::case_grid;
 use super::words::{headline, kind_name, notes, stories, title};
-use crate::style::{Style, Tone, counted, indent, printable};
+use crate::style::{Grid, Style, Tone, counted, indent, printable};
 
 /// One question shows no more rows and stories than these, nor a story more lines. JSON has them all.
 const MOST_ROWS: usize = 64;
@@ -44,7 +44,7 @@ fn verdicts(report: &FileReport, style: Style) -> String {
         return match &report.stopped {
             Some(reason) => format!("no questions; the search for faults was stopped: {reason}"),
             None if report.has_errors() => "no questions".to_owned(),
-            None if report.unused.iter().any(|option| option.starts_with("--only")) => {
+            None if report.unused.iter().any(|option| matches!(option, Unused::Only(_))) => {
                 "none of the chosen questions, and no reachable fault".to_owned()
             }
             None => "no questions, and no reachable fault".to_owned(),
@@ -69,13 +69,13 @@ pub(super) fn details(report: &FileReport, answer: &Answer) -> String {
 
 fn cases(report: &FileReport, answer: &Answer, style: Style) -> String {
     let notes = indent(&printable(&notes(answer).join("\n")), 0);
-    match Table::of(answer, report.params()) {
+    match case_grid(answer, report.params()) {
         Some(table) => format!("\n{}\n{notes}\n", table_text(answer, &table, style)),
         None => notes,
     }
 }
 
-fn table_text(answer: &Answer, table: &Table, style: Style) -> String {
+fn table_text(answer: &Answer, table: &Grid, style: Style) -> String {
     let (shown, rest) = table.rows.split_at(table.rows.len().min(MOST_ROWS + 1));
     let mut lines = style.columns(shown);
     if !rest.is_empty() {

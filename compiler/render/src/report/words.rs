@@ -5,7 +5,7 @@ use agentc_report::{Answer, Case, CaseAnswer, Detail, Param, Verdict, count_case
 use agentc_rules::QuestionKind;
 use num_bigint::BigUint;
 
-use crate::style::{Cell, Tone};
+use crate::style::{Phrase, Tone};
 use crate::{intention, judgement, trace};
 
 pub fn kind_name(kind: Option<QuestionKind>) -> &'static str {
@@ -28,13 +28,6 @@ pub fn verdict_name(verdict: &Verdict) -> &'static str {
     }
 }
 
-pub(crate) fn reason(verdict: &Verdict) -> Option<&str> {
-    match verdict {
-        Verdict::Holds | Verdict::Fails => None,
-        Verdict::Faulty(why) | Verdict::Unknown(why) | Verdict::Skipped(why) => Some(why),
-    }
-}
-
 /// `mind = motivated, swap = true`
 pub fn case_name(case: &Case) -> String {
     case.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
@@ -54,7 +47,7 @@ pub(crate) fn title(answer: &Answer) -> String {
 }
 
 /// A question's result in a few words: `holds`, `0.25` or `fails in 1 of 4 cases`.
-pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
+pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
     let all = count_cases(params, &Vec::new());
     let mut cells = answer.cases.iter().map(|case| cell(answer, case));
     let (tone, first) = cells.next().unwrap_or((Tone::Normal, String::new()));
@@ -66,14 +59,14 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
     }
     let failing = if answer.kind.is_none() { "reachable" } else { "fails" };
     let kinds = [
-        ("fails", failing, Tone::Bad),
-        ("unknown", "unknown", Tone::Doubtful),
-        ("skipped", "skipped", Tone::Faint),
+        (Verdict::Fails, failing, Tone::Bad),
+        (Verdict::Unknown(String::new()), "unknown", Tone::Doubtful),
+        (Verdict::Skipped(String::new()), "skipped", Tone::Faint),
     ];
-    let parts = kinds.into_iter().filter_map(|(name, word, tone)| {
+    let parts = kinds.into_iter().filter_map(|(verdict, word, tone)| {
         let groups = answer.cases.iter().zip(&sizes);
-        let groups = groups.filter(|(case, _)| verdict_name(&case.verdict) == name);
-        let count = groups.map(|(_, size)| size).sum::<BigUint>() + count_unlisted(answer, name);
+        let groups = groups.filter(|(case, _)| case.verdict.is_like(&verdict));
+        let count = groups.map(|(_, size)| size).sum::<BigUint>() + answer.count_unlisted(&verdict);
         (count != BigUint::ZERO).then(|| (tone, format!("{word} in {count}")))
     });
     let (tones, parts): (Vec<_>, Vec<_>) = parts.unzip();
@@ -86,14 +79,8 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Cell {
     }
 }
 
-/// How many of the cases in no listed group have the verdict of this name.
-pub(super) fn count_unlisted(answer: &Answer, name: &str) -> BigUint {
-    let named = answer.unlisted.iter().filter(|(verdict, _)| verdict_name(verdict) == name);
-    named.map(|(_, count)| count).sum()
-}
-
 /// One group's entry in a table.
-pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Cell {
+pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
     let name = verdict_name(&case.verdict);
     let tone = match case.verdict {
         Verdict::Holds => Tone::Good,
@@ -134,7 +121,7 @@ fn number(value: f64) -> String {
 pub(crate) fn notes(answer: &Answer) -> Vec<String> {
     let mut groups = indexmap::IndexMap::<&str, Vec<&Case>>::new();
     for case in &answer.cases {
-        for note in reason(&case.verdict).into_iter().chain(case.remarks.iter().map(String::as_str))
+        for note in case.verdict.reason().into_iter().chain(case.remarks.iter().map(String::as_str))
         {
             groups.entry(note).or_default().push(&case.params);
         }
@@ -178,7 +165,7 @@ pub(crate) fn stories(
     let titled = |what, text| (for_case(&format!("{what} {}", answer.name), &case.params), text);
     let detail = case.detail.as_ref().and_then(|detail| match detail {
         Detail::Probability { .. } => None,
-        Detail::Intention(report) => Some(titled("Intention", intention::text(report, sources))),
+        Detail::Intention(report) => Some(titled("Intention", intention::text(report))),
         Detail::Judgement(report) => Some(titled("Judgement", judgement::text(report, sources))),
     });
     let run = case.trace.as_ref().map(|run| (trace_title(answer, case), trace::text(run, sources)));

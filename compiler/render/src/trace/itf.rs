@@ -9,7 +9,7 @@ use agentc_report::trace::{Tick, Trace};
 use indexmap::IndexMap;
 use serde_json::{Map, Value as Json, json};
 
-use super::text::{notes_of, reasons_of};
+use super::text::{notes_of, phase_name, reasons_of};
 
 pub fn itf(trace: &Trace, sources: &Sources) -> Json {
     let mut itf = itf_heading(trace);
@@ -68,7 +68,7 @@ fn meta(trace: &Trace, index: usize, tick: &Tick, sources: &Sources) -> Json {
         ("event", tick.event.as_ref().map(|event| event.text.clone())),
         ("fault", tick.fault.as_ref().map(|fault| fault.text.clone())),
         ("notes", Some(notes_of(tick, sources))),
-        ("phase", tick.cut_at.map(|phase| format!("{phase:?}").to_lowercase())),
+        ("phase", tick.cut_at.map(|phase| phase_name(phase).to_owned())),
         ("remarks", Some(remarks.join("\n"))),
         ("why", Some(reasons_of(trace, tick, sources))),
     ];

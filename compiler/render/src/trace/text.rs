@@ -123,7 +123,7 @@ impl<'t> Narrator<'t> {
         for (phase, sentences) in phases {
             if self.heading.show_phases {
                 let idle = if sentences.is_empty() { " nothing changes" } else { "" };
-                all.push((0, format!("{phase:?}:{idle}").to_lowercase()));
+                all.push((0, format!("{}:{idle}", phase_name(phase))));
             }
             let inset = usize::from(self.heading.show_phases);
             all.extend(sentences.into_iter().map(|(depth, text)| (depth + inset, text)));
@@ -255,6 +255,15 @@ impl<'t> Narrator<'t> {
 
     fn placed(&self, text: &str, span: Span) -> String {
         format!("{text} ({})", self.sources.place(span))
+    }
+}
+
+pub(super) fn phase_name(phase: Phase) -> &'static str {
+    match phase {
+        Phase::Init => "init",
+        Phase::Act => "act",
+        Phase::Obs => "obs",
+        Phase::Inf => "inf",
     }
 }
 

@@ -2,12 +2,27 @@
 
 mod pool;
 
-use agentc_base::{Diagnostic, Span, Stop};
+use agentc_base::{Diagnostic, Sources, Span, Stop};
 use agentc_rules::QuestionKind;
 
-use crate::Case;
+use crate::{Case, Status};
 
 pub use pool::{Pool, Support};
+
+/// One call of `monitor`.
+pub struct Monitoring {
+    /// Of the specification.
+    pub path: String,
+    pub sources: Sources,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The questions that no single run can refute.
+    pub unjudged: Vec<String>,
+    pub logs: Vec<LogReport>,
+    /// `None` unless there are several runs.
+    pub pool: Option<Pool>,
+    /// Whether unknown cells were left free, so that `--infer` could settle more.
+    pub may_infer: bool,
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct LogReport {
@@ -101,6 +116,31 @@ pub enum Fit {
     },
     /// A limit stopped the work.
     Unknown(String),
+}
+
+impl Monitoring {
+    pub fn runs(&self) -> impl Iterator<Item = (&LogReport, &RunReport)> {
+        self.logs.iter().flat_map(|log| log.runs.iter().map(move |run| (log, run)))
+    }
+
+    /// Those of the specification, then those of each log.
+    pub fn all_diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().chain(self.logs.iter().flat_map(|log| &log.diagnostics))
+    }
+
+    pub fn status(&self) -> Status {
+        if self.all_diagnostics().any(Diagnostic::is_error) {
+            Status::Invalid
+        } else if self.runs().any(|(_, run)| run.fails()) {
+            Status::Failed
+        } else if self.logs.iter().any(|log| log.stopped.is_some())
+            || self.runs().any(|(_, run)| !run.is_complete())
+        {
+            Status::Unknown
+        } else {
+            Status::Success
+        }
+    }
 }
 
 impl Outcome {

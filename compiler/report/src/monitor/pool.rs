@@ -3,14 +3,15 @@
 //! The runs share the params that no log gives, such as the theory. A param that has a column, such
 //! as a dose, is each run's own; where a run leaves it unknown, its likeliest value counts.
 
-use agentc_rules::Model;
+use agentc_rules::{Model, Variable};
 use rustc_hash::FxHashMap;
 
-use super::{Fit, RunReport};
+use super::{Fit, LogReport, RunReport};
 use crate::{Case, Value};
 
 /// The runs' groups of cases may cut each other into no more groups than this.
 const MOST_POOLED: usize = 1 << 16;
+const MOST_COLUMNS: u64 = 8;
 
 pub struct Pool {
     /// The params that are each run's own.
@@ -18,6 +19,9 @@ pub struct Pool {
     /// Disjoint groups of cases of the shared params, the best supported first. `None` if they are
     /// too many.
     pub groups: Option<Vec<(Case, Support)>>,
+    /// Each combination of the shared params that tell some groups apart, unless they are too many
+    /// for the columns of a table.
+    pub columns: Option<Vec<Case>>,
 }
 
 /// What all the runs say of a group of cases, in order of merit.
@@ -34,7 +38,12 @@ pub enum Support {
 type Entry<'r> = (usize, &'r (Case, Fit));
 
 impl Pool {
-    pub fn new(model: &Model, runs: &[&RunReport]) -> Self {
+    /// There is none unless there are several runs.
+    pub fn of(model: &Model, logs: &[LogReport]) -> Option<Self> {
+        let runs: Vec<&RunReport> = logs.iter().flat_map(|log| &log.runs).collect();
+        if runs.len() < 2 {
+            return None;
+        }
         let is_given = |name: &String| runs.iter().any(|run| value_of(&run.given, name).is_some());
         let (own, shared): (Vec<_>, Vec<_>) =
             model.params().map(|param| &model[param]).partition(|it| is_given(&it.name));
@@ -67,7 +76,8 @@ impl Pool {
         }
         groups.sort_by(|a, b| b.1.partial_cmp(&a.1).unwrap_or(std::cmp::Ordering::Equal));
         let per_run = own.iter().map(|param| param.name.clone()).collect();
-        Self { per_run, groups: pending.is_empty().then_some(groups) }
+        let (groups, columns) = (pending.is_empty().then_some(groups), columns(&shared, &runs));
+        Some(Self { per_run, groups, columns })
     }
 
     /// A run's fit in a case that has each shared param which tells its groups apart.
@@ -101,6 +111,24 @@ impl Support {
             Fit::Faulty { .. } | Fit::Unknown(_) => Self::Unknown,
         }
     }
+}
+
+fn columns(shared: &[&Variable], runs: &[&RunReport]) -> Option<Vec<Case>> {
+    let groups = || runs.iter().flat_map(|run| &run.fits);
+    let splits = |name: &str| groups().any(|(case, _)| value_of(case, name).is_some());
+    let mut cases = vec![Case::new()];
+    for param in shared.iter().filter(|param| splits(&param.name)) {
+        let count = param.values().start().abs_diff(*param.values().end()) + 1;
+        if count.saturating_mul(cases.len() as u64) > MOST_COLUMNS {
+            return None;
+        }
+        let extended = |case: &Case| -> Vec<Case> {
+            let pair = |value| vec![(param.name.clone(), Value::of(&param.domain, value))];
+            param.values().map(|value| [case.clone(), pair(value)].concat()).collect()
+        };
+        cases = cases.iter().flat_map(extended).collect();
+    }
+    Some(cases)
 }
 
 fn value_of<'c>(case: &'c Case, param: &str) -> Option<&'c Value> {

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use agentc_base::{Budget, Code, Diagnostic};
 use agentc_render::{html, report};
 use agentc_report::worker::Job;
-use agentc_report::{FileReport, Options};
+use agentc_report::{FileReport, Options, Unused};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
@@ -137,10 +137,10 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
     let Some((first, others)) = reports.split_first_mut() else { return };
     for option in &first.unused {
         if others.iter().all(|other| other.unused.contains(option)) {
-            let (code, kind) = match option.split(' ').next() {
-                Some("--set") => (Code::WrongSet, "const or param"),
-                Some("--only") => (Code::WrongOnly, "question"),
-                _ => (Code::WrongCommand, "judgement"),
+            let (code, kind, option) = match option {
+                Unused::Set(name) => (Code::WrongSet, "const or param", format!("--set {name}")),
+                Unused::Only(name) => (Code::WrongOnly, "question", format!("--only {name}")),
+                Unused::Evidence => (Code::WrongCommand, "judgement", "--evidence".to_owned()),
             };
             let mistake = [Diagnostic::new(code, format!("no file has a {kind} for `{option}`"))];
             console::diagnostics(&mistake, &first.sources);

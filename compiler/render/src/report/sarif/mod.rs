@@ -9,17 +9,16 @@ mod flows;
 
 use std::path::{Component, Path};
 
-use agentc_base::{Diagnostic, Sources};
+use agentc_base::{Code, Diagnostic, Sources};
 use agentc_report::{Answer, FileReport, Status};
 use agentc_rules::QuestionKind;
-use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use super::text::details;
 use super::words::{headline, kind_name};
-use crate::diagnostics::{self, Place};
+use crate::diagnostics::{self, Region};
 use fingerprints::Fingerprints;
-use flows::Flows;
+use flows::add_flows;
 
 /// The title and the long text of a diagnostic code.
 pub type Explain = fn(&str) -> Option<(&'static str, &'static str)>;
@@ -32,37 +31,43 @@ pub struct SarifOptions<'a> {
     pub lasting_name: &'a dyn Fn(&Path) -> String,
 }
 
+/// What a result is an instance of.
+#[derive(Clone, Copy, PartialEq)]
+enum Rule {
+    Diagnostic(Code),
+    Question(Option<QuestionKind>),
+}
+
 pub fn sarif(reports: &[FileReport], status: Status, options: &SarifOptions<'_>) -> String {
-    let mut results = Vec::new();
-    let mut questions = Vec::new();
+    let (mut results, mut rules, mut questions) = (Vec::new(), Vec::new(), Vec::new());
+    let mut add = |rule: Rule, mut result: Value| {
+        let index = rules.iter().position(|it| *it == rule).unwrap_or(rules.len());
+        rules.extend((index == rules.len()).then_some(rule));
+        result["ruleIndex"] = json!(index);
+        results.push(result);
+    };
     for report in reports {
-        let (mut fingerprints, flows) =
-            (Fingerprints::new(report, options.lasting_name), Flows::new(report));
+        let mut fingerprints = Fingerprints::new(report, options.lasting_name);
         for each in &report.diagnostics {
             let mut result = diagnostic(report, each);
             result["partialFingerprints"] = fingerprints.of_diagnostic(each);
-            results.push(result);
+            add(Rule::Diagnostic(each.code), result);
         }
         for answer in report.results() {
             let Some(mut result) = question(report, answer, options) else { continue };
             result["partialFingerprints"] = fingerprints.of_answer(answer);
-            flows.add_to(&mut result, answer);
-            results.push(result);
+            add_flows(&mut result, report, answer);
+            add(Rule::Question(answer.kind), result);
         }
         questions.extend(report.results().map(|answer| {
             let (kind, (_, result)) = (kind_name(answer.kind), headline(answer, report.params()));
             json!({"file": report.path, "kind": kind, "name": answer.name, "result": result})
         }));
     }
-    let mut rules = IndexSet::new();
-    for result in &mut results {
-        let id = result["ruleId"].as_str().unwrap_or_default().to_owned();
-        result["ruleIndex"] = json!(rules.insert_full(id).0);
-    }
     let driver = json!({
         "name": "agentc",
         "semanticVersion": env!("CARGO_PKG_VERSION"),
-        "rules": rules.iter().map(|id| rule(id, options.explain)).collect::<Value>(),
+        "rules": rules.iter().map(|it| rule(*it, options.explain)).collect::<Value>(),
     });
     let completed = reports.iter().all(|report| !report.has_errors() && report.stopped.is_none());
     let log = json!({
@@ -79,15 +84,20 @@ pub fn sarif(reports: &[FileReport], status: Status, options: &SarifOptions<'_>)
     format!("{log:#}\n")
 }
 
-fn rule(id: &str, explain: Explain) -> Value {
-    let short = match id {
-        "check" => "A property must hold in every case",
-        "reach" => "Some run must reach a condition in every case",
-        "query" => "The answer to a query",
-        "intention" => "Evidence that an agent acted towards an outcome",
-        "judgement" => "A judgement of an agent that broke a norm",
-        "fault" => "No run may reach a fault",
-        _ => id,
+fn rule(rule: Rule, explain: Explain) -> Value {
+    let (id, short) = match rule {
+        Rule::Diagnostic(code) => (code.as_str(), code.as_str()),
+        Rule::Question(kind) => (
+            kind_name(kind),
+            match kind {
+                Some(QuestionKind::Check) => "A property must hold in every case",
+                Some(QuestionKind::Reach) => "Some run must reach a condition in every case",
+                Some(QuestionKind::Query) => "The answer to a query",
+                Some(QuestionKind::Intention) => "Evidence that an agent acted towards an outcome",
+                Some(QuestionKind::Judgement) => "A judgement of an agent that broke a norm",
+                None => "No run may reach a fault",
+            },
+        ),
     };
     let (short, long) = explain(id).unwrap_or((short, short));
     json!({
@@ -103,7 +113,7 @@ fn diagnostic(report: &FileReport, diagnostic: &Diagnostic) -> Value {
     let label = diagnostic.labels.first().map(|label| &label.text).filter(|text| !text.is_empty());
     let lines = [&diagnostic.message].into_iter().chain(label).chain(&diagnostic.help);
     let related = diagnostic.labels.iter().enumerate().skip(1).filter_map(|(id, label)| {
-        let place = Place::of_span(label.span, sources).filter(|at| is_file(at.path))?;
+        let place = Region::of_span(label.span, sources).filter(|at| at.is_file)?;
         Some(related(id, place, &label.text))
     });
     json!({
@@ -117,17 +127,16 @@ fn diagnostic(report: &FileReport, diagnostic: &Diagnostic) -> Value {
 }
 
 /// A mistake inside the standard library is shown where the user's file leads to it.
-fn diagnostic_place<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Option<Place<'a>> {
-    let labels = diagnostic.labels.iter().filter_map(|label| Place::of_span(label.span, sources));
-    Place::of(diagnostic, sources).into_iter().chain(labels).find(|place| is_file(place.path))
+fn diagnostic_place<'a>(diagnostic: &'a Diagnostic, sources: &'a Sources) -> Option<Region<'a>> {
+    let labels = diagnostic.labels.iter().filter_map(|label| Region::of_span(label.span, sources));
+    Region::of(diagnostic, sources).into_iter().chain(labels).find(|place| place.is_file)
 }
 
 fn question(report: &FileReport, answer: &Answer, options: &SarifOptions<'_>) -> Option<Value> {
-    let asserts = matches!(answer.kind, Some(QuestionKind::Check | QuestionKind::Reach));
     let (kind, level) = match Status::of_answer(answer) {
         Status::Failed | Status::Invalid => ("fail", "error"),
         Status::Unknown => ("fail", "warning"),
-        Status::Success if asserts || !options.with_answers => return None,
+        Status::Success if answer.asserts() || !options.with_answers => return None,
         Status::Success => ("informational", "none"),
     };
     let mut text = details(report, answer);
@@ -140,21 +149,15 @@ fn question(report: &FileReport, answer: &Answer, options: &SarifOptions<'_>) ->
         "level": level,
         "message": message(text.trim_end()),
         "analysisTarget": {"uri": uri(&report.path)},
-        "locations": [location(in_a_file(report, Place::of_span(answer.span, &report.sources)))],
+        "locations": [location(in_a_file(report, Region::of_span(answer.span, &report.sources)))],
     }))
 }
 
-fn in_a_file<'a>(report: &'a FileReport, place: Option<Place<'a>>) -> Place<'a> {
-    place.filter(|place| is_file(place.path)).unwrap_or(Place::point(&report.path, 1, 1))
+fn in_a_file<'a>(report: &'a FileReport, place: Option<Region<'a>>) -> Region<'a> {
+    place.filter(|place| place.is_file).unwrap_or(Region::point(&report.path, 1, 1))
 }
 
-/// Whether a source is a file, and not an option or a module of the standard library.
-pub(crate) fn is_file(path: &str) -> bool {
-    let is_library = path.starts_with("std.") && !path.ends_with(".agent") && !path.contains('/');
-    !path.starts_with("--") && !is_library
-}
-
-fn location(place: Place<'_>) -> Value {
+fn location(place: Region<'_>) -> Value {
     let region = json!({
         "startLine": place.line,
         "startColumn": place.column,
@@ -164,13 +167,13 @@ fn location(place: Place<'_>) -> Value {
     json!({"physicalLocation": {"artifactLocation": {"uri": uri(place.path)}, "region": region}})
 }
 
-fn described(place: Place<'_>, text: &str) -> Value {
+fn described(place: Region<'_>, text: &str) -> Value {
     let mut described = location(place);
     described["message"] = message(text);
     described
 }
 
-fn related(id: usize, place: Place<'_>, text: &str) -> Value {
+fn related(id: usize, place: Region<'_>, text: &str) -> Value {
     let mut related = described(place, text);
     related["id"] = json!(id);
     related
