@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::read_to_string;
 
+use agentc_base::Code;
+
 use super::{assert_contains, assert_status, files_below, shell};
 use crate::support::{Folder, blocks, repository, run};
 
@@ -10,19 +12,6 @@ fn explanations() -> BTreeMap<String, String> {
     let files = files_below(&repository().join("compiler/cli/explanations"));
     let code = |path: &std::path::Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
     files.iter().map(|path| (code(path), read_to_string(path).unwrap())).collect()
-}
-
-fn codes_in_the_source() -> BTreeSet<String> {
-    let is_code = |text: &&str| matches!(text.as_bytes(), [b'E' | b'W', digits @ ..] if digits.len() == 3 && digits.iter().all(u8::is_ascii_digit));
-    let files = ["compiler", "lsp/src"].map(|folder| files_below(&repository().join(folder)));
-    let mut codes = BTreeSet::new();
-    for path in files.concat() {
-        if path.extension().is_some_and(|end| end == "rs" || end == "lalrpop") {
-            let text = read_to_string(path).unwrap();
-            codes.extend(text.split('"').filter(is_code).map(str::to_owned));
-        }
-    }
-    codes
 }
 
 /// What the example prints, if there is one.
@@ -42,11 +31,11 @@ fn run_example(markdown: &str) -> Option<String> {
 }
 
 #[test]
-fn the_codes_in_the_source_are_those_with_explanations() {
-    let (raised, explained) = (codes_in_the_source(), explanations().into_keys().collect());
+fn the_codes_are_those_with_explanations() {
+    let raised: BTreeSet<_> = Code::ALL.iter().map(Code::to_string).collect();
+    let explained = explanations().into_keys().collect();
     let unexplained: Vec<_> = raised.difference(&explained).collect();
     let unused: Vec<_> = explained.difference(&raised).collect();
-    assert!(raised.contains("E900"));
     assert!(
         unexplained.is_empty() && unused.is_empty(),
         "{unexplained:?} have no explanation, and {unused:?} are never raised"

@@ -145,7 +145,7 @@ fn a_warning_of_the_verifier_is_shown_while_it_still_works() {
 #[test]
 fn a_starved_event_can_be_made_fair_by_a_quick_fix() {
     let text =
-        "world { var open: bool = false; event unlock { open := true; } }\nquery c: AF open;\n";
+        "world { var open: bool = false; event unlock { open := true; } }\ncheck c: AF open;\n";
     let mut editor = live(text, json!({}));
     let warning = editor.diagnostics("main.agent", &["W008"])[0].clone();
     let fixes = editor.fixes(&warning);
