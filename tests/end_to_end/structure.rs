@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::support::repository;
 
 const FRONT_END: [&str; 5] = ["salsa", "logos", "lalrpop", "lalrpop-util", "agentc-syntax"];
-const ENGINES: [&str; 3] = ["agentc-bdd", "agentc-markov", "biodivine-lib-bdd"];
+const ENGINES: [&str; 4] = ["agentc-bdd", "agentc-engine", "agentc-markov", "biodivine-lib-bdd"];
 
 /// All that it takes to build a crate.
 fn beneath(name: &str) -> BTreeSet<String> {

@@ -5,6 +5,7 @@ mod code;
 mod diagnostic;
 mod files;
 mod modality;
+pub mod search;
 mod source;
 mod words;
 

@@ -201,7 +201,7 @@ impl<'m> Fitter<'m> {
         format!("the specification has a fault at {place}: {description}")
     }
 
-    fn as_set(&self, group: &mut Group) -> agentc_bdd::Result<()> {
+    fn as_set(&self, group: &mut Group) -> agentc_base::search::Result<()> {
         if let States::Listed(ways) = &group.states {
             group.states = States::Set(self.sets.of(ways.iter().map(|way| &way.state))?);
         }

@@ -3,7 +3,8 @@
 use std::cell::OnceCell;
 
 use agentc_base::Budget;
-use agentc_bdd::{Engine, Error, Result, Scope, Set, Space, Step, System};
+use agentc_base::search::{Limit, Result};
+use agentc_bdd::{Operators, Set, Slice, Space, Step, System};
 use agentc_rules::{Model, Role, VarId};
 
 use super::cases::{Cases, MOST_GROUPS};
@@ -41,8 +42,8 @@ impl<'m> Sets<'m> {
     fn system(&self) -> Result<&System<'m>> {
         let system = self.system.get_or_init(|| {
             let space =
-                self.space.get_or_init(|| Space::new(self.model, Engine::Tuned, 0, self.budget));
-            System::new(space.as_ref().map_err(Clone::clone)?, Scope::Whole(&[]))
+                self.space.get_or_init(|| Space::new(self.model, Operators::Tuned, 0, self.budget));
+            System::new(space.as_ref().map_err(Clone::clone)?, &Slice::Whole(vec![]))
         });
         system.as_ref().map_err(Clone::clone)
     }
@@ -76,9 +77,7 @@ impl<'m> Sets<'m> {
         let step = if evidence.tick == 0 { Step::First } else { Step::Tick };
         // The engine's steps go on past a fault, and so could make a run that the model lacks.
         if belief.0.intersects(&system.faulting(step)?) {
-            return Err(Error::TooLarge(
-                "the hidden states are too many to list, and some lead to a fault",
-            ));
+            return Err(Limit::HiddenFault.into());
         }
         let mut cells: Vec<(VarId, i64)> = model
             .var_ids()
@@ -157,9 +156,7 @@ impl<'m> Sets<'m> {
             if (found.len() + pending.len()) as u64 + self.model[param].domain.size()
                 > MOST_GROUPS as u64
             {
-                return Err(Error::TooLarge(
-                    "the cases fall into too many groups; narrow them with `--set`",
-                ));
+                return Err(Limit::Groups.into());
             }
             pending.extend(
                 self.model[param].values().rev().map(|value| {

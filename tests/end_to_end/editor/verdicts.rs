@@ -147,7 +147,7 @@ fn a_starved_event_can_be_made_fair_by_a_quick_fix() {
     let text =
         "world { var open: bool = false; event unlock { open := true; } }\ncheck c: AF open;\n";
     let mut editor = live(text, json!({}));
-    let warning = editor.diagnostics("main.agent", &["W008"])[0].clone();
+    let warning = editor.diagnostics("main.agent", &["W008", "fails"])[0].clone();
     let fixes = editor.fixes(&warning);
     let edits = &fixes[0]["edit"]["changes"][editor.uri("main.agent")];
     assert_eq!(super::client::edited(text, edits), text.replace("event", "fair event"));

@@ -4,7 +4,7 @@
 mod interactive;
 
 use agentc_base::Budget;
-use agentc_bdd::{Engine, Scope, Space, Step, System};
+use agentc_bdd::{Operators, Slice, Space, Step, System};
 use agentc_driver::{Request, compile_text};
 use agentc_verify::simulate::{Dice, Simulation};
 use agentc_verify::trace::Reasons;
@@ -28,8 +28,8 @@ fn every_run_is_a_path_of_the_symbolic_model() {
     for source in generated.chain(examples.map(|name| text_of(&format!("examples/{name}.agent")))) {
         let (model, budget) =
             (compile_text(&source, &Request::default()).model.unwrap(), Budget::default());
-        let space = Space::new(&model, Engine::Tuned, 0, &budget).unwrap();
-        let system = System::new(&space, Scope::Whole(&[])).unwrap();
+        let space = Space::new(&model, Operators::Tuned, 0, &budget).unwrap();
+        let system = System::new(&space, &Slice::Whole(vec![])).unwrap();
         for stream in 0..3 {
             let mut run =
                 Simulation::new(&model, Dice::new(1, stream), Reasons::Given, &budget).unwrap();

@@ -2,21 +2,22 @@
 //!
 //! A [`Space`] fixes the bits of a model's variables and is shared between threads. A [`System`] is
 //! the model's ticks, whole or sliced, for one thread. A [`Set`] is a biodivine BDD, and means the
-//! same in every system of its space.
+//! same in every system of its space. One that a system gives holds only values within the domains
+//! of that system's variables and leaves the others free, so it passes on through [`System::adopt`].
 
 mod encode;
-mod error;
-mod layout;
-pub mod logic;
+mod logic;
 mod memo;
 mod order;
 mod plain;
-mod set;
 mod space;
+mod start;
 mod system;
-mod table;
 
-pub use error::{Error, Result};
-pub use set::Set;
-pub use space::{Engine, Space};
-pub use system::{Scope, Statistics, Step, System};
+use agentc_engine::{Error, Limit, Result};
+pub use agentc_engine::{Slice, Step};
+pub use agentc_kernel::Set;
+pub use logic::Bdds;
+pub use space::{Operators, Space};
+pub use start::random_start;
+pub use system::System;

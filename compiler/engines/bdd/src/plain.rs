@@ -3,9 +3,10 @@
 use biodivine_lib_bdd::{Bdd, BddVariable};
 
 use crate::Result;
-use crate::encode::{Gates, Piece, Relation};
-use crate::layout::{Level, swap_levels};
-use crate::table::Direction;
+use crate::encode::Gates;
+use agentc_kernel::Direction;
+use agentc_kernel::{Level, swap_levels};
+use agentc_kernel::{Piece, Relation};
 
 impl Gates<'_> {
     /// `charge` is told the size of each set on the way, and may end the work.

@@ -3,18 +3,19 @@
 use std::sync::{Arc, OnceLock};
 
 use agentc_base::Budget;
-use agentc_flat::{Influence, Program, Terms};
-use agentc_rules::{Model, VarId};
+use agentc_engine::{CaseSet, Cases, Problem};
+use agentc_flat::Terms;
+use agentc_kernel::Layout;
+use agentc_rules::{ExprId, Model, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use crate::encode::Gates;
-use crate::layout::Layout;
 use crate::memo::Memo;
 use crate::system::Shared;
-use crate::{Result, order};
+use crate::{Result, Slice, System, order};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Engine {
+pub enum Operators {
     /// Fused images and saturation in a scratch node table.
     #[default]
     Tuned,
@@ -24,12 +25,9 @@ pub enum Engine {
 
 /// The encoding of every variable of a model, monitors included. It is `Sync`.
 pub struct Space<'m> {
-    pub model: &'m Model,
-    pub(crate) engine: Engine,
-    pub(crate) budget: Budget,
-    pub(crate) program: Program,
-    pub(crate) influence: Influence,
-    pub(crate) layout: Layout,
+    problem: Problem<'m>,
+    pub(crate) operators: Operators,
+    pub(crate) layout: Arc<Layout>,
     /// The states from which a later tick can fault.
     pub(crate) faulting: OnceLock<Arc<Bdd>>,
     /// By the variables of a system.
@@ -38,28 +36,44 @@ pub struct Space<'m> {
 
 impl<'m> Space<'m> {
     /// `spares` is the number of extra boolean variables, for tableaux. Unused ones cost nothing.
-    pub fn new(model: &'m Model, engine: Engine, spares: usize, budget: &Budget) -> Result<Self> {
-        let mut program = Program::new(model);
+    pub fn new(
+        model: &'m Model,
+        operators: Operators,
+        spares: usize,
+        budget: &Budget,
+    ) -> Result<Self> {
+        let problem = Problem::new(model, budget);
+        let program = &problem.program;
         budget.check()?;
-        let mut terms = Terms::new(std::mem::take(&mut program.exprs));
-        let influence = Influence::new(&program, &mut terms);
-        let groups = order::arrange(model, &program, &mut terms);
+        let groups = order::arrange(model, program, &mut Terms::new(program.exprs.clone()));
         budget.check()?;
-        program.exprs = terms.exprs;
-        // Each question's systems clone them.
-        program.exprs.share();
-        let layout = Layout::new(&program.slots, &groups, spares)?;
-        let (budget, faulting, systems) = (budget.clone(), OnceLock::new(), Memo::default());
-        Ok(Self { model, engine, budget, program, influence, layout, faulting, systems })
+        let domains: Vec<_> = program.slots.iter().map(|slot| &slot.domain).collect();
+        let layout = Arc::new(Layout::new(&domains, &groups, spares)?);
+        Ok(Self { problem, operators, layout, faulting: OnceLock::new(), systems: Memo::default() })
     }
 
-    /// These variables and those that can affect them, in ascending order.
-    pub fn cone(&self, roots: impl IntoIterator<Item = VarId>) -> Vec<VarId> {
-        let cone = self.influence.cone(roots);
-        cone.iter().take_while(|var| var.index() < self.model.variables.len()).collect()
+    pub fn cases(&self) -> Result<Cases<'m>> {
+        Ok(Cases::new(
+            self.model,
+            self.layout.clone(),
+            self.cases_where(ExprId::TRUE)?,
+            &self.budget,
+        ))
+    }
+
+    /// The condition reads only params.
+    pub fn cases_where(&self, condition: ExprId) -> Result<CaseSet> {
+        System::new(self, &Slice::Cone(Vec::new()))?.condition(condition).map(CaseSet::from_diagram)
     }
 
     pub(crate) fn gates(&self) -> Gates<'_> {
         Gates { layout: &self.layout, budget: &self.budget }
+    }
+}
+
+impl<'m> std::ops::Deref for Space<'m> {
+    type Target = Problem<'m>;
+    fn deref(&self) -> &Problem<'m> {
+        &self.problem
     }
 }

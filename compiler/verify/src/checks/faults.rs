@@ -1,37 +1,27 @@
 //! The search for faults in the model, and in the formulas of a question.
 
 use agentc_base::Span;
-use agentc_bdd::logic::{Query, Solution, Witness};
-use agentc_bdd::{Result, Scope, Set, Step, System};
+use agentc_engine::{CaseSet, Group, Node, Query, Result, Witness};
+use agentc_portfolio::Solution;
 use agentc_report::trace::Line;
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::{Check, Evaluator, Expr, Model, Question, Statement};
 
-use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, allowance, show};
-use super::{Cases, Session};
+use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
+use super::{Session, params};
 
 /// The cases with a reachable fault. If there are any, they are reported.
-pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set> {
-    let model = session.context.model;
+pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
+    let (model, cases) = (session.model, session.cases);
     if first_check(model).is_none() {
         return Ok(cases.none());
     }
     let timer = session.stages.begin(0, "faults");
-    let system = System::new(session.space, Scope::Faults)?;
-    let at_start = cases.of(&system.faulting(Step::First)?)?;
-    let mut later = None;
-    if at_start != cases.all() && !system.faulting(Step::Tick)?.is_empty() {
-        let mut query = Query::new(model);
-        let about_to = query.about_to_fault();
-        let goal = query.reaches_unfairly(about_to);
-        query.ask(goal);
-        later = Some(session.solver.solve(query)?);
-    }
-    let mut faulty = at_start.clone();
-    if let Some(solution) = &later {
-        faulty = faulty.or(&cases.of(&solution.met[0])?);
-    }
-    timer.end(later.as_ref().map_or(system.statistics(), |later| later.statistics).peak_nodes);
+    let first = session.solver.solve(Query::with_goal(model, |it| it.add(Node::FaultsAtStart)))?;
+    let later = || session.solver.solve(Query::for_a_tick(model, |it| it.add(Node::Faulting)));
+    let later = (*first.met() != cases.all()).then(later).transpose()?;
+    let faulty = later.iter().fold(first.met().clone(), |all, later| all.or(later.met()));
+    timer.end(later.as_ref().unwrap_or(&first).verdict.nodes);
     if faulty.is_empty() {
         return Ok(faulty);
     }
@@ -45,7 +35,7 @@ pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set
     let groups = &listing.groups;
     let mut answers: Vec<_> = groups
         .iter()
-        .map(|(group, class)| CaseAnswer::of(group.params(model), verdict(*class)))
+        .map(|(group, class)| CaseAnswer::of(params(model, group), verdict(*class)))
         .collect();
     report(&answers);
     let failing = groups.iter().zip(&mut answers).filter(|((_, class), _)| *class == 1);
@@ -54,11 +44,9 @@ pub(super) fn search(session: &Session<'_, '_>, cases: &Cases<'_>) -> Result<Set
             answer.remarks.push(TOO_MANY_TRACES.to_owned());
             continue;
         }
-        let case = cases.members(&cases.first(&cases.members(group)).unwrap_or_default());
-        let witness = match &later {
-            Some(solution) if !case.intersects(&at_start) => witness(solution, &case),
-            _ => Witness::of_first_tick_fault(&system, &case),
-        };
+        let case = cases.first_of(group);
+        let is_at_start = cases.members(&Group::of_case(model, &case)).intersects(first.met());
+        let witness = witness(later.as_ref().filter(|_| !is_at_start).unwrap_or(&first), &case);
         // Even without traces, only the run can tell what the fault is.
         match show(model, witness) {
             Ok(trace) => {
@@ -83,35 +71,32 @@ pub(super) fn answer(model: &Model, cases: Vec<CaseAnswer>) -> Answer {
 
 /// The cases in which a question's own formula faults at a reachable tick.
 pub(crate) struct OwnFaults<'s> {
-    pub cases: Set,
+    pub cases: CaseSet,
     checks: Vec<&'s Check>,
     solution: Option<Solution<'s>>,
 }
 
 impl<'s> OwnFaults<'s> {
-    pub fn search(
+    /// Its goal is a fault, if there can be one.
+    pub fn query(model: &'s Model, question: &Question) -> Option<Query<'s>> {
+        let checks = Some(checks_of_a_tick(model, question)).filter(|all| !all.is_empty())?;
+        Some(Query::for_a_tick(model, |query| {
+            let conditions = checks.iter().map(|check| query.condition(check.holds)).collect();
+            let sound = query.and(conditions);
+            query.not(sound)
+        }))
+    }
+
+    /// Takes the solution of [`Self::query`] from the front.
+    pub fn take(
         session: &Session<'_, 's>,
-        cases: &Cases<'_>,
         question: &'s Question,
-    ) -> Result<Self> {
-        let model = session.space.model;
-        // One that reads a probability or another trace is for the engine that has those.
-        let is_of_a_tick = |check: &&Check| {
-            let mut parts = model.exprs.closure([check.holds]).into_iter();
-            !parts.any(|part| matches!(model.exprs[part], Expr::Local(_) | Expr::Before(_)))
-        };
-        let checks: Vec<&Check> = question.checks.iter().filter(is_of_a_tick).collect();
-        if checks.is_empty() {
-            return Ok(Self { cases: cases.none(), checks, solution: None });
-        }
-        let mut query = Query::new(model);
-        let conditions = checks.iter().map(|check| query.condition(check.holds)).collect();
-        let sound = query.and(conditions);
-        let unsound = query.not(sound);
-        let goal = query.reaches_unfairly(unsound);
-        query.ask(goal);
-        let solution = session.solver.solve(query)?;
-        Ok(Self { cases: cases.of(&solution.met[0])?, checks, solution: Some(solution) })
+        solutions: &mut Vec<Solution<'s>>,
+    ) -> Self {
+        let checks = checks_of_a_tick(session.model, question);
+        let solution = (!checks.is_empty() && !solutions.is_empty()).then(|| solutions.remove(0));
+        let cases = solution.as_ref().map_or(session.cases.none(), |it| it.met().clone());
+        Self { cases, checks, solution }
     }
 
     /// The verdict of the faulty cases, before it is known what the fault is.
@@ -120,8 +105,8 @@ impl<'s> OwnFaults<'s> {
     }
 
     /// Names the fault in this case, and adds the run to it.
-    pub fn explain(&self, session: &Session<'_, '_>, case: &Set, answer: &mut CaseAnswer) {
-        let (model, Some(solution)) = (session.context.model, &self.solution) else { return };
+    pub fn explain(&self, session: &Session<'_, '_>, case: &[i64], answer: &mut CaseAnswer) {
+        let (model, Some(solution)) = (session.model, &self.solution) else { return };
         let witness = witness(solution, case);
         let fault = witness.as_ref().ok().and_then(|witness| {
             let mut evaluator = Evaluator::new(&model.exprs, &witness.last_state);
@@ -143,9 +128,17 @@ impl<'s> OwnFaults<'s> {
     }
 }
 
-fn witness(solution: &Solution<'_>, case: &Set) -> Result<Witness> {
-    let goal = solution.query.goals()[0];
-    solution.examine(|checker| checker.witness(goal, true, case, allowance(solution)))
+fn witness(solution: &Solution<'_>, case: &[i64]) -> Result<Witness> {
+    solution.examine(|paths| paths.witness(solution.goal(), true, case))
+}
+
+/// One that reads a probability or another trace is for the engine that has those.
+fn checks_of_a_tick<'q>(model: &Model, question: &'q Question) -> Vec<&'q Check> {
+    let is_of_a_tick = |check: &&Check| {
+        let mut parts = model.exprs.closure([check.holds]).into_iter();
+        !parts.any(|part| matches!(model.exprs[part], Expr::Local(_) | Expr::Before(_)))
+    };
+    question.checks.iter().filter(is_of_a_tick).collect()
 }
 
 fn placed(model: &Model, fault: &Line) -> String {

@@ -7,6 +7,7 @@ mod cases;
 mod faults;
 mod stages;
 mod starts;
+mod turns;
 mod verdicts;
 mod warnings;
 mod witnesses;
@@ -14,29 +15,29 @@ mod witnesses;
 use std::sync::{Mutex, PoisonError};
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_bdd::logic::Solver;
-use agentc_bdd::{Result, Set, Space};
-use agentc_report::{Answer, CaseAnswer, Engine, Update, Verdict};
+use agentc_engine::{CaseSet, Cases, Result};
+use agentc_portfolio::{Prepared, Solver};
+use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::Model;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Context;
 use stages::Stages;
 use warnings::Starvation;
 
-pub(crate) use cases::{Cases, Group};
+pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
 pub(crate) use verdicts::FAULT_IS_REACHABLE;
-pub(crate) use witnesses::{allowance, show};
+pub(crate) use witnesses::show;
 
 /// What the questions of one model share.
 pub(crate) struct Session<'a, 's> {
     pub context: &'a Context<'s>,
-    pub space: &'s Space<'s>,
+    pub model: &'s Model,
+    pub cases: &'s Cases<'s>,
     pub solver: Solver<'s>,
-    /// The cases with a reachable fault, as a set of [`Cases`].
-    pub faulty: Set,
+    /// The cases with a reachable fault.
+    pub faulty: CaseSet,
     send: &'a (dyn Fn(Update) + Sync),
     stages: Stages,
     starvation: Starvation,
@@ -60,44 +61,32 @@ pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
 fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     let (model, stages) = (context.model, Stages::default());
     send(Update::Progress("encoding the model".to_owned()));
-    let spares = model.questions.iter().map(|question| {
-        verdicts::spares(model, question).max(warnings::spares_for_premises(model, question))
-    });
     let timer = stages.begin(0, "encoding");
-    let space = &Space::new(model, engine(context), spares.max().unwrap_or(0), context.budget)?;
-    let cases = Cases::new(space)?;
+    let prepared = Prepared::new(model, context.options.engine, context.budget)?;
     timer.end(0);
-    let solver = Solver::new(space, cases.all());
+    let solver = Solver::new(&prepared);
+    let cases = solver.cases();
     let (faulty, starvation, warned) = (cases.none(), Starvation::default(), Mutex::default());
-    let mut session = Session { context, space, solver, faulty, send, stages, starvation, warned };
+    let mut session =
+        Session { context, model, cases, solver, faulty, send, stages, starvation, warned };
 
     session.progress("searching for faults");
-    session.faulty = faults::search(&session, &cases)?;
-    let sound = cases.all().minus(&session.faulty);
-    session.solver.narrow(sound.clone());
-    if let Some(error) = starts::find_error(&mut session, &cases)? {
+    session.faulty = faults::search(&session)?;
+    session.solver.searched = cases.all().minus(&session.faulty);
+    if let Some(error) = starts::find_error(&mut session)? {
         send(Update::Diagnostic(error));
         return Ok(());
     }
 
-    let positions = (0..model.questions.len()).into_par_iter().with_max_len(1);
-    let unexplained: Vec<_> = positions.filter_map(|at| verdicts::decide(&session, at)).collect();
-    unexplained.into_par_iter().with_max_len(1).for_each(|each| each.explain(&session));
+    turns::answer_questions(&session);
     if context.options.statistics {
         session.report_statistics();
     }
-    if !sound.is_empty() {
+    if !session.solver.searched.is_empty() {
         session.progress("looking for what never happens");
         warnings::from_the_runs(&session);
     }
     Ok(())
-}
-
-fn engine(context: &Context<'_>) -> agentc_bdd::Engine {
-    match context.options.engine {
-        Engine::Auto => agentc_bdd::Engine::Tuned,
-        Engine::Plain => agentc_bdd::Engine::Plain,
-    }
 }
 
 fn answer(model: &Model, position: usize, cases: Vec<CaseAnswer>) -> Update {
@@ -119,7 +108,7 @@ impl Session<'_, '_> {
         self.warned.lock().unwrap_or_else(PoisonError::into_inner).contains(&(code, span))
     }
 
-    fn answer(&self, position: usize, cases: Vec<CaseAnswer>) {
+    pub fn answer(&self, position: usize, cases: Vec<CaseAnswer>) {
         (self.send)(answer(self.context.model, position, cases));
     }
 }

@@ -1,9 +1,9 @@
 //! `--stats`: the count of states, and where time and nodes went.
 
 use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use agentc_bdd::Result;
+use agentc_engine::Result;
 use agentc_report::{Stage, Statistics, Update};
 
 use super::Session;
@@ -17,12 +17,19 @@ pub(super) struct Timer<'a> {
     rank: usize,
     name: String,
     start: Instant,
+    earlier: Duration,
 }
 
 impl Stages {
     /// Stages of one rank must follow one another, so that their order does not depend on the threads.
     pub fn begin(&self, rank: usize, name: impl Into<String>) -> Timer<'_> {
-        Timer { stages: self, rank, name: name.into(), start: Instant::now() }
+        Timer {
+            stages: self,
+            rank,
+            name: name.into(),
+            start: Instant::now(),
+            earlier: Duration::ZERO,
+        }
     }
 
     fn in_order(&self) -> Vec<Stage> {
@@ -33,8 +40,13 @@ impl Stages {
 }
 
 impl Timer<'_> {
+    /// For a stage that has already had this much time.
+    pub fn after(self, earlier: Duration) -> Self {
+        Self { earlier, ..self }
+    }
+
     pub fn end(self, nodes: usize) {
-        let seconds = self.start.elapsed().as_secs_f64();
+        let seconds = (self.earlier + self.start.elapsed()).as_secs_f64();
         let stage = Stage { name: self.name, seconds, nodes: nodes as u64 };
         self.stages.0.lock().unwrap_or_else(PoisonError::into_inner).push((self.rank, stage));
     }
@@ -55,19 +67,12 @@ impl Session<'_, '_> {
     }
 
     fn count_states(&self) -> Result<Statistics> {
-        let model = self.context.model;
         let timer = self.stages.begin(usize::MAX, "counting states");
-        let (system, reachable) = self.solver.reachable()?;
-        let states = system.count(&reachable, |var| model[var].is_declared())?;
-        let with_memory = if system.variables().iter().all(|&var| model[var].is_declared()) {
-            states.clone()
-        } else {
-            system.count(&reachable, |_| true)?
-        };
-        timer.end(reachable.nodes());
+        let counts = self.solver.count_states()?;
+        timer.end(counts.nodes);
         Ok(Statistics {
-            states: Some(states.to_string()),
-            states_with_memory: Some(with_memory.to_string()),
+            states: Some(counts.declared.to_string()),
+            states_with_memory: Some(counts.with_memory.to_string()),
             state_bits: 0,
             stages: self.stages.in_order(),
         })

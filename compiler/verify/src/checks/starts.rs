@@ -1,35 +1,32 @@
 //! The errors that would make every question true: no initial state, and no fair run.
 
 use agentc_base::{Code, Diagnostic, Span, listed};
-use agentc_bdd::{Result, Scope, Set, System};
+use agentc_engine::{CaseSet, Cases, Query, Result};
 use agentc_rules::{FairnessOrigin, Model, Role, Statement};
 
-use super::{Cases, Group, Session};
+use super::{Session, for_case};
 
 const MOST_LABELS: usize = 8;
 
-pub(super) fn find_error(
-    session: &mut Session<'_, '_>,
-    cases: &Cases<'_>,
-) -> Result<Option<Diagnostic>> {
-    let model = session.context.model;
+pub(super) fn find_error(session: &mut Session<'_, '_>) -> Result<Option<Diagnostic>> {
+    let (model, cases) = (session.model, session.cases);
     let mut narrowed = false;
     Statement::walk(&model.init, &mut |statement| {
         narrowed |= matches!(statement, Statement::Assume(_))
     });
     if narrowed {
-        let started = cases.of(&System::new(session.space, Scope::Whole(&[]))?.initial()?)?;
-        let empty = cases.all().minus(&started).minus(&session.faulty);
+        let started = session.solver.solve(Query::with_goal(model, |it| it.and(Vec::new())))?;
+        let empty = session.solver.searched.minus(started.met());
         if let Some(first) = cases.first(&empty) {
             let error = Diagnostic::new(
                 Code::NoInitialState,
-                format!("there is no initial state{}", first.suffix(model)),
+                format!("there is no initial state{}", for_case(model, &first)),
             );
             let error =
                 labelled(error, model.init_spans.iter().copied(), "no initial values satisfy this");
             let help =
                 "weaken `init`, or give the variables that it narrows the initial value `any`";
-            return Ok(Some(with_count(error, cases, &empty)?.help(help)));
+            return Ok(Some(with_count(error, cases, &empty).help(help)));
         }
     }
     if declared_fairness(model).next().is_none() {
@@ -37,18 +34,19 @@ pub(super) fn find_error(
     }
     session.progress("searching for fair runs");
     let timer = session.stages.begin(0, "fair runs");
-    let unfair = session.solver.unfair_starts()?;
+    let unfair = session.solver.solve(Query::with_goal(model, Query::trapped))?;
     timer.end(0);
-    let Some((system, unfair)) = unfair else { return Ok(None) };
-    let Some(state) = system.pick(&unfair) else { return Ok(None) };
-    let case = Group::of_case(model, &state).suffix(model);
+    session.solver.is_fair_everywhere = unfair.verdict.is_fair_everywhere;
+    let Some(case) = cases.first(unfair.met()) else { return Ok(None) };
+    let state = unfair.examine(|paths| paths.witness(unfair.goal(), true, &case))?.last_state;
+    let case = for_case(model, &case);
     let error = Diagnostic::new(Code::NoFairRun, format!("an initial state has no fair run{case}"));
     let mut error = labelled(error, declared_fairness(model), "no run from there keeps to this");
     if let Some(values) = values(model, &state) {
         error = error.help(format!("in that state {values}"));
     }
     let help = "every question would be true of no runs at all: weaken `fairness`, or rule the state out with `init`";
-    Ok(Some(with_count(error, cases, &cases.of(&unfair)?)?.help(help)))
+    Ok(Some(with_count(error, cases, unfair.met()).help(help)))
 }
 
 pub(super) fn declared_fairness(model: &Model) -> impl Iterator<Item = Span> {
@@ -71,13 +69,13 @@ pub(super) fn labelled(
         .fold(error, |error, (span, text)| error.label(span, text))
 }
 
-fn with_count(error: Diagnostic, cases: &Cases<'_>, affected: &Set) -> Result<Diagnostic> {
-    let (some, all) = (cases.count(affected)?, cases.count(&cases.all())?);
-    Ok(if some > 1_u8.into() {
+fn with_count(error: Diagnostic, cases: &Cases<'_>, affected: &CaseSet) -> Diagnostic {
+    let (some, all) = (cases.count(affected), cases.count(&cases.all()));
+    if some > 1_u8.into() {
         error.help(format!("this is so in {some} of the {all} cases"))
     } else {
         error
-    })
+    }
 }
 
 pub(super) fn values(model: &Model, state: &[i64]) -> Option<String> {

@@ -1,13 +1,12 @@
 //! One question's verdict in every case, and later the runs that show it.
 
-use agentc_bdd::logic::{NodeId, Query, Solution};
-use agentc_bdd::{Result, Set};
+use agentc_engine::{CaseSet, Group, Listing, MOST_GROUPS, NodeId, Query, Result};
+use agentc_portfolio::Solution;
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::{Body, Model, Question, QuestionKind};
 
-use super::cases::{Listing, MOST_GROUPS};
-use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, allowance, show};
-use super::{Cases, Group, OwnFaults, Session};
+use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
+use super::{OwnFaults, Session, params};
 use crate::{intention, judgement, probability};
 
 pub(crate) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
@@ -40,72 +39,63 @@ pub(super) struct Unexplained<'s> {
     solution: Option<Solution<'s>>,
 }
 
-/// Sends the question's answer, and gives what is still to be explained.
-pub(super) fn decide<'s>(session: &Session<'_, 's>, position: usize) -> Option<Unexplained<'s>> {
-    let question = &session.space.model.questions[position];
-    session.progress(format!("answering {}", question.name));
-    let timer = session.stages.begin(1 + position, &question.name);
-    let outcome = try_to_decide(session, position, question).unwrap_or_else(|error| {
-        (session.send)(Update::Answer(position, unknown(session, question, error.to_string())));
-        None
-    });
-    let solution = outcome.as_ref().and_then(|outcome| outcome.solution.as_ref());
-    timer.end(solution.map_or(0, |solution| solution.statistics.peak_nodes));
-    outcome.filter(|outcome| outcome.has_more_to_say(session))
-}
-
-/// How many spare variables the question's tableaux take.
-pub(super) fn spares(model: &Model, question: &Question) -> usize {
-    if matches!(question.body, Body::Linear(_)) {
-        query(model, question).map_or(0, |q| q.spares())
-    } else {
-        0
+/// What the engines are asked next for this question, after these solutions. The first query is for the
+/// faults of its own formula, if that can have any.
+pub(super) fn next_query<'s>(
+    session: &Session<'_, 's>,
+    question: &'s Question,
+    solved: &[Solution<'s>],
+) -> Option<Query<'s>> {
+    let model = session.model;
+    let mut own_faults = session.cases.none();
+    let mut solved = solved.iter();
+    if let Body::Judgement(_) = question.body
+        && !session.faulty.is_empty()
+    {
+        return None;
+    } else if let Some(query) = OwnFaults::query(model, question) {
+        let Some(solution) = solved.next() else { return Some(query) };
+        own_faults = solution.met().clone();
+    }
+    match &question.body {
+        Body::Judgement(it) if own_faults.is_empty() => judgement::query(model, it, solved.len()),
+        _ if solved.len() > 0 || own_faults == session.solver.searched => None,
+        _ => Query::for_question(model, question),
     }
 }
 
-/// Its one goal is a counterexample, or for a `reach` the run that it asks for.
-pub(super) fn query<'m>(model: &'m Model, question: &'m Question) -> Option<Query<'m>> {
-    let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return None };
-    let mut query = Query::new(model);
-    let goal = match (question.kind, &question.body) {
-        (QuestionKind::Reach, Body::Linear(_)) => {
-            let run = query.some_run(formula, true);
-            query.reaches_unfairly(run)
-        }
-        (QuestionKind::Reach, _) => {
-            let tick = query.formula(formula);
-            query.reaches(tick)
-        }
-        (_, Body::Linear(_)) => query.some_run(formula, false),
-        _ => {
-            let holds = query.formula(formula);
-            query.not(holds)
-        }
-    };
-    query.ask(goal);
-    Some(query)
+/// Sends the question's answer, and gives what is still to be explained.
+pub(super) fn decide<'s>(
+    session: &Session<'_, 's>,
+    position: usize,
+    solutions: Result<Vec<Solution<'s>>>,
+) -> Option<Unexplained<'s>> {
+    let question = &session.model.questions[position];
+    let outcome = solutions.and_then(|solutions| try_to_decide(session, position, solutions));
+    let outcome = outcome.unwrap_or_else(|error| {
+        (session.send)(Update::Answer(position, unknown(session, question, error.to_string())));
+        None
+    });
+    outcome.filter(|outcome| outcome.has_more_to_say(session))
 }
 
 fn try_to_decide<'s>(
     session: &Session<'_, 's>,
     position: usize,
-    question: &'s Question,
+    mut solutions: Vec<Solution<'s>>,
 ) -> Result<Option<Unexplained<'s>>> {
-    let (model, cases) = (session.space.model, &Cases::new(session.space)?);
+    let (model, cases, question) =
+        (session.model, session.cases, &session.model.questions[position]);
+    let own_faults = OwnFaults::take(session, question, &mut solutions);
     if let Body::Judgement(judgement) = &question.body {
-        judgement::answer(session, cases, question, judgement, &|case| {
-            session.answer(position, vec![case])
-        })?;
+        judgement::answer(session, position, judgement, &own_faults, &solutions)?;
         return Ok(None);
     }
-    let own_faults = OwnFaults::search(session, cases, question)?;
-    let open = cases.all().minus(&session.faulty).minus(&own_faults.cases);
-    let query = query(model, question).filter(|_| !open.is_empty());
-    let solution = query.map(|query| session.solver.solve(query)).transpose()?;
-    let met = solution.as_ref().map_or(Ok(cases.none()), |solution| cases.of(&solution.met[0]))?;
+    let (open, solution) = (session.solver.searched.minus(&own_faults.cases), solutions.pop());
+    let met = solution.as_ref().map_or(cases.none(), |solution| solution.met().clone());
     let sets = [session.faulty.clone(), own_faults.cases.clone(), open.and(&met), open.minus(&met)];
     let is_case_by_case = matches!(question.body, Body::Probability { .. } | Body::Intention(_));
-    let is_handed_on = is_case_by_case && cases.count(&open)? <= MOST_GROUPS.into();
+    let is_handed_on = is_case_by_case && cases.count(&open) <= MOST_GROUPS.into();
     let mut listing = cases.list(&sets)?;
     if is_handed_on && !listing.unlisted.is_empty() {
         // Only the cases with a fault may go unlisted, as each of the others has a result of its own.
@@ -135,7 +125,7 @@ fn answered(
     group: Group,
     class: Class,
 ) -> ((Group, Class), CaseAnswer) {
-    let answer = CaseAnswer::of(group.params(model), verdict(question, class));
+    let answer = CaseAnswer::of(params(model, &group), verdict(question, class));
     ((group, class), answer)
 }
 
@@ -161,7 +151,7 @@ fn case_by_case(
     question: &Question,
     groups: impl Iterator<Item = (Group, Class)>,
 ) -> (Vec<(Group, Class)>, Vec<CaseAnswer>) {
-    let model = session.space.model;
+    let model = session.model;
     let (mut open, mut all) = (Vec::new(), Vec::new());
     for (group, class) in groups {
         if class == Class::Unmet {
@@ -197,23 +187,24 @@ fn case_by_case(
 
 /// The answer of a question that could not be finished. The faulty cases stay `skipped`.
 fn unknown(session: &Session<'_, '_>, question: &Question, why: String) -> Answer {
-    let model = session.space.model;
-    let list = |cases: Cases<'_>| {
-        cases.list(&[cases.all().minus(&session.faulty), session.faulty.clone()])
-    };
+    let model = session.model;
     let whole = |_| Listing { groups: vec![(Group::default(), 0)], ..Listing::default() };
-    let listing = Cases::new(session.space).and_then(list).unwrap_or_else(whole);
+    let listing = session
+        .cases
+        .list(&[session.solver.searched.clone(), session.faulty.clone()])
+        .unwrap_or_else(whole);
     let verdicts = [Verdict::Unknown(why), Verdict::Skipped(FAULT_IS_REACHABLE.to_owned())];
     let verdict = |class: usize| verdicts[class].clone();
     let groups = listing.groups.iter();
-    let answers = groups.map(|(group, class)| CaseAnswer::of(group.params(model), verdict(*class)));
+    let answers =
+        groups.map(|(group, class)| CaseAnswer::of(params(model, group), verdict(*class)));
     Answer { unlisted: listing.counts(verdict), ..Answer::to(question, answers.collect()) }
 }
 
 impl Unexplained<'_> {
     /// Sends the answer again, with its runs and remarks. A limit here leaves the verdicts as they are.
     pub fn explain(mut self, session: &Session<'_, '_>) {
-        let name = &session.space.model.questions[self.position].name;
+        let name = &session.model.questions[self.position].name;
         session.progress(format!("finding runs for {name}"));
         let timer = session.stages.begin(1 + self.position, format!("{name}: runs"));
         let mut cases = std::mem::take(&mut self.answer.cases);
@@ -231,15 +222,15 @@ impl Unexplained<'_> {
     }
 
     fn may_hold_in_part(&self, session: &Session<'_, '_>) -> bool {
-        session.space.model.questions[self.position].kind != QuestionKind::Reach
-            && self.solution.as_ref().is_some_and(Solution::has_several_starts)
+        session.model.questions[self.position].kind != QuestionKind::Reach
+            && self.solution.as_ref().is_some_and(|it| it.verdict.has_several_starts)
     }
 
     /// The goal, and the truth value of it that a run shows for such a group.
     fn shown(&self, session: &Session<'_, '_>, class: Class) -> Option<(NodeId, bool)> {
         let query = &self.solution.as_ref().filter(|_| !session.context.options.no_traces)?.query;
         let goal = query.goals()[0];
-        let question = &session.space.model.questions[self.position];
+        let question = &session.model.questions[self.position];
         match class {
             Class::Met => Some((goal, true)),
             Class::Unmet if matches!(question.body, Body::Branching(_)) => {
@@ -250,22 +241,17 @@ impl Unexplained<'_> {
     }
 
     fn annotate(&self, session: &Session<'_, '_>, answers: &mut [CaseAnswer]) -> Result<()> {
-        let (model, cases) = (session.space.model, &Cases::new(session.space)?);
-        let first_case =
-            |group| cases.members(&cases.first(&cases.members(group)).unwrap_or_default());
+        let (model, cases) = (session.model, session.cases);
         let faulty =
             self.groups.iter().zip(&mut *answers).filter(|((_, class), _)| *class == Class::Faulty);
         for ((group, _), answer) in faulty.take(MOST_TRACES) {
-            self.own_faults.explain(session, &first_case(group), answer);
+            self.own_faults.explain(session, &cases.first_of(group), answer);
         }
         let Some(solution) = &self.solution else { return Ok(()) };
-        solution.examine(|checker| {
-            let (effort, mut runs) = (allowance(solution), 0);
-            let mut in_part = cases.none();
+        solution.examine(|paths| {
+            let (mut in_part, mut runs) = (cases.none(), 0);
             if self.may_hold_in_part(session) {
-                let holding = || checker.cases_with(solution.query.goals()[0], false);
-                let holding = checker.system.attempt(effort, holding)?;
-                in_part = holding.map_or(Ok(in_part), |holding| cases.of(&holding))?;
+                in_part = paths.unmet(solution.goal())?.unwrap_or(in_part);
             }
             for ((group, class), answer) in self.groups.iter().zip(answers) {
                 if *class == Class::Met && !in_part.is_empty() {
@@ -277,10 +263,11 @@ impl Unexplained<'_> {
                     answer.remarks.push(TOO_MANY_TRACES.to_owned());
                     continue;
                 }
-                let mut run = checker.witness(goal, truth, &first_case(group), effort);
+                let mut run = paths.witness(goal, truth, &cases.first_of(group));
                 if truth {
-                    run = run
-                        .map(|run| session.starvation.annotate(session.space, self.position, run));
+                    run = run.map(|run| {
+                        session.starvation.annotate(session.solver.problem(), self.position, run)
+                    });
                 }
                 match show(model, run) {
                     Ok(trace) => answer.trace = Some(trace),
@@ -292,7 +279,7 @@ impl Unexplained<'_> {
     }
 }
 
-fn partial_remark(group: &Set, in_part: &Set) -> Option<String> {
+fn partial_remark(group: &CaseSet, in_part: &CaseSet) -> Option<String> {
     let opening = if group.is_subset(in_part) { "" } else { "in some of these cases " };
     group.intersects(in_part).then(|| format!("{opening}it holds from some initial states only"))
 }

@@ -1,7 +1,6 @@
 //! From the engine's witnesses to the traces of a report.
 
-use agentc_bdd::logic::{Solution, Witness};
-use agentc_bdd::{Error, Result};
+use agentc_engine::{Error, Result, Witness};
 use agentc_report::trace::{Remark, Trace};
 use agentc_rules::Model;
 
@@ -13,17 +12,12 @@ pub(super) const MOST_TRACES: usize = 256;
 pub(super) const TOO_MANY_TRACES: &str =
     "only the first 256 groups have a run; pick a case with `--set`";
 
-/// The operations that may go to a shortest run or a remark, after a verdict that took this solution.
-pub(crate) fn allowance(solution: &Solution<'_>) -> u64 {
-    solution.effort.saturating_mul(8).max(1 << 23)
-}
-
 /// The trace of a witness, or a remark on why there is none.
 pub(crate) fn show(model: &Model, witness: Result<Witness>) -> std::result::Result<Trace, String> {
     let why = match witness.map(|witness| record(model, witness)) {
         Ok(Ok(trace)) => return Ok(trace),
-        Ok(Err(why)) => format!("the run could not be replayed, which is a fault in agentc: {why}"),
-        Err(error @ (Error::Stopped(_) | Error::TooLarge(_))) => error.to_string(),
+        Ok(Err(why)) => format!("{}: {why}", Error::Lost),
+        Err(error) => error.to_string(),
     };
     Err(format!("no run is shown: {why}"))
 }

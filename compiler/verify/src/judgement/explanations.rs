@@ -3,12 +3,12 @@
 //! Among the cases that are left, one with the fewest overrides is minimal. Each such find removes every
 //! case that overrides at least as much, so the work grows with the explanations and not with the cases.
 
-use agentc_bdd::{Result, Set};
+use agentc_engine::{CaseSet, Group, Result};
 use agentc_report::judgement::Explanation;
-use agentc_rules::{Model, Part};
+use agentc_rules::Part;
 use num_bigint::BigUint;
 
-use crate::checks::{Cases, Group};
+use crate::checks::{Session, params};
 
 const MOST_EXPLANATIONS: usize = 256;
 
@@ -20,18 +20,18 @@ pub(super) struct Found {
 /// The consistent cases that falsify exactly these assumptions.
 struct Minimal<'a> {
     overrides: Vec<&'a Part>,
-    cases: Set,
+    cases: CaseSet,
 }
 
 pub(super) fn find(
-    model: &Model,
-    cases: &Cases<'_>,
+    session: &Session<'_, '_>,
     assumptions: &[Part],
-    consistent: &Set,
-    blamed: &Set,
+    consistent: &CaseSet,
+    blamed: &CaseSet,
 ) -> Result<Found> {
-    let minimal = minimal_overrides(cases, assumptions, consistent)?;
-    let total = minimal.iter().map(|each| cases.count(&each.cases)).sum::<Result<BigUint>>()?;
+    let (model, cases) = (session.model, session.cases);
+    let minimal = minimal_overrides(session, assumptions, consistent)?;
+    let total = minimal.iter().map(|each| cases.count(&each.cases)).sum::<BigUint>();
     let one_by_one = total <= MOST_EXPLANATIONS.into();
     let mut listed = Vec::new();
     for Minimal { overrides, cases: members } in minimal {
@@ -49,7 +49,7 @@ pub(super) fn find(
         }
         for (group, class) in groups {
             let overrides = overrides.iter().map(|part| part.text.clone()).collect();
-            let params = group.params(model);
+            let params = params(model, &group);
             listed.push((
                 group,
                 Explanation { params, overrides, is_blamed: class == 1, story: None },
@@ -65,12 +65,15 @@ pub(super) fn find(
 /// The smallest sets first, and those of one size in the order in which the assumptions are written.
 /// It stops at one more than can be listed.
 fn minimal_overrides<'a>(
-    cases: &Cases<'_>,
+    session: &Session<'_, '_>,
     assumptions: &'a [Part],
-    consistent: &Set,
+    consistent: &CaseSet,
 ) -> Result<Vec<Minimal<'a>>> {
-    let kept =
-        assumptions.iter().map(|part| cases.satisfying(part.expr)).collect::<Result<Vec<_>>>()?;
+    let cases = session.cases;
+    let kept = assumptions
+        .iter()
+        .map(|part| session.solver.cases_where(part.expr))
+        .collect::<Result<Vec<_>>>()?;
     // For each n, the cases that falsify fewer than `size` of the first n assumptions.
     let mut fewer = vec![cases.none(); kept.len() + 1];
     let (mut left, mut found) = (consistent.clone(), Vec::new());

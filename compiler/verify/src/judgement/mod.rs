@@ -5,53 +5,51 @@
 
 mod explanations;
 
-use agentc_bdd::logic::{NodeId, Query, Solution};
-use agentc_bdd::{Result, Set};
+use agentc_engine::{CaseSet, Cases, Group, NodeId, Query, Result};
+use agentc_portfolio::Solution;
 use agentc_report::judgement::{Ask, Finding, JudgementReport, Standing};
 use agentc_report::trace::{Remark, Trace};
 use agentc_report::{CaseAnswer, Detail, Verdict};
-use agentc_rules::{ExprId, Judgement, Model, Part, Question};
+use agentc_rules::{Judgement, Model, Part};
 
-use crate::checks::{Cases, FAULT_IS_REACHABLE, Group, OwnFaults, Session, allowance, show};
+use crate::checks::{FAULT_IS_REACHABLE, OwnFaults, Session, for_case, params, show};
 
 /// Sends the finding as soon as it is known, and again with the stories.
-pub(crate) fn answer<'s>(
-    session: &Session<'_, 's>,
-    cases: &Cases<'_>,
-    question: &'s Question,
+pub(crate) fn answer(
+    session: &Session<'_, '_>,
+    position: usize,
     judgement: &Judgement,
-    send: &dyn Fn(CaseAnswer),
+    own_faults: &OwnFaults<'_>,
+    solutions: &[Solution<'_>],
 ) -> Result<()> {
-    let model = session.space.model;
-    let with = |verdict| CaseAnswer::of(Group::default().params(model), verdict);
+    let (model, cases) = (session.model, session.cases);
+    let send = |answer| session.answer(position, vec![answer]);
+    let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
     if let Some(first) = cases.first(&session.faulty) {
-        send(with(Verdict::Skipped(format!("{FAULT_IS_REACHABLE}{}", first.suffix(model)))));
+        send(with(Verdict::Skipped(format!("{FAULT_IS_REACHABLE}{}", for_case(model, &first)))));
         return Ok(());
     }
-    let own_faults = OwnFaults::search(session, cases, question)?;
     if let Some(first) = cases.first(&own_faults.cases) {
         let mut answer = with(OwnFaults::verdict());
-        own_faults.explain(session, &cases.members(&first), &mut answer);
+        own_faults.explain(session, &first, &mut answer);
         send(answer);
         return Ok(());
     }
 
-    let judge =
-        Judge { session, cases, judgement, blamed: cases.satisfying(judgement.blame.expr)? };
-    let stories = session.solver.solve(stories(model, judgement, None))?;
-    let consistent = cases.of(&stories.met[0])?;
-    let found =
-        explanations::find(model, cases, &judgement.assumptions, &consistent, &judge.blamed)?;
+    let (stories, asks) = (&solutions[0], &solutions[1..]);
+    let (consistent, blamed) = (stories.met(), session.solver.cases_where(judgement.blame.expr)?);
+    let found = explanations::find(session, &judgement.assumptions, consistent, &blamed)?;
+    let judge = Judge { model, cases, judgement, blamed };
     let mut report = JudgementReport {
-        standing: judge.standing(&consistent)?,
-        all_cases: cases.count(&cases.all())?,
-        blamed_cases: cases.count(&consistent.and(&judge.blamed))?,
+        standing: judge.standing(consistent),
+        all_cases: cases.count(&cases.all()),
+        blamed_cases: cases.count(&consistent.and(&judge.blamed)),
         norm: judgement.norm.text.clone(),
         blame: judgement.blame.text.clone(),
         evidence: judgement.evidence.iter().map(|part| part.text.clone()).collect(),
         explanations: found.listed.iter().map(|(_, explanation)| explanation.clone()).collect(),
         has_more_explanations: !found.is_complete,
-        questions: judge.ranked_questions()?,
+        questions: judge.ranked_questions(asks),
     };
 
     let expected = judgement.expect.as_ref().filter(|word| *word != report.standing.finding.name());
@@ -60,7 +58,7 @@ pub(crate) fn answer<'s>(
     send(CaseAnswer { detail: Some(Detail::Judgement(report.clone().into())), ..answer.clone() });
     if !session.context.options.no_traces && !found.listed.is_empty() {
         let groups = found.listed.iter().map(|(group, _)| group);
-        for (explanation, story) in report.explanations.iter_mut().zip(judge.tell(&stories, groups))
+        for (explanation, story) in report.explanations.iter_mut().zip(judge.tell(stories, groups))
         {
             match story {
                 Ok(story) => explanation.story = Some(story),
@@ -73,8 +71,14 @@ pub(crate) fn answer<'s>(
     Ok(())
 }
 
-/// The goal is a story. With an `ask`, the goals are a story that ends in a yes and one that ends in a no.
-fn stories<'m>(model: &'m Model, judgement: &Judgement, ask: Option<ExprId>) -> Query<'m> {
+/// The goal of the first query is a story. Each `ask` has one more, whose goals are a story that ends
+/// in a yes and one that ends in a no.
+pub(crate) fn query<'m>(
+    model: &'m Model,
+    judgement: &Judgement,
+    number: usize,
+) -> Option<Query<'m>> {
+    let ask = if number == 0 { None } else { Some(judgement.asks.get(number - 1)?.expr) };
     let mut query = Query::new(model);
     let evidence = judgement.evidence.iter().map(|part| part.expr);
     let facts = [judgement.broken, judgement.ends].into_iter().chain(evidence);
@@ -91,18 +95,18 @@ fn stories<'m>(model: &'m Model, judgement: &Judgement, ask: Option<ExprId>) -> 
         let goal = query.reaches(end);
         query.ask(goal);
     }
-    query
+    Some(query)
 }
 
-struct Judge<'a, 's, 'c> {
-    session: &'a Session<'a, 's>,
-    cases: &'a Cases<'c>,
+struct Judge<'a> {
+    model: &'a Model,
+    cases: &'a Cases<'a>,
     judgement: &'a Judgement,
-    blamed: Set,
+    blamed: CaseSet,
 }
 
-impl Judge<'_, '_, '_> {
-    fn standing(&self, consistent: &Set) -> Result<Standing> {
+impl Judge<'_> {
+    fn standing(&self, consistent: &CaseSet) -> Standing {
         let finding = if consistent.is_empty() {
             Finding::Unexplained
         } else if !consistent.intersects(&self.blamed) {
@@ -112,22 +116,20 @@ impl Judge<'_, '_, '_> {
         } else {
             Finding::Open
         };
-        Ok(Standing { finding, cases: self.cases.count(consistent)? })
+        Standing { finding, cases: self.cases.count(consistent) }
     }
 
-    fn ranked_questions(&self) -> Result<Vec<Ask>> {
-        let asked = |ask: &Part| {
-            let query = stories(self.session.space.model, self.judgement, Some(ask.expr));
-            let met = self.session.solver.solve(query)?.met;
-            let after = |reply: usize| self.standing(&self.cases.of(&met[reply])?);
-            Ok(Ask { text: ask.text.clone(), if_yes: after(0)?, if_no: after(1)? })
+    fn ranked_questions(&self, solutions: &[Solution<'_>]) -> Vec<Ask> {
+        let asked = |(ask, solution): (&Part, &Solution<'_>)| {
+            let after = |reply: usize| self.standing(&solution.verdict.met[reply]);
+            Ask { text: ask.text.clone(), if_yes: after(0), if_no: after(1) }
         };
-        let mut all = self.judgement.asks.iter().map(asked).collect::<Result<Vec<_>>>()?;
+        let mut all: Vec<_> = self.judgement.asks.iter().zip(solutions).map(asked).collect();
         all.sort_by_cached_key(|Ask { if_yes, if_no, .. }| {
             let unsettled = [if_yes, if_no].into_iter().filter(|after| !after.finding.settles());
             (unsettled.count(), if_yes.cases.clone().max(if_no.cases.clone()))
         });
-        Ok(all)
+        all
     }
 
     /// The shortest story of the first case of each group, or why there is none.
@@ -136,12 +138,11 @@ impl Judge<'_, '_, '_> {
         stories: &Solution<'_>,
         groups: impl Iterator<Item = &'g Group>,
     ) -> Vec<std::result::Result<Trace, String>> {
-        let (model, cases, goal) = (self.session.space.model, self.cases, stories.query.goals()[0]);
-        let told = stories.examine(|checker| {
+        let model = self.model;
+        let told = stories.examine(|paths| {
             let story = |group| {
-                let case = cases.members(&cases.first(&cases.members(group)).unwrap_or_default());
                 let mut story =
-                    show(model, checker.witness(goal, true, &case, allowance(stories)))?;
+                    show(model, paths.witness(stories.goal(), true, &self.cases.first_of(group)))?;
                 let tick = story.ticks.len().saturating_sub(1);
                 let text = "the report ends here, with the norm broken".to_owned();
                 let remark = Remark { tick, text, span: Some(self.judgement.norm.span) };

@@ -1,14 +1,13 @@
 //! A random case, and initial values that `init` allows.
 
 use agentc_base::{Budget, Code, Diagnostic};
-use agentc_bdd::{Engine, Scope, Space, Step, System};
+use agentc_portfolio::random_start;
 use agentc_rules::{Chooser, Decision, Halt, Machine, Model, Phase, VarId};
 
 use super::Dice;
 
 /// After this many starts that `init` rules out, the symbolic engine finds one.
 const MOST_DRAWS: usize = 200;
-const DRAWS_A_VARIABLE: usize = 16;
 
 /// Every param's value, and the answers for `Init`. The first params have the `given` values.
 pub(super) fn draw(
@@ -37,7 +36,7 @@ pub(super) fn draw(
             .iter()
             .fold(error, |error, &span| error.label(span, "this narrows the start"))
     };
-    match search(model, given, dice, budget) {
+    match random_start(model, given, &mut |var| value(model, var, dice), budget) {
         Ok(Some(start)) => Ok(start),
         Ok(None) => Err(error("no initial values satisfy `init`".to_owned())
             .help("loosen it, or give a variable more initial values with `= any`")),
@@ -48,32 +47,4 @@ pub(super) fn draw(
 fn value(model: &Model, var: VarId, dice: &mut Dice) -> i64 {
     let (least, most) = model[var].values().into_inner();
     least + dice.below(least.abs_diff(most) + 1) as i64
-}
-
-/// Every allowed start can be found, though not all equally often.
-fn search(
-    model: &Model,
-    given: &[i64],
-    dice: &mut Dice,
-    budget: &Budget,
-) -> agentc_bdd::Result<Option<(Vec<i64>, Vec<u64>)>> {
-    let space = Space::new(model, Engine::Tuned, 0, budget)?;
-    let system = System::new(&space, Scope::Whole(&[]))?;
-    let step = Step::Phase(Phase::Init);
-    let mut starts = system.image(step, &system.origin())?;
-    for (param, &value) in model.params().zip(given) {
-        starts = starts.and(&system.value(param, value));
-    }
-    for &var in system.variables().iter().filter(|&&var| model[var].is_declared()) {
-        let mut tries =
-            (0..DRAWS_A_VARIABLE).map(|_| starts.and(&system.value(var, value(model, var, dice))));
-        if let Some(narrower) = tries.find(|narrower| !narrower.is_empty()) {
-            starts = narrower;
-        }
-    }
-    let Some(state) = system.pick(&starts) else { return Ok(None) };
-    let case = state[..model.params().count()].to_vec();
-    let mut origin = Machine::new(model).state;
-    origin[..case.len()].copy_from_slice(&case);
-    Ok(system.choices(step, &origin, &starts)?.map(|answers| (case, answers)))
 }

@@ -11,7 +11,7 @@ use num_traits::{One, ToPrimitive, Zero};
 
 use super::word::Word;
 use super::{Gates, reduce};
-use crate::{Error, Result};
+use crate::{Error, Limit, Result};
 
 /// The most pairs of operands for which a power is worked out.
 const MOST_POWERS: usize = 1 << 16;
@@ -20,8 +20,7 @@ const MOST_FACTORS: u32 = 4;
 /// The most bits in a numerator or a denominator.
 const MOST_BITS: u64 = 1 << 13;
 
-const TOO_MANY_POWERS: Error =
-    Error::TooLarge("the operands of a `pow` take over 65,536 pairs of values");
+const TOO_MANY_POWERS: Error = Error::Beyond(Limit::PowerOperands);
 
 #[derive(Clone, Debug)]
 pub(super) struct Fraction {
@@ -66,7 +65,7 @@ impl Fraction {
         if bounds.iter().all(|bound| bound.bits() <= MOST_BITS) {
             Ok(self)
         } else {
-            Err(Error::TooLarge("a number in the rules needs over 8,192 bits"))
+            Err(Limit::NumberBits.into())
         }
     }
 }

@@ -3,7 +3,7 @@
 use agentc_base::Budget;
 use biodivine_lib_bdd::{Bdd, BddVariable, op_function};
 
-use crate::layout::Layout;
+use agentc_kernel::Layout;
 
 /// Once the budget is spent each operator ends at once with a meaningless result, so check the budget
 /// before believing one.

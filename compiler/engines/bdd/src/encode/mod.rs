@@ -16,10 +16,9 @@ use biodivine_lib_bdd::Bdd;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
-use crate::layout::{Level, swap_levels};
+use agentc_kernel::{Level, swap_levels};
 use fraction::Fraction;
 pub(crate) use gates::{Gates, reduce};
-pub(crate) use relation::{Piece, Relation};
 use word::Word;
 
 pub(crate) struct Encoder<'a> {

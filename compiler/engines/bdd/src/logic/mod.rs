@@ -1,20 +1,10 @@
-//! The logics and their witnesses, on top of a [`System`](crate::System).
-//!
-//! Every question becomes a [`Query`]: goals in one existential logic, each of which asks in which
-//! cases some initial state satisfies it. A failed `check` is a goal that is met, so counterexamples,
-//! the runs of a `reach` and the stories of a judgement are all a [`Witness`] of a goal.
+//! Queries and their witnesses, on top of a [`System`](crate::System).
 
-mod checker;
 mod graph;
-mod linear;
-mod modality;
-mod query;
-mod solver;
+mod lasso;
+mod route;
+mod search;
 mod tableau;
-mod witness;
+mod ticks;
 
-pub use checker::Checker;
-pub use modality::idle_modalities;
-pub use query::{NodeId, Query};
-pub use solver::{Solution, Solver};
-pub use witness::{Remark, Witness};
+pub use search::Bdds;

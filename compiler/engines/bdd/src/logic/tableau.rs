@@ -4,45 +4,9 @@
 //! last one's guesses, and fairness keeps an `until` from being put off for ever. The spares of
 //! `eventually(p, n)` are a counter: how long after the next tick `p` first holds, capped at `n`.
 
-use super::query::NodeId;
+use agentc_engine::{Ltl, NodeId, Run};
+
 use crate::{Result, Set, System};
-
-pub(super) struct RunFormula {
-    pub formula: Ltl,
-    pub spares: usize,
-}
-
-pub(super) enum Ltl {
-    Tick(NodeId),
-    Not(Box<Ltl>),
-    And(Vec<Ltl>),
-    Iff(Box<Ltl>, Box<Ltl>),
-    Next {
-        spare: usize,
-        inner: Box<Ltl>,
-    },
-    Until {
-        spare: usize,
-        stay: Box<Ltl>,
-        goal: Box<Ltl>,
-    },
-    /// `spare` is the counter's lowest bit, and `ticks` is positive.
-    Within {
-        spare: usize,
-        ticks: u32,
-        goal: Box<Ltl>,
-    },
-}
-
-impl Ltl {
-    pub fn not(self) -> Ltl {
-        if let Ltl::Not(inner) = self { *inner } else { Ltl::Not(self.into()) }
-    }
-
-    pub fn counter_bits(ticks: u32) -> usize {
-        (u32::BITS - ticks.leading_zeros()) as usize
-    }
-}
 
 pub(super) struct Tableau {
     pub spares: usize,
@@ -89,12 +53,7 @@ struct Builder<'a, 's> {
 }
 
 impl Tableau {
-    /// `value` gives the states that satisfy a formula about one tick.
-    pub fn new(
-        system: &System<'_>,
-        run: &RunFormula,
-        value: &dyn Fn(NodeId) -> Result<Set>,
-    ) -> Result<Self> {
+    pub fn new(system: &System<'_>, Run { formula: run, value }: Run<'_, Set>) -> Result<Self> {
         let all = Both::same(system.all());
         let mut builder =
             Builder { system, value, agreement: all.clone(), all, justice: Vec::new() };

@@ -10,8 +10,8 @@ use agentc_rules::{Evaluator, EventId, ExprId, VarId};
 
 use super::precondition::{Backwards, Faults, Goal};
 use super::{Step, System};
-use crate::layout::variable;
 use crate::{Result, Set};
+use agentc_kernel::variable;
 
 impl System<'_> {
     /// The answers for a `Chooser`, in order, that take the interpreter from a state of the whole model
@@ -34,7 +34,7 @@ impl System<'_> {
     ) -> Result<Option<Vec<u64>>> {
         let (program, gates) = (&self.space.program, self.space.gates());
         let encoder = &mut *self.encoder();
-        let mut ops = program.phases(&step.phases());
+        let mut ops = program.phases(step.phases());
         let serving;
         if let (Step::Serving(event), Some(events)) = (step, program.events()) {
             serving = serve(&mut encoder.terms, events, event);

@@ -6,10 +6,10 @@
 
 use super::steps::{Leg, Link};
 use super::{Step, System};
-use crate::encode::Relation;
-use crate::table::Direction::{self, Backward, Forward};
-use crate::table::{Clusters, EMPTY, FULL, Grain, Outcome, Root, Schedule, Table};
 use crate::{Result, Set};
+use agentc_kernel::Direction::{self, Backward, Forward};
+use agentc_kernel::Relation;
+use agentc_kernel::{Clusters, EMPTY, FULL, Grain, Outcome, Root, Schedule, Table};
 
 /// The operations after which a system's searches have shown that a dearer relation would pay.
 const WHOLE_AFTER: u64 = if cfg!(test) { 1 << 10 } else { 3 << 20 };
@@ -56,7 +56,7 @@ impl System<'_> {
         if set.is_empty() || set == within {
             return Ok(set.clone());
         }
-        if self.space.engine == crate::Engine::Plain {
+        if self.space.operators == crate::Operators::Plain {
             return self.close_plainly(direction, set, within);
         }
         let left = WHOLE_AFTER.checked_sub(self.table.borrow().operations);

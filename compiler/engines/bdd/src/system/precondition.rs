@@ -11,29 +11,18 @@ use biodivine_lib_bdd::Bdd;
 
 use super::{Step, System};
 use crate::encode::{Encoder, Gates};
-use crate::table::Direction;
 use crate::{Result, Set, Space};
+use agentc_kernel::Direction;
 
 impl System<'_> {
     /// The states from which the step can fault; for `First` they lie in `origin`. It builds no
-    /// relation where no `Require` can fail. Needs [`Scope::Whole`](super::Scope::Whole) or
-    /// [`Scope::Faults`](super::Scope::Faults).
+    /// relation where no `Require` can fail. Needs the whole model or the slice of the faults.
     pub fn faulting(&self, step: Step) -> Result<Set> {
         let faulting = match step {
             Step::Tick => faulting_tick(self.space)?,
-            _ => faulting(self.space, &mut self.encoder(), &step.phases())?,
+            _ => faulting(self.space, &mut self.encoder(), step.phases())?,
         };
         Ok(Set(faulting).and(&self.sources(step)))
-    }
-}
-
-impl Step {
-    pub(super) fn phases(self) -> Vec<Phase> {
-        match self {
-            Step::First => Phase::FIRST_TICK.to_vec(),
-            Step::Tick | Step::Serving(_) => Phase::LATER_TICK.to_vec(),
-            Step::Phase(phase) => vec![phase],
-        }
     }
 }
 

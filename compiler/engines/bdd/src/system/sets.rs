@@ -5,10 +5,10 @@ use num_bigint::BigUint;
 use rustc_hash::FxHashSet;
 
 use super::System;
-use crate::encode::Piece;
-use crate::layout::{Level, variable};
-use crate::table::Direction;
 use crate::{Result, Set};
+use agentc_kernel::Direction;
+use agentc_kernel::Piece;
+use agentc_kernel::{Level, variable};
 
 impl System<'_> {
     pub fn none(&self) -> Set {
@@ -172,7 +172,7 @@ impl System<'_> {
     }
 
     /// As [`System::project`], but what is freed may also leave its domain.
-    pub(super) fn free(&self, set: &Set, keep: impl Fn(VarId) -> bool) -> Result<Set> {
+    pub(crate) fn free(&self, set: &Set, keep: impl Fn(VarId) -> bool) -> Result<Set> {
         let layout = &self.space.layout;
         let freed = layout.support(&set.0).into_iter().filter(|&var| !keep(var));
         let top = set.0.var_of(set.0.root_pointer()).to_index() as Level;

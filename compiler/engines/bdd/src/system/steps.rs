@@ -11,11 +11,11 @@ use agentc_rules::{EventId, ExprId, Phase};
 
 use super::moves::split_into_moves;
 use super::{Step, System};
-use crate::encode::{Piece, Relation};
-use crate::layout::Level;
 use crate::memo::Memo;
-use crate::table::{Blueprint, Clusters, Direction, Grain, Schedule, Workshop};
-use crate::{Engine, Result, Set};
+use crate::{Operators, Result, Set};
+use agentc_kernel::Level;
+use agentc_kernel::{Blueprint, Clusterer, Clusters, Direction, Grain, Schedule};
+use agentc_kernel::{Piece, Relation};
 
 /// A relation in the form that the space's engine runs.
 pub(super) enum Link {
@@ -140,9 +140,9 @@ impl System<'_> {
     }
 
     pub(super) fn link(&self, piece: Piece) -> Link {
-        match self.space.engine {
-            Engine::Plain => Link::Plain(Relation::Atom(piece)),
-            Engine::Tuned => Link::Tuned(self.table.borrow_mut().install_piece(&piece)),
+        match self.space.operators {
+            Operators::Plain => Link::Plain(Relation::Atom(piece)),
+            Operators::Tuned => Link::Tuned(self.table.borrow_mut().install_piece(&piece)),
         }
     }
 
@@ -159,9 +159,11 @@ impl System<'_> {
             }
         });
         self.installed.steps.get(step, || {
-            Ok(match self.space.engine {
-                Engine::Plain => Link::Plain(legs.expand(&|&leg| self.pieces(leg))?),
-                Engine::Tuned => Link::Tuned(legs.expand(&|&leg| self.clusters(leg))?.tightened()),
+            Ok(match self.space.operators {
+                Operators::Plain => Link::Plain(legs.expand(&|&leg| self.pieces(leg))?),
+                Operators::Tuned => {
+                    Link::Tuned(legs.expand(&|&leg| self.clusters(leg))?.tightened())
+                }
             })
         })
     }
@@ -177,9 +179,9 @@ impl System<'_> {
     pub(super) fn clusters(&self, leg: Leg) -> Result<Clusters> {
         let build = || {
             let (ops, visible) = self.ops(leg);
-            let mut workshop = Workshop::new(&self.space.budget);
-            let clusters = self.cluster(&mut workshop, &ops, &visible, Grain::Clustered)?;
-            Ok(workshop.finish(&[clusters]))
+            let mut clusterer = Clusterer::new(&self.space.budget);
+            let clusters = self.cluster(&mut clusterer, &ops, &visible, Grain::Clustered)?;
+            Ok(clusterer.finish(&[clusters]))
         };
         let install = || {
             let blueprint = self.shared.legs.get(leg, build)?;
@@ -201,12 +203,12 @@ impl System<'_> {
                 program.slots.len(),
                 budget,
             )?;
-            let (mut workshop, mut moves) = (Workshop::new(budget), Vec::new());
+            let (mut clusterer, mut moves) = (Clusterer::new(budget), Vec::new());
             for ops in split.map_or_else(|| vec![round], |moves| self.by_what_they_write(moves)) {
-                let clusters = self.cluster(&mut workshop, &ops, cut, grain)?;
+                let clusters = self.cluster(&mut clusterer, &ops, cut, grain)?;
                 moves.extend(clusters.into_moves());
             }
-            Ok(workshop.finish(&moves))
+            Ok(clusterer.finish(&moves))
         };
         self.installed.rounds.get(grain, || {
             let blueprint = self.shared.rounds.get(grain, build)?;
@@ -234,14 +236,14 @@ impl System<'_> {
     /// `visible` has every variable on which sets depend before or after it.
     fn cluster(
         &self,
-        workshop: &mut Workshop<'_>,
+        clusterer: &mut Clusterer<'_>,
         ops: &[Op],
         visible: &VarSet,
         grain: Grain,
     ) -> Result<Clusters> {
         let hidden =
             |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
-        workshop.cluster(&self.encoder().relation(ops)?, grain, &hidden)
+        clusterer.cluster(&self.encoder().relation(ops)?, grain, &hidden)
     }
 
     /// The variables that matter at the cut.

@@ -9,7 +9,7 @@ use agentc_rules::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Engine, Scope, Set, Space, Step, System};
+use crate::{Operators, Set, Slice, Space, Step, System};
 
 struct Generator {
     model: Model,
@@ -237,9 +237,9 @@ fn compare(seed: u64) {
             .map(|(state, _)| state.clone())
             .collect()
     };
-    for engine in [Engine::Tuned, Engine::Plain] {
+    for engine in [Operators::Tuned, Operators::Plain] {
         let space = Space::new(model, engine, 1, &Budget::default()).unwrap();
-        let system = &System::new(&space, Scope::Whole(&[])).unwrap();
+        let system = &System::new(&space, &Slice::Whole(vec![])).unwrap();
         let expect = |what: &str, found: crate::Result<Set>, states: &States| {
             assert!(found.unwrap() == set_of(system, states), "{what}, seed {seed}, {engine:?}");
         };
@@ -286,7 +286,7 @@ fn compare(seed: u64) {
         let mut exprs = model.exprs.clone();
         let root = exprs.var(VarId(2), model[VarId(2)].domain.sort());
         if (root.0 as usize) < model.exprs.count() {
-            let slice = System::new(&space, Scope::Cone(&[root])).unwrap();
+            let slice = System::new(&space, &Slice::Cone(vec![root])).unwrap();
             let image = slice.image(Step::Tick, &slice.adopt(&start).unwrap()).unwrap();
             assert!(image == slice.adopt(&set_of(system, &after(&few))).unwrap(), "slice, {seed}");
         }
@@ -306,8 +306,8 @@ fn arithmetic_agrees_with_the_evaluator() {
             Generator { model: Generator::model(seed), random, locals: Vec::new(), in_act: false };
         let conditions = [1, 1, 1, 1, 2, 2, 2, 3].map(|depth| generator.condition(depth));
         let model = &generator.model;
-        let space = Space::new(model, Engine::Plain, 0, &Budget::default()).unwrap();
-        let system = System::new(&space, Scope::Whole(&[])).unwrap();
+        let space = Space::new(model, Operators::Plain, 0, &Budget::default()).unwrap();
+        let system = System::new(&space, &Slice::Whole(vec![])).unwrap();
         let sets = conditions.map(|condition| system.condition(condition).unwrap());
         for state in valuations(model) {
             let mut evaluator = Evaluator::new(&model.exprs, &state);

@@ -1,8 +1,8 @@
 //! Arguments of defs that leave their parameter's range where they are evaluated.
 
 use agentc_base::{Diagnostic, Span};
-use agentc_bdd::Result;
-use agentc_bdd::logic::Query;
+use agentc_engine::Query;
+use agentc_engine::Result;
 use agentc_rules::{Arm, Check, Evaluator, ExprId, FaultKind, Model, Sort, Statement};
 use indexmap::IndexMap;
 
@@ -11,7 +11,7 @@ use super::{flags, walk};
 use crate::checks::Session;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let Some(checked) = &session.space.model.with_argument_checks else { return Ok(()) };
+    let Some(checked) = &session.model.with_argument_checks else { return Ok(()) };
     if !session.faulty.is_empty() {
         return Ok(());
     }
@@ -31,9 +31,9 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     if open.is_empty() {
         return Ok(());
     }
-    Searcher::over(&model, session, 0, |mut searcher, model| {
+    Searcher::over(&model, session, |mut searcher, model| {
         for (strays, warning) in open {
-            if searcher.is_met(Query::for_a_tick(model, strays))? == Some(true) {
+            if searcher.is_met(Query::for_a_condition(model, strays))? == Some(true) {
                 session.warn(warning);
             }
         }

@@ -16,16 +16,15 @@ mod text;
 mod trap;
 mod walk;
 
-use agentc_bdd::Result;
-use agentc_bdd::logic::Query;
+use agentc_engine::Query;
+use agentc_engine::Result;
 use agentc_rules::{Model, Role};
 
 use super::Session;
 use order::Rivals;
-use search::{Searcher, first_run};
+use search::Searcher;
 use suspects::Suspects;
 
-pub(super) use premises::spares as spares_for_premises;
 pub(super) use starvation::Starvation;
 pub(super) use text::from_the_text;
 
@@ -54,7 +53,7 @@ fn has_every_case(model: &Model) -> bool {
 /// Nearly everything in a model does happen, and a few random runs show that at no cost. Only what
 /// they miss is searched for symbolically, and only a proof gives a warning.
 fn suspects_and_rivals(session: &Session<'_, '_>) -> Result<()> {
-    let original = session.context.model;
+    let original = session.model;
     let (mut suspects, mut rivals) = (Suspects::of(original), Rivals::of(original));
     if !(suspects.is_empty() && rivals.is_empty()) {
         walk::explore(
@@ -75,15 +74,15 @@ fn suspects_and_rivals(session: &Session<'_, '_>) -> Result<()> {
     let mut model = original.clone();
     let clashes = rivals.conditions(&mut model);
     let sightings = suspects.instrument(&mut model);
-    Searcher::over(&model, session, 0, |mut searcher, model| {
+    Searcher::over(&model, session, |mut searcher, model| {
         for sighting in sightings {
             if searcher.is_met(sighting.query(model))? == Some(false) {
                 session.warn(sighting.warning);
             }
         }
         for clash in clashes {
-            let found = searcher.solve(Query::for_a_tick(model, clash))?;
-            if let Some(run) = found.and_then(|found| first_run(&found)) {
+            let found = searcher.solve(Query::for_a_condition(model, clash))?;
+            if let Some(run) = found.and_then(|found| searcher.first_run(&found)) {
                 let state = &run.last_state[..original.variables.len()];
                 rivals.examine(state, run.phases.len() / 3 - 1);
             }

@@ -13,7 +13,7 @@ use agentc_rules::{
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::checks::Group;
+use crate::checks::for_case;
 
 /// Past these the rest goes unexamined.
 const MOST_PAIRS: usize = 20_000;
@@ -144,7 +144,7 @@ impl<'m> Rivals<'m> {
         let name = |action: ActionId| {
             format!("`{}.{}`", model[model[action].agent].name, model[action].name)
         };
-        let (first, second, case) = (name(a), name(b), Group::of_case(model, state).suffix(model));
+        let (first, second, case) = (name(a), name(b), for_case(model, state));
         let before =
             values(model, state, self.touched[a.index()].union(&self.touched[b.index()]).copied());
         let gives = if declared.len() > 1 { "can give" } else { "gives" };

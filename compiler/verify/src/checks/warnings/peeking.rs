@@ -5,7 +5,7 @@
 //! outcome of chance that still matters to the question. Random runs look for such a pair.
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_bdd::{Result, Space};
+use agentc_engine::{Problem, Result};
 use agentc_markov::Program;
 use agentc_rules::{
     AgentId, Arm, Body, Decision, Evaluator, Extreme, Model, Options, Probability, Question,
@@ -21,7 +21,7 @@ use crate::probability;
 const MOST_MOMENTS: usize = 4_000;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let (space, model) = (session.space, session.space.model);
+    let (problem, model) = (session.solver.problem(), session.model);
     let mut asked = model.questions.iter().flat_map(terms).peekable();
     if asked.peek().is_none() {
         return Ok(());
@@ -31,7 +31,7 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     for (question, term) in asked.filter(|_| !drawn.is_empty() && !moments.is_empty()) {
         session.context.budget.check()?;
         if !warned.contains(&question.span)
-            && let Some((moment, hidden)) = find_peek(space, term, &moments, &drawn)
+            && let Some((moment, hidden)) = find_peek(problem, term, &moments, &drawn)
         {
             warned.insert(question.span);
             session.warn(warning(model, question, moment, hidden));
@@ -73,7 +73,7 @@ fn drawn(model: &Model) -> FxHashSet<VarId> {
 }
 
 fn moments(session: &Session<'_, '_>) -> Vec<Moment> {
-    let model = session.space.model;
+    let model = session.model;
     let mut choosers: FxHashMap<*const Arm, AgentId> = FxHashMap::default();
     let mut has_choice = false;
     for (id, agent) in (0..).zip(&model.agents) {
@@ -110,13 +110,13 @@ fn moments(session: &Session<'_, '_>) -> Vec<Moment> {
 
 /// A moment of choice, and a variable in which it differs from another that looks the same.
 fn find_peek<'a>(
-    space: &Space<'_>,
+    problem: &Problem<'_>,
     term: &Probability,
     moments: &'a [Moment],
     drawn: &FxHashSet<VarId>,
 ) -> Option<(&'a Moment, VarId)> {
-    let model = space.model;
-    let cone = space.cone(model.exprs.variables([term.stay, term.goal]));
+    let model = problem.model;
+    let cone = problem.cone(model.exprs.variables([term.stay, term.goal]));
     let is_open = |moment: &&Moment| {
         let mut evaluator = Evaluator::new(&model.exprs, &moment.state);
         evaluator.holds(term.stay) && !evaluator.holds(term.goal)
@@ -130,7 +130,7 @@ fn find_peek<'a>(
         let other = *first_alike.entry((moment.agent, moment.span, &moment.view)).or_insert(moment);
         for &var in cone.iter().filter(|var| moment.state[var.index()] != other.state[var.index()])
         {
-            let comes_of_chance = || space.cone([var]).iter().any(|cause| drawn.contains(cause));
+            let comes_of_chance = || problem.cone([var]).iter().any(|cause| drawn.contains(cause));
             if !*by_chance.entry(var).or_insert_with(comes_of_chance) {
                 continue;
             }

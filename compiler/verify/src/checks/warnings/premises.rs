@@ -1,22 +1,22 @@
 //! Left sides of implications that speak of runs, of knowledge or of tick 0, and are never true.
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_bdd::Result;
-use agentc_bdd::logic::Query;
-use agentc_rules::{Formula, Model, Premise, Question};
+use agentc_engine::Query;
+use agentc_engine::Result;
+use agentc_rules::{Formula, Premise};
 
 use super::has_every_case;
 use super::search::Searcher;
 use crate::checks::Session;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let (model, mut searcher) = (session.space.model, Searcher::of(session));
+    let (model, mut searcher) = (session.model, Searcher::of(session));
     if !has_every_case(model) || !session.faulty.is_empty() {
         return Ok(());
     }
     for question in &model.questions {
         for premise in &question.premises {
-            if searcher.is_met(query(model, premise))? != Some(false) {
+            if searcher.is_met(Query::for_premise(model, premise))? != Some(false) {
                 continue;
             }
             // A plain condition that is false at all the other ticks too has its warning already.
@@ -28,25 +28,11 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     Ok(())
 }
 
-/// How many spare variables the tableaux of a question's premises take.
-pub(crate) fn spares(model: &Model, question: &Question) -> usize {
-    question.premises.iter().map(|premise| query(model, premise).spares()).max().unwrap_or(0)
-}
-
 pub(super) fn never_true(question: &str, span: Span, label: &str) -> Diagnostic {
     let message = format!("the left side of an implication in `{question}` is never true");
     Diagnostic::new(Code::VacuousPremise, message).label(span, label).help(
         "so the implication holds whatever its right side is: correct this side, or the model",
     )
-}
-
-/// Its one goal is that the premise is true where the question can read it.
-fn query<'m>(model: &'m Model, premise: &'m Premise) -> Query<'m> {
-    let mut query = Query::new(model);
-    let satisfied = query.some_run(&premise.formula, true);
-    let goal = if premise.at_start { satisfied } else { query.reaches_unfairly(satisfied) };
-    query.ask(goal);
-    query
 }
 
 fn label(premise: &Premise) -> &'static str {

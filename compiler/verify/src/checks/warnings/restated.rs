@@ -4,21 +4,21 @@
 //! as long as that model keeps those lines.
 
 use agentc_base::{Code, Diagnostic};
-use agentc_bdd::Result;
+use agentc_engine::{Query, Result};
 use agentc_rules::{
     Body, Fairness, FairnessOrigin, Formula, Model, Question, QuestionKind, Role, Statement, VarId,
 };
 use rustc_hash::FxHashSet;
 
 use super::search::Searcher;
+use crate::checks::Session;
 use crate::checks::starts::labelled;
-use crate::checks::{Session, verdicts};
 
 /// Each try encodes a model, so a file gets only so many.
 const MOST_TRIES: usize = 32;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let model = session.space.model;
+    let model = session.model;
     let written = model.fairness.iter().filter(|line| line.origin != FairnessOrigin::Obligation);
     let written: Vec<_> = written.map(|line| (line, reads(model, [line]))).collect();
     let mut prover = Prover { session, tries_left: MOST_TRIES };
@@ -60,10 +60,11 @@ impl Prover<'_, '_, '_> {
     fn follows(&mut self, position: usize, lines: &[&Fairness]) -> Result<Option<bool>> {
         let Some(tries_left) = self.tries_left.checked_sub(1) else { return Ok(None) };
         self.tries_left = tries_left;
-        let chaos = chaos(self.session.space.model, position, lines);
-        let spares = verdicts::spares(&chaos, &chaos.questions[0]);
-        Searcher::over(&chaos, self.session, spares, |mut searcher, chaos| {
-            let Some(query) = verdicts::query(chaos, &chaos.questions[0]) else { return Ok(None) };
+        let chaos = chaos(self.session.model, position, lines);
+        Searcher::over(&chaos, self.session, |mut searcher, chaos| {
+            let Some(query) = Query::for_question(chaos, &chaos.questions[0]) else {
+                return Ok(None);
+            };
             Ok(searcher.is_met(query)?.map(|fails| !fails))
         })
     }

@@ -1,24 +1,23 @@
 //! Questions of knowledge whose verdict comes from an interleaved agent's sleep.
 
 use agentc_base::{Code, Diagnostic};
-use agentc_bdd::Result;
+use agentc_engine::{Query, Result};
 use agentc_rules::{AgentId, Body, Expr, ExprId, Formula, Model, Question};
 use num_bigint::BigUint;
 
 use super::search::Searcher;
-use crate::checks::{Cases, Session, verdicts};
+use crate::checks::Session;
 
 /// Warns where the verdict would be another if the agents perceived in their sleep.
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let model = session.space.model;
+    let model = session.model;
     let asked = model.questions.iter().enumerate();
     let asked: Vec<_> = asked.filter_map(|(at, it)| Some((at, sleeper(model, it)?))).collect();
     if asked.is_empty() || !session.faulty.is_empty() {
         return Ok(());
     }
     let mut as_written = Searcher::of(session);
-    let spares = asked.iter().map(|&(at, _)| verdicts::spares(model, &model.questions[at]));
-    Searcher::over(&watchful(model), session, spares.max().unwrap_or(0), |mut watchful, _| {
+    Searcher::over(&watchful(model), session, |mut watchful, _| {
         for &(position, agent) in &asked {
             let Some(asleep) = cases_met(&mut as_written, position)? else { continue };
             if cases_met(&mut watchful, position)?.is_some_and(|watchful| watchful != asleep) {
@@ -61,9 +60,11 @@ fn watchful(model: &Model) -> Model {
 }
 
 fn cases_met(searcher: &mut Searcher<'_, '_>, position: usize) -> Result<Option<BigUint>> {
-    let (model, cases) = (searcher.space.model, Cases::new(searcher.space)?);
-    let Some(query) = verdicts::query(model, &model.questions[position]) else { return Ok(None) };
-    searcher.solve(query)?.map(|found| cases.count(&cases.of(&found.met[0])?)).transpose()
+    let (model, cases) = (searcher.solver.problem().model, searcher.solver.cases());
+    let Some(query) = Query::for_question(model, &model.questions[position]) else {
+        return Ok(None);
+    };
+    Ok(searcher.solve(query)?.map(|found| cases.count(found.met())))
 }
 
 fn warning(model: &Model, question: &Question, agent: AgentId) -> Diagnostic {

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, PoisonError};
 
 use agentc_base::{Code, Diagnostic, Span, TextRange, listed};
-use agentc_bdd::logic::Witness;
-use agentc_bdd::{Result, Space};
+use agentc_engine::Witness;
+use agentc_engine::{Group, Problem, Query, Result};
 use agentc_rules::{
     Body, Decision, Evaluator, EventId, Fairness, FairnessOrigin, Machine, Model, Options, Phase,
     QuestionKind, Sort, Statement, VarId,
@@ -12,7 +12,7 @@ use agentc_rules::{
 use indexmap::IndexMap;
 
 use super::search::Searcher;
-use crate::checks::{Cases, Group, Session, verdicts};
+use crate::checks::Session;
 
 /// The most declarations that are named for one loop.
 const MOST_STARVED: usize = 3;
@@ -43,12 +43,12 @@ enum Kind {
 
 impl Starvation {
     /// Notes on a run that meets the goal of the question at this position what its loop starves.
-    pub fn annotate(&self, space: &Space<'_>, position: usize, mut run: Witness) -> Witness {
-        let question = &space.model.questions[position];
+    pub fn annotate(&self, problem: &Problem<'_>, position: usize, mut run: Witness) -> Witness {
+        let question = &problem.model.questions[position];
         let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return run };
         let Some(loop_to) = run.loop_to else { return run };
-        let cone = space.cone(space.model.exprs.variables(formula.conditions()));
-        let starved = starved_in(space.model, &run, loop_to, &cone);
+        let cone = problem.cone(problem.model.exprs.variables(formula.conditions()));
+        let starved = starved_in(problem.model, &run, loop_to, &cone);
         run.notes.extend(starved.iter().map(Starved::note));
         if question.kind == QuestionKind::Check && !starved.is_empty() {
             let found = Loop { question: position, case: run.case.clone(), starved };
@@ -67,17 +67,14 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     if loops.is_empty() {
         return Ok(());
     }
-    let fair = all_fair(session.space.model);
-    let spares = loops.iter().map(|each| verdicts::spares(&fair, &fair.questions[each.question]));
-    Searcher::over(&fair, session, spares.max().unwrap_or(0), |mut searcher, fair| {
-        let cases = Cases::new(searcher.space)?;
+    let fair = all_fair(session.model);
+    Searcher::over(&fair, session, |mut searcher, fair| {
+        let cases = searcher.solver.cases();
         for Loop { question, case, starved } in &loops {
             let question = &fair.questions[*question];
-            let Some(query) = verdicts::query(fair, question) else { continue };
-            let failing =
-                searcher.solve(query)?.map(|found| cases.of(&found.met[0])).transpose()?;
+            let Some(query) = Query::for_question(fair, question) else { continue };
             let case = cases.members(&Group::of_case(fair, case));
-            if !failing.is_some_and(|failing| failing.intersects(&case)) {
+            if !searcher.solve(query)?.is_some_and(|found| found.met().intersects(&case)) {
                 starved.iter().for_each(|each| session.warn(each.warning(&question.name)));
             }
         }

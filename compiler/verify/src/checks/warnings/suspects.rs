@@ -3,7 +3,7 @@
 //! A declaration is cleared as soon as any of its instances happens in any case.
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_bdd::logic::Query;
+use agentc_engine::Query;
 use agentc_rules::{
     Body, Evaluator, ExprId, Formula, Happening, Model, NoteKind, Options, Path, QuestionKind,
     Sort, Statement, VarId,
@@ -154,7 +154,7 @@ impl<'m> Suspects<'m> {
 impl Sighting {
     pub fn query<'m>(&self, model: &'m Model) -> Query<'m> {
         let Some(path) = self.between_ticks else {
-            return Query::for_a_tick(model, self.condition);
+            return Query::for_a_condition(model, self.condition);
         };
         let mut query = Query::new(model);
         let seen = query.condition(self.condition);

@@ -1,7 +1,7 @@
 //! The warnings that the text of a question settles.
 
 use agentc_base::{Code, Diagnostic, listed};
-use agentc_bdd::logic::idle_modalities;
+use agentc_engine::idle_modalities;
 use agentc_rules::{Body, Formula, Model, Question, QuestionKind, Role, VarId};
 
 pub(crate) fn from_the_text(model: &Model) -> Vec<Diagnostic> {

@@ -1,41 +1,37 @@
 //! Reachable states from which no fair run goes on. Questions speak only of fair runs, so they overlook these.
 
 use agentc_base::{Code, Diagnostic, listed};
-use agentc_bdd::Result;
-use agentc_bdd::logic::{Query, Witness};
+use agentc_engine::Result;
+use agentc_engine::{Query, Witness};
 use agentc_report::trace::{Tick, Trace};
 use agentc_rules::{Body, Model};
 
-use super::search::{Searcher, first_run};
+use super::search::Searcher;
 use crate::checks::starts::{declared_fairness, labelled, values};
-use crate::checks::{Group, Session, show};
+use crate::checks::{Session, for_case, show};
 
 /// Of the way to the state, only the last steps are told.
 const MOST_STEPS: usize = 8;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let model = session.space.model;
+    let model = session.model;
     let reads_fairness =
         |body: &Body| matches!(body, Body::Branching(_) | Body::Linear(_) | Body::Judgement(_));
-    if session.solver.is_fair_everywhere()
+    if session.solver.is_fair_everywhere
         || !model.questions.iter().any(|question| reads_fairness(&question.body))
     {
         return Ok(());
     }
-    let mut query = Query::new(model);
-    let fair = query.has_fair_run();
-    let trapped = query.not(fair);
-    let goal = query.reaches_unfairly(trapped);
-    query.ask(goal);
-    let found = Searcher::of(session).solve(query)?;
-    if let Some(found) = found.filter(|found| !found.met[0].is_empty()) {
-        session.warn(warning(model, first_run(&found)));
+    let mut searcher = Searcher::of(session);
+    let found = searcher.solve(Query::for_a_tick(model, Query::trapped))?;
+    if let Some(found) = found.filter(|found| !found.met().is_empty()) {
+        session.warn(warning(model, searcher.first_run(&found)));
     }
     Ok(())
 }
 
 fn warning(model: &Model, run: Option<Witness>) -> Diagnostic {
-    let case = run.as_ref().map(|run| Group::of_case(model, &run.case).suffix(model));
+    let case = run.as_ref().map(|run| for_case(model, &run.case));
     let message = format!("a reachable state has no fair continuation{}", case.unwrap_or_default());
     let warning = Diagnostic::new(Code::UnfairTrap, message);
     let mut warning =

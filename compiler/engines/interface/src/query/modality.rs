@@ -9,20 +9,20 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use agentc_rules::{Formula, Path, Phase};
 
-use crate::{Error, Result};
+use crate::{Limit, Result};
 
 /// The most phases before a program's lengths repeat.
 const LONGEST: usize = 30_000;
 
 /// A place in the cycle, as the number of phases since a tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Place(usize);
+pub(crate) struct Position(usize);
 
-impl Place {
-    pub const TICK: Place = Place(0);
+impl Position {
+    pub const TICK: Position = Position(0);
 
-    pub fn after(self, phases: usize) -> Place {
-        Place((self.0 + phases) % 3)
+    pub fn after(self, phases: usize) -> Position {
+        Position((self.0 + phases) % 3)
     }
 
     pub fn next_phase(self) -> Phase {
@@ -31,7 +31,7 @@ impl Place {
 }
 
 /// Whether a program may stop after each number of phases: `lead`, and then `cycle` again and again.
-pub(super) struct Lengths {
+pub(crate) struct Lengths {
     /// Ends at a tick, if there is a cycle.
     pub lead: Vec<bool>,
     /// A whole number of ticks, or empty if the program never goes on beyond `lead`.
@@ -39,7 +39,7 @@ pub(super) struct Lengths {
 }
 
 impl Lengths {
-    pub fn of(path: &Path, start: Place) -> Result<Self> {
+    pub fn of(path: &Path, start: Position) -> Result<Self> {
         let mut automaton = Automaton { edges: vec![Vec::new(); 2] };
         automaton.connect(path, START, END);
         let mut states = automaton.closure([START]);
@@ -47,7 +47,7 @@ impl Lengths {
         let mut lead = Vec::new();
         while lead.len() < LONGEST {
             let place = start.after(lead.len());
-            if place == Place::TICK
+            if place == Position::TICK
                 && let Some(first) = seen.insert(states.clone(), lead.len())
             {
                 let cycle = lead.split_off(first);
@@ -56,7 +56,7 @@ impl Lengths {
             lead.push(states.contains(&END));
             states = automaton.step(&states, place.next_phase());
         }
-        Err(Error::TooLarge("the program of a modality takes too many phases to repeat"))
+        Err(Limit::ModalityLength.into())
     }
 
     fn shortened(mut self) -> Self {
@@ -144,14 +144,14 @@ impl Automaton {
 /// if there is one, with the phases that can come next where it stands.
 pub fn idle_modalities(formula: &Formula) -> Vec<(Option<&Formula>, Vec<Phase>)> {
     let mut idle = Vec::new();
-    find_idle(formula, None, &BTreeSet::from([Place::TICK]), &mut idle);
+    find_idle(formula, None, &BTreeSet::from([Position::TICK]), &mut idle);
     idle
 }
 
 fn find_idle<'m>(
     formula: &'m Formula,
     label: Option<&'m Formula>,
-    places: &BTreeSet<Place>,
+    places: &BTreeSet<Position>,
     idle: &mut Vec<(Option<&'m Formula>, Vec<Phase>)>,
 ) {
     let (Formula::Necessarily(path, inner) | Formula::Possibly(path, inner)) = formula else {

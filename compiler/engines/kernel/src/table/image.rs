@@ -2,7 +2,7 @@
 
 use super::matrix::{IDENTITY, Matrix, NEVER};
 use super::{Clusters, Direction, EMPTY, FULL, Outcome, Root, Table};
-use crate::encode::Relation;
+use crate::Relation;
 
 /// The names of operations in the cache. The low bits are for a relation or a stage.
 const AND: u32 = 1;
@@ -28,7 +28,6 @@ impl Table {
         match relation {
             Relation::Atom(matrix) => {
                 self.tidy();
-                self.images += 1;
                 result = match direction {
                     Direction::Forward => self.image::<IMAGE>(set, *matrix, within)?,
                     Direction::Backward => self.image::<PREIMAGE>(set, *matrix, within)?,

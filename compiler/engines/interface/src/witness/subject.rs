@@ -3,9 +3,7 @@
 use agentc_rules::{AgentId, ExprId};
 use rustc_hash::FxHashSet;
 
-use crate::logic::query::Node;
-use crate::logic::tableau::Ltl;
-use crate::logic::{NodeId, Query};
+use crate::{Ltl, Node, NodeId, Query};
 
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
@@ -24,7 +22,7 @@ impl Subject {
             }
             match query.node(id) {
                 Node::Condition(expr, _) => subject.conditions.push(*expr),
-                Node::Faulting | Node::Fair => {}
+                Node::FaultsAtStart | Node::Faulting | Node::Fair => {}
                 Node::Labelled(_, inner)
                 | Node::Not(inner)
                 | Node::Next(inner)

@@ -12,7 +12,7 @@ use super::nodes::{BOTTOM, Cache, Id, Nodes};
 use crate::layout::Level;
 
 /// The id of a relation.
-pub(crate) type Matrix = Id;
+pub type Matrix = Id;
 
 pub(super) const NEVER: Matrix = 0;
 pub(super) const IDENTITY: Matrix = 1;

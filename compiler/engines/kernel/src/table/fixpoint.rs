@@ -10,11 +10,9 @@ use super::image::{REACH, SATURATE};
 use super::matrix::{IDENTITY, Matrix, NEVER};
 use super::nodes::{BOTTOM, Key};
 use super::{Clusters, Direction, EMPTY, Outcome, Root, Table};
-use crate::encode::Relation;
+use crate::Relation;
 use crate::layout::Level;
 
-/// A search of this many steps is remembered, so that asking again goes on from where it stopped.
-const LONG_SEARCH: u64 = if cfg!(test) { 1 } else { 1 << 12 };
 const MOST_SEARCHES: usize = 16;
 /// From this round on, each that is a power of two compares the fresh states with all that were found.
 const FIRST_TRIAL: u64 = 8;
@@ -41,7 +39,7 @@ impl Search {
 }
 
 /// Moves whose union has the closure that is wanted, by their first level, from the top.
-pub(crate) struct Schedule {
+pub struct Schedule {
     stages: Vec<Stage>,
 }
 
@@ -132,7 +130,7 @@ impl Table {
         self.held.extend([question.1, question.2]);
         let result = work(self, start);
         self.held.truncate(depth);
-        if earlier.is_some() || self.operations - began >= LONG_SEARCH {
+        if earlier.is_some() || self.operations - began >= self.pace.long_search {
             earlier.and_then(|at| self.searches.remove(at));
             self.searches.truncate(MOST_SEARCHES - 1);
             let found = *result.as_ref().unwrap_or(&self.progress);

@@ -4,14 +4,9 @@ use std::sync::Arc;
 
 use biodivine_lib_bdd::{Bdd, op_function};
 
-/// A set of states of one [`Space`](crate::Space). Cloning is free, and `==` is equality of sets.
-///
-/// A set that a [`System`](crate::System) gives holds only values within the domains of that system's
-/// variables, and leaves every other variable free. So the complement is
-/// [`System::not`](crate::System::not), and a set passes to another system through
-/// [`System::adopt`](crate::System::adopt).
+/// Cloning is free, and `==` is equality of sets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Set(pub(crate) Arc<Bdd>);
+pub struct Set(pub Arc<Bdd>);
 
 impl From<Bdd> for Set {
     fn from(bdd: Bdd) -> Self {

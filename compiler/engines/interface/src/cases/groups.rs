@@ -6,12 +6,12 @@
 
 use std::ops::ControlFlow;
 
+use agentc_kernel::variable;
 use agentc_rules::{Role, VarId};
 use biodivine_lib_bdd::Bdd;
 
-use super::System;
-use crate::layout::variable;
-use crate::{Result, Set};
+use super::{CaseSet, Cases};
+use crate::Result;
 
 /// The cases that are still to be divided under one choice of values.
 struct Part {
@@ -31,12 +31,12 @@ struct Choice {
     bits_left: usize,
 }
 
-impl System<'_> {
+impl Cases<'_> {
     /// Visits in order the groups of disjoint sets of cases, each with the position of its set. It
     /// splits on the params in order of declaration, and only where they matter.
-    pub fn for_each_group(
+    pub(super) fn for_each_group(
         &self,
-        classes: &[Set],
+        classes: &[CaseSet],
         mut visit: impl FnMut(&[(VarId, i64)], usize) -> ControlFlow<()>,
     ) -> Result<()> {
         let classes = classes.iter().enumerate().filter(|(_, set)| !set.is_empty());
@@ -45,7 +45,7 @@ impl System<'_> {
             vec![Part { classes: classes.collect::<Result<_>>()?, depth: 0, choice: None }];
         let mut path = Vec::new();
         while let Some(mut part) = waiting.pop() {
-            self.space.budget.check()?;
+            self.budget.check()?;
             path.truncate(part.depth);
             if let Some(chosen) = part.choice.take_if(|choice| choice.bits_left == 0) {
                 path.push((chosen.param, chosen.value));
@@ -68,11 +68,11 @@ impl System<'_> {
         Ok(())
     }
 
-    fn without_domains(&self, set: &Set) -> Result<Bdd> {
-        let (model, layout) = (self.space.model, &self.space.layout);
-        let mut bdd = Bdd::clone(&set.0);
+    fn without_domains(&self, set: &CaseSet) -> Result<Bdd> {
+        let (model, layout) = (self.model, &self.layout);
+        let mut bdd = Bdd::clone(&set.0.0);
         for param in model.params() {
-            self.space.budget.check()?;
+            self.budget.check()?;
             let fixed = if let Role::Param { fixed } = model[param].role { fixed } else { None };
             if fixed.is_none() && model[param].domain.size().is_power_of_two() {
                 continue;
@@ -95,12 +95,12 @@ impl System<'_> {
     }
 
     fn first_that_matters(&self, classes: &[(usize, Bdd)]) -> Option<Choice> {
-        let layout = &self.space.layout;
+        let layout = &self.layout;
         let levels = classes.iter().flat_map(|(_, bdd)| {
             bdd.pointers().skip(2).map(|node| bdd.var_of(node).to_index() as u32)
         });
         let param = levels.filter_map(|level| layout.owner(level)).min()?;
-        let (value, _) = self.space.model[param].domain.bounds();
+        let (value, _) = self.model[param].domain.bounds();
         Some(Choice { param, value, bits_left: layout.bits(param).len() })
     }
 
@@ -113,8 +113,8 @@ impl System<'_> {
     ) -> Option<(Vec<(usize, Bdd)>, Choice)> {
         let (param, bits_left) = (choice.param, choice.bits_left - 1);
         let value = (choice.value.checked_add_unsigned(u64::from(bit) << bits_left))
-            .filter(|value| self.space.model[param].domain.values().contains(value))?;
-        let level = variable(self.space.layout.bits(param)[bits_left]);
+            .filter(|value| self.model[param].domain.values().contains(value))?;
+        let level = variable(self.layout.bits(param)[bits_left]);
         let left = classes.iter().map(|(class, bdd)| (*class, bdd.var_restrict(level, bit)));
         let left: Vec<_> = left.filter(|(_, bdd)| !bdd.is_false()).collect();
         (!left.is_empty()).then_some((left, Choice { param, value, bits_left }))

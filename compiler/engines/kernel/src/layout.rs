@@ -3,18 +3,16 @@
 //! A bit has two adjacent levels: an even one for its present value and the odd one below for its next.
 //! A variable is stored in binary, as its distance from its least value. Spares come first.
 
-use agentc_flat::Slot;
-use agentc_rules::VarId;
+use agentc_base::search::{Limit, Result};
+use agentc_rules::{Domain, VarId};
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable};
 
-use crate::{Error, Result};
-
-pub(crate) type Level = u32;
+pub type Level = u32;
 
 /// biodivine numbers its variables with 16 bits.
 const MOST_LEVELS: usize = u16::MAX as usize - 2;
 
-pub(crate) struct Layout {
+pub struct Layout {
     /// For each slot, the present level of each bit, the least significant first.
     bits: Vec<Vec<Level>>,
     least: Vec<i64>,
@@ -25,15 +23,15 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// The bits of each group's slots are interleaved, the most significant first.
-    pub fn new(slots: &[Slot], groups: &[Vec<VarId>], spares: usize) -> Result<Self> {
-        let width = |var: &VarId| slots[var.index()].domain.bits();
+    pub fn new(slots: &[&Domain], groups: &[Vec<VarId>], spares: usize) -> Result<Self> {
+        let width = |var: &VarId| slots[var.index()].bits();
         let total: usize = groups.iter().flatten().map(|var| width(var) as usize).sum();
         if total.saturating_add(spares) > MOST_LEVELS / 2 {
-            return Err(Error::TooLarge("the model and its question need over 32,766 bits"));
+            return Err(Limit::StateBits.into());
         }
         let mut owners = vec![None; spares];
         let mut bits: Vec<Vec<Level>> =
-            slots.iter().map(|slot| vec![0; slot.domain.bits() as usize]).collect();
+            slots.iter().map(|slot| vec![0; slot.bits() as usize]).collect();
         for group in groups {
             for bit in (0..group.iter().map(width).max().unwrap_or(0)).rev() {
                 for &var in group.iter().filter(|var| bit < width(var)) {
@@ -42,7 +40,7 @@ impl Layout {
                 }
             }
         }
-        let least = slots.iter().map(|slot| slot.domain.bounds().0).collect();
+        let least = slots.iter().map(|slot| slot.bounds().0).collect();
         Ok(Self { bits, least, owners, spares })
     }
 
@@ -105,8 +103,8 @@ impl Layout {
         self.bits(var).iter().enumerate().map(move |(bit, &level)| (level, code >> bit & 1 == 1))
     }
 
-    /// The value of a slot, given the values of its levels.
-    pub fn decode(&self, var: VarId, is_set: impl Fn(Level) -> bool) -> i64 {
+    /// The value of a slot, given the values of its levels. It asks for the most significant first.
+    pub fn decode(&self, var: VarId, mut is_set: impl FnMut(Level) -> bool) -> i64 {
         let code =
             self.bits(var).iter().rev().fold(0, |code, &at| code << 1 | u64::from(is_set(at)));
         self.least[var.index()].wrapping_add_unsigned(code)
@@ -136,7 +134,7 @@ impl Layout {
     }
 }
 
-pub(crate) fn variable(level: Level) -> BddVariable {
+pub fn variable(level: Level) -> BddVariable {
     BddVariable::from_index(level as usize)
 }
 
@@ -147,7 +145,7 @@ pub(crate) fn from_nodes(nodes: &[BddNode]) -> Bdd {
 }
 
 /// Moves nodes to the other level of their pair, which must be unused, where `moves` says so.
-pub(crate) fn swap_levels(bdd: Bdd, moves: impl Fn(Level) -> bool) -> Bdd {
+pub fn swap_levels(bdd: Bdd, moves: impl Fn(Level) -> bool) -> Bdd {
     let mut nodes = bdd.to_nodes();
     for node in nodes.iter_mut().skip(2) {
         let level = node.var.to_index() as Level;

@@ -5,14 +5,14 @@ use agentc_rules::{
 };
 use rustc_hash::FxHashMap;
 
-use super::{LOST, Move, Witness};
-use crate::{Result, Set, Step, System};
+use super::Witness;
+use crate::{Error, Move, Result, Step, Ticks};
 
 /// A loop of a slice is repeated until the whole model repeats too, but for no more ticks than this.
 const LONGEST_UNROLLING: usize = 5_000;
 
-pub(super) struct Replay<'a, 's> {
-    system: &'a System<'s>,
+pub(super) struct Replay<'a, T> {
+    system: &'a T,
     machine: Machine<'a>,
     witness: Witness,
     /// The ticks begun so far.
@@ -22,28 +22,29 @@ pub(super) struct Replay<'a, 's> {
 }
 
 /// For each event, whether the move serves it. The system must be the whole model.
-pub(super) fn served_events(system: &System<'_>, from: &Set, next: &Move) -> Result<Vec<bool>> {
-    let mut replay = Replay::new(system, from)?;
-    replay.machine.state = system.pick(from).ok_or(LOST)?;
+pub fn served_events<T: Ticks>(
+    system: &T,
+    from: &[i64],
+    next: &Move<T::Point>,
+) -> Result<Vec<bool>> {
+    let mut replay = Replay::new(system, from);
     replay.take(next)?;
     match next.step {
-        Step::Serving(event) if !replay.served[event.index()] => Err(LOST),
+        Step::Serving(event) if !replay.served[event.index()] => Err(Error::Lost),
         _ => Ok(replay.served),
     }
 }
 
-impl<'a, 's> Replay<'a, 's> {
-    /// Stands before `init`, in the first case of the set.
-    pub fn new(system: &'a System<'s>, cases: &Set) -> Result<Self> {
-        let model = system.space.model;
-        let mut case = system.pick(cases).ok_or(LOST)?;
-        case.truncate(model.params().count());
+impl<'a, T: Ticks> Replay<'a, T> {
+    /// The state begins with these values.
+    pub fn new(system: &'a T, values: &[i64]) -> Self {
+        let (model, case) = (system.model(), values.to_vec());
         let mut machine = Machine::new(model);
         machine.state[..case.len()].copy_from_slice(&case);
         machine.happenings = model.events.iter().any(|event| event.fair).then(Vec::new);
         let (witness, served) =
             (Witness { case, ..Witness::default() }, vec![false; model.events.len()]);
-        Ok(Self { system, machine, witness, ticks: 0, served })
+        Self { system, machine, witness, ticks: 0, served }
     }
 
     pub fn tick(&self) -> usize {
@@ -54,22 +55,29 @@ impl<'a, 's> Replay<'a, 's> {
         Evaluator::new(&self.machine.model.exprs, &self.machine.state)
     }
 
-    pub fn take(&mut self, next: &Move) -> Result<()> {
-        let answers = self.system.choices(next.step, &self.machine.state, &next.to)?.ok_or(LOST)?;
+    pub fn take(&mut self, next: &Move<T::Point>) -> Result<()> {
+        let answers = self
+            .system
+            .choices(next.step, &self.machine.state, Some(&next.to))?
+            .ok_or(Error::Lost)?;
         let arrived = self.run(next.step, answers).is_ok()
-            && self.system.contains(&next.to, &self.machine.state);
-        if arrived { Ok(()) } else { Err(LOST) }
+            && self.system.is_at(&next.to, &self.machine.state);
+        if arrived { Ok(()) } else { Err(Error::Lost) }
     }
 
     pub fn fault(&mut self, step: Step) -> Result<()> {
-        let answers = self.system.choices_to_fault(step, &self.machine.state)?.ok_or(LOST)?;
-        if matches!(self.run(step, answers), Err(Halt::Fault { .. })) { Ok(()) } else { Err(LOST) }
+        let answers = self.system.choices(step, &self.machine.state, None)?.ok_or(Error::Lost)?;
+        if matches!(self.run(step, answers), Err(Halt::Fault { .. })) {
+            Ok(())
+        } else {
+            Err(Error::Lost)
+        }
     }
 
     /// Goes round a loop until the whole state repeats, calling `visit` at each tick of the first round.
     pub fn go_round(
         &mut self,
-        cycle: &[Move],
+        cycle: &[Move<T::Point>],
         mut visit: impl FnMut(&Self) -> Result<()>,
     ) -> Result<()> {
         let model = self.machine.model;
@@ -89,7 +97,7 @@ impl<'a, 's> Replay<'a, 's> {
         let starved =
             model.events.iter().zip(&self.served).any(|(event, served)| event.fair && !served);
         if starved || seen.contains(&(true, false)) {
-            return Err(LOST);
+            return Err(Error::Lost);
         }
         while self.tick() - first < LONGEST_UNROLLING.max(cycle.len() + 1) {
             if let Some(earlier) = rounds.insert(self.lasting_state(), self.tick()) {
@@ -122,13 +130,8 @@ impl<'a, 's> Replay<'a, 's> {
     }
 
     fn run(&mut self, step: Step, answers: Vec<u64>) -> std::result::Result<(), Halt> {
-        let phases = match &step {
-            Step::First => &Phase::FIRST_TICK,
-            Step::Tick | Step::Serving(_) => &Phase::LATER_TICK,
-            Step::Phase(phase) => std::slice::from_ref(phase),
-        };
         let mut answers = answers.into_iter();
-        for &phase in phases {
+        for &phase in step.phases() {
             let mut given = Vec::new();
             let outcome = self.machine.run_phase(phase, &mut |_: &Decision<'_, '_>| {
                 answers.next().inspect(|&answer| given.push(answer))

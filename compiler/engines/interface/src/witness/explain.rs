@@ -5,28 +5,22 @@
 
 use std::cell::Cell;
 
-use agentc_base::Span;
-use agentc_rules::{AgentId, Formula, Path};
+use agentc_rules::{AgentId, Path};
 
-use super::lasso::lasso;
+use super::facts::Fact;
 use super::replay::Replay;
-use super::route::Router;
-use super::{LONGEST, LOST, Move, Remark, Subject, TOO_LONG, Witness};
-use crate::logic::graph::Graph;
-use crate::logic::modality::Place;
-use crate::logic::query::Node;
-use crate::logic::{Checker, NodeId};
-use crate::{Result, Set, Step};
+use super::{LONGEST, Remark, Subject, Witness};
+use crate::query::modality::Position;
+use crate::{Allowance, Checker, Error, Limit, Move, Node, NodeId, Result, Run, Set, Step, Ticks};
 
-pub(super) struct Explainer<'a, 's> {
-    checker: Checker<'a, 's>,
-    case: &'a Set,
-    effort: u64,
-    detoured: Cell<bool>,
+pub(super) struct Explainer<'a, T: Ticks> {
+    checker: &'a Checker<'a, T>,
+    case: &'a Case<'a, T::Set>,
+    allowance: Allowance,
     /// The end of the walk. Before the first move it is every initial state that may begin it.
-    here: Set,
-    moves: Vec<Move>,
-    ending: Ending,
+    here: T::Set,
+    moves: Vec<Move<T::Point>>,
+    ending: Ending<T::Point>,
     /// In the order of the walk.
     claims: Vec<Claim>,
     /// Whether the first claim only restates the question, which is worth saying if nothing else is.
@@ -34,11 +28,16 @@ pub(super) struct Explainer<'a, 's> {
     related: Vec<(String, Witness)>,
 }
 
-enum Ending {
+pub(super) struct Case<'a, S> {
+    pub values: &'a [i64],
+    pub states: S,
+}
+
+enum Ending<P> {
     Open,
     Fault,
     /// With the node that holds all along it.
-    Loop(Vec<Move>, Option<NodeId>),
+    Loop(Vec<Move<P>>, Option<NodeId>),
 }
 
 /// What the walk shows after the move at this position.
@@ -47,20 +46,20 @@ struct Claim {
     fact: Fact,
 }
 
-enum Fact {
-    Value(NodeId, bool),
-    Said(String, Option<Span>),
-}
-
-impl<'a, 's> Explainer<'a, 's> {
-    pub fn new(checker: Checker<'a, 's>, here: Set, case: &'a Set, effort: u64) -> Self {
-        let (detoured, moves, claims, restates, related) = Default::default();
-        let ending = Ending::Open;
-        Self { checker, case, effort, detoured, here, moves, ending, claims, restates, related }
+impl<'a, T: Ticks> Explainer<'a, T> {
+    pub fn new(
+        checker: &'a Checker<'a, T>,
+        here: T::Set,
+        case: &'a Case<'a, T::Set>,
+        effort: u64,
+    ) -> Self {
+        let (moves, claims, restates, related) = Default::default();
+        let (ending, allowance) = (Ending::Open, Allowance { effort, detoured: Cell::default() });
+        Self { checker, case, allowance, here, moves, ending, claims, restates, related }
     }
 
     /// Extends the walk to show that the node has this value at its present end.
-    pub fn explain(&mut self, node: NodeId, truth: bool, place: Place) -> Result<()> {
+    pub fn explain(&mut self, node: NodeId, truth: bool, place: Position) -> Result<()> {
         let checker = self.checker;
         let states = &checker.universe.states;
         match (checker.query.node(node), truth) {
@@ -89,7 +88,7 @@ impl<'a, 's> Explainer<'a, 's> {
             (Node::Fair, false) => {
                 self.claim(Fact::Said("no fair run starts here".to_owned(), None))
             }
-            (Node::Fair, true) | (_, false) => {}
+            (Node::Fair | Node::FaultsAtStart, true) | (_, false) => {}
             (Node::Faulting, true) => self.ending = Ending::Fault,
             (Node::Next(goal), true) => {
                 self.step(Step::Tick, &checker.value(*goal)?)?;
@@ -100,7 +99,7 @@ impl<'a, 's> Explainer<'a, 's> {
                 self.explain(*goal, true, place)?;
             }
             (Node::Within(ticks, goal), true) => {
-                let grow = |set: &Set| Ok(set.or(&checker.before(set, states)?));
+                let grow = |set: &T::Set| Ok(set.or(&checker.before(set, states)?));
                 let rings = self.rings(checker.value(*goal)?, *ticks as usize, grow)?;
                 rings.iter().rev().skip(1).try_for_each(|ring| self.step(Step::Tick, ring))?;
                 self.explain(*goal, true, place)?;
@@ -108,13 +107,11 @@ impl<'a, 's> Explainer<'a, 's> {
             (Node::Throughout { ticks, stay, last }, true) => self.stay(*ticks, *stay, *last)?,
             (Node::Always(stay), true) => {
                 self.say_of(*stay, "true from here on, for ever", "never true from here on");
-                self.go_round(checker.graph(), &checker.value(*stay)?, Some(*stay))?;
+                self.go_round(None, &checker.value(*stay)?, Some(*stay))?;
             }
-            (Node::Run(run), true) => {
-                let tableau = checker.tableau(run)?;
-                self.here = self.here.and(&tableau.claims);
+            (Node::Run(formula), true) => {
                 self.go_round(
-                    Graph { system: checker.system, tableau: Some(&tableau) },
+                    Some(Run { formula, value: &|node| checker.value(node) }),
                     states,
                     None,
                 )?;
@@ -130,24 +127,24 @@ impl<'a, 's> Explainer<'a, 's> {
         Ok(())
     }
 
-    pub fn go_to(&mut self, within: &Set, target: &Set) -> Result<()> {
-        let router = self.router(self.checker.graph());
-        let way = router.route(&self.here, &within.and(self.case), &target.and(self.case))?;
-        self.extend(way.ok_or(LOST)?);
+    pub fn go_to(&mut self, within: &T::Set, target: &T::Set) -> Result<()> {
+        let [within, target] = [within, target].map(|set| set.and(&self.case.states));
+        let way = self.checker.system.route(&self.here, &within, &target, &self.allowance)?;
+        self.extend(way.ok_or(Error::Lost)?);
         Ok(())
     }
 
     /// Replays the walk, and confirms and words its claims.
     pub fn finish(mut self) -> Result<Witness> {
         self.settle()?;
-        let mut replay = Replay::new(self.checker.system, &self.here)?;
+        let mut replay = Replay::new(self.checker.system, self.case.values);
         let mut remarks: Vec<Remark> = Vec::new();
         let mut claims = self.claims.iter().peekable();
         for (position, next) in self.moves.iter().enumerate() {
             replay.take(next)?;
             while let Some(claim) = claims.next_if(|claim| claim.position == position) {
                 let tick = replay.tick();
-                if let Some((text, span)) = self.confirm(&claim.fact, &replay)?
+                if let Some((text, span)) = self.checker.query.confirm(&claim.fact, &replay)?
                     && !remarks.iter().any(|said| said.tick == tick && said.text == text)
                 {
                     remarks.push(Remark { tick, text, span });
@@ -158,9 +155,9 @@ impl<'a, 's> Explainer<'a, 's> {
             Ending::Open => {}
             Ending::Fault => replay.fault(Step::Tick)?,
             Ending::Loop(cycle, stay) => replay.go_round(cycle, |replay| {
-                let plain = stay.and_then(|stay| self.plain(stay, true));
+                let plain = stay.and_then(|stay| self.checker.query.plain(stay, true));
                 plain.map_or(Ok(()), |(node, truth)| {
-                    self.confirm(&Fact::Value(node, truth), replay).map(drop)
+                    self.checker.query.confirm(&Fact::Value(node, truth), replay).map(drop)
                 })
             })?,
         }
@@ -170,7 +167,7 @@ impl<'a, 's> Explainer<'a, 's> {
         let mut witness = Witness { remarks, related: self.related, ..replay.finish() };
         witness.shows_phases = self.checker.query.has(|node| matches!(node, Node::Possibly(..)));
         witness.subject = Subject::of(self.checker.query);
-        if self.detoured.get() {
+        if self.allowance.detoured.get() {
             let note =
                 "This run may not be the shortest: the search for that one passed its budget.";
             witness.notes.push(note.to_owned());
@@ -178,7 +175,7 @@ impl<'a, 's> Explainer<'a, 's> {
         Ok(witness)
     }
 
-    fn explain_one(&mut self, all: &[NodeId], truth: bool, place: Place) -> Result<()> {
+    fn explain_one(&mut self, all: &[NodeId], truth: bool, place: Position) -> Result<()> {
         for &node in all {
             let narrowed = if self.moves.is_empty() {
                 self.here.and(&self.checker.at_start(node, truth)?)
@@ -192,15 +189,15 @@ impl<'a, 's> Explainer<'a, 's> {
                 return self.explain(node, truth, place);
             }
         }
-        Err(LOST)
+        Err(Error::Lost)
     }
 
-    fn explain_all(&mut self, all: &[NodeId], truth: bool, place: Place) -> Result<()> {
+    fn explain_all(&mut self, all: &[NodeId], truth: bool, place: Position) -> Result<()> {
         let shown = all.iter().copied().find(|&node| self.needs_a_run(node, truth));
         for &node in all.iter().filter(|&&node| Some(node) != shown) {
             if !self.needs_a_run(node, truth) {
                 self.explain(node, truth, place)?;
-            } else if let Some((node, truth)) = self.plain(node, truth) {
+            } else if let Some((node, truth)) = self.checker.query.plain(node, truth) {
                 self.claim(Fact::Value(node, truth));
             }
         }
@@ -213,7 +210,8 @@ impl<'a, 's> Explainer<'a, 's> {
             Node::Not(inner) => self.needs_a_run(*inner, !truth),
             Node::And(all) | Node::Or(all) => all.iter().any(|&each| self.needs_a_run(each, truth)),
             Node::Condition(..) | Node::Fair | Node::Alike(..) | Node::Chained(..) => false,
-            Node::Faulting
+            Node::FaultsAtStart
+            | Node::Faulting
             | Node::Next(_)
             | Node::Until { .. }
             | Node::Always(_)
@@ -227,7 +225,7 @@ impl<'a, 's> Explainer<'a, 's> {
     fn stay(&mut self, ticks: u32, stay: NodeId, last: NodeId) -> Result<()> {
         let (checker, ticks) = (self.checker, ticks as usize);
         if ticks > LONGEST {
-            return Err(TOO_LONG);
+            return Err(Limit::RunLength.into());
         }
         let span =
             format!("here and in the next {ticks} tick{}", if ticks == 1 { "" } else { "s" });
@@ -242,15 +240,21 @@ impl<'a, 's> Explainer<'a, 's> {
         rings.iter().take(ticks).rev().try_for_each(|ring| self.step(Step::Tick, ring))
     }
 
-    fn go_round(&mut self, graph: Graph<'_, 's>, within: &Set, stay: Option<NodeId>) -> Result<()> {
-        let found = lasso(&self.router(graph), &self.here, &within.and(self.case))?;
+    fn go_round(
+        &mut self,
+        run: Option<Run<'_, T::Set>>,
+        within: &T::Set,
+        stay: Option<NodeId>,
+    ) -> Result<()> {
+        let within = within.and(&self.case.states);
+        let found = self.checker.system.lasso(&self.here, &within, run, &self.allowance)?;
         self.extend(found.stem);
         self.ending = Ending::Loop(found.cycle, stay);
         Ok(())
     }
 
     /// Steps through the program of a modality to a stop at which the goal holds.
-    fn follow(&mut self, path: &Path, goal: NodeId, start: Place) -> Result<()> {
+    fn follow(&mut self, path: &Path, goal: NodeId, start: Position) -> Result<()> {
         let checker = self.checker;
         let stages = checker.stages(path, goal, start)?;
         if self.follow_stretch(&stages.lengths.lead, &stages.lead, goal, start)? {
@@ -260,23 +264,23 @@ impl<'a, 's> Explainer<'a, 's> {
         match stages.lengths.cycle.len() / 3 {
             1 => self.go_to(states, &stages.cycle[0])?,
             ticks => {
-                let earlier = |set: &Set| checker.before(set, states);
+                let earlier = |set: &T::Set| checker.before(set, states);
                 let rings = self.rings_by_rounds(stages.cycle[0].clone(), ticks, earlier)?;
                 rings.iter().rev().skip(1).try_for_each(|ring| self.step(Step::Tick, ring))?;
             }
         }
         let stopped =
-            self.follow_stretch(&stages.lengths.cycle, &stages.cycle, goal, Place::TICK)?;
-        if stopped { Ok(()) } else { Err(LOST) }
+            self.follow_stretch(&stages.lengths.cycle, &stages.cycle, goal, Position::TICK)?;
+        if stopped { Ok(()) } else { Err(Error::Lost) }
     }
 
     /// Whether it came to the goal, rather than to the end of the stretch.
     fn follow_stretch(
         &mut self,
         stops: &[bool],
-        sets: &[Set],
+        sets: &[T::Set],
         goal: NodeId,
-        start: Place,
+        start: Position,
     ) -> Result<bool> {
         for (length, &may_stop) in stops.iter().enumerate() {
             let place = start.after(length);
@@ -296,14 +300,14 @@ impl<'a, 's> Explainer<'a, 's> {
     fn chain(&mut self, agents: &[AgentId], inner: NodeId) -> Result<()> {
         let checker = self.checker;
         self.settle()?;
-        let widen = |set: &Set| {
+        let widen = |set: &T::Set| {
             agents
                 .iter()
                 .try_fold(set.clone(), |all, agent| Ok(all.or(&checker.alike(&[*agent], set)?)))
         };
-        let rings = self.rings(checker.value(inner)?.and(self.case), LONGEST, widen)?;
+        let rings = self.rings(checker.value(inner)?.and(&self.case.states), LONGEST, widen)?;
         if rings.len() == 1 && !self.needs_a_run(inner, true) {
-            return self.explain(inner, true, Place::TICK);
+            return self.explain(inner, true, Position::TICK);
         }
         let mut link = self.here.clone();
         for (left, ring) in rings.iter().enumerate().rev().skip(1) {
@@ -315,7 +319,7 @@ impl<'a, 's> Explainer<'a, 's> {
                     break;
                 }
             }
-            let (agent, others) = confused.ok_or(LOST)?;
+            let (agent, others) = confused.ok_or(Error::Lost)?;
             link = self.relate(&[agent], &link, &others, (left == 0).then_some(inner))?;
         }
         Ok(())
@@ -325,26 +329,26 @@ impl<'a, 's> Explainer<'a, 's> {
     fn relate(
         &mut self,
         agents: &[AgentId],
-        tick: &Set,
-        others: &Set,
+        tick: &T::Set,
+        others: &T::Set,
         inner: Option<NodeId>,
-    ) -> Result<Set> {
+    ) -> Result<T::Set> {
         let checker = self.checker;
         if let Some(inner) = inner.filter(|&inner| !self.needs_a_run(inner, true))
             && *others == self.here
         {
-            self.explain(inner, true, Place::TICK)?;
+            self.explain(inner, true, Position::TICK)?;
             return Ok(others.clone());
         }
         let different = others.minus(tick);
-        let start = checker.universe.initial.and(self.case);
-        let mut other = Explainer::new(checker, start, self.case, self.effort);
+        let start = checker.universe.initial.and(&self.case.states);
+        let mut other = Explainer::new(checker, start, self.case, self.allowance.effort);
         other.go_to(
             &checker.universe.states,
             if different.is_empty() { others } else { &different },
         )?;
         let (end, there) = (other.here.clone(), other.tick());
-        inner.map_or(Ok(()), |inner| other.explain(inner, true, Place::TICK))?;
+        inner.map_or(Ok(()), |inner| other.explain(inner, true, Position::TICK))?;
         let names: Vec<&str> =
             agents.iter().map(|&agent| checker.query.model[agent].name.as_str()).collect();
         let who = names.join(" and ") + if names.len() > 1 { " together" } else { "" };
@@ -361,30 +365,30 @@ impl<'a, 's> Explainer<'a, 's> {
     /// Grows a set until it meets the end of the walk, which is narrowed to it.
     fn rings(
         &mut self,
-        first: Set,
+        first: T::Set,
         most: usize,
-        grow: impl Fn(&Set) -> Result<Set>,
-    ) -> Result<Vec<Set>> {
+        grow: impl Fn(&T::Set) -> Result<T::Set>,
+    ) -> Result<Vec<T::Set>> {
         self.rings_until(first, 1, most, grow)
     }
 
     /// The same, but it may meet the walk only after a whole number of rounds.
     fn rings_by_rounds(
         &mut self,
-        first: Set,
+        first: T::Set,
         round: usize,
-        grow: impl Fn(&Set) -> Result<Set>,
-    ) -> Result<Vec<Set>> {
+        grow: impl Fn(&T::Set) -> Result<T::Set>,
+    ) -> Result<Vec<T::Set>> {
         self.rings_until(first, round.max(1), LONGEST, grow)
     }
 
     fn rings_until(
         &mut self,
-        first: Set,
+        first: T::Set,
         round: usize,
         most: usize,
-        grow: impl Fn(&Set) -> Result<Set>,
-    ) -> Result<Vec<Set>> {
+        grow: impl Fn(&T::Set) -> Result<T::Set>,
+    ) -> Result<Vec<T::Set>> {
         let mut rings = vec![first];
         for steps in 0..=most.min(LONGEST) {
             if steps % round == 0 && rings[steps].intersects(&self.here) {
@@ -393,17 +397,17 @@ impl<'a, 's> Explainer<'a, 's> {
             }
             rings.push(grow(&rings[steps])?);
         }
-        Err(TOO_LONG)
+        Err(Limit::RunLength.into())
     }
 
-    fn step(&mut self, step: Step, into: &Set) -> Result<()> {
-        let graph = self.checker.graph();
-        let to = graph.point(&graph.image(step, &self.here)?.and(into)).ok_or(LOST)?;
+    fn step(&mut self, step: Step, into: &T::Set) -> Result<()> {
+        let system = self.checker.system;
+        let to = system.point(&system.image(step, &self.here)?.and(into)).ok_or(Error::Lost)?;
         if self.moves.is_empty() {
-            self.here = self.here.and(&graph.preimage(step, &to)?);
+            self.here = system.preimage(step, &system.singleton(&to), &self.here)?;
             self.settle()?;
         }
-        self.here = to.clone();
+        self.here = system.singleton(&to);
         self.moves.push(Move { step, to });
         Ok(())
     }
@@ -411,16 +415,18 @@ impl<'a, 's> Explainer<'a, 's> {
     /// Picks the initial state, if that is still open.
     fn settle(&mut self) -> Result<()> {
         if self.moves.is_empty() {
-            self.extend(vec![self.checker.graph().point(&self.here).ok_or(LOST)?]);
+            self.extend(vec![self.checker.system.point(&self.here).ok_or(Error::Lost)?]);
         }
         Ok(())
     }
 
     /// Appends a way that starts at the end of the walk.
-    fn extend(&mut self, way: Vec<Set>) {
+    fn extend(&mut self, way: Vec<T::Point>) {
         let known = usize::from(!self.moves.is_empty());
+        if let Some(end) = way.last().filter(|_| way.len() > known) {
+            self.here = self.checker.system.singleton(end);
+        }
         for to in way.into_iter().skip(known) {
-            self.here = to.clone();
             self.moves.push(Move {
                 step: if self.moves.is_empty() { Step::First } else { Step::Tick },
                 to,
@@ -429,17 +435,13 @@ impl<'a, 's> Explainer<'a, 's> {
     }
 
     fn tick(&self) -> usize {
-        let begins_a_tick = |each: &&Move| {
+        let begins_a_tick = |each: &&Move<T::Point>| {
             matches!(
                 each.step,
                 Step::Tick | Step::Serving(_) | Step::Phase(agentc_rules::Phase::Act)
             )
         };
         self.moves.iter().filter(begins_a_tick).count()
-    }
-
-    fn router<'r>(&'r self, graph: Graph<'r, 's>) -> Router<'r, 's> {
-        Router { graph, effort: self.effort, detoured: &self.detoured }
     }
 
     fn claim(&mut self, fact: Fact) {
@@ -449,70 +451,13 @@ impl<'a, 's> Explainer<'a, 's> {
     /// Remarks on a node in the user's words, with one opening if it stands for them and another if
     /// for their negation.
     fn say_of(&mut self, node: NodeId, affirmed: &str, denied: &str) {
-        if let Some((node, truth)) = self.plain(node, true)
-            && let Some((text, span)) = self.words(node)
+        if let Some((node, truth)) = self.checker.query.plain(node, true)
+            && let Some((text, span)) = self.checker.query.words(node)
         {
             self.claim(Fact::Said(
                 format!("{}: {text}", if truth { affirmed } else { denied }),
                 Some(span),
             ));
         }
-    }
-
-    /// The condition or labelled formula that a node affirms or denies, apart from fairness.
-    fn plain(&self, node: NodeId, truth: bool) -> Option<(NodeId, bool)> {
-        let query = self.checker.query;
-        match query.node(node) {
-            Node::Condition(..) | Node::Labelled(..) => Some((node, truth)),
-            Node::Not(inner) => self.plain(*inner, !truth),
-            Node::And(all)
-                if truth && all.len() == 2 && matches!(query.node(all[1]), Node::Fair) =>
-            {
-                self.plain(all[0], truth)
-            }
-            _ => None,
-        }
-    }
-
-    fn words(&self, node: NodeId) -> Option<(String, Span)> {
-        match self.checker.query.node(node) {
-            Node::Labelled(Formula::Labelled { text, span, .. }, _) => {
-                let words =
-                    if text.is_empty() { "what the sentence asks of this tick" } else { text };
-                Some((words.to_owned(), *span))
-            }
-            Node::Condition(_, parts @ [first, ..]) => {
-                let texts: Vec<&str> =
-                    parts.iter().take(3).map(|part| part.text.as_str()).collect();
-                let more = parts.len().saturating_sub(3);
-                let rest = if more > 0 { format!(", and {more} more") } else { String::new() };
-                Some((texts.join(", and ") + &rest, first.span))
-            }
-            _ => None,
-        }
-    }
-
-    /// Checks a fact against the interpreter's state, and gives the remark that it deserves.
-    fn confirm(
-        &self,
-        fact: &Fact,
-        replay: &Replay<'_, '_>,
-    ) -> Result<Option<(String, Option<Span>)>> {
-        let (node, truth) = match fact {
-            Fact::Said(text, span) => return Ok(Some((text.clone(), *span))),
-            Fact::Value(node, truth) => (*node, *truth),
-        };
-        let mut words = self.words(node);
-        if let Node::Condition(expr, parts) = self.checker.query.node(node) {
-            let mut evaluator = replay.evaluator();
-            if evaluator.holds(*expr) != truth {
-                return Err(LOST);
-            } else if !truth {
-                let failed = parts.iter().find(|part| !evaluator.holds(part.expr));
-                words = failed.map(|part| (part.text.clone(), part.span));
-            }
-        }
-        let opening = if truth { "true here" } else { "false here" };
-        Ok(words.map(|(text, span)| (format!("{opening}: {text}"), Some(span))))
     }
 }

@@ -6,8 +6,45 @@
 
 use agentc_rules::{Formula, Temporal};
 
-use super::query::{Node, NodeId, Query};
-use super::tableau::{Ltl, RunFormula};
+use super::{Node, NodeId, Query};
+
+pub struct RunFormula {
+    pub formula: Ltl,
+    pub spares: usize,
+}
+
+/// Each temporal operator has spare variables of its own, for an engine that builds a tableau.
+pub enum Ltl {
+    Tick(NodeId),
+    Not(Box<Ltl>),
+    And(Vec<Ltl>),
+    Iff(Box<Ltl>, Box<Ltl>),
+    Next {
+        spare: usize,
+        inner: Box<Ltl>,
+    },
+    Until {
+        spare: usize,
+        stay: Box<Ltl>,
+        goal: Box<Ltl>,
+    },
+    /// `spare` is the counter's lowest bit, and `ticks` is positive.
+    Within {
+        spare: usize,
+        ticks: u32,
+        goal: Box<Ltl>,
+    },
+}
+
+impl Ltl {
+    fn not(self) -> Ltl {
+        if let Ltl::Not(inner) = self { *inner } else { Ltl::Not(self.into()) }
+    }
+
+    pub fn counter_bits(ticks: u32) -> usize {
+        (u32::BITS - ticks.leading_zeros()) as usize
+    }
+}
 
 fn is_about_a_tick(formula: &Formula) -> bool {
     !formula.contains(&|part| matches!(part, Formula::Linear(_) | Formula::Within(..)))

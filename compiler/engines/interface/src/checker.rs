@@ -5,60 +5,80 @@ use std::cell::RefCell;
 use agentc_rules::{AgentId, ExprId, Path};
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
-use super::modality::{Lengths, Place};
-use super::query::{Node, NodeId, Query};
-use super::tableau::{RunFormula, Tableau};
-use crate::{Error, Result, Set, Step, System};
+use crate::query::modality::{Lengths, Position};
+use crate::{CaseSet, Error, Limit, Node, NodeId, Query, Result, Run, Set, Step, Ticks};
 
 /// The states over which formulas are evaluated. No tick leads out of them.
 #[derive(Clone)]
-pub(super) struct Universe {
-    pub initial: Set,
-    pub states: Set,
+pub struct Universe<S> {
+    pub initial: S,
+    pub states: S,
     /// Whether every one of them is reachable.
     pub is_exact: bool,
     /// Those from which a fair run starts, if that is known. It may be wrong about unreachable ones.
-    pub fair: Option<Set>,
+    pub fair: Option<S>,
     /// Whether each case has a single initial state.
     pub has_one_start: bool,
 }
 
 /// What is known of one query in one universe. It outlives an attempt that runs out of effort.
-#[derive(Default)]
-pub(super) struct Values {
-    sets: RefCell<FxHashMap<(NodeId, Place), Set>>,
-    probes: RefCell<FxHashMap<NodeId, Probe>>,
+pub struct Values<S> {
+    sets: RefCell<FxHashMap<(NodeId, Position), S>>,
+    probes: RefCell<FxHashMap<NodeId, Probe<S>>>,
 }
 
 /// A breadth-first search for a goal, which leaves each case as soon as it is met there.
 #[derive(Clone)]
-struct Probe {
-    frontier: Set,
-    seen: Set,
-    met: Set,
+struct Probe<S> {
+    frontier: S,
+    seen: S,
+    met: S,
 }
 
-#[derive(Clone, Copy)]
-pub struct Checker<'a, 's> {
-    pub system: &'a System<'s>,
-    pub(super) query: &'a Query<'a>,
-    pub(super) universe: &'a Universe,
-    pub(super) values: &'a Values,
+pub struct Checker<'a, T: Ticks> {
+    pub system: &'a T,
+    pub query: &'a Query<'a>,
+    pub universe: &'a Universe<T::Set>,
+    pub values: &'a Values<T::Set>,
+}
+
+impl<S> Default for Values<S> {
+    fn default() -> Self {
+        Self { sets: RefCell::default(), probes: RefCell::default() }
+    }
 }
 
 /// The sets through which a modality's program passes on its way to the goal.
-pub(super) struct Stages {
+pub(crate) struct Stages<S> {
     pub lengths: Lengths,
     /// After each number of phases in the lead, the states that can still succeed. The last is at the cycle.
-    pub lead: Vec<Set>,
+    pub lead: Vec<S>,
     /// After each number of phases in the cycle, the states that can succeed in this round.
-    pub cycle: Vec<Set>,
+    pub cycle: Vec<S>,
 }
 
-impl<'a, 's> Checker<'a, 's> {
-    /// The cases in which some initial state gives the node this truth value.
-    pub fn cases_with(&self, node: NodeId, truth: bool) -> Result<Set> {
+impl<T: Ticks> Checker<'_, T> {
+    /// For each goal, the cases in which some initial state satisfies it.
+    pub fn met(&self) -> Result<Vec<CaseSet>> {
+        let met = |&goal: &NodeId| match self.query.node(goal) {
+            Node::FaultsAtStart => self.system.cases_faulting_at_start(),
+            _ => self.system.cases_of(&self.cases_with(goal, true)?),
+        };
+        self.query.goals().iter().map(met).collect()
+    }
+
+    /// The states from which a fair run starts, if the query's goal is just that none does.
+    pub fn fair_states(&self) -> Result<Option<T::Set>> {
+        match self.query.node(self.query.goals()[0]) {
+            Node::Not(fair) if matches!(self.query.node(*fair), Node::Fair) => {
+                self.value(*fair).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Every state of the cases in which some initial state gives the node this truth value.
+    pub(crate) fn cases_with(&self, node: NodeId, truth: bool) -> Result<T::Set> {
         match (self.query.node(node), truth) {
             (Node::Labelled(_, inner), _) => self.cases_with(*inner, truth),
             (Node::Not(inner), _) => self.cases_with(*inner, !truth),
@@ -68,18 +88,18 @@ impl<'a, 's> Checker<'a, 's> {
             (Node::Until { stay: None, goal }, true) if self.is_explored_for(*goal) => {
                 self.cases_reaching(*goal)
             }
-            _ => self.system.cases(&self.at_start(node, truth)?),
+            _ => self.system.whole_cases(&self.at_start(node, truth)?),
         }
     }
 
     /// The reachable states, or in an inexact universe all the states, that satisfy the node.
-    pub(super) fn value(&self, node: NodeId) -> Result<Set> {
-        self.value_at(node, Place::TICK)
+    pub fn value(&self, node: NodeId) -> Result<T::Set> {
+        self.value_at(node, Position::TICK)
     }
 
     /// The initial states that give the node this truth value. It spares the backward search of an
     /// outermost `EF` where the reachable states settle it.
-    pub(super) fn at_start(&self, node: NodeId, truth: bool) -> Result<Set> {
+    pub(crate) fn at_start(&self, node: NodeId, truth: bool) -> Result<T::Set> {
         let initial = &self.universe.initial;
         let satisfying = match (self.query.node(node), truth) {
             (Node::Labelled(_, inner), _) => return self.at_start(*inner, truth),
@@ -102,7 +122,7 @@ impl<'a, 's> Checker<'a, 's> {
 
     /// Searches forwards for the goal of each outermost `EF`. This finds a shallow counterexample in
     /// a model too deep for any fixpoint.
-    pub(super) fn probe(&self, node: NodeId) -> Result<()> {
+    pub fn probe(&self, node: NodeId) -> Result<()> {
         let goal = match self.query.node(node) {
             Node::Labelled(_, inner) | Node::Not(inner) => return self.probe(*inner),
             Node::And(all) | Node::Or(all) => return all.iter().try_for_each(|&a| self.probe(a)),
@@ -114,7 +134,7 @@ impl<'a, 's> Checker<'a, 's> {
             || Probe { frontier: initial.clone(), seen: initial.clone(), met: system.none() };
         let mut probe = self.values.probes.borrow().get(&goal).cloned().unwrap_or_else(start);
         while !probe.frontier.is_empty() {
-            let met = probe.met.or(&system.cases(&probe.frontier.and(&target))?);
+            let met = probe.met.or(&system.whole_cases(&probe.frontier.and(&target))?);
             let frontier =
                 system.image(Step::Tick, &probe.frontier.minus(&met))?.minus(&probe.seen);
             probe = Probe { seen: probe.seen.or(&frontier), frontier, met };
@@ -129,12 +149,12 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     /// Only where the model [is explored](Self::is_explored_for).
-    fn cases_reaching(&self, goal: NodeId) -> Result<Set> {
+    fn cases_reaching(&self, goal: NodeId) -> Result<T::Set> {
         let probed = self.values.probes.borrow().get(&goal).map(|probe| probe.met.clone());
-        probed.map_or_else(|| self.system.cases(&self.value(goal)?), Ok)
+        probed.map_or_else(|| self.system.whole_cases(&self.value(goal)?), Ok)
     }
 
-    pub(super) fn value_at(&self, node: NodeId, place: Place) -> Result<Set> {
+    pub(crate) fn value_at(&self, node: NodeId, place: Position) -> Result<T::Set> {
         if let Some(known) = self.values.sets.borrow().get(&(node, place)) {
             return Ok(known.clone());
         }
@@ -143,7 +163,7 @@ impl<'a, 's> Checker<'a, 's> {
         Ok(value)
     }
 
-    fn compute(&self, node: NodeId, place: Place) -> Result<Set> {
+    fn compute(&self, node: NodeId, place: Position) -> Result<T::Set> {
         let system = self.system;
         let states = &self.states_at(place);
         Ok(match self.query.node(node) {
@@ -153,13 +173,12 @@ impl<'a, 's> Checker<'a, 's> {
             Node::And(all) => self.meet(states, all, |each| self.value_at(each, place))?,
             Node::Or(all) => self.union(all.iter().map(|&each| self.value_at(each, place)))?,
             Node::Possibly(path, goal) => self.stages(path, *goal, place)?.lead.swap_remove(0),
-            _ if place != Place::TICK => {
-                return Err(Error::TooLarge("only conditions and modalities hold between ticks"));
-            }
-            Node::Faulting => system.faulting(Step::Tick)?.and(states),
+            _ if place != Position::TICK => return Err(Limit::BetweenTicks.into()),
+            Node::FaultsAtStart => return Err(Error::Lost),
+            Node::Faulting => system.faulting()?.and(states),
             Node::Fair => match &self.universe.fair {
                 Some(fair) => fair.and(states),
-                None => self.graph().always(states)?,
+                None => system.endless(states, None)?,
             },
             Node::Next(goal) => self.before(&self.value(*goal)?, states)?,
             Node::Until { stay, goal } => {
@@ -169,19 +188,17 @@ impl<'a, 's> Checker<'a, 's> {
                 }
                 system.backward(&goal, &self.staying(*stay)?)?
             }
-            Node::Always(stay) => self.graph().always(&self.value(*stay)?)?,
+            Node::Always(stay) => system.endless(&self.value(*stay)?, None)?,
             Node::Within(ticks, goal) => {
-                let grow = |set: &Set| Ok(set.or(&self.before(set, states)?));
+                let grow = |set: &T::Set| Ok(set.or(&self.before(set, states)?));
                 repeat(self.value(*goal)?, *ticks, grow)?
             }
             Node::Throughout { ticks, stay, last } => {
                 let stay = self.value(*stay)?;
                 repeat(self.value(*last)?, *ticks, |set| self.before(set, &stay))?
             }
-            Node::Run(run) => {
-                let tableau = self.tableau(run)?;
-                let fair = Graph { system, tableau: Some(&tableau) }.always(states)?;
-                system.project(&fair.and(&tableau.claims), |_| true)?
+            Node::Run(formula) => {
+                system.endless(states, Some(Run { formula, value: &|node| self.value(node) }))?
             }
             Node::Alike(agents, inner) => self.alike(agents, &self.value(*inner)?)?,
             Node::Chained(agents, inner) => repeat(self.value(*inner)?, u32::MAX, |set| {
@@ -190,36 +207,30 @@ impl<'a, 's> Checker<'a, 's> {
         })
     }
 
-    pub(super) fn graph(&self) -> Graph<'a, 's> {
-        Graph { system: self.system, tableau: None }
-    }
-
-    pub(super) fn tableau(&self, run: &RunFormula) -> Result<Tableau> {
-        Tableau::new(self.system, run, &|node| self.value(node))
-    }
-
-    pub(super) fn staying(&self, stay: Option<NodeId>) -> Result<Set> {
+    pub(crate) fn staying(&self, stay: Option<NodeId>) -> Result<T::Set> {
         stay.map_or_else(|| Ok(self.universe.states.clone()), |stay| self.value(stay))
     }
 
     /// The states of `within` that have a next tick in the set.
-    pub(super) fn before(&self, set: &Set, within: &Set) -> Result<Set> {
-        self.system.preimage_within(Step::Tick, set, within)
+    pub(crate) fn before(&self, set: &T::Set, within: &T::Set) -> Result<T::Set> {
+        self.system.preimage(Step::Tick, set, within)
     }
 
-    /// The reachable ticks that these agents together cannot tell from one of the set.
-    pub(super) fn alike(&self, agents: &[AgentId], set: &Set) -> Result<Set> {
-        if !self.universe.is_exact {
-            return Err(Error::TooLarge("knowledge needs the reachable states"));
-        }
+    /// The ticks that these agents together cannot tell from one of the set. The universe must be exact.
+    pub(crate) fn alike(&self, agents: &[AgentId], set: &T::Set) -> Result<T::Set> {
         let views = agents.iter().flat_map(|&agent| &self.query.model[agent].view);
         let view: Vec<ExprId> = views.copied().collect();
         Ok(self.system.alike(set, &view)?.and(&self.universe.states))
     }
 
-    pub(super) fn stages(&self, path: &Path, goal: NodeId, start: Place) -> Result<Stages> {
+    pub(crate) fn stages(
+        &self,
+        path: &Path,
+        goal: NodeId,
+        start: Position,
+    ) -> Result<Stages<T::Set>> {
         let lengths = Lengths::of(path, start)?;
-        let cycle = self.unwind(&lengths.cycle, goal, Place::TICK, self.system.none())?;
+        let cycle = self.unwind(&lengths.cycle, goal, Position::TICK, self.system.none())?;
         let states = &self.universe.states;
         let at_cycle = match lengths.cycle.len() / 3 {
             0 => self.system.none(),
@@ -233,35 +244,44 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     /// For each number of phases, the states that meet the goal at a later stop, or `last` after them all.
-    fn unwind(&self, stops: &[bool], goal: NodeId, start: Place, last: Set) -> Result<Vec<Set>> {
+    fn unwind(
+        &self,
+        stops: &[bool],
+        goal: NodeId,
+        start: Position,
+        last: T::Set,
+    ) -> Result<Vec<T::Set>> {
         let mut sets = vec![last; stops.len() + 1];
         for (length, &may_stop) in stops.iter().enumerate().rev() {
             let place = start.after(length);
             let mut set = sets[length + 1].clone();
             if !set.is_empty() {
-                set = self.system.preimage(Step::Phase(place.next_phase()), &set)?;
-                set = set.and(&self.states_at(place));
+                set = self.system.preimage(
+                    Step::Phase(place.next_phase()),
+                    &set,
+                    &self.states_at(place),
+                )?;
             }
             sets[length] = if may_stop { set.or(&self.value_at(goal, place)?) } else { set };
         }
         Ok(sets)
     }
 
-    fn states_at(&self, place: Place) -> Set {
-        if place == Place::TICK { self.universe.states.clone() } else { self.system.all() }
+    fn states_at(&self, place: Position) -> T::Set {
+        if place == Position::TICK { self.universe.states.clone() } else { self.system.all() }
     }
 
-    fn union(&self, mut sets: impl Iterator<Item = Result<Set>>) -> Result<Set> {
+    fn union(&self, mut sets: impl Iterator<Item = Result<T::Set>>) -> Result<T::Set> {
         sets.try_fold(self.system.none(), |all, set| Ok(all.or(&set?)))
     }
 
     /// Leaves the later nodes unevaluated once nothing is left.
     fn meet(
         &self,
-        whole: &Set,
+        whole: &T::Set,
         nodes: &[NodeId],
-        value: impl Fn(NodeId) -> Result<Set>,
-    ) -> Result<Set> {
+        value: impl Fn(NodeId) -> Result<T::Set>,
+    ) -> Result<T::Set> {
         nodes.iter().try_fold(whole.clone(), |all, &node| {
             Ok(if all.is_empty() { all } else { all.and(&value(node)?) })
         })
@@ -269,7 +289,7 @@ impl<'a, 's> Checker<'a, 's> {
 }
 
 /// Applies a step so many times, or until it changes nothing.
-fn repeat(mut set: Set, times: u32, step: impl Fn(&Set) -> Result<Set>) -> Result<Set> {
+fn repeat<S: Set>(mut set: S, times: u32, step: impl Fn(&S) -> Result<S>) -> Result<S> {
     for _ in 0..times {
         let next = step(&set)?;
         if next == set {

@@ -1,20 +1,16 @@
 //! A way from one set of states to another.
 
-use std::cell::Cell;
+use agentc_engine::{Allowance, LONGEST};
 
-use super::{LONGEST, LOST, TOO_LONG};
-use crate::logic::graph::Graph;
-use crate::{Result, Set, Step, System};
+use super::graph::Graph;
+use crate::{Error, Limit, Result, Set, Step, System};
 
 /// Layers are kept outside the table, where a node costs about as much as this many operations in it.
 const EFFORT_PER_NODE: usize = 16;
 
 pub(super) struct Router<'a, 's> {
     pub graph: Graph<'a, 's>,
-    /// What a search for a shortest way may cost.
-    pub effort: u64,
-    /// Raised when a way may not be the shortest.
-    pub detoured: &'a Cell<bool>,
+    pub allowance: &'a Allowance,
 }
 
 /// The layers of a breadth-first search.
@@ -41,18 +37,20 @@ impl Router<'_, '_> {
     /// Single states, a tick apart, from one in `from` to one in `target`. All but the last are `within`.
     pub fn route(&self, from: &Set, within: &Set, target: &Set) -> Result<Option<Vec<Set>>> {
         // Once one search has been too dear, the next is not tried.
-        if !self.detoured.get()
-            && let Some(found) =
-                self.graph.system.attempt(self.effort, || self.shortest(from, within, target))?
+        if !self.allowance.detoured.get()
+            && let Some(found) = self
+                .graph
+                .system
+                .attempt(self.allowance.effort, || self.shortest(from, within, target))?
         {
             return Ok(found);
         }
-        self.detoured.set(true);
+        self.allowance.detoured.set(true);
         self.by_waypoints(from, within, target)
     }
 
     pub fn point(&self, set: &Set) -> Result<Set> {
-        self.graph.point(set).ok_or(LOST)
+        self.graph.point(set).ok_or(Error::Lost)
     }
 
     /// Searches from both ends, always extending the smaller frontier.
@@ -63,7 +61,7 @@ impl Router<'_, '_> {
             if ahead.frontier.is_empty() || behind.frontier.is_empty() {
                 return Ok(None);
             } else if ahead.all.len() + behind.all.len() > LONGEST {
-                return Err(TOO_LONG);
+                return Err(Limit::RunLength.into());
             } else if ahead.frontier.nodes() <= behind.frontier.nodes() {
                 ahead.frontier = ahead.frontier.and(within);
                 ahead.push(&graph.image(Step::Tick, &ahead.frontier)?, graph.system)?;
@@ -93,22 +91,22 @@ impl Router<'_, '_> {
         let end = self.point(&self.ends(&start, &leading.minus(target), target)?)?;
         let leading = graph.backward(&end, &leading.and(within))?;
         let within = leading.and(within);
-        let wanted = system.pick(&end).ok_or(LOST)?;
+        let wanted = system.pick(&end).ok_or(Error::Lost)?;
         let mut way = vec![start];
         let mut waypoint = leading;
         let agreeing = system.variables().iter().map(|&var| system.value(var, wanted[var.index()]));
         for narrower in agreeing.chain([end.clone()]) {
             waypoint = waypoint.and(&narrower);
-            let leg = self.shortest(&way[way.len() - 1], &within, &waypoint)?.ok_or(LOST)?;
+            let leg = self.shortest(&way[way.len() - 1], &within, &waypoint)?.ok_or(Error::Lost)?;
             way.extend(leg.into_iter().skip(1));
             if let Some(arrival) = way.iter().rposition(|point| *point == end) {
                 way.truncate(arrival + 1);
                 break;
             } else if way.len() > LONGEST {
-                return Err(TOO_LONG);
+                return Err(Limit::RunLength.into());
             }
         }
-        let arrival = way.iter().position(|point| point.intersects(target)).ok_or(LOST)?;
+        let arrival = way.iter().position(|point| point.intersects(target)).ok_or(Error::Lost)?;
         way.truncate(arrival + 1);
         Ok(Some(way))
     }
@@ -123,7 +121,7 @@ impl Router<'_, '_> {
             }
             let further = reached.or(&graph.image(Step::Tick, &reached.and(between))?);
             if further == reached {
-                return Err(LOST);
+                return Err(Error::Lost);
             }
             reached = further;
         }

@@ -20,26 +20,22 @@ use agentc_base::{Budget, Stop};
 use biodivine_lib_bdd::{BddNode, BddPointer};
 use rustc_hash::FxHashMap;
 
+use crate::Set;
 use crate::layout::{Level, from_nodes, variable};
-use crate::{Error, Result, Set};
+use agentc_base::search::{Error, Result};
 use fixpoint::Search;
 use matrix::Matrices;
 use nodes::{Cache, Id, Key, Nodes};
 
-pub(crate) use cluster::{Blueprint, Clusters, Grain, Workshop};
-pub(crate) use fixpoint::Schedule;
+pub use cluster::{Blueprint, Clusterer, Clusters, Grain};
+pub use fixpoint::Schedule;
 
 /// A set in the table. It is valid only within one [`Table::run`].
-pub(crate) type Root = Id;
+pub type Root = Id;
 
-pub(crate) const EMPTY: Root = 0;
-pub(crate) const FULL: Root = 1;
+pub const EMPTY: Root = 0;
+pub const FULL: Root = 1;
 
-pub(crate) const OUT_OF_EFFORT: Error = Error::TooLarge("the search ran out of effort");
-
-/// The steps between looks at the budget.
-const STRIDE: u64 = if cfg!(test) { 1 } else { 1 << 10 };
-const FIRST_COLLECTION: usize = 1 << 20;
 /// The cache may grow to this size however few nodes there are.
 const ROOMY_CACHE: usize = 1 << 20;
 /// How many of the sets that last went in or out are remembered.
@@ -48,22 +44,42 @@ const REMEMBERED: usize = 12;
 const MOST_NODES: usize = (1 << 28) - (1 << 20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Direction {
+pub enum Direction {
     Forward,
     Backward,
 }
 
+/// How often a table breaks off its work.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// The steps between looks at the budget.
+    stride: u64,
+    /// Garbage is first collected at this many nodes, and then at `growth` times what survived.
+    first_collection: usize,
+    growth: usize,
+    /// A search of this many steps is remembered, so that asking again goes on from where it stopped.
+    long_search: u64,
+}
+
+impl Pace {
+    pub const USUAL: Pace =
+        Pace { stride: 1 << 10, first_collection: 1 << 20, growth: 3, long_search: 1 << 12 };
+    /// As often as can be, so that a test notices a set that was not held.
+    pub const RESTLESS: Pace = Pace { stride: 1, first_collection: 0, growth: 0, long_search: 1 };
+}
+
 /// An operation was cut short. It is empty so that the recursive operators return in registers.
-pub(crate) struct Halt;
+pub struct Halt;
 
-pub(crate) type Outcome<T = Root> = std::result::Result<T, Halt>;
+pub type Outcome<T = Root> = std::result::Result<T, Halt>;
 
-pub(crate) struct Table {
+pub struct Table {
     nodes: Nodes<2>,
     cache: Cache,
     closures: FxHashMap<Key, Root>,
     matrices: Matrices,
     levels: u16,
+    pace: Pace,
     budget: Budget,
     held: Vec<Root>,
     recent: VecDeque<(Set, Root)>,
@@ -81,41 +97,34 @@ pub(crate) struct Table {
     /// The value of `operations` at which work halts.
     pub limit: u64,
     pub operations: u64,
-    pub images: u64,
-    pub collections: u64,
 }
 
 impl Table {
-    pub fn new(levels: u16, budget: &Budget) -> Self {
+    pub fn new(levels: u16, pace: Pace, budget: &Budget) -> Self {
         Self {
             nodes: Nodes::new(),
             cache: Cache::new(),
             closures: FxHashMap::default(),
             matrices: Matrices::new(),
             levels,
+            pace,
             budget: budget.clone(),
             held: Vec::new(),
             recent: VecDeque::new(),
             searches: VecDeque::new(),
             progress: EMPTY,
             marks: Vec::new(),
-            collect_at: if cfg!(test) { 0 } else { FIRST_COLLECTION },
+            collect_at: pace.first_collection,
             stages: 0,
             look_at: 0,
             grow_cache_at: 0,
             limit: u64::MAX,
             operations: 0,
-            images: 0,
-            collections: 0,
         }
     }
 
     pub fn peak_nodes(&self) -> usize {
         self.nodes.extent()
-    }
-
-    pub fn relation_nodes(&self) -> usize {
-        self.matrices.nodes.extent()
     }
 
     /// Copies the sets in, and the result out.
@@ -135,7 +144,7 @@ impl Table {
     pub fn charge(&mut self, operations: usize) -> Result<()> {
         self.operations += operations as u64;
         self.budget.check()?;
-        if self.operations > self.limit { Err(OUT_OF_EFFORT) } else { Ok(()) }
+        if self.operations > self.limit { Err(Error::OutOfEffort) } else { Ok(()) }
     }
 
     /// Keeps the set until the end of the [`Table::run`].
@@ -224,7 +233,7 @@ impl Table {
 
     #[cold]
     fn look_around(&mut self) -> Outcome<()> {
-        self.look_at = self.operations + STRIDE;
+        self.look_at = self.operations + self.pace.stride;
         let capacity = self.cache.capacity();
         if self.operations >= self.grow_cache_at
             && capacity < ROOMY_CACHE.max(self.nodes.in_use() / 2)
@@ -247,10 +256,6 @@ impl Table {
         self.cache.retain(|id| alive[id as usize]);
         self.closures
             .retain(|key, result| [key[0], key[1], *result].iter().all(|&id| alive[id as usize]));
-        self.collections += 1;
-        // The unit tests collect as often as they can, so that a set that was not held is noticed.
-        if !cfg!(test) {
-            self.collect_at = self.collect_at.max(3 * self.nodes.in_use());
-        }
+        self.collect_at = self.collect_at.max(self.pace.growth * self.nodes.in_use());
     }
 }

@@ -1,12 +1,18 @@
 //! Questions in the one logic that the checker evaluates: existential operators and negation.
 
-use agentc_rules::{AgentId, ExprId, FairnessOrigin, Formula, Model, Part, Path, Temporal};
+mod linear;
+pub(crate) mod modality;
 
-use super::tableau::RunFormula;
+use agentc_rules::{
+    AgentId, Body, ExprId, FairnessOrigin, Formula, Model, Part, Path, Premise, Question,
+    QuestionKind, Temporal,
+};
+pub use linear::{Ltl, RunFormula};
+pub use modality::idle_modalities;
 
 /// Some goals, and the formulas that they share.
 pub struct Query<'m> {
-    pub(super) model: &'m Model,
+    pub model: &'m Model,
     nodes: Vec<Node<'m>>,
     goals: Vec<NodeId>,
 }
@@ -15,10 +21,12 @@ pub struct Query<'m> {
 pub struct NodeId(usize);
 
 /// Only `Fair`, `Always` and `Run` know of fairness; the others get it from a `Fair` in their goal.
-pub(super) enum Node<'m> {
+pub enum Node<'m> {
     Condition(ExprId, &'m [Part]),
     /// Means the node. The formula is the `Labelled` that gives it words.
     Labelled(&'m Formula, NodeId),
+    /// Tick 0 can fault. It stands only as a goal.
+    FaultsAtStart,
     /// The next tick can fault.
     Faulting,
     /// Some fair run starts here.
@@ -50,18 +58,61 @@ pub(super) enum Node<'m> {
     Chained(&'m [AgentId], NodeId),
 }
 
+impl Node<'_> {
+    pub fn is_knowledge(&self) -> bool {
+        matches!(self, Node::Alike(..) | Node::Chained(..))
+    }
+}
+
 impl<'m> Query<'m> {
     pub fn new(model: &'m Model) -> Self {
         Self { model, nodes: Vec::new(), goals: Vec::new() }
     }
 
-    /// Its one goal is that some run, fair or not, comes to a tick with this condition.
-    pub fn for_a_tick(model: &'m Model, condition: ExprId) -> Self {
+    pub fn with_goal(model: &'m Model, goal: impl FnOnce(&mut Self) -> NodeId) -> Self {
         let mut query = Self::new(model);
-        let tick = query.condition(condition);
-        let goal = query.reaches_unfairly(tick);
+        let goal = goal(&mut query);
         query.ask(goal);
         query
+    }
+
+    /// Its one goal is a counterexample, or for a `reach` the run that it asks for.
+    pub fn for_question(model: &'m Model, question: &'m Question) -> Option<Self> {
+        let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else {
+            return None;
+        };
+        Some(Self::with_goal(model, |query| match (question.kind, &question.body) {
+            (QuestionKind::Reach, Body::Linear(_)) => {
+                let run = query.some_run(formula, true);
+                query.reaches_unfairly(run)
+            }
+            (QuestionKind::Reach, _) => {
+                let tick = query.formula(formula);
+                query.reaches(tick)
+            }
+            (_, Body::Linear(_)) => query.some_run(formula, false),
+            _ => query.literal(formula, false),
+        }))
+    }
+
+    /// Its one goal is that the premise is true where its question can read it.
+    pub fn for_premise(model: &'m Model, premise: &'m Premise) -> Self {
+        Self::with_goal(model, |query| {
+            let satisfied = query.some_run(&premise.formula, true);
+            if premise.at_start { satisfied } else { query.reaches_unfairly(satisfied) }
+        })
+    }
+
+    /// Its one goal is that some run, fair or not, comes to a tick that satisfies the node.
+    pub fn for_a_tick(model: &'m Model, tick: impl FnOnce(&mut Self) -> NodeId) -> Self {
+        Self::with_goal(model, |query| {
+            let tick = tick(query);
+            query.reaches_unfairly(tick)
+        })
+    }
+
+    pub fn for_a_condition(model: &'m Model, condition: ExprId) -> Self {
+        Self::for_a_tick(model, |query| query.condition(condition))
     }
 
     /// Adds the goal that some initial state satisfies the node.
@@ -77,13 +128,10 @@ impl<'m> Query<'m> {
         self.add(Node::Condition(expr, &[]))
     }
 
-    pub fn about_to_fault(&mut self) -> NodeId {
-        self.add(Node::Faulting)
-    }
-
-    /// Some fair run starts here.
-    pub fn has_fair_run(&mut self) -> NodeId {
-        self.add(Node::Fair)
+    /// No fair run starts here.
+    pub fn trapped(&mut self) -> NodeId {
+        let fair = self.add(Node::Fair);
+        self.not(fair)
     }
 
     pub fn not(&mut self, node: NodeId) -> NodeId {
@@ -172,7 +220,7 @@ impl<'m> Query<'m> {
     }
 
     /// The expressions that it reads, apart from those of fairness.
-    pub(super) fn roots(&self) -> Vec<ExprId> {
+    pub(crate) fn roots(&self) -> Vec<ExprId> {
         let mut roots = Vec::new();
         for node in &self.nodes {
             if let Node::Condition(expr, _) = node {
@@ -184,11 +232,11 @@ impl<'m> Query<'m> {
         roots
     }
 
-    pub(super) fn node(&self, id: NodeId) -> &Node<'m> {
+    pub fn node(&self, id: NodeId) -> &Node<'m> {
         &self.nodes[id.0]
     }
 
-    pub(super) fn has(&self, test: impl Fn(&Node<'m>) -> bool) -> bool {
+    pub fn has(&self, test: impl Fn(&Node<'m>) -> bool) -> bool {
         self.nodes.iter().any(test)
     }
 
@@ -198,29 +246,29 @@ impl<'m> Query<'m> {
         self.nodes.iter().map(spares).max().unwrap_or(0)
     }
 
-    pub(super) fn add(&mut self, node: Node<'m>) -> NodeId {
+    pub fn add(&mut self, node: Node<'m>) -> NodeId {
         self.nodes.push(node);
         NodeId(self.nodes.len() - 1)
     }
 
     /// That the formula has this truth value.
-    pub(super) fn literal(&mut self, formula: &'m Formula, truth: bool) -> NodeId {
+    fn literal(&mut self, formula: &'m Formula, truth: bool) -> NodeId {
         let node = self.formula(formula);
         if truth { node } else { self.not(node) }
     }
 
     /// The node holds and a fair run starts here. Taking turns serves every fair event, wakes every
     /// agent and meets every obligation, so only a `fairness` declaration can leave a state without one.
-    pub(super) fn fair(&mut self, node: NodeId) -> NodeId {
-        if !declares_fairness(self.model) {
+    fn fair(&mut self, node: NodeId) -> NodeId {
+        if !self.declares_fairness() {
             return node;
         }
-        let fair = self.has_fair_run();
+        let fair = self.add(Node::Fair);
         self.and(vec![node, fair])
     }
 
     /// That on some fair run an operator over formulas about ticks has this truth value.
-    pub(super) fn on_some_run(&mut self, temporal: &'m Temporal, truth: bool) -> NodeId {
+    fn on_some_run(&mut self, temporal: &'m Temporal, truth: bool) -> NodeId {
         match (temporal, truth) {
             (Temporal::Next(inner), _) => {
                 let inner = self.literal(inner, truth);
@@ -256,8 +304,8 @@ impl<'m> Query<'m> {
         let possible = self.add(wrap(inner));
         self.not(possible)
     }
-}
 
-pub(super) fn declares_fairness(model: &Model) -> bool {
-    model.fairness.iter().any(|each| each.origin == FairnessOrigin::Declared)
+    fn declares_fairness(&self) -> bool {
+        self.model.fairness.iter().any(|each| each.origin == FairnessOrigin::Declared)
+    }
 }

@@ -4,21 +4,14 @@
 //! back, the walk has descended to another strongly connected part and starts again there. The
 //! lowest parts of a hull are fair, so this ends (Clarke, Grumberg, McMillan and Zhao, 1995).
 
-use super::replay::served_events;
+use agentc_engine::{LONGEST, Lasso, Move, served_events};
+
+use super::graph::Demands;
 use super::route::Router;
-use super::{LONGEST, LOST, Move, TOO_LONG};
-use crate::logic::graph::Demands;
-use crate::{Result, Set, Step};
+use crate::{Error, Limit, Result, Set, Step};
 
 /// After this many new starts, each strides twice as far, so that a long way down is not quadratic.
 const PATIENT_STARTS: u32 = 8;
-
-pub(super) struct Lasso {
-    /// Single states, a tick apart. The last is where the loop starts.
-    pub stem: Vec<Set>,
-    /// Ends where it starts.
-    pub cycle: Vec<Move>,
-}
 
 /// A walk inside a hull that tries to become a fair loop.
 struct Tour<'a, 's> {
@@ -26,24 +19,28 @@ struct Tour<'a, 's> {
     hull: &'a Set,
     demands: &'a Demands,
     anchor: Set,
-    moves: Vec<Move>,
+    moves: Vec<Move<Set>>,
     visited: Set,
     unserved: Vec<agentc_rules::EventId>,
 }
 
 /// A fair run that starts in `from` and stays `within`.
-pub(super) fn lasso(router: &Router<'_, '_>, from: &Set, within: &Set) -> Result<Lasso> {
+pub(super) fn lasso(router: &Router<'_, '_>, from: &Set, within: &Set) -> Result<Lasso<Set>> {
     let graph = router.graph;
     let demands = &graph.demands()?;
     let hull = &graph.hull(within, demands)?;
-    let mut anchor = router.route(from, within, hull)?.and_then(|mut way| way.pop()).ok_or(LOST)?;
+    let mut anchor =
+        router.route(from, within, hull)?.and_then(|mut way| way.pop()).ok_or(Error::Lost)?;
     for start in 0_u32.. {
         let (visited, unserved) = (anchor.clone(), demands.events.clone());
         let mut tour = Tour { router, hull, demands, anchor, moves: Vec::new(), visited, unserved };
         if tour.close()? {
-            let stem = router.route(from, within, &tour.visited)?.ok_or(LOST)?;
-            let entry =
-                tour.moves.iter().position(|each| Some(&each.to) == stem.last()).ok_or(LOST)?;
+            let stem = router.route(from, within, &tour.visited)?.ok_or(Error::Lost)?;
+            let entry = tour
+                .moves
+                .iter()
+                .position(|each| Some(&each.to) == stem.last())
+                .ok_or(Error::Lost)?;
             tour.moves.rotate_left(entry + 1);
             return Ok(Lasso { stem, cycle: tour.moves });
         }
@@ -56,7 +53,7 @@ pub(super) fn lasso(router: &Router<'_, '_>, from: &Set, within: &Set) -> Result
             anchor = router.point(&graph.image(Step::Tick, &anchor)?.and(hull))?;
         }
     }
-    Err(TOO_LONG)
+    Err(Limit::RunLength.into())
 }
 
 impl Tour<'_, '_> {
@@ -107,12 +104,14 @@ impl Tour<'_, '_> {
         Ok(true)
     }
 
-    fn take(&mut self, next: Move) -> Result<()> {
+    fn take(&mut self, next: Move<Set>) -> Result<()> {
         if self.moves.len() > LONGEST {
-            return Err(TOO_LONG);
+            return Err(Limit::RunLength.into());
         }
         if !self.unserved.is_empty() {
-            let served = served_events(self.router.graph.system, self.here(), &next)?;
+            let system = self.router.graph.system;
+            let served =
+                served_events(system, &system.pick(self.here()).ok_or(Error::Lost)?, &next)?;
             self.unserved.retain(|event| !served[event.index()]);
         }
         self.visited = self.visited.or(&next.to);

@@ -4,9 +4,9 @@ use agentc_base::Budget;
 
 use super::Table;
 use super::matrix::{IDENTITY, Matrices, Matrix, NEVER, Operator};
-use crate::Result;
-use crate::encode::{Piece, Relation};
 use crate::layout::Level;
+use crate::{Piece, Relation};
+use agentc_base::search::Result;
 
 /// A cluster may have this many nodes, and `GROWTH` more for each node of its pieces.
 const ALLOWANCE: usize = 1_000;
@@ -17,13 +17,13 @@ const WHOLE_ALLOWANCE: usize = 250_000;
 
 /// How much work goes into joining the pieces.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Grain {
+pub enum Grain {
     Clustered,
     /// A few clusters become one if they can. That pays only in a long search.
     Whole,
 }
 
-pub(crate) type Clusters = Relation<Matrix>;
+pub type Clusters = Relation<Matrix>;
 
 struct Part {
     relation: Clusters,
@@ -32,13 +32,13 @@ struct Part {
 }
 
 /// Builds relations apart from any table, so that every system with the same variables can have them.
-pub(crate) struct Workshop<'a> {
+pub struct Clusterer<'a> {
     matrices: Matrices,
     budget: &'a Budget,
 }
 
 /// Relations with just their own nodes, children first.
-pub(crate) struct Blueprint {
+pub struct Blueprint {
     nodes: Vec<(Level, [Matrix; 4])>,
     relations: Vec<Clusters>,
 }
@@ -58,7 +58,7 @@ impl Table {
     }
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> Clusterer<'a> {
     pub fn new(budget: &'a Budget) -> Self {
         Self { matrices: Matrices::new(), budget }
     }
@@ -164,7 +164,7 @@ fn join(operator: Operator, mut parts: Vec<Clusters>) -> Clusters {
     }
 }
 
-impl Workshop<'_> {
+impl Clusterer<'_> {
     fn part(&mut self, relation: &Relation) -> Result<Part> {
         let (operator, parts) = match relation {
             Relation::Atom(piece) => {

@@ -1,0 +1,89 @@
+//! The rules in the form that engines read, and the part of them that a query needs.
+
+use agentc_base::Budget;
+use agentc_flat::{Influence, Program, Terms};
+use agentc_rules::{ExprId, Model, Role, VarId};
+
+use crate::{Node, Request};
+
+pub struct Problem<'m> {
+    pub model: &'m Model,
+    pub program: Program,
+    pub budget: Budget,
+    influence: Influence,
+}
+
+/// Which variables a search has. It always has the params.
+#[derive(Clone, Debug)]
+pub enum Slice {
+    /// Every variable but the monitors, and the monitors that these expressions need.
+    Whole(Vec<ExprId>),
+    /// The cone of influence of these expressions. It is bisimilar to the whole if fairness is ignored.
+    Cone(Vec<ExprId>),
+    /// The cone of influence of every `Require` that can fail.
+    Faults,
+}
+
+impl<'m> Problem<'m> {
+    pub fn new(model: &'m Model, budget: &Budget) -> Self {
+        let mut program = Program::new(model);
+        // Each search clones them.
+        program.exprs.share();
+        let influence = Influence::new(&program, &mut Terms::new(program.exprs.clone()));
+        Self { model, program, budget: budget.clone(), influence }
+    }
+
+    /// These variables and those that can affect them, in ascending order.
+    pub fn cone(&self, roots: impl IntoIterator<Item = VarId>) -> Vec<VarId> {
+        let cone = self.influence.cone(roots);
+        cone.iter().take_while(|var| var.index() < self.model.variables.len()).collect()
+    }
+
+    /// In ascending order. `faults` gives the variables that decide whether a tick can fault.
+    pub fn variables(
+        &self,
+        slice: &Slice,
+        faults: impl FnOnce() -> crate::Result<Vec<VarId>>,
+    ) -> crate::Result<Vec<VarId>> {
+        let model = self.model;
+        let mut roots = match slice {
+            Slice::Whole(roots) | Slice::Cone(roots) => {
+                model.exprs.variables(roots.iter().copied())
+            }
+            Slice::Faults => faults()?,
+        };
+        roots.extend(model.params());
+        if let Slice::Whole(_) = slice {
+            roots.extend(model.var_ids().filter(|&var| model[var].role != Role::Monitor));
+        }
+        Ok(self.cone(roots))
+    }
+}
+
+impl Request<'_> {
+    pub fn reads_fairness(&self) -> bool {
+        let model = self.query.model;
+        let constrained = !model.fairness.is_empty() || model.events.iter().any(|event| event.fair);
+        self.query.has(|node| match node {
+            Node::Fair => !self.is_fair_everywhere,
+            node => constrained && matches!(node, Node::Always(_) | Node::Run(_)),
+        })
+    }
+
+    pub fn slice(&self) -> Slice {
+        let (query, mut roots) = (&self.query, self.query.roots());
+        if self.reads_fairness() {
+            let conditions = query.model.fairness.iter();
+            roots.extend(conditions.flat_map(|each| each.when.into_iter().chain([each.holds])));
+        }
+        roots.sort_unstable();
+        roots.dedup();
+        if query.has(|node| matches!(node, Node::Faulting)) {
+            Slice::Faults
+        } else if self.reads_fairness() || query.has(Node::is_knowledge) {
+            Slice::Whole(roots)
+        } else {
+            Slice::Cone(roots)
+        }
+    }
+}

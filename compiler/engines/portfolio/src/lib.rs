@@ -1,0 +1,167 @@
+//! Gives the engines their turns at a query. It is the only crate that knows which engines there are.
+
+use std::sync::Arc;
+
+use agentc_base::Budget;
+pub use agentc_bdd::random_start;
+use agentc_bdd::{Bdds, Operators, Space};
+use agentc_engine::{
+    CaseSet, Cases, Engine, Error, NodeId, Paths, Problem, Query, Request, Result, Search,
+    StateCounts, Verdict,
+};
+use agentc_report::Engine as Choice;
+use agentc_rules::{ExprId, FairnessOrigin, Model};
+
+/// The effort of the first turn.
+const FIRST_EFFORT: u64 = 1 << 16;
+
+/// What the engines share of one model.
+pub struct Prepared<'m> {
+    space: Space<'m>,
+    cases: Cases<'m>,
+}
+
+/// Answers the queries of one model, on any number of threads.
+pub struct Solver<'s> {
+    prepared: &'s Prepared<'s>,
+    engines: Vec<Box<dyn Engine<'s> + 's>>,
+    /// Only these cases are searched.
+    pub searched: CaseSet,
+    /// Whether a fair run is known to start from every reachable state.
+    pub is_fair_everywhere: bool,
+}
+
+/// One query, and the searches for its answer.
+pub struct Inquiry<'s> {
+    query: Arc<Query<'s>>,
+    searches: Vec<Box<dyn Search + 's>>,
+    /// Why the first engine that gave up did so.
+    refusal: Option<Error>,
+}
+
+pub struct Solution<'s> {
+    pub query: Arc<Query<'s>>,
+    pub verdict: Verdict,
+    search: Box<dyn Search + 's>,
+}
+
+/// The effort of each turn.
+pub fn turns() -> impl Iterator<Item = u64> {
+    std::iter::successors(Some(FIRST_EFFORT), |effort| effort.checked_mul(2))
+}
+
+impl<'m> Prepared<'m> {
+    /// A query about it may need a tableau only if it is that of a question or of a premise.
+    pub fn new(model: &'m Model, choice: Choice, budget: &Budget) -> Result<Self> {
+        let queries = model.questions.iter().flat_map(|question| {
+            let premises = question.premises.iter().map(|it| Query::for_premise(model, it));
+            premises.chain(Query::for_question(model, question))
+        });
+        let spares = queries.map(|query| query.spares()).max().unwrap_or(0);
+        let operators = if choice == Choice::Plain { Operators::Plain } else { Operators::Tuned };
+        let space = Space::new(model, operators, spares, budget)?;
+        Ok(Self { cases: space.cases()?, space })
+    }
+}
+
+impl<'s> Solver<'s> {
+    pub fn new(prepared: &'s Prepared<'s>) -> Self {
+        let mut fairness = prepared.space.model.fairness.iter();
+        Self {
+            prepared,
+            engines: vec![Box::new(Bdds::new(&prepared.space))],
+            searched: prepared.cases.all(),
+            is_fair_everywhere: fairness.all(|each| each.origin != FairnessOrigin::Declared),
+        }
+    }
+
+    pub fn problem(&self) -> &'s Problem<'s> {
+        &self.prepared.space
+    }
+
+    pub fn cases(&self) -> &'s Cases<'s> {
+        &self.prepared.cases
+    }
+
+    /// The condition reads only params.
+    pub fn cases_where(&self, condition: ExprId) -> Result<CaseSet> {
+        self.prepared.space.cases_where(condition)
+    }
+
+    pub fn ask(&self, query: Query<'s>) -> Inquiry<'s> {
+        let (cases, is_fair_everywhere) = (self.searched.clone(), self.is_fair_everywhere);
+        let request = Request { query: Arc::new(query), cases, is_fair_everywhere };
+        let (mut searches, mut refusal) = (Vec::new(), None);
+        for engine in &self.engines {
+            match engine.ask(&request) {
+                Ok(search) => searches.push(search),
+                Err(why) => _ = refusal.get_or_insert(why),
+            }
+        }
+        Inquiry { query: request.query, searches, refusal }
+    }
+
+    pub fn solve(&self, query: Query<'s>) -> Result<Solution<'s>> {
+        self.solve_within(query, u64::MAX)?.ok_or(Error::OutOfEffort)
+    }
+
+    /// Gives up after about this effort.
+    pub fn solve_within(&self, query: Query<'s>, most: u64) -> Result<Option<Solution<'s>>> {
+        let mut inquiry = self.ask(query);
+        let mut turns = turns().take_while(|&effort| effort <= most);
+        turns.find_map(|effort| inquiry.advance(effort).transpose()).transpose()
+    }
+
+    pub fn count_states(&self) -> Result<StateCounts> {
+        let turn =
+            |effort| self.engines.iter().map(move |it| it.count_states(&self.searched, effort));
+        turns().flat_map(turn).find_map(Result::transpose).unwrap_or(Err(Error::OutOfEffort))
+    }
+}
+
+impl<'s> Inquiry<'s> {
+    /// Gives each engine a turn, until one has a verdict. It fails once all of them have given up.
+    pub fn advance(&mut self, effort: u64) -> Result<Option<Solution<'s>>> {
+        for mut search in std::mem::take(&mut self.searches) {
+            match search.advance(effort) {
+                Ok(None) => self.searches.push(search),
+                Ok(Some(verdict)) => {
+                    return Ok(Some(Solution { query: self.query.clone(), verdict, search }));
+                }
+                Err(stop @ Error::Stopped(_)) => return Err(stop),
+                Err(why) => _ = self.refusal.get_or_insert(why),
+            }
+        }
+        self.refusal.clone().filter(|_| self.searches.is_empty()).map_or(Ok(None), Err)
+    }
+}
+
+impl Solution<'_> {
+    /// The first goal.
+    pub fn goal(&self) -> NodeId {
+        self.query.goals()[0]
+    }
+
+    /// The cases that meet the first goal.
+    pub fn met(&self) -> &CaseSet {
+        &self.verdict.met[0]
+    }
+
+    /// Goes on to its paths, with an effort in proportion to what the verdict took.
+    pub fn examine<T>(&self, work: impl FnOnce(&dyn Paths) -> Result<T>) -> Result<T> {
+        self.examine_within(self.verdict.effort.saturating_mul(8).max(1 << 23), work)
+    }
+
+    pub fn examine_within<T>(
+        &self,
+        effort: u64,
+        work: impl FnOnce(&dyn Paths) -> Result<T>,
+    ) -> Result<T> {
+        let (mut work, mut result) = (Some(work), None);
+        self.search.examine(effort, &mut |paths| {
+            result = work.take().map(|work| work(paths)).transpose()?;
+            Ok(())
+        })?;
+        result.ok_or(Error::Lost)
+    }
+}

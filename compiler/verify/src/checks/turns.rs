@@ -1,0 +1,99 @@
+//! The order of the work on the questions, so that none of them starves another.
+//!
+//! All open questions get the same effort in a turn, and the next turn doubles it. A verdict is sent as
+//! soon as it is known. What has no budget, such as traces and probabilities, waits until the easy
+//! questions are answered.
+
+use std::time::{Duration, Instant};
+
+use agentc_engine::Result;
+use agentc_portfolio::{Inquiry, Solution, turns};
+use agentc_rules::Body;
+use rayon::prelude::*;
+
+use super::Session;
+use super::verdicts::{self, Unexplained};
+
+/// A question that takes more effort than this is not easy.
+const EASY: u64 = 1 << 22;
+
+struct Task<'s> {
+    position: usize,
+    /// Of its queries so far, in order.
+    solutions: Vec<Solution<'s>>,
+    inquiry: Option<Inquiry<'s>>,
+    spent: Duration,
+}
+
+enum Progress<'s> {
+    Open(Task<'s>),
+    /// Its queries are answered, and it goes on without a budget.
+    Solved(Task<'s>),
+    Decided(Option<Unexplained<'s>>),
+}
+
+pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
+    let task =
+        |position| Task { position, solutions: Vec::new(), inquiry: None, spent: Duration::ZERO };
+    let mut open: Vec<_> = (0..session.model.questions.len()).map(task).collect();
+    let (mut solved, mut decided) = (Vec::new(), Vec::new());
+    for effort in turns() {
+        let tasks = std::mem::take(&mut open).into_par_iter().with_max_len(1);
+        for progress in tasks.map(|task| task.turn(session, effort)).collect::<Vec<_>>() {
+            match progress {
+                Progress::Open(task) => open.push(task),
+                Progress::Solved(task) => solved.push(task),
+                Progress::Decided(answer) => decided.extend(answer),
+            }
+        }
+        if effort >= EASY || open.is_empty() {
+            let tasks = std::mem::take(&mut solved).into_par_iter().with_max_len(1);
+            decided.par_extend(tasks.filter_map(|task| task.decide(session, Ok(()))));
+            let answers = std::mem::take(&mut decided).into_par_iter().with_max_len(1);
+            answers.for_each(|answer| answer.explain(session));
+        }
+        if open.is_empty() {
+            return;
+        }
+    }
+}
+
+impl<'s> Task<'s> {
+    fn turn(mut self, session: &Session<'_, 's>, effort: u64) -> Progress<'s> {
+        let (question, start) = (&session.model.questions[self.position], Instant::now());
+        session.progress(format!("answering {}", question.name));
+        let is_solved = self.solve(session, effort);
+        self.spent += start.elapsed();
+        match (is_solved, &question.body) {
+            (Ok(false), _) => Progress::Open(self),
+            (Ok(true), Body::Probability { .. } | Body::Intention(_) | Body::Judgement(_)) => {
+                Progress::Solved(self)
+            }
+            (outcome, _) => Progress::Decided(self.decide(session, outcome.map(drop))),
+        }
+    }
+
+    /// Whether all its queries are answered.
+    fn solve(&mut self, session: &Session<'_, 's>, effort: u64) -> Result<bool> {
+        let question = &session.model.questions[self.position];
+        loop {
+            if self.inquiry.is_none() {
+                let query = verdicts::next_query(session, question, &self.solutions);
+                self.inquiry = query.map(|query| session.solver.ask(query));
+            }
+            let Some(inquiry) = &mut self.inquiry else { return Ok(true) };
+            let Some(solution) = inquiry.advance(effort)? else { return Ok(false) };
+            self.solutions.push(solution);
+            self.inquiry = None;
+        }
+    }
+
+    fn decide(self, session: &Session<'_, 's>, outcome: Result<()>) -> Option<Unexplained<'s>> {
+        let name = &session.model.questions[self.position].name;
+        let timer = session.stages.begin(1 + self.position, name).after(self.spent);
+        let nodes = self.solutions.last().map_or(0, |solution| solution.verdict.nodes);
+        let answer = verdicts::decide(session, self.position, outcome.map(|()| self.solutions));
+        timer.end(nodes);
+        answer
+    }
+}
