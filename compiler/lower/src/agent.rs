@@ -148,6 +148,7 @@ impl<'p> Lowerer<'p> {
             )?;
             self.model.actions.push(Action {
                 agent,
+                declared_name: declared.to_owned(),
                 name,
                 performs,
                 guard: ExprId::TRUE,

@@ -73,7 +73,7 @@ impl<'p> Lowerer<'p> {
             if operator != Operator::Multiply {
                 let zero = self.model.exprs.equals(value, 0);
                 let nonzero = self.model.exprs.not(zero);
-                self.require(nonzero, None, span, || "division by zero".to_owned());
+                self.require(nonzero, span, "division by zero");
             }
             let (a, b) = match operator {
                 Operator::Div | Operator::Mod => {
@@ -139,9 +139,8 @@ impl<'p> Lowerer<'p> {
         }
         let power = exprs.binary(Expr::Pow, base, exponent);
         let defined = exprs.power_is_defined(base, exponent);
-        self.require(defined, Some(exponent), span, || {
-            "this power with exponent {} is undefined or too large".to_owned()
-        });
+        let words = ["this power with exponent ", " is undefined or too large"];
+        self.require_of(defined, exponent, span, words);
         power
     }
 }

@@ -87,7 +87,7 @@ impl<'p> Lowerer<'p> {
             };
             let value = self.value(initial, &cell.scope, Reader::Case)?;
             let value = self.narrow(value, &domain, scope.span_of(initial), || {
-                format!("the initial value {{}} of `{cell_name}`")
+                ["the initial value ".to_owned(), format!(" of `{cell_name}`")]
             });
             self.flush(&mut init);
             init.push(Statement::Assign { var: id, value, span });

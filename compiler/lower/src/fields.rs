@@ -269,6 +269,7 @@ impl<'p> Lowerer<'p> {
         let breach = Worded {
             expr: self.model.exprs.not(norm.expr),
             text: format!("not {}", bracketed(&norm.text)),
+            sight: None,
         };
         let broken = self.memory.once(
             &mut self.model,

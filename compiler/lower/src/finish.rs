@@ -11,7 +11,7 @@ fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {
         Statement::walk(block, &mut |statement| {
             statement.for_each_expr(|expr| exprs.push(expr));
             if let Statement::Require(check) = statement {
-                exprs.extend(check.fault.offender);
+                exprs.extend(check.fault.offender.as_ref().map(|offender| offender.value));
             }
         });
     }

@@ -7,7 +7,9 @@
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{Block, Check, Domain, ExprId, Fault, FaultKind, Sort, Statement, Unary};
+use agentc_rules::{
+    Block, Check, Domain, ExprId, Fault, FaultKind, Offender, Sort, Statement, Unary,
+};
 
 use super::Lowerer;
 use super::traits::Traits;
@@ -37,18 +39,25 @@ impl Guard {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn require(
+    pub(super) fn require(&mut self, holds: ExprId, span: Span, message: &str) {
+        if holds != ExprId::TRUE {
+            let (message, kind) = (message.to_owned(), FaultKind::EndsTheRun);
+            self.pend(holds, Fault { message, offender: None, kind, span });
+        }
+    }
+
+    /// `words` are the parts of the sentence before and after the value.
+    pub(super) fn require_of(
         &mut self,
         holds: ExprId,
-        offender: Option<ExprId>,
+        value: ExprId,
         span: Span,
-        message: impl FnOnce() -> String,
+        words: [&str; 2],
     ) {
         if holds != ExprId::TRUE {
-            self.pend(
-                holds,
-                Fault { message: message(), offender, kind: FaultKind::EndsTheRun, span },
-            );
+            let [message, rest] = words.map(str::to_owned);
+            let offender = Some(Offender { value, rest });
+            self.pend(holds, Fault { message, offender, kind: FaultKind::EndsTheRun, span });
         }
     }
 
@@ -95,13 +104,14 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Checks that a value lies in a domain, and gives it that domain's bounds. `subject` holds a `{}` for the value.
+    /// Checks that a value lies in a domain, and gives it that domain's bounds.
+    /// `subject` gives the words before and after the value.
     pub(super) fn narrow(
         &mut self,
         value: ExprId,
         domain: &Domain,
         span: Span,
-        subject: impl Fn() -> String,
+        subject: impl Fn() -> [String; 2],
     ) -> ExprId {
         let (min, max) = domain.bounds();
         if self
@@ -115,9 +125,8 @@ impl Lowerer<'_> {
         }
         let value = self.whole(value, span);
         let inside = self.model.exprs.within(value, min, max);
-        self.require(inside, Some(value), span, || {
-            format!("{} is outside {min}..{max}", subject())
-        });
+        let [start, rest] = subject();
+        self.require_of(inside, value, span, [&start, &format!("{rest} is outside {min}..{max}")]);
         self.model.exprs.unary(Unary::Clamp { min, max }, value)
     }
 
@@ -128,7 +137,7 @@ impl Lowerer<'_> {
         }
         let floor = self.model.exprs.unary(Unary::Floor, value);
         let exact = self.model.exprs.equal(floor, value);
-        self.require(exact, Some(value), span, || "{} is not a whole number".to_owned());
+        self.require_of(exact, value, span, ["", " is not a whole number"]);
         floor
     }
 
@@ -167,9 +176,8 @@ impl Lowerer<'_> {
         for mut pending in self.pending.split_off(from) {
             let check = &mut pending.check;
             check.holds = map(self, check.holds)?;
-            if let Some(offender) = check.fault.offender {
-                let offender = map(self, offender)?;
-                Arc::make_mut(&mut check.fault).offender = Some(offender);
+            if let Some(offender) = &mut Arc::make_mut(&mut check.fault).offender {
+                offender.value = map(self, offender.value)?;
             }
             self.pending.push(pending);
         }

@@ -1,7 +1,9 @@
 //! Latches for the past operators. Equal formulas share theirs.
 
 use agentc_base::Span;
-use agentc_rules::{AgentId, Domain, Expr, ExprId, Index, Model, Role, VarId, Variable};
+use agentc_rules::{
+    AgentId, Domain, Expr, ExprId, Index, Model, Recollection, Role, VarId, Variable,
+};
 use rustc_hash::FxHashMap;
 
 /// Where a formula about the past was written.
@@ -18,6 +20,16 @@ pub(super) struct Origin {
 pub(super) struct Worded {
     pub expr: ExprId,
     pub text: String,
+    pub sight: Option<Sight>,
+}
+
+/// A condition that is only about observing these words.
+#[derive(Clone, Debug)]
+pub(super) enum Sight {
+    /// `observed(p)`
+    Observed(String),
+    /// `not observed(not p)`
+    Uncontradicted(String),
 }
 
 #[derive(Default)]
@@ -89,11 +101,20 @@ impl Memory {
         if let Some(&known) = self.known.get(&Key::Since(p.expr, q.expr)) {
             return known;
         }
-        let name = match p.expr {
-            ExprId::TRUE => format!("previously(once({}))", q.text),
-            _ => format!("previously({} since {})", bracketed(&p.text), bracketed(&q.text)),
+        let formula = match p.expr {
+            ExprId::TRUE => format!("once({})", q.text),
+            _ => format!("{} since {}", bracketed(&p.text), bracketed(&q.text)),
         };
-        let (var, read) = latch(model, name, Domain::Bool, origin);
+        let (var, read) = latch(model, format!("previously({formula})"), Domain::Bool, origin);
+        let lasts = |seen: &String| {
+            p.expr == ExprId::TRUE
+                || matches!(&p.sight, Some(Sight::Uncontradicted(kept)) if kept == seen)
+        };
+        let recollection = match &q.sight {
+            Some(Sight::Observed(seen)) if lasts(seen) => Recollection::Sight(seen.clone()),
+            _ => Recollection::Formula(formula),
+        };
+        model.recollections.insert(var, recollection);
         let kept = model.exprs.and([p.expr, read]);
         let now = model.exprs.or([q.expr, kept]);
         model.variables[var.index()].next = Some(now);
@@ -103,7 +124,12 @@ impl Memory {
     }
 
     pub fn once(&mut self, model: &mut Model, p: &Worded, origin: &Origin) -> ExprId {
-        self.since(model, &Worded { expr: ExprId::TRUE, text: String::new() }, p, origin)
+        self.since(
+            model,
+            &Worded { expr: ExprId::TRUE, text: String::new(), sight: None },
+            p,
+            origin,
+        )
     }
 
     /// `once(p, ticks)`: a counter of the ticks for which the last `p` still counts.
@@ -112,9 +138,11 @@ impl Memory {
             return p.expr;
         }
         *self.known.entry(Key::Within(p.expr, ticks)).or_insert_with(|| {
-            let name = format!("ticks left of once({}, {ticks})", p.text);
+            let formula = format!("once({}, {ticks})", p.text);
+            let name = format!("ticks left of {formula}");
             let (var, left) =
                 latch(model, name, Domain::Range { min: 0, max: ticks.into() }, origin);
+            model.recollections.insert(var, Recollection::Formula(formula));
             let exprs = &mut model.exprs;
             let (zero, full, fewer) = (exprs.int(0), exprs.int(ticks.into()), exprs.plus(left, -1));
             let fewer = exprs.binary(Expr::Max, fewer, zero);
@@ -130,9 +158,11 @@ impl Memory {
             return model.exprs.int(0);
         }
         *self.known.entry(Key::Times(p.expr, cap)).or_insert_with(|| {
-            let name = format!("previously(times({}, {cap}))", p.text);
+            let formula = format!("times({}, {cap})", p.text);
+            let name = format!("previously({formula})");
             let (var, earlier) =
                 latch(model, name, Domain::Range { min: 0, max: cap.into() }, origin);
+            model.recollections.insert(var, Recollection::Formula(formula));
             let (total, cap) = (model.exprs.sum([earlier, p.expr]), model.exprs.int(cap.into()));
             let now = model.exprs.binary(Expr::Min, total, cap);
             model.variables[var.index()].next = Some(now);

@@ -148,6 +148,7 @@ impl<'p> Lowerer<'p> {
                 p = Worded {
                     expr: lowerer.model.exprs.not(p.expr),
                     text: format!("not {}", bracketed(&p.text)),
+                    sight: None,
                 };
             }
             let origin = lowerer.origin(reference.expr, scope, context);

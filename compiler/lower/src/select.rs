@@ -69,8 +69,9 @@ impl Lowerer<'_> {
     ) -> Fallible<Selection> {
         let mut selection = Selection::one(0);
         for (domain, &(index, span)) in table.domains.iter().zip(indices) {
-            let index =
-                self.narrow(index, domain, span, || format!("the {what} {{}} of `{}`", table.name));
+            let index = self.narrow(index, domain, span, || {
+                [format!("the {what} "), format!(" of `{}`", table.name)]
+            });
             let (min, max) = self.model.exprs.sort(index).bounds().unwrap_or(domain.bounds());
             let (least, size) = (domain.bounds().0, domain.size() as u32);
             if min < max {

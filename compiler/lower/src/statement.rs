@@ -341,8 +341,9 @@ impl<'p> Lowerer<'p> {
                 first.domain.clone(),
                 if cells.entries.len() == 1 { first.name.clone() } else { table.name },
             );
-            lowered =
-                Some(self.narrow(value, &domain, span, || format!("the value {{}} for `{name}`")));
+            lowered = Some(self.narrow(value, &domain, span, || {
+                ["the value ".to_owned(), format!(" for `{name}`")]
+            }));
         }
         self.flush(out);
         out.extend(self.for_each_selected(&cells, span, |_, cell| {
@@ -408,9 +409,9 @@ impl<'p> Lowerer<'p> {
             };
             let is_int = matches!(&parameter.ty, ast::Type::Named(ty) if inner.target(ty) == Some(Target::Builtin(Builtin::Int)));
             let mut value = match &domain {
-                Some(domain) => {
-                    self.narrow(value, domain, span, || format!("the argument {{}} for `{name}`"))
-                }
+                Some(domain) => self.narrow(value, domain, span, || {
+                    ["the argument ".to_owned(), format!(" for `{name}`")]
+                }),
                 None if is_int => self.whole(value, span),
                 None => value,
             };
@@ -483,20 +484,20 @@ impl<'p> Lowerer<'p> {
         for (written, _) in arms {
             let weight = self.value(*written, scope, reader)?;
             let not_negative = self.model.exprs.at_most(zero, weight);
-            self.require(not_negative, Some(weight), scope.span_of(*written), || {
-                "the weight {} is negative".to_owned()
-            });
+            self.require_of(
+                not_negative,
+                weight,
+                scope.span_of(*written),
+                ["the weight ", " is negative"],
+            );
             weights.push(weight);
         }
         let total = self.model.exprs.sum(weights.iter().copied());
-        let (fits, fault) = match otherwise {
-            Some(_) => (
-                self.model.exprs.at_most(total, one),
-                "the weights sum to {}, which is more than 1",
-            ),
-            None => (self.model.exprs.equal(total, one), "the weights sum to {}, not to 1"),
+        let (fits, rest) = match otherwise {
+            Some(_) => (self.model.exprs.at_most(total, one), ", which is more than 1"),
+            None => (self.model.exprs.equal(total, one), ", not to 1"),
         };
-        self.require(fits, Some(total), span, || fault.to_owned());
+        self.require_of(fits, total, span, ["the weights sum to ", rest]);
         self.flush(out);
         let mut arms = self.arms(arms, &weights, place)?;
         if let Some(body) = otherwise {

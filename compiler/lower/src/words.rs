@@ -1,13 +1,13 @@
 //! The user's own words for an expression, with values in place of bound names.
 
 use agentc_base::TextRange;
-use agentc_rules::{ExprId, Part};
-use agentc_semantics::{ItemId, Target};
+use agentc_rules::{ExprId, Part, Phrase};
+use agentc_semantics::{Builtin, ItemId, Target};
 use agentc_syntax::ast::{self, Loc};
 use rustc_hash::FxHashMap;
 
 use super::Lowerer;
-use super::memory::{Origin, Worded, bracketed};
+use super::memory::{Origin, Sight, Worded, bracketed};
 use super::scope::{Binding, Context, Scope};
 
 /// Longer texts are cut.
@@ -102,7 +102,17 @@ impl<'p> Lowerer<'p> {
         expr: ast::ExprId,
         scope: &Scope<'p>,
     ) -> Worded {
-        Worded { expr: lowered, text: self.words(expr, scope) }
+        let sight = self.sight(expr, scope).map(Sight::Observed).or_else(|| {
+            let (contrary, scope) = negated(expr, scope).and_then(|(e, s)| observed(e, s))?;
+            let (kept, scope) = negated(contrary, scope)?;
+            Some(Sight::Uncontradicted(self.words(kept, scope)))
+        });
+        Worded { expr: lowered, text: self.words(expr, scope), sight }
+    }
+
+    /// The words of the operand, if the expression is one `observed`.
+    fn sight(&mut self, expr: ast::ExprId, scope: &Scope<'p>) -> Option<String> {
+        observed(expr, scope).map(|(operand, scope)| self.words(operand, scope))
     }
 
     pub(super) fn part(&mut self, lowered: ExprId, expr: ast::ExprId, scope: &Scope<'p>) -> Part {
@@ -146,8 +156,8 @@ impl<'p> Lowerer<'p> {
         let condition = self.model.exprs.sort(lowered) == agentc_rules::Sort::Bool
             && !self.model.exprs.is_constant(lowered);
         if plain && condition && self.minds[agent.index()].phrased.insert(lowered) {
-            let text = self.words(expr, scope);
-            self.model.agents[agent.index()].phrases.push((lowered, text));
+            let (text, sight) = (self.words(expr, scope), self.sight(expr, scope));
+            self.model.agents[agent.index()].phrases.push(Phrase { expr: lowered, text, sight });
         }
     }
 
@@ -158,6 +168,33 @@ impl<'p> Lowerer<'p> {
             span: scope.span_of(expr),
         }
     }
+}
+
+type Written<'s, 'p> = (ast::ExprId, &'s Scope<'p>);
+
+/// The argument as the caller wrote it, if the expression is a def's parameter.
+fn as_written<'s, 'p>(expr: ast::ExprId, scope: &'s Scope<'p>) -> Written<'s, 'p> {
+    if let ast::ExprKind::Name(name) = &scope.tree()[expr].kind
+        && let Some(Target::Bound(binder)) = scope.target(name)
+        && let Some(Binding::Argument(argument, caller)) = scope.binding(binder)
+    {
+        return as_written(*argument, caller);
+    }
+    (expr, scope)
+}
+
+fn negated<'s, 'p>(expr: ast::ExprId, scope: &'s Scope<'p>) -> Option<Written<'s, 'p>> {
+    let (expr, scope) = as_written(expr, scope);
+    let ast::ExprKind::Not(operand) = scope.tree()[expr].kind else { return None };
+    Some((operand, scope))
+}
+
+fn observed<'s, 'p>(expr: ast::ExprId, scope: &'s Scope<'p>) -> Option<Written<'s, 'p>> {
+    let (expr, scope) = as_written(expr, scope);
+    let ast::ExprKind::Call { callee, arguments } = &scope.tree()[expr].kind else { return None };
+    let ast::ExprKind::Name(name) = &scope.tree()[*callee].kind else { return None };
+    let is_observed = matches!(scope.target(name), Some(Target::Builtin(Builtin::Observed)));
+    Some((*arguments.first().filter(|_| is_observed)?, scope))
 }
 
 fn bound_uses(scope: &Scope<'_>) -> std::rc::Rc<[(TextRange, Loc)]> {

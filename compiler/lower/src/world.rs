@@ -49,7 +49,16 @@ impl<'p> Lowerer<'p> {
                     };
                     let name = instance_name(&rule.name.text, &instance.indices, ['(', ')']);
                     let declaration = scope.span(member.loc);
-                    self.model.events.push(Event { name, guard, body, fair, declaration, span });
+                    let declared_name = rule.name.text.clone();
+                    self.model.events.push(Event {
+                        declared_name,
+                        name,
+                        guard,
+                        body,
+                        fair,
+                        declaration,
+                        span,
+                    });
                 }
                 self.model.event_checks.append(&mut block);
             }

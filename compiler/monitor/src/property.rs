@@ -87,7 +87,7 @@ impl Property {
         let mut property = builder.property;
         for check in &question.checks {
             let holds = property.add(Node::Literal(check.holds, true));
-            let fault = check.fault.message.replacen("{}", "a value", 1);
+            let fault = check.fault.describe(|_| "a value".to_owned());
             let named = property.add(Node::Named(format!("it has a fault: {fault}"), holds));
             all.insert(0, property.add(Node::Release(None, named)));
         }

@@ -45,10 +45,7 @@ impl<'a> Evaluator<'a> {
 
     /// The fault's message, with the offending value.
     pub fn describe(&mut self, fault: &Fault) -> String {
-        match fault.offender {
-            Some(offender) => fault.message.replacen("{}", &show_number(&self.real(offender)), 1),
-            None => fault.message.clone(),
-        }
+        fault.describe(|offender| show_number(&self.real(offender)))
     }
 
     /// The value of an expression whose sort is not `Real`.

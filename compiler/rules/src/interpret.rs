@@ -6,7 +6,8 @@ use num_traits::Signed;
 
 use crate::evaluate::Number;
 use crate::{
-    AgentId, Arm, Evaluator, EventId, ExprId, LocalId, Model, NoteId, Real, Statement, VarId,
+    AgentId, Arm, Evaluator, EventId, ExprId, FaultKind, LocalId, Model, NoteId, Real, Statement,
+    VarId,
 };
 
 /// Indexed by [`VarId`].
@@ -23,6 +24,16 @@ pub enum Phase {
 impl Phase {
     pub const FIRST_TICK: [Phase; 3] = [Phase::Init, Phase::Obs, Phase::Inf];
     pub const LATER_TICK: [Phase; 3] = [Phase::Act, Phase::Obs, Phase::Inf];
+
+    /// As the language writes it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Phase::Init => "init",
+            Phase::Act => "act",
+            Phase::Obs => "obs",
+            Phase::Inf => "inf",
+        }
+    }
 }
 
 /// Settles each choice of a run.
@@ -93,6 +104,7 @@ pub enum Happening<'m> {
 pub enum Halt {
     Fault {
         message: String,
+        kind: FaultKind,
         span: Span,
     },
     /// An `init` declaration rules the run out.
@@ -265,6 +277,7 @@ impl<'m> Machine<'m> {
             Statement::Require(check) if !evaluator.holds(check.holds) => {
                 return Err(Halt::Fault {
                     message: evaluator.describe(&check.fault),
+                    kind: check.fault.kind,
                     span: check.fault.span,
                 });
             }

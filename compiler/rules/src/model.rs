@@ -14,6 +14,7 @@
 use std::sync::Arc;
 
 use agentc_base::{Code, Diagnostic, Sources, Span};
+use rustc_hash::FxHashMap;
 
 use crate::{ExprId, Exprs, LogMapping, Part, Question, Sort};
 
@@ -33,6 +34,8 @@ pub struct Model {
     pub obs: Block,
     pub agents: Vec<Agent>,
     pub tick_checks: Block,
+    /// What each latch that can hold something for ever, or for a span of ticks, keeps.
+    pub recollections: FxHashMap<VarId, Recollection>,
     pub fairness: Vec<Fairness>,
     pub behaviours: Vec<Behaviour>,
     pub notes: Vec<Note>,
@@ -44,6 +47,14 @@ pub struct Model {
     /// If a def's argument might leave its parameter's range: the same rules, with a check of
     /// [`FaultKind::DefArgument`] wherever such an argument is evaluated.
     pub with_argument_checks: Option<Arc<Model>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Recollection {
+    /// That the agent has observed this, and for a `since` nothing to the contrary: `food[p1]`.
+    Sight(String),
+    /// Any other formula about the past: `once(hungry, 3)`.
+    Formula(String),
 }
 
 /// An expression given from outside, over a finished tick.
@@ -247,11 +258,19 @@ pub struct Check {
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// A sentence, in which `{}` stands for the value of `offender`.
+    /// A sentence, or its start if there is an offender.
     pub message: String,
-    pub offender: Option<ExprId>,
+    pub offender: Option<Offender>,
     pub kind: FaultKind,
     pub span: Span,
+}
+
+/// The value that a fault's sentence names.
+#[derive(Clone, Debug)]
+pub struct Offender {
+    pub value: ExprId,
+    /// The sentence after the value.
+    pub rest: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -259,6 +278,18 @@ pub enum FaultKind {
     EndsTheRun,
     /// Worth a warning only. See [`Model::with_argument_checks`].
     DefArgument,
+    /// Only in the models that a question of intention builds.
+    Actor(ActorFault),
+}
+
+/// How an actor's decision can fail to be one of its alternatives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActorFault {
+    HoleInPolicy,
+    NoAlternative,
+    SeveralActions,
+    GuardIsFalse,
+    NotAllowed,
 }
 
 #[derive(Clone, Debug)]
@@ -338,6 +369,8 @@ pub struct Request {
 #[derive(Clone, Debug)]
 pub struct Action {
     pub agent: AgentId,
+    /// `goto`
+    pub declared_name: String,
     /// `goto(p1)`
     pub name: String,
     pub performs: VarId,
@@ -352,6 +385,8 @@ pub struct Action {
 /// guard is false outright are kept.
 #[derive(Clone, Debug)]
 pub struct Event {
+    /// Its name without the arguments.
+    pub declared_name: String,
     pub name: String,
     pub guard: ExprId,
     pub body: Block,
@@ -376,11 +411,20 @@ pub struct Agent {
     pub decide: Block,
     /// Two ticks of a case in which all of these are equal are alike to it.
     pub view: Vec<ExprId>,
-    /// Conditions in the specification's own words, such as `observed(food[p1])`.
-    pub phrases: Vec<(ExprId, String)>,
+    pub phrases: Vec<Phrase>,
     /// From its first keyword on.
     pub declaration: Span,
     pub span: Span,
+}
+
+/// A condition in the specification's own words.
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    pub expr: ExprId,
+    /// `observed(food[p1])`
+    pub text: String,
+    /// The operand, if the whole is one `observed`: `food[p1]`.
+    pub sight: Option<String>,
 }
 
 /// A percept has variables of its own only where it is not a function of the world, or where a
@@ -552,6 +596,14 @@ impl Statement {
 }
 
 impl Fault {
+    /// Its sentence, with these words for the offender's value.
+    pub fn describe(&self, show: impl FnOnce(ExprId) -> String) -> String {
+        match &self.offender {
+            Some(Offender { value, rest }) => format!("{}{}{rest}", self.message, show(*value)),
+            None => self.message.clone(),
+        }
+    }
+
     /// The warning for a check of [`FaultKind::DefArgument`] that can fail.
     pub fn as_warning(&self) -> Diagnostic {
         Diagnostic::new(Code::ArgumentOutOfRange, &self.message)

@@ -62,8 +62,8 @@ impl<'m> Terms<'m> {
         let of_the_present =
             |expr| model.exprs.variables([expr]).iter().all(|&var| model[var].next.is_none());
         self.phrases = phrases
-            .filter(|(expr, _)| of_the_present(*expr))
-            .map(|(expr, text)| (*expr, text.as_str()))
+            .filter(|phrase| of_the_present(phrase.expr))
+            .map(|phrase| (phrase.expr, phrase.text.as_str()))
             .collect();
     }
 

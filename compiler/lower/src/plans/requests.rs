@@ -58,7 +58,9 @@ impl<'p> Lowerer<'p> {
         }
         self.spend(control.intentions.len() as u64, span)?;
         let narrow = |(&value, domain)| {
-            self.narrow(value, domain, span, || format!("the argument {{}} of `{name}`"))
+            self.narrow(value, domain, span, || {
+                ["the argument ".to_owned(), format!(" of `{name}`")]
+            })
         };
         let arguments: Vec<ExprId> = arguments.iter().zip(&goal.domains).map(narrow).collect();
         let exprs = &mut self.model.exprs;

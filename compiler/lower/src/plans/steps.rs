@@ -168,7 +168,7 @@ impl<'p> Writer<'_, 'p> {
         let domain = self.lowerer.model[VarId(table.first)].domain.clone();
         let narrowed = |expr| -> Fallible<_> {
             let value = self.lowerer.read_in_plan(expr, scope)?;
-            let subject = || format!("the value {{}} of `{}`", table.name);
+            let subject = || ["the value ".to_owned(), format!(" of `{}`", table.name)];
             Ok(self.lowerer.narrow(value, &domain, scope.names.span_of(expr), subject))
         };
         let value = value.map(narrowed).transpose()?;
@@ -209,7 +209,7 @@ impl<'p> Writer<'_, 'p> {
     ) -> Fallible<(Vec<ExprId>, Block)> {
         let library = &self.control.library;
         let domains = &library.goals[library.goal_of(goal)].domains;
-        let subject = || format!("the argument {{}} of `{}`", goal.name.text);
+        let subject = || ["the argument ".to_owned(), format!(" of `{}`", goal.name.text)];
         let given = self.read_all(&goal.arguments, site)?;
         let narrow = |((value, span), domain)| self.lowerer.narrow(value, domain, span, subject);
         let arguments = given.into_iter().zip(domains).map(narrow).collect();

@@ -37,7 +37,7 @@ impl Realiser<'_, '_> {
             let (p, q) = (self.of(p)?.text, self.of(q)?.text);
             text = format!("{} since earlier {}", bracketed(&p), bracketed(&q));
         }
-        let worded = Worded { expr, text: shortened(text) };
+        let worded = Worded { expr, text: shortened(text), sight: None };
         self.done.insert(id, worded.clone());
         Ok(worded)
     }
@@ -143,7 +143,9 @@ impl Realiser<'_, '_> {
                 if **all == *targets && model.exprs[*state] == agentc_rules::Expr::Var(var))
         });
         let state = twin.map(|var| model.exprs.var(var, domain.sort())).unwrap_or_else(|| {
-            let (var, state) = latch(model, format!("state of {text}"), domain, origin);
+            let name = format!("state of {text}");
+            let (var, state) = latch(model, name.clone(), domain, origin);
+            model.recollections.insert(var, agentc_rules::Recollection::Formula(name));
             model.variables[var.index()].next = Some(model.exprs.select(state, targets));
             state
         });

@@ -8,15 +8,15 @@ use std::collections::BTreeMap;
 use agentc_base::{Code, Diagnostic, Files, Span};
 use agentc_logs::{Log, Row, parse_value};
 use agentc_rules::{
-    ActionId, AgentId, Block, Evaluator, ExprId, FileName, Local, LocalId, Model, Real, Role,
-    State, Statement, VarId, show_number,
+    ActionId, ActorFault, AgentId, Block, Evaluator, ExprId, FileName, Local, LocalId, Model, Real,
+    Role, State, Statement, VarId, show_number,
 };
 use indexmap::{IndexMap, IndexSet};
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
 
 use super::recording::path_of;
-use super::scene::{HOLE, arm, perform, perform_nothing, require};
+use super::scene::{arm, perform, perform_nothing, require};
 
 /// The headers that a table may have besides the specification's names and the actor's percepts.
 const ACTION: &str = "action";
@@ -220,7 +220,7 @@ impl Table {
                 _ => vec![Statement::Random { arms, span: self.span }],
             });
         }
-        bodies.push(vec![require(model.exprs.not(can_act), HOLE, self.span)]);
+        bodies.push(vec![require(model.exprs.not(can_act), ActorFault::HoleInPolicy, self.span)]);
         block.extend(self.dispatch(model, chosen, 0, &mut bodies));
         block
     }

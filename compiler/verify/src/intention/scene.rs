@@ -11,20 +11,13 @@ use agentc_base::{Code, Diagnostic, Span};
 use agentc_markov::{Choices, Obstacle, Program, Task};
 use agentc_report::intention::Discard;
 use agentc_rules::{
-    ActionId, AgentId, Arm, Block, Check, Expr, ExprId, Fault, Intention, Model, Question, Role,
-    Sort, State, Statement, VarId,
+    ActionId, ActorFault, AgentId, Arm, Block, Check, Expr, ExprId, Fault, FaultKind, Intention,
+    Model, Question, Role, Sort, State, Statement, VarId,
 };
 use rustc_hash::FxHashSet;
 
 use super::policy::Table;
 use super::problem::{Problem, show_values};
-
-/// The messages of the faults that are added here, by which they are known again.
-pub const HOLE: &str = "a hole in the policy";
-const STUCK: &str = "no alternative";
-const SEVERAL: &str = "the alternatives have at most one action in a tick";
-const DISABLED: &str = "the action's guard is false there";
-const FORBIDDEN: &str = "`allowed` is false there";
 
 pub struct Scene<'a> {
     pub intention: &'a Intention,
@@ -96,7 +89,7 @@ impl<'a> Scene<'a> {
         let option = |&(action, open): &(Option<ActionId>, ExprId)| {
             arm(open, action.iter().map(|&action| perform(model, action, span)).collect(), span)
         };
-        let otherwise = vec![require(ExprId::FALSE, STUCK, span)];
+        let otherwise = vec![require(ExprId::FALSE, ActorFault::NoAlternative, span)];
         choice.push(Statement::Choose {
             arms: options.iter().map(option).collect(),
             otherwise,
@@ -164,7 +157,7 @@ impl<'a> Scene<'a> {
                         place.state[var.index()] = value;
                     }
                 }
-                self.fault(&message, fault.span, &place.tick, &place.state)
+                self.fault(&message, fault.kind, fault.span, &place.tick, &place.state)
             }
         }
     }
@@ -185,15 +178,18 @@ impl<'a> Scene<'a> {
     pub fn fault(
         &self,
         message: &str,
+        kind: FaultKind,
         span: Span,
         tick: &[(VarId, i64)],
         state: &State,
     ) -> Problem {
         let (actor, place) = (&self.own[self.intention.actor], self.whereabouts(tick));
         let allowed = self.intention.allowed.as_ref().map_or(self.span, |allowed| allowed.span);
-        match (message, self.table) {
-            (HOLE, Some(table)) => Problem::error(table.hole(&self.own, state)),
-            (STUCK, _) => Problem::error(
+        match (kind, self.table) {
+            (FaultKind::Actor(ActorFault::HoleInPolicy), Some(table)) => {
+                Problem::error(table.hole(&self.own, state))
+            }
+            (FaultKind::Actor(ActorFault::NoAlternative), _) => Problem::error(
                 Diagnostic::new(
                     Code::NoAlternative,
                     format!("`{}` has no alternative {place}", actor.name),
@@ -201,7 +197,7 @@ impl<'a> Scene<'a> {
                 .label(allowed, "this rules out doing nothing, and every action whose guard holds")
                 .help("narrow the alternatives only where there is a decision: `deciding -> ..`"),
             ),
-            (SEVERAL | DISABLED | FORBIDDEN, table) => {
+            (FaultKind::Actor(fault), table) => {
                 let actions = actor.actions.iter().map(|&action| &self.own[action]);
                 let done: Vec<_> =
                     actions.filter(|done| state[done.performs.index()] != 0).collect();
@@ -209,13 +205,18 @@ impl<'a> Scene<'a> {
                 let what = if done.is_empty() { "nothing".to_owned() } else { names.join(" and ") };
                 let text =
                     format!("`{}` does {what}, which is not among its alternatives", actor.name);
-                let span = match message {
-                    SEVERAL => actor.span,
-                    DISABLED => done.first().map_or(actor.span, |done| done.span),
-                    _ => allowed,
+                let (span, label) = match fault {
+                    ActorFault::SeveralActions => {
+                        (actor.span, "the alternatives have at most one action in a tick")
+                    }
+                    ActorFault::GuardIsFalse => (
+                        done.first().map_or(actor.span, |done| done.span),
+                        "the action's guard is false there",
+                    ),
+                    _ => (allowed, "`allowed` is false there"),
                 };
                 let error = Diagnostic::new(Code::NotAnAlternative, text)
-                    .label(span, message)
+                    .label(span, label)
                     .help(format!("it does so {place}"))
                     .help("its probability is compared with the alternatives', so it must keep to them");
                 Problem::error(match table {
@@ -302,9 +303,13 @@ fn among_alternatives(
     let allowed = intention.allowed.as_ref().map_or(ExprId::TRUE, |allowed| allowed.expr);
     let conditions = [exprs.at_most(count, one), exprs.and(enabled), allowed];
     let some_option = exprs.or(options.iter().map(|option| option.1));
-    let reasons = conditions.iter().zip([SEVERAL, DISABLED, FORBIDDEN]);
-    let mut faults = vec![require(some_option, STUCK, span)];
-    faults.extend(reasons.map(|(&holds, message)| require(holds, message, span)));
+    let reasons = conditions.iter().zip([
+        ActorFault::SeveralActions,
+        ActorFault::GuardIsFalse,
+        ActorFault::NotAllowed,
+    ]);
+    let mut faults = vec![require(some_option, ActorFault::NoAlternative, span)];
+    faults.extend(reasons.map(|(&holds, fault)| require(holds, fault, span)));
     Statement::If { arms: vec![arm(exprs.and(conditions), Vec::new(), span)], otherwise: faults }
 }
 
@@ -312,9 +317,9 @@ pub fn arm(guard: ExprId, body: Block, span: Span) -> Arm {
     Arm { guard, body, text: Arc::from(""), span }
 }
 
-pub fn require(holds: ExprId, message: &str, span: Span) -> Statement {
-    let kind = agentc_rules::FaultKind::EndsTheRun;
-    let fault = Arc::new(Fault { message: message.to_owned(), offender: None, kind, span });
+pub fn require(holds: ExprId, fault: ActorFault, span: Span) -> Statement {
+    let kind = FaultKind::Actor(fault);
+    let fault = Arc::new(Fault { message: String::new(), offender: None, kind, span });
     Statement::Require(Check { holds, fault })
 }
 

@@ -32,10 +32,9 @@ impl<'a> Estimator<'a> {
     }
 
     pub fn describe(&mut self, fault: &Fault) -> String {
-        match fault.offender.and_then(|offender| self.value(offender)) {
-            Some(value) => fault.message.replacen("{}", &value.estimate().to_string(), 1),
-            None => fault.message.clone(),
-        }
+        fault.describe(|offender| {
+            self.value(offender).map_or("a value".to_owned(), |value| value.estimate().to_string())
+        })
     }
 
     fn get(&self, id: ExprId) -> Option<&Interval> {

@@ -6,7 +6,9 @@
 //! stands for the facts that settled its value when it ran.
 
 use agentc_base::listed;
-use agentc_rules::{AgentId, Domain, Evaluator, Expr, ExprId, LocalId, Model, Number, Role, VarId};
+use agentc_rules::{
+    AgentId, Domain, Evaluator, Expr, ExprId, LocalId, Model, Number, Phrase, Role, VarId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sightings::Sightings;
@@ -44,6 +46,8 @@ pub(super) struct Fact<'m> {
 #[derive(Clone, Copy, PartialEq)]
 enum Topic<'m> {
     Phrase(&'m str),
+    /// That this condition is observed.
+    Observed(&'m str),
     Percept(&'m str, &'m Domain),
     Sensed(&'m str),
     /// That a percept which is not always sensed is seen with this value.
@@ -75,14 +79,16 @@ impl<'m> Grounds<'m> {
             // What is remembered is better told by the facts behind it.
             let is_present = |id| model.latches_of([id]).is_empty();
             let sightings = Sightings::new(&model.exprs, agent);
-            let topic = |(expr, text): &'m (ExprId, String)| match sightings.of(*expr) {
+            let topic = |Phrase { expr, text, sight }: &'m Phrase| match sightings.of(*expr) {
                 // The percept's own value tells it.
                 Some((percept, _)) if percept.sensed == ExprId::TRUE => None,
                 Some((percept, value)) => Some((*expr, Topic::Sighting(&percept.name, value))),
-                None => Some((*expr, Topic::Phrase(text))),
+                None => {
+                    Some((*expr, sight.as_deref().map_or(Topic::Phrase(text), Topic::Observed)))
+                }
             };
             let written =
-                agent.phrases.iter().filter(|(expr, _)| is_present(*expr)).filter_map(topic);
+                agent.phrases.iter().filter(|phrase| is_present(phrase.expr)).filter_map(topic);
             for (expr, topic) in percepts.chain(written) {
                 if !model.exprs.is_constant(expr) {
                     let entry = phrases.entry((AgentId(at as u32), expr));
@@ -214,27 +220,52 @@ impl Fact<'_> {
         self.topic == other.topic
     }
 
+    /// What the agent saw, if that is what the fact says: `no food[p1]`, `room = hall`.
+    fn sight(&self, model: &Model) -> Option<String> {
+        let seen = |name: &str, domain: &Domain, value: i64| match domain {
+            Domain::Bool if value != 0 => name.to_owned(),
+            Domain::Bool => format!("no {name}"),
+            Domain::Range { .. } | Domain::Enum(_) => format!("{name} = {}", domain.show(value)),
+        };
+        match self.topic {
+            Topic::Percept(name, domain) => Some(seen(name, domain, self.value)),
+            Topic::Variable(var) if model[var].role == Role::World => {
+                Some(seen(&model[var].name, &model[var].domain, self.value))
+            }
+            _ if self.value == 0 => None,
+            Topic::Sighting(name, value) => Some(seen(name, &Domain::Bool, value.into())),
+            Topic::Observed(condition) => Some(condition.to_owned()),
+            Topic::Phrase(_) | Topic::Sensed(_) | Topic::Variable(_) => None,
+        }
+    }
+
     /// `earlier` is the fact that is told just before it.
     fn words(&self, model: &Model, now: usize, earlier: Option<&Self>) -> String {
         let follows = |topic| earlier.is_some_and(|fact| fact.topic == topic && fact.value != 0);
         let holds = self.value != 0;
-        let what = match self.topic {
-            Topic::Percept(name, domain) => seen(name, domain, self.value),
-            Topic::Sensed(name) if holds => format!("it could see {name}"),
-            Topic::Sensed(name) => format!("it could not see {name}"),
-            Topic::Sighting(name, value) if holds => seen(name, &Domain::Bool, value.into()),
-            Topic::Sighting(name, value) if follows(Topic::Sighting(name, !value)) => {
-                "it saw nothing to the contrary".to_owned()
+        let sight = match self.topic {
+            Topic::Sighting(name, value) if !holds && follows(Topic::Sighting(name, !value)) => {
+                Some("nothing to the contrary".to_owned())
             }
-            Topic::Sighting(name, true) => format!("it did not see {name}"),
-            Topic::Sighting(name, false) => format!("it did not see {name} = false"),
-            Topic::Phrase(text) => phrase(text, holds),
-            Topic::Variable(var) => {
+            _ => self.sight(model),
+        };
+        let what = match (&sight, self.topic) {
+            (Some(sight), _) => format!("it saw {sight}"),
+            (None, Topic::Sensed(name)) if holds => format!("it could see {name}"),
+            (None, Topic::Sensed(name)) => format!("it could not see {name}"),
+            (None, Topic::Sighting(name, false)) => format!("it did not see {name} = false"),
+            (
+                None,
+                Topic::Sighting(name, true) | Topic::Observed(name) | Topic::Percept(name, _),
+            ) => {
+                format!("it did not see {name}")
+            }
+            (None, Topic::Phrase(text)) => format!("{text} was {holds}"),
+            (None, Topic::Variable(var)) => {
                 let variable = &model[var];
                 let value = variable.domain.show(self.value);
                 match variable.role {
                     Role::Param { .. } => return format!("{} is {value}", variable.name),
-                    Role::World => seen(&variable.name, &variable.domain, self.value),
                     Role::Performs(action) if holds => format!("it did {}", model[action].name),
                     Role::Performs(action) => format!("it did not do {}", model[action].name),
                     _ => format!("{} was {value}", variable.name),
@@ -243,52 +274,12 @@ impl Fact<'_> {
         };
         match (self.first, self.last) {
             (first, _) if first == now => what,
-            (first, last) if first == last => match what.strip_prefix("it saw ") {
+            (first, last) if first == last => match sight {
                 Some(sight) => format!("it remembered {sight} from tick {first}"),
                 None => format!("{what} at tick {first}"),
             },
             (first, last) if last == now => format!("{what} from tick {first} on"),
             (first, last) => format!("{what} in ticks {first} to {last}"),
         }
-    }
-}
-
-fn seen(name: &str, domain: &Domain, value: i64) -> String {
-    match domain {
-        Domain::Bool if value != 0 => format!("it saw {name}"),
-        Domain::Bool => format!("it saw no {name}"),
-        Domain::Range { .. } | Domain::Enum(_) => format!("it saw {name} = {}", domain.show(value)),
-    }
-}
-
-/// What a latch holds, to follow "remembers": `seeing food[p1]`, or else its formula.
-pub(super) fn recollection(agent: &str, latch: &str) -> String {
-    let name = latch.strip_prefix(agent).and_then(|rest| rest.strip_prefix('.')).unwrap_or(latch);
-    let formula = operand("previously", name).unwrap_or(name.trim_start_matches("ticks left of "));
-    let uncontradicted = formula.split_once(" since ").and_then(|(kept, start)| {
-        let sight = operand("observed", start)?;
-        (operand("not observed", kept)?.strip_prefix("not ") == Some(sight)).then_some(sight)
-    });
-    let sight = uncontradicted.or_else(|| operand("observed", operand("once", formula)?));
-    sight.map_or_else(|| formula.to_owned(), |sight| format!("seeing {sight}"))
-}
-
-/// The text between the brackets, if the whole is one call of this name.
-fn operand<'t>(name: &str, text: &'t str) -> Option<&'t str> {
-    let inner = text.strip_prefix(name)?.strip_prefix('(')?.strip_suffix(')')?;
-    let step = |depth: u32, letter| match letter {
-        '(' => Some(depth + 1),
-        ')' => depth.checked_sub(1),
-        _ => Some(depth),
-    };
-    inner.chars().try_fold(0, step).map(|_| inner)
-}
-
-/// A condition in the specification's words, put plainly if it is a single `observed`.
-fn phrase(text: &str, holds: bool) -> String {
-    match operand("observed", text) {
-        Some(inner) if holds => format!("it saw {inner}"),
-        Some(inner) => format!("it did not see {inner}"),
-        None => format!("{text} was {holds}"),
     }
 }

@@ -5,13 +5,13 @@ use agentc_report::Value;
 use agentc_report::trace::{Activity, Cell, Deed, Line, Tick, Trace};
 use agentc_rules::{
     ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
-    Phase, Role, State, VarId, show_number,
+    Phase, Recollection, Role, State, VarId, show_number,
 };
 use rustc_hash::FxHashMap;
 
 use super::Script;
 use super::decisions::Decisions;
-use super::grounds::{Grounds, recollection};
+use super::grounds::Grounds;
 use super::obligations::Obligations;
 use super::races::Race;
 
@@ -189,7 +189,7 @@ impl<'m> Recorder<'m> {
             Phase::Inf => self.decide(chooser),
         };
         self.take_happenings();
-        if let Err(Halt::Fault { message, span }) = &outcome {
+        if let Err(Halt::Fault { message, span, .. }) = &outcome {
             self.tick.fault = Some(Line { text: message.clone(), span: *span });
         }
         outcome
@@ -350,7 +350,11 @@ impl<'m> Recorder<'m> {
                 if (old == 0) == (new == 0) {
                     continue;
                 }
-                let text = recollection(&model.agents[activity.agent].name, &latch.name);
+                let text = match model.recollections.get(&var) {
+                    Some(Recollection::Sight(sight)) => format!("seeing {sight}"),
+                    Some(Recollection::Formula(formula)) => formula.clone(),
+                    None => latch.name.clone(),
+                };
                 let list = if new == 0 { &mut activity.forgot } else { &mut activity.remembered };
                 list.push(Line { text, span: latch.span });
             }

@@ -58,6 +58,7 @@ impl Generator {
             let name = format!("e{at}");
             this.model.events.push(Event {
                 declaration: Default::default(),
+                declared_name: name.clone(),
                 name,
                 guard,
                 body,

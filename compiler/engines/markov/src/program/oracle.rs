@@ -49,10 +49,8 @@ impl Oracle {
         let Some(failed) = self.checks.iter().find(|check| !exact.holds(check.holds)) else {
             return Answer::Values(self.values.iter().map(|&id| exact.value(id)).collect());
         };
-        let message = match failed.offender {
-            Some(id) => failed.fault.message.replacen("{}", &show_number(&exact.value(id)), 1),
-            None => failed.fault.message.clone(),
-        };
+        let message =
+            failed.fault.describe(|own| show_number(&exact.value(failed.offender.unwrap_or(own))));
         Answer::Fault(failed.fault.clone(), message)
     }
 }

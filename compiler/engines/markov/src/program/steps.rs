@@ -246,7 +246,7 @@ impl Builder<'_> {
         {
             steps.push(Step::Require(Requirement {
                 holds: self.expr(check.holds),
-                offender: check.fault.offender.map(|offender| self.expr(offender)),
+                offender: check.fault.offender.as_ref().map(|offender| self.expr(offender.value)),
                 fault: check.fault.clone(),
             }));
         }

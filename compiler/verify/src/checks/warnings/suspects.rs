@@ -64,12 +64,12 @@ impl<'m> Suspects<'m> {
         };
         for action in model.actions.iter().filter(|action| !is_actor(action.agent)) {
             suspects
-                .add(Kind::Action, action.span, declared(&action.name))
+                .add(Kind::Action, action.span, &action.declared_name)
                 .variables
                 .push(action.performs);
         }
         for event in &model.events {
-            suspects.add(Kind::Event, event.span, declared(&event.name));
+            suspects.add(Kind::Event, event.span, &event.declared_name);
         }
         for each in &model.behaviours {
             suspects
@@ -162,11 +162,6 @@ impl Sighting {
         query.ask(goal);
         query
     }
-}
-
-/// A name without its arguments.
-fn declared(name: &str) -> &str {
-    name.split('(').next().unwrap_or(name)
 }
 
 fn add_flag(model: &mut Model, kind: Kind, span: Span) -> VarId {

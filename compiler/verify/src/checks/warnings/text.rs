@@ -44,8 +44,7 @@ fn modalities(question: &Question, formula: &Formula) -> Vec<Diagnostic> {
     for (label, phases) in idle_modalities(formula) {
         let span =
             if let Some(Formula::Labelled { span, .. }) = label { *span } else { question.span };
-        let phases: Vec<_> =
-            phases.iter().map(|phase| format!("`{phase:?}`").to_lowercase()).collect();
+        let phases: Vec<_> = phases.iter().map(|phase| format!("`{}`", phase.name())).collect();
         let warning = Diagnostic::new(
             Code::IdleModality,
             format!("a modality in `{}` can never step", question.name),

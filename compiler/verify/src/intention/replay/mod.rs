@@ -301,8 +301,9 @@ impl<'a> Replay<'a> {
                 Err(Halt::Abandoned) => {
                     return Err(scene.choice(open.unwrap_or(scene.span), &world()));
                 }
-                Err(Halt::Fault { message, span }) if self.fault.is_none() => {
-                    self.fault = Some(scene.fault(&message, span, &world(), &self.machine.state));
+                Err(Halt::Fault { message, kind, span }) if self.fault.is_none() => {
+                    self.fault =
+                        Some(scene.fault(&message, kind, span, &world(), &self.machine.state));
                 }
                 Err(Halt::Fault { .. } | Halt::Excluded) => {}
             }
