@@ -3,12 +3,12 @@
 //! The rules have no loops, so numbering a phase's statements in order of writing tells whether a
 //! variable can be overwritten between a `let` and its last use.
 
-use agentc_rules::{Arm, Domain, Expr, ExprId, Exprs, LocalId, Model, Statement, VarId};
+use agentc_rules::{Domain, Expr, ExprId, Exprs, LocalId, Model, Phase, Stage, Statement, VarId};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Branch, Op, Program, Slot, Takes};
+use crate::{Branch, Ending, Op, Program, Requirement, Section, Slot, Takes, sections};
 
 impl Program {
     pub fn new(model: &Model) -> Self {
@@ -26,33 +26,22 @@ impl Program {
             let domain = &model[var].domain;
             init.push(Op::Assign(var, flattener.exprs.value(domain.bounds().0, domain.sort())));
         }
-        let [declared] = flattener.phase([model.init.iter().collect()]);
+        let [start, mut act, obs, inf] = [Phase::Init, Phase::Act, Phase::Obs, Phase::Inf]
+            .map(|phase| sections(model, &[phase]));
+        let [declared] = flattener.phase([&start]);
         init.extend(declared);
-
-        let (latches, events) = (flattener.store_latches(), choice_of_event(model));
-        let effects = model.actions.iter().flat_map(|action| &action.effect);
-        let event_checks = model.event_checks.iter().filter(|_| events.is_some());
-        let [mut before_turn, mut turn, after_turn] = flattener.phase([
-            latches.iter().chain(effects).chain(event_checks).collect(),
-            events.iter().collect(),
-            model.every_tick.iter().collect(),
-        ]);
+        for latches in act.iter_mut().filter(|section| section.stage == Stage::Latches) {
+            latches.block = flattener.store_latches().into();
+        }
+        let at = act.iter().take_while(|section| section.stage != Stage::Event).count();
+        let [mut before_turn, mut turn, after_turn] =
+            flattener.phase([&act[..at], &act[at..=at], &act[at + 1..]]);
         // What is saved from the events is saved whichever of them happens.
         before_turn.extend(turn.drain(..turn.len().saturating_sub(1)));
-        let [obs] = flattener.phase([model.obs.iter().collect()]);
-        let decisions = model.agents.iter().flat_map(|agent| &agent.decide);
-        let [inf] = flattener.phase([decisions.chain(&model.tick_checks).collect()]);
+        let ([obs], [inf]) = (flattener.phase([&obs]), flattener.phase([&inf]));
         let Flattener { exprs, slots, .. } = flattener;
         Program { exprs, slots, init, before_turn, turn, after_turn, obs, inf }
     }
-}
-
-fn choice_of_event(model: &Model) -> Option<Statement> {
-    let span = model.events.first()?.span;
-    let arm = |guard, body| Arm { guard, body, text: Default::default(), span };
-    let events = model.events.iter().map(|event| arm(event.guard, event.body.clone()));
-    let arms = std::iter::once(arm(ExprId::TRUE, Vec::new())).chain(events).collect();
-    Some(Statement::Choose { arms, otherwise: Vec::new(), span })
 }
 
 /// For each expression, whether it is free of locals and of `before`.
@@ -134,7 +123,9 @@ impl Flattener<'_> {
         stores
     }
 
-    fn phase<const N: usize>(&mut self, parts: [Vec<&Statement>; N]) -> [Vec<Op>; N] {
+    fn phase<const N: usize>(&mut self, parts: [&[Section<'_>]; N]) -> [Vec<Op>; N] {
+        let parts: [Vec<&Statement>; N] =
+            parts.map(|part| part.iter().flat_map(|section| &*section.block).collect());
         self.phase = PhaseState::default();
         let mut written = FxHashSet::default();
         for statement in parts.iter().flatten() {
@@ -243,7 +234,11 @@ impl Flattener<'_> {
             Statement::Choose { .. } | Statement::Random { .. } => {
                 ops.push(self.branch(Takes::Any, statement));
             }
-            Statement::Require(check) => ops.push(Op::Require(self.resolve(check.holds))),
+            Statement::Require(check) => {
+                let (holds, ending) =
+                    (self.resolve(check.holds), Ending::Fault(check.fault.clone()));
+                ops.push(Op::Require(Requirement { holds, offender: None, ending }));
+            }
             Statement::Assume(condition) => ops.push(Op::Assume(self.resolve(*condition))),
             Statement::Note(_) => {}
         }

@@ -1,5 +1,8 @@
 //! The rules as straight-line programs over variables alone.
 //!
+//! [`sections()`] puts the blocks of a tick in order, and [`Program`] is those blocks as operations.
+//! [`prune()`] and [`slice()`] remove operations, and [`propagate()`] and [`specialise`] fold constants.
+//!
 //! A relation between two states has no room for a local, for `before(x)` or for latches that are
 //! stored all at once. So each of these becomes a plain assignment, with a temporary copy of any
 //! variable that is overwritten while its old value is still wanted:
@@ -14,16 +17,19 @@ mod cone;
 mod flatten;
 mod propagate;
 mod prune;
+mod sections;
 mod var_set;
 
 use std::sync::Arc;
 
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Phase, VarId};
+use agentc_base::Span;
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, VarId};
 use rustc_hash::FxHashMap;
 
 pub use cone::Influence;
-pub use propagate::propagate;
-pub use prune::{Pruned, confine, prune};
+pub use propagate::{propagate, specialise};
+pub use prune::{Pruned, confine, prune, slice};
+pub use sections::{Section, sections};
 pub use var_set::VarSet;
 
 pub struct Program {
@@ -48,18 +54,18 @@ pub struct Slot {
     pub copy_of: Option<VarId>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     Assign(VarId, ExprId),
     Any(VarId),
     Assume(ExprId),
-    Require(ExprId),
+    Require(Requirement),
     /// Nothing reads these before they are written again, so a set need not tell their values apart.
     Forget(Vec<VarId>),
     Branch(Branch),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Branch {
     pub takes: Takes,
     pub arms: Vec<(ExprId, Vec<Op>)>,
@@ -67,11 +73,49 @@ pub struct Branch {
     pub otherwise: Vec<Op>,
 }
 
-/// Which of the arms whose guards hold.
+/// Ends the run unless it holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Requirement {
+    pub holds: ExprId,
+    /// The fault's offender over slots, where a reader wants the fault's words. Not in a [`Program`].
+    pub offender: Option<ExprId>,
+    pub ending: Ending,
+}
+
+/// A [`Program`] has only faults.
+#[derive(Clone, Debug)]
+pub enum Ending {
+    Fault(Arc<Fault>),
+    /// The run has come to what a question asks about.
+    Goal,
+    /// It no longer can.
+    Miss,
+}
+
+impl PartialEq for Ending {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Ending::Fault(one), Ending::Fault(other)) => one.span == other.span,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+impl Requirement {
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
+        std::iter::once(self.holds).chain(self.offender)
+    }
+}
+
+/// Which of the arms whose guards hold. A [`Program`] has only `First` and `Any`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Takes {
     First,
     Any,
+    /// There must not be several. It matters even if no arm does, and the span is that of the choice.
+    Only(Span),
+    /// One at random: each guard is a weight.
+    Weighted,
 }
 
 impl Program {
@@ -96,6 +140,10 @@ impl Branch {
         self.arms.iter().map(|(_, body)| body).chain([&self.otherwise])
     }
 
+    pub fn bodies_mut(&mut self) -> impl Iterator<Item = &mut Vec<Op>> {
+        self.arms.iter_mut().map(|(_, body)| body).chain([&mut self.otherwise])
+    }
+
     /// Whether it may always do nothing.
     pub fn may_skip(&self) -> bool {
         self.takes == Takes::Any
@@ -110,6 +158,11 @@ impl Op {
         if let Op::Branch(branch) = self {
             branch.bodies().flatten().for_each(|op| op.walk(visit));
         }
+    }
+
+    /// Whether it may have several options itself.
+    pub fn is_choice(&self) -> bool {
+        matches!(self, Op::Any(_)) || matches!(self, Op::Branch(it) if it.takes != Takes::First)
     }
 
     /// Whether it or an operation inside it passes the test.

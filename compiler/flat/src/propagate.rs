@@ -2,30 +2,39 @@
 
 use agentc_rules::{Expr, ExprId, VarId};
 
-use crate::{Branch, Op, Takes, Terms};
+use crate::{Branch, Op, Requirement, Takes, Terms};
 
 /// The same program for runs that start with the `known` values, which are indexed by slot. The choices
 /// that have two or more options are unchanged.
 pub fn propagate(terms: &mut Terms, ops: &[&Op], known: Vec<Option<i64>>) -> Vec<Op> {
-    let mut propagator = Propagator { terms, known, trail: Vec::new() };
-    let mut result = Vec::with_capacity(ops.len());
-    ops.iter().for_each(|op| propagator.op(op, &mut result));
-    result
+    Propagator { terms, known, learns: true, trail: Vec::new() }.run(ops.iter().copied())
+}
+
+/// The same, but it learns nothing from assignments, so each is still read where it was.
+pub fn specialise(terms: &mut Terms, ops: &[Op], known: Vec<Option<i64>>) -> Vec<Op> {
+    Propagator { terms, known, learns: false, trail: Vec::new() }.run(ops.iter())
 }
 
 struct Propagator<'a> {
     terms: &'a mut Terms,
     known: Vec<Option<i64>>,
+    learns: bool,
     /// Each write, with what was known before it.
     trail: Vec<(VarId, Option<i64>)>,
 }
 
 impl Propagator<'_> {
+    fn run<'o>(&mut self, ops: impl ExactSizeIterator<Item = &'o Op>) -> Vec<Op> {
+        let mut result = Vec::with_capacity(ops.len());
+        ops.for_each(|op| self.op(op, &mut result));
+        result
+    }
+
     fn op(&mut self, op: &Op, out: &mut Vec<Op>) {
         match op {
             Op::Assign(var, value) => {
                 let value = self.fold(*value);
-                let constant = self.terms.exprs.as_int(value);
+                let constant = self.terms.exprs.as_int(value).filter(|_| self.learns);
                 if constant.is_none() || constant != self.known[var.index()] {
                     self.write(*var, constant);
                     out.push(Op::Assign(*var, value));
@@ -36,7 +45,15 @@ impl Propagator<'_> {
                 out.push(op.clone());
             }
             Op::Assume(condition) => out.extend(self.unless_true(*condition).map(Op::Assume)),
-            Op::Require(condition) => out.extend(self.unless_true(*condition).map(Op::Require)),
+            Op::Require(check) => {
+                let Some(holds) = self.unless_true(check.holds) else { return };
+                let offender = check.offender.map(|offender| self.fold(offender));
+                out.push(Op::Require(Requirement {
+                    holds,
+                    offender,
+                    ending: check.ending.clone(),
+                }));
+            }
             Op::Forget(_) => {}
             Op::Branch(branch) => self.branch(branch, out),
         }
@@ -55,12 +72,12 @@ impl Propagator<'_> {
         let mut otherwise = &branch.otherwise[..];
         for (guard, body) in &branch.arms {
             match (self.fold(*guard), branch.takes) {
-                (ExprId::FALSE, _) => {}
+                (guard, _) if self.terms.exprs.as_int(guard) == Some(0) => {}
                 (ExprId::TRUE, Takes::First) => {
                     otherwise = body;
                     break;
                 }
-                (ExprId::TRUE, Takes::Any) => {
+                (ExprId::TRUE, Takes::Any | Takes::Only(_)) => {
                     otherwise = &[];
                     open.push((ExprId::TRUE, body));
                 }
@@ -84,8 +101,7 @@ impl Propagator<'_> {
     /// A block that may not run, so what it teaches is undone.
     fn possibly(&mut self, ops: &[Op], written: &mut Vec<VarId>) -> Vec<Op> {
         let start = self.trail.len();
-        let mut result = Vec::new();
-        ops.iter().for_each(|op| self.op(op, &mut result));
+        let result = self.run(ops.iter());
         for (var, old) in self.trail.drain(start..).rev() {
             self.known[var.index()] = old;
             written.push(var);

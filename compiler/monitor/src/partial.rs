@@ -3,13 +3,9 @@
 //! Reading an expression gives its value if every way to fill the open variables that interval
 //! arithmetic can see agrees on it, and otherwise a variable to try the values of.
 
-use agentc_rules::{Evaluator, Expr, ExprId, Model, Number, Role, VarId};
-use rustc_hash::FxHashMap;
+use agentc_rules::{Evaluate, Evaluator, Expr, ExprId, Exprs, Memo, Model, Number, Role, VarId};
 
 use super::cases::Cases;
-
-/// Operands are shared, so after this many steps of one reading their spreads are remembered.
-const STEPS_WITHOUT_MEMORY: u32 = 4096;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Partial {
@@ -33,8 +29,7 @@ struct Spread {
 struct Reader<'a> {
     model: &'a Model,
     state: &'a Partial,
-    steps: u32,
-    known: FxHashMap<ExprId, Spread>,
+    memo: Memo<Spread>,
 }
 
 impl Partial {
@@ -88,7 +83,7 @@ impl Partial {
         if self.is_whole() {
             return Ok(if is_real { 0 } else { self.evaluator(model).int(id) });
         }
-        let spread = Reader { model, state: self, steps: 0, known: Default::default() }.spread(id);
+        let spread = Reader { model, state: self, memo: Memo::default() }.value(id);
         spread.blocker.map_or(Ok(if is_real { 0 } else { spread.least }), Err)
     }
 
@@ -111,49 +106,46 @@ impl Spread {
     }
 }
 
-impl Reader<'_> {
-    fn spread(&mut self, id: ExprId) -> Spread {
-        self.steps = self.steps.saturating_add(1);
-        if self.steps < STEPS_WITHOUT_MEMORY {
-            return self.compute(id);
-        }
-        if let Some(&known) = self.known.get(&id) {
-            return known;
-        }
-        let spread = self.compute(id);
-        self.known.insert(id, spread);
-        spread
+impl<'a> Evaluate<'a, Spread> for Reader<'a> {
+    type Doubt = VarId;
+
+    fn exprs(&self) -> &'a Exprs {
+        &self.model.exprs
     }
 
-    fn compute(&mut self, id: ExprId) -> Spread {
+    fn memo(&mut self) -> &mut Memo<Spread> {
+        &mut self.memo
+    }
+
+    fn whole(value: i64) -> Spread {
+        Spread::exact(value)
+    }
+
+    fn settle(&mut self, id: ExprId) -> Result<i64, VarId> {
+        let spread = self.value(id);
+        spread.blocker.map_or(Ok(spread.least), Err)
+    }
+
+    fn in_doubt(&mut self, id: ExprId, blocker: VarId) -> Spread {
+        let (least, most) = self.model.exprs.sort(id).bounds().unwrap_or((i64::MIN, i64::MAX));
+        Spread::between(least, most, Some(blocker))
+    }
+
+    fn prefer(&self, earlier: VarId, later: VarId) -> VarId {
+        self.first(Some(earlier), Some(later)).unwrap_or(earlier)
+    }
+
+    fn operate(&mut self, id: ExprId, node: &'a Expr) -> Spread {
         let exprs = &self.model.exprs;
         let bounds = exprs.sort(id).bounds();
         let (least, most) = bounds.unwrap_or((i64::MIN, i64::MAX));
         let whole = |a: &ExprId| exprs.sort(*a).bounds().is_some();
-        match &exprs[id] {
-            Expr::Bool(value) => Spread::exact((*value).into()),
-            Expr::Int(value) => Spread::exact(*value),
+        match node {
             Expr::Var(var) => {
                 self.state.get(*var).map_or(Spread::between(least, most, Some(*var)), Spread::exact)
             }
-            Expr::Not(a) => {
-                let a = self.spread(*a);
-                Spread::between(1 - a.most, 1 - a.least, a.blocker)
-            }
-            node @ (Expr::And(all) | Expr::Or(all)) => {
-                let deciding = i64::from(matches!(node, Expr::Or(_)));
-                let mut blocker = None;
-                for &a in all {
-                    let a = self.spread(a);
-                    if a.blocker.is_none() && a.least == deciding {
-                        return a;
-                    }
-                    blocker = self.first(blocker, a.blocker);
-                }
-                blocker.map_or(Spread::exact(1 - deciding), |_| Spread::between(0, 1, blocker))
-            }
-            node @ (Expr::Equal(a, b) | Expr::Less(a, b)) if whole(a) && whole(b) => {
-                let (a, b) = (self.spread(*a), self.spread(*b));
+            Expr::Equal(a, b) | Expr::Less(a, b) if whole(a) && whole(b) => {
+                let (a, b) = (self.value(*a), self.value(*b));
                 let blocker = self.first(a.blocker, b.blocker);
                 let (surely, possibly) = match node {
                     Expr::Less(..) => (a.most < b.least, a.least < b.most),
@@ -164,21 +156,10 @@ impl Reader<'_> {
                 };
                 Spread::between(surely.into(), possibly.into(), blocker)
             }
-            Expr::If(condition, yes, no) => match self.spread(*condition) {
-                Spread { blocker: None, least: 0, .. } => self.spread(*no),
-                Spread { blocker: None, .. } => self.spread(*yes),
-                Spread { blocker, .. } => Spread::between(least, most, blocker),
-            },
-            Expr::Select(position, entries) => match self.spread(*position) {
-                Spread { blocker: None, least: at, .. } => {
-                    self.spread(*entries.get(at as usize).unwrap_or(&entries[0]))
-                }
-                Spread { blocker, .. } => Spread::between(least, most, blocker),
-            },
             Expr::Sum(all) if bounds.is_some() => {
                 let (mut low, mut high, mut blocker) = (0, 0, None);
                 for &a in all {
-                    let a = self.spread(a);
+                    let a = self.value(a);
                     (low, high) = (low + i128::from(a.least), high + i128::from(a.most));
                     blocker = self.first(blocker, a.blocker);
                 }
@@ -188,7 +169,7 @@ impl Reader<'_> {
             other => {
                 let mut blocker = None;
                 other.for_each_operand(|a| {
-                    let a = self.spread(a);
+                    let a = self.value(a);
                     blocker = self.first(blocker, a.blocker);
                 });
                 match (blocker, bounds) {
@@ -198,7 +179,9 @@ impl Reader<'_> {
             }
         }
     }
+}
 
+impl Reader<'_> {
     /// A param goes first, since it is split once for the whole run.
     fn first(&self, a: Option<VarId>, b: Option<VarId>) -> Option<VarId> {
         let param = |var: &VarId| is_param(self.model, *var);

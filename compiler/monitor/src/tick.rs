@@ -4,7 +4,8 @@
 //! toss a coin cost twenty tosses, and not a million.
 
 use agentc_base::{Span, listed};
-use agentc_rules::{AgentId, Arm, Expr, ExprId, Model, Role, Statement, VarId};
+use agentc_flat::sections;
+use agentc_rules::{AgentId, Expr, ExprId, Model, Phase, Role, Stage, Statement, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::execute::{Executor, Stuck, Way, merge, target};
@@ -24,16 +25,17 @@ pub(super) enum Rules {
 
 pub(super) struct Ticks<'m> {
     model: &'m Model,
-    first: Vec<Stage>,
-    later: Vec<Stage>,
+    first: Vec<Step>,
+    later: Vec<Step>,
     /// Those that the statements read, with their next values.
     latches: Vec<(VarId, ExprId)>,
     read_before: Vec<VarId>,
 }
 
 #[derive(Default)]
-struct Stage {
+struct Step {
     statement: Option<Statement>,
+    stores_latches: bool,
     /// The variables that have their last value after it.
     finishes: Vec<VarId>,
     /// The agent whose actions are then decided.
@@ -59,29 +61,9 @@ pub(super) struct Mishap {
 
 impl<'m> Ticks<'m> {
     pub fn new(model: &'m Model, rules: Rules) -> Self {
-        let stages = |block: &[Statement]| -> Vec<Stage> {
-            let effective = block.iter().filter(|it| !matches!(it, Statement::Note(_)));
-            effective.map(|it| Stage { statement: Some(it.clone()), ..Stage::default() }).collect()
-        };
-        let minds = || {
-            let mut all = stages(if rules == Rules::All { &model.obs } else { &[] });
-            for (agent, id) in model.agents.iter().zip(0..) {
-                match rules {
-                    Rules::All => all.extend(stages(&agent.decide)),
-                    Rules::World => all.extend(stages(&anything(model, AgentId(id)))),
-                }
-                all.push(Stage { decides: Some(AgentId(id)), ..Stage::default() });
-            }
-            all.extend(stages(if rules == Rules::All { &model.tick_checks } else { &[] }));
-            all
-        };
-        let mut first: Vec<Stage> = stages(&model.init).into_iter().chain(minds()).collect();
-        let mut later: Vec<Stage> =
-            model.actions.iter().flat_map(|it| stages(&it.effect)).collect();
-        later.extend(stages(&events(model)).into_iter().chain(stages(&model.every_tick)));
-        later.push(Stage { ends_act: true, ..Stage::default() });
-        later.extend(minds());
-        let read = [&mut first, &mut later].map(|stages| schedule(model, stages)).concat();
+        let [mut first, mut later] = [Phase::FIRST_TICK, Phase::LATER_TICK]
+            .map(|tick| tick.into_iter().flat_map(|phase| steps(model, rules, phase)).collect());
+        let read = [&mut first, &mut later].map(|steps| schedule(model, steps)).concat();
         let before = |id| if let Expr::Before(var) = model.exprs[id] { Some(var) } else { None };
         let read_before = read.iter().copied().filter_map(before).collect();
         let latches = model.latches_of(read).into_iter();
@@ -98,18 +80,18 @@ impl<'m> Ticks<'m> {
         cells: &Cells,
         mishaps: &mut Vec<Mishap>,
     ) -> Result<Option<Misfit>, Stuck> {
-        if tick > 0 {
-            self.store_latches(executor, ways)?;
-        }
         let mut merged = ways.len();
-        let stages = if tick == 0 { &self.first } else { &self.later };
-        for (at, stage) in stages.iter().enumerate() {
-            if let Some(statement) = &stage.statement {
+        let steps = if tick == 0 { &self.first } else { &self.later };
+        for (at, step) in steps.iter().enumerate() {
+            if let Some(statement) = &step.statement {
                 executor.step(statement, ways)?;
+            } else if step.stores_latches {
+                self.store_latches(executor, ways)?;
+                merged = ways.len();
             }
             let mut denied = None;
             for (state, fault) in executor.faulted.drain(..) {
-                let mut secured = stages[..=at].iter().flat_map(|stage| &stage.secures);
+                let mut secured = steps[..=at].iter().flat_map(|step| &step.secures);
                 let is_denied =
                     |var: &&VarId| state.get(**var) == Some(1) && cells[var.index()] == Some(0);
                 if let Some(&var) = secured.find(is_denied) {
@@ -132,14 +114,14 @@ impl<'m> Ticks<'m> {
                 };
                 return Ok(Some(Misfit { var: denied, reason }));
             }
-            if let Some(misfit) = self.compare(stage, ways, cells) {
+            if let Some(misfit) = self.compare(step, ways, cells) {
                 return Ok(Some(misfit));
             }
             for Way { state, .. } in ways.iter_mut() {
-                if stage.ends_locals {
+                if step.ends_locals {
                     state.locals.clear();
                 }
-                if stage.ends_act {
+                if step.ends_act {
                     state.before.clear();
                 }
             }
@@ -174,10 +156,10 @@ impl<'m> Ticks<'m> {
         Ok(())
     }
 
-    /// Keeps the ways that agree with the cells which this stage finishes.
-    fn compare(&self, stage: &Stage, ways: &mut Vec<Way>, cells: &Cells) -> Option<Misfit> {
+    /// Keeps the ways that agree with the cells which this step finishes.
+    fn compare(&self, step: &Step, ways: &mut Vec<Way>, cells: &Cells) -> Option<Misfit> {
         let model = self.model;
-        for &var in stage.finishes.iter().filter(|var| cells[var.index()].is_some()) {
+        for &var in step.finishes.iter().filter(|var| cells[var.index()].is_some()) {
             if !narrow(ways, cells, std::iter::once(var)) {
                 let show = |value: Option<i64>| model[var].domain.show(value.unwrap_or(0));
                 let allowed = options(ways, |state| show(state.get(var)));
@@ -186,7 +168,7 @@ impl<'m> Ticks<'m> {
                 return Some(Misfit { var: Some(var), reason });
             }
         }
-        let agent = &model[stage.decides?];
+        let agent = &model[step.decides?];
         let performs = agent.actions.iter().map(|&action| model[action].performs);
         if narrow(ways, cells, performs.clone()) {
             return None;
@@ -233,17 +215,20 @@ fn options(ways: &[Way], words: impl Fn(&Partial) -> String) -> String {
     listed(&all.into_iter().collect::<Vec<_>>(), "or", MOST_LISTED)
 }
 
-/// Fills in when each variable and local is finished with. Gives all that the stages read.
-fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
-    stages.insert(0, Stage::default());
+/// Fills in when each variable and local is finished with. Gives all that the steps read.
+fn schedule(model: &Model, steps: &mut Vec<Step>) -> Vec<ExprId> {
+    // What nothing writes is compared at a first step that writes nothing but latches.
+    if steps.first().is_none_or(|step| !step.stores_latches) {
+        steps.insert(0, Step::default());
+    }
     let mut last_writes = vec![0; model.variables.len()];
     let mut last_clearings = last_writes.clone();
     let mut lives = FxHashMap::<_, (usize, usize)>::default();
     let mut read = FxHashSet::default();
-    for (at, stage) in stages.iter().enumerate() {
+    for (at, step) in steps.iter().enumerate() {
         let mut roots = Vec::new();
         let mut mention = |local| lives.entry(local).or_insert((at, at)).1 = at;
-        Statement::walk(stage.statement.as_slice(), &mut |statement| {
+        Statement::walk(step.statement.as_slice(), &mut |statement| {
             statement.for_each_expr(|id| roots.push(id));
             target(statement).into_iter().for_each(|var| last_writes[var.index()] = at);
             if !matches!(statement, Statement::Assign { value: ExprId::TRUE, .. }) {
@@ -263,12 +248,12 @@ fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
     }
     for var in model.var_ids().filter(|&var| model[var].next.is_none() && !is_param(model, var)) {
         if !matches!(model[var].role, Role::Performs(_) | Role::Control) {
-            stages[last_writes[var.index()]].finishes.push(var);
+            steps[last_writes[var.index()]].finishes.push(var);
         }
     }
     for action in &model.actions {
-        if let Some(stage) = stages.get_mut(last_clearings[action.performs.index()] + 1) {
-            stage.secures.push(action.performs);
+        if let Some(step) = steps.get_mut(last_clearings[action.performs.index()] + 1) {
+            step.secures.push(action.performs);
         }
     }
     let mut lives: Vec<(usize, usize)> = lives.into_values().collect();
@@ -276,21 +261,31 @@ fn schedule(model: &Model, stages: &mut Vec<Stage>) -> Vec<ExprId> {
     let mut end = 0;
     for (at, &(_, last)) in lives.iter().enumerate() {
         end = end.max(last);
-        stages[end].ends_locals |= lives.get(at + 1).is_none_or(|&(first, _)| first > end);
+        steps[end].ends_locals |= lives.get(at + 1).is_none_or(|&(first, _)| first > end);
     }
     let mut read: Vec<ExprId> = read.into_iter().collect();
     read.sort_unstable();
     read
 }
 
-/// The turn of the events, as statements.
-fn events(model: &Model) -> Vec<Statement> {
-    let Some(first) = model.events.first() else { return Vec::new() };
-    let arm = |guard, body, span| Arm { guard, body, text: "".into(), span };
-    let each = model.events.iter().map(|event| arm(event.guard, event.body.clone(), event.span));
-    let arms = std::iter::once(arm(ExprId::TRUE, Vec::new(), first.span)).chain(each).collect();
-    let choice = Statement::Choose { arms, otherwise: Vec::new(), span: first.span };
-    model.event_checks.iter().cloned().chain([choice]).collect()
+fn steps(model: &Model, rules: Rules, phase: Phase) -> Vec<Step> {
+    let mut steps = Vec::new();
+    for section in sections(model, &[phase]) {
+        let block = match (section.stage, rules) {
+            (Stage::Obs | Stage::TickChecks, Rules::World) => continue,
+            (Stage::Decision(agent), Rules::World) => anything(model, agent),
+            _ => section.block.into_owned(),
+        };
+        let effective = block.into_iter().filter(|it| !matches!(it, Statement::Note(_)));
+        steps.extend(effective.map(|it| Step { statement: Some(it), ..Step::default() }));
+        match section.stage {
+            Stage::Latches => steps.push(Step { stores_latches: true, ..Step::default() }),
+            Stage::Decision(agent) => steps.push(Step { decides: Some(agent), ..Step::default() }),
+            _ => {}
+        }
+    }
+    steps.extend((phase == Phase::Act).then(|| Step { ends_act: true, ..Step::default() }));
+    steps
 }
 
 /// Gives any value to all that an agent owns.

@@ -1,20 +1,20 @@
 //! The value of an expression in one state. This defines what each operator means.
 
+use std::convert::Infallible;
+
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
-use crate::{Expr, ExprId, Exprs, Fault, Real, Sort, Unary};
-
-/// Operands are shared, and a tree walk would visit them again for each use, so the costly ones are
-/// remembered once a single evaluation has taken this many steps.
-const STEPS_WITHOUT_MEMORY: u32 = 4096;
+use crate::{Evaluate, Expr, ExprId, Exprs, Fault, Memo, Real, Sort, Unary, VarId};
 
 pub struct Evaluator<'a> {
     exprs: &'a Exprs,
     now: &'a [i64],
     before: &'a [i64],
     locals: &'a [Number],
-    steps: u32,
-    known: rustc_hash::FxHashMap<ExprId, Number>,
+    /// Gives the variables that `now` lacks.
+    read: Option<&'a dyn Fn(VarId) -> Number>,
+    ints: Memo<i64>,
+    reals: Memo<Real>,
 }
 
 /// The value of a local.
@@ -32,11 +32,30 @@ impl<'a> Evaluator<'a> {
 
     /// For expressions that also read `Before`.
     pub fn after(exprs: &'a Exprs, now: &'a [i64], before: &'a [i64]) -> Self {
-        Self { exprs, now, before, locals: &[], steps: 0, known: Default::default() }
+        Self {
+            exprs,
+            now,
+            before,
+            locals: &[],
+            read: None,
+            ints: Memo::default(),
+            reals: Memo::default(),
+        }
     }
 
     pub fn with_locals(self, locals: &'a [Number]) -> Self {
         Self { locals, ..self }
+    }
+
+    /// For a few variables among many, which may hold fractions. Such expressions are costly, so
+    /// every value is remembered.
+    pub fn sparse(exprs: &'a Exprs, read: &'a dyn Fn(VarId) -> Number) -> Self {
+        Self {
+            read: Some(read),
+            ints: Memo::eager(),
+            reals: Memo::eager(),
+            ..Self::new(exprs, &[])
+        }
     }
 
     pub fn holds(&mut self, id: ExprId) -> bool {
@@ -50,31 +69,14 @@ impl<'a> Evaluator<'a> {
 
     /// The value of an expression whose sort is not `Real`.
     pub fn int(&mut self, id: ExprId) -> i64 {
-        self.steps = self.steps.saturating_add(1);
-        if self.steps < STEPS_WITHOUT_MEMORY {
-            return self.compute_int(id);
-        }
-        if let Some(Number::Int(value)) = self.known.get(&id) {
-            return *value;
-        }
-        let value = self.compute_int(id);
-        self.known.insert(id, Number::Int(value));
-        value
+        self.value(id)
     }
 
     pub fn real(&mut self, id: ExprId) -> Real {
-        if self.exprs.sort(id) != Sort::Real {
-            return Real::from_integer(self.int(id).into());
+        match self.exprs.sort(id) {
+            Sort::Real => self.value(id),
+            Sort::Bool | Sort::Int { .. } => Real::from_integer(self.int(id).into()),
         }
-        if let Some(Number::Real(value)) = self.known.get(&id) {
-            return (**value).clone();
-        }
-        let value = self.compute_real(id);
-        self.steps = self.steps.saturating_add(1);
-        if self.steps >= STEPS_WITHOUT_MEMORY {
-            self.known.insert(id, Number::Real(Box::new(value.clone())));
-        }
-        value
     }
 
     pub fn number(&mut self, id: ExprId) -> Number {
@@ -83,93 +85,117 @@ impl<'a> Evaluator<'a> {
             Sort::Bool | Sort::Int { .. } => Number::Int(self.int(id)),
         }
     }
+}
 
-    fn compute_int(&mut self, id: ExprId) -> i64 {
+impl<'a> Evaluate<'a, i64> for Evaluator<'a> {
+    type Doubt = Infallible;
+
+    fn exprs(&self) -> &'a Exprs {
+        self.exprs
+    }
+
+    fn memo(&mut self) -> &mut Memo<i64> {
+        &mut self.ints
+    }
+
+    fn settle(&mut self, id: ExprId) -> Result<i64, Infallible> {
+        Ok(self.int(id))
+    }
+
+    fn in_doubt(&mut self, _: ExprId, doubt: Infallible) -> i64 {
+        match doubt {}
+    }
+
+    fn whole(value: i64) -> i64 {
+        value
+    }
+
+    #[inline]
+    fn operate(&mut self, id: ExprId, node: &'a Expr) -> i64 {
         let exprs = self.exprs;
         let exact =
             |a: &ExprId, b: &ExprId| exprs.sort(*a) == Sort::Real || exprs.sort(*b) == Sort::Real;
         let whole = |value: Real| value.to_integer().to_i64().unwrap_or(0);
-        match &exprs[id] {
-            Expr::Bool(value) => (*value).into(),
-            Expr::Int(value) => *value,
-            Expr::Var(var) => self.now[var.index()],
+        match node {
+            Expr::Var(var) => match (self.now.get(var.index()), self.read) {
+                (None, Some(read)) => match read(*var) {
+                    Number::Int(value) => value,
+                    Number::Real(value) => whole(*value),
+                },
+                _ => self.now[var.index()],
+            },
             Expr::Before(var) => self.before[var.index()],
             Expr::Local(local) => match self.locals.get(local.index()) {
                 Some(Number::Int(value)) => *value,
                 Some(Number::Real(_)) | None => exprs.sort(id).bounds().map_or(0, |(min, _)| min),
             },
-            Expr::Not(a) => (!self.holds(*a)).into(),
-            Expr::And(all) => all.iter().all(|&a| self.holds(a)).into(),
-            Expr::Or(all) => all.iter().any(|&a| self.holds(a)).into(),
             Expr::Equal(a, b) if exact(a, b) => (self.real(*a) == self.real(*b)).into(),
             Expr::Equal(a, b) => (self.int(*a) == self.int(*b)).into(),
             Expr::Less(a, b) if exact(a, b) => (self.real(*a) < self.real(*b)).into(),
             Expr::Less(a, b) => (self.int(*a) < self.int(*b)).into(),
-            Expr::If(condition, a, b) => {
-                let chosen = if self.holds(*condition) { a } else { b };
-                self.int(*chosen)
-            }
-            Expr::Select(position, entries) => {
-                let chosen = self.selected(*position, entries);
-                self.int(chosen)
-            }
             // Only the total is known to fit.
             Expr::Sum(all) => all.iter().fold(0, |total: i64, &a| total.wrapping_add(self.int(a))),
             Expr::Multiply(a, b) => self.int(*a).wrapping_mul(self.int(*b)),
             Expr::Div(a, b) => self.int(*a).checked_div_euclid(self.int(*b)).unwrap_or(0),
-            Expr::Mod(a, b) if exact(a, b) => whole(self.compute_real(id)),
+            Expr::Mod(a, b) if exact(a, b) => whole(self.operate(id, node)),
             Expr::Mod(a, b) => self.int(*a).checked_rem_euclid(self.int(*b)).unwrap_or(0),
             Expr::Min(a, b) => self.int(*a).min(self.int(*b)),
             Expr::Max(a, b) => self.int(*a).max(self.int(*b)),
-            Expr::Unary(_, a) if exact(a, a) => whole(self.compute_real(id)),
+            Expr::Unary(_, a) if exact(a, a) => whole(self.operate(id, node)),
             Expr::Unary(Unary::Negate, a) => -self.int(*a),
             Expr::Unary(Unary::Abs, a) => self.int(*a).abs(),
             Expr::Unary(Unary::Floor | Unary::Ceil | Unary::Round, a) => self.int(*a),
             Expr::Unary(Unary::Clamp { min, max }, a) => self.int(*a).clamp(*min, *max),
-            Expr::Real(_) | Expr::Divide(..) | Expr::Pow(..) => whole(self.compute_real(id)),
+            _ => whole(self.operate(id, node)),
         }
     }
+}
 
-    fn compute_real(&mut self, id: ExprId) -> Real {
-        match &self.exprs[id] {
+impl<'a> Evaluate<'a, Real> for Evaluator<'a> {
+    type Doubt = Infallible;
+
+    fn exprs(&self) -> &'a Exprs {
+        self.exprs
+    }
+
+    fn memo(&mut self) -> &mut Memo<Real> {
+        &mut self.reals
+    }
+
+    fn settle(&mut self, id: ExprId) -> Result<i64, Infallible> {
+        Ok(self.int(id))
+    }
+
+    fn in_doubt(&mut self, _: ExprId, doubt: Infallible) -> Real {
+        match doubt {}
+    }
+
+    fn whole(value: i64) -> Real {
+        Real::from_integer(value.into())
+    }
+
+    fn operate(&mut self, id: ExprId, node: &'a Expr) -> Real {
+        match node {
             Expr::Real(value) => (**value).clone(),
             Expr::Local(local) => match self.locals.get(local.index()) {
                 Some(Number::Real(value)) => (**value).clone(),
-                Some(Number::Int(value)) => Real::from_integer((*value).into()),
-                None => Real::zero(),
+                Some(Number::Int(_)) | None => Real::from_integer(self.int(id).into()),
             },
-            Expr::If(condition, a, b) => {
-                let chosen = if self.holds(*condition) { a } else { b };
-                self.real(*chosen)
-            }
-            Expr::Select(position, entries) => {
-                let chosen = self.selected(*position, entries);
-                self.real(chosen)
-            }
+            Expr::Var(var) => match self.read.map(|read| read(*var)) {
+                Some(Number::Real(value)) => *value,
+                Some(Number::Int(_)) | None => Real::from_integer(self.int(id).into()),
+            },
             Expr::Sum(all) => all.iter().map(|&a| self.real(a)).sum(),
-            node @ (Expr::Multiply(a, b)
+            Expr::Multiply(a, b)
             | Expr::Divide(a, b)
             | Expr::Div(a, b)
             | Expr::Mod(a, b)
             | Expr::Min(a, b)
             | Expr::Max(a, b)
-            | Expr::Pow(a, b)) => apply_binary(node, &self.real(*a), &self.real(*b)),
+            | Expr::Pow(a, b) => apply_binary(node, &self.real(*a), &self.real(*b)),
             Expr::Unary(operator, a) => apply_unary(*operator, &self.real(*a)),
-            Expr::Bool(_)
-            | Expr::Int(_)
-            | Expr::Var(_)
-            | Expr::Before(_)
-            | Expr::Not(_)
-            | Expr::And(_)
-            | Expr::Or(_)
-            | Expr::Equal(..)
-            | Expr::Less(..) => Real::from_integer(self.compute_int(id).into()),
+            _ => Real::from_integer(self.int(id).into()),
         }
-    }
-
-    fn selected(&mut self, position: ExprId, entries: &[ExprId]) -> ExprId {
-        let at = usize::try_from(self.int(position)).ok();
-        *at.and_then(|at| entries.get(at)).unwrap_or(&entries[0])
     }
 }
 

@@ -6,8 +6,8 @@ use num_traits::Signed;
 
 use crate::evaluate::Number;
 use crate::{
-    AgentId, Arm, Evaluator, EventId, ExprId, FaultKind, LocalId, Model, NoteId, Real, Statement,
-    VarId,
+    ActionId, AgentId, Arm, Evaluator, EventId, ExprId, FaultKind, LocalId, Model, NoteId, Real,
+    Statement, VarId,
 };
 
 /// Indexed by [`VarId`].
@@ -25,6 +25,29 @@ impl Phase {
     pub const FIRST_TICK: [Phase; 3] = [Phase::Init, Phase::Obs, Phase::Inf];
     pub const LATER_TICK: [Phase; 3] = [Phase::Act, Phase::Obs, Phase::Inf];
 
+    /// What it runs, in order.
+    pub fn stages(self, model: &Model) -> impl Iterator<Item = Stage> + use<> {
+        let (actions, agents) = (model.actions.len() as u32, model.agents.len() as u32);
+        let (first, effects, decisions, last): (&[Stage], _, _, &[Stage]) = match self {
+            Phase::Init => (&[Stage::Init], 0, 0, &[]),
+            Phase::Act if model.events.is_empty() => {
+                (&[Stage::Latches], actions, 0, &[Stage::EveryTick])
+            }
+            Phase::Act => (
+                &[Stage::Latches],
+                actions,
+                0,
+                &[Stage::EventChecks, Stage::Event, Stage::EveryTick],
+            ),
+            Phase::Obs => (&[Stage::Obs], 0, 0, &[]),
+            Phase::Inf => (&[], 0, agents, &[Stage::TickChecks]),
+        };
+        (first.iter().copied())
+            .chain((0..effects).map(|action| Stage::Effect(ActionId(action))))
+            .chain((0..decisions).map(|agent| Stage::Decision(AgentId(agent))))
+            .chain(last.iter().copied())
+    }
+
     /// As the language writes it.
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +56,38 @@ impl Phase {
             Phase::Obs => "obs",
             Phase::Inf => "inf",
         }
+    }
+}
+
+/// A part of a phase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Init,
+    /// Every latch gets its `next`, all at once.
+    Latches,
+    Effect(ActionId),
+    EventChecks,
+    /// At most one event whose guard holds.
+    Event,
+    EveryTick,
+    Obs,
+    Decision(AgentId),
+    TickChecks,
+}
+
+impl Stage {
+    /// Its statements. The latches and the choice of an event are not written as statements.
+    pub fn block(self, model: &Model) -> Option<&[Statement]> {
+        Some(match self {
+            Stage::Latches | Stage::Event => return None,
+            Stage::Init => &model.init,
+            Stage::Effect(action) => &model[action].effect,
+            Stage::EventChecks => &model.event_checks,
+            Stage::EveryTick => &model.every_tick,
+            Stage::Obs => &model.obs,
+            Stage::Decision(agent) => &model[agent].decide,
+            Stage::TickChecks => &model.tick_checks,
+        })
     }
 }
 
@@ -46,6 +101,33 @@ pub trait Chooser {
 impl<F: FnMut(&Decision<'_, '_>) -> Option<u64>> Chooser for F {
     fn choose(&mut self, decision: &Decision<'_, '_>) -> Option<u64> {
         self(decision)
+    }
+}
+
+/// Makes the choices of one way after another, depth first.
+#[derive(Default)]
+pub struct EveryWay {
+    /// Each choice's position, and its number of options.
+    choices: Vec<(u64, u64)>,
+    next: usize,
+}
+
+impl Chooser for EveryWay {
+    fn choose(&mut self, decision: &Decision<'_, '_>) -> Option<u64> {
+        if self.next == self.choices.len() {
+            self.choices.push((0, decision.count));
+        }
+        self.next += 1;
+        Some(self.choices[self.next - 1].0)
+    }
+}
+
+impl EveryWay {
+    /// Moves to the start of the next way, if there is one.
+    pub fn advance(&mut self) -> bool {
+        self.next = 0;
+        while self.choices.pop_if(|(position, count)| *position + 1 == *count).is_some() {}
+        self.choices.last_mut().map(|(position, _)| *position += 1).is_some()
     }
 }
 
@@ -137,20 +219,16 @@ impl<'m> Machine<'m> {
     }
 
     pub fn run_phase(&mut self, phase: Phase, chooser: &mut dyn Chooser) -> Result<(), Halt> {
-        let model = self.model;
-        match phase {
-            Phase::Init => self.run(&model.init, chooser),
-            Phase::Act => {
+        phase.stages(self.model).try_for_each(|stage| self.run_stage(stage, chooser))
+    }
+
+    pub fn run_stage(&mut self, stage: Stage, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        match stage.block(self.model) {
+            Some(block) => self.run(block, chooser),
+            None if stage == Stage::Event => self.run_event(chooser),
+            None => {
                 self.store_latches();
-                model.actions.iter().try_for_each(|action| self.run(&action.effect, chooser))?;
-                self.run_event(chooser)?;
-                self.run(&model.every_tick, chooser)
-            }
-            Phase::Obs => self.run(&model.obs, chooser),
-            Phase::Inf => {
-                (0..model.agents.len() as u32)
-                    .try_for_each(|agent| self.decide(AgentId(agent), chooser))?;
-                self.run(&model.tick_checks, chooser)
+                Ok(())
             }
         }
     }
@@ -162,32 +240,19 @@ impl<'m> Machine<'m> {
         phases: &[Phase],
         mut visit: impl FnMut(&Self, Result<(), Halt>) -> bool,
     ) {
-        let start = self.state.clone();
-        let mut script: Vec<(u64, u64)> = Vec::new();
+        let (start, mut ways) = (self.state.clone(), EveryWay::default());
         loop {
-            let mut next = 0;
-            let outcome = self.run_phases(phases, &mut |decision: &Decision<'_, '_>| {
-                if next == script.len() {
-                    script.push((0, decision.count));
-                }
-                next += 1;
-                Some(script[next - 1].0)
-            });
+            let outcome = self.run_phases(phases, &mut ways);
             let go_on = outcome == Err(Halt::Excluded) || visit(self, outcome);
             self.state.clone_from(&start);
             self.happenings.iter_mut().for_each(Vec::clear);
-            while script.last().is_some_and(|(position, count)| position + 1 == *count) {
-                script.pop();
-            }
-            match script.last_mut() {
-                Some((position, _)) if go_on => *position += 1,
-                _ => return,
+            if !(go_on && ways.advance()) {
+                return;
             }
         }
     }
 
-    /// The start of `act`.
-    pub fn store_latches(&mut self) {
+    fn store_latches(&mut self) {
         self.before.clone_from(&self.state);
         let mut finished = Evaluator::new(&self.model.exprs, &self.before);
         for (value, variable) in self.state.iter_mut().zip(&self.model.variables) {
@@ -197,11 +262,9 @@ impl<'m> Machine<'m> {
         }
     }
 
-    /// The turn of the events in `act`.
-    pub fn run_event(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+    fn run_event(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
         let model = self.model;
         let Some(first) = model.events.first() else { return Ok(()) };
-        self.run(&model.event_checks, chooser)?;
         let mut evaluator = self.evaluator();
         let events = (0..model.events.len() as u32).map(EventId);
         let enabled: Vec<EventId> =
@@ -215,11 +278,6 @@ impl<'m> Machine<'m> {
             0 => Ok(()),
             position => self.run(&model[enabled[position as usize - 1]].body, chooser),
         }
-    }
-
-    /// One agent's part of `inf`.
-    pub fn decide(&mut self, agent: AgentId, chooser: &mut dyn Chooser) -> Result<(), Halt> {
-        self.run(&self.model[agent].decide, chooser)
     }
 
     /// Indexed by [`LocalId`].

@@ -10,9 +10,13 @@ mod interpret;
 mod model;
 mod question;
 mod simplify;
+mod values;
 
 pub use evaluate::{Evaluator, NUMBER_BITS, Number, apply_binary, apply_unary, show_number};
 pub use expr::{Expr, ExprId, Exprs, Real, Sort, Unary};
-pub use interpret::{Chooser, Decision, Halt, Happening, Machine, Options, Phase, State};
+pub use interpret::{
+    Chooser, Decision, EveryWay, Halt, Happening, Machine, Options, Phase, Stage, State,
+};
 pub use model::*;
 pub use question::*;
+pub use values::{Evaluate, Memo};

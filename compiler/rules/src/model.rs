@@ -1,12 +1,8 @@
 //! The form of the executable rules.
 //!
 //! A state gives each [`Variable`] a value. Tick 0 is `init`, `obs` and `inf`; each later tick is
-//! `act`, `obs` and `inf`, where
-//!
-//! - `init` starts from any case of the params, with every other variable at its least value;
-//! - `act` stores each latch's `next`, all at once, then runs every action's `effect`, `event_checks`,
-//!   at most one event whose guard holds, and `every_tick`;
-//! - `inf` runs every agent's `decide`, then `tick_checks`.
+//! `act`, `obs` and `inf`. [`Phase::stages`](crate::Phase::stages) tells what each of them runs.
+//! `init` starts from any case of the params, with every other variable at its least value.
 //!
 //! All memory of the past is in latches, which hold what earlier ticks left behind. So `once(p)` is
 //! the expression `p or m`, and that same expression is the `next` of the latch `m`.

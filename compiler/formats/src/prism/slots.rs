@@ -3,7 +3,10 @@
 //! where it is used from copies of what it read.
 
 use agentc_base::Span;
-use agentc_rules::{Arm, Block, Expr, ExprId, Exprs, LocalId, Model, Sort, Statement, VarId};
+use agentc_flat::{Section, sections};
+use agentc_rules::{
+    Arm, Block, Expr, ExprId, Exprs, LocalId, Model, Phase, Sort, Stage, Statement, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use crate::width::is_wide;
@@ -34,15 +37,16 @@ impl Rules {
         };
         let mut builder =
             Builder { model, rules, before: Vec::new(), locals: FxHashMap::default() };
-        let mut act = builder.store_latches();
-        let init = builder.block(&model.init);
-        model.actions.iter().for_each(|action| act.extend(builder.block(&action.effect)));
-        act.extend(builder.block(&model.event_checks));
-        act.extend(builder.events());
-        act.extend(builder.block(&model.every_tick));
-        let decisions = model.agents.iter().map(|agent| &agent.decide);
-        let blocks = [&model.obs].into_iter().chain(decisions).chain([&model.tick_checks]);
-        let obs_and_inf = blocks.flat_map(|block| builder.block(block)).collect();
+        let latches = builder.store_latches();
+        let mut lower = |phases: &[Phase]| -> Block {
+            let block = |section: Section<'_>| match section.stage {
+                Stage::Latches => latches.clone(),
+                _ => builder.block(&section.block),
+            };
+            sections(model, phases).into_iter().flat_map(block).collect()
+        };
+        let (init, act) = (lower(&[Phase::Init]), lower(&[Phase::Act]));
+        let obs_and_inf = lower(&[Phase::Obs, Phase::Inf]);
         Rules { init, act, obs_and_inf, ..builder.rules }
     }
 
@@ -95,16 +99,6 @@ impl Builder<'_> {
             block.push(Statement::Assign { var, value, span: model[var].span });
         }
         block
-    }
-
-    fn events(&mut self) -> Option<Statement> {
-        let (model, span) = (self.model, self.model.events.first()?.span);
-        let mut arms = vec![Arm { guard: ExprId::TRUE, body: Vec::new(), text: "".into(), span }];
-        for event in &model.events {
-            let (guard, body) = (self.expr(event.guard), self.block(&event.body));
-            arms.push(Arm { guard, body, ..arms[0].clone() });
-        }
-        Some(Statement::Choose { arms, otherwise: Vec::new(), span })
     }
 
     fn block(&mut self, statements: &[Statement]) -> Block {

@@ -4,7 +4,9 @@
 mod terms;
 
 use agentc_base::{Diagnostic, Span};
-use agentc_rules::{AgentId, Arm, Behaviour, Domain, ExprId, Model, Role, Statement, VarId};
+use agentc_rules::{
+    AgentId, Arm, Behaviour, Domain, ExprId, Model, Phase, Role, Stage, Statement, VarId,
+};
 
 use self::terms::Terms;
 use super::enums::names;
@@ -52,6 +54,20 @@ struct Listing<'m> {
     terms: Terms<'m>,
     text: String,
     depth: usize,
+}
+
+/// The heading of a stage among the world's rules.
+fn title(stage: Stage) -> Option<&'static str> {
+    Some(match stage {
+        Stage::Init => "at tick 0",
+        Stage::Latches => "memory",
+        Stage::Effect(_) => "effects of actions",
+        Stage::EventChecks | Stage::Event => "at most one event",
+        Stage::EveryTick => "every tick",
+        Stage::Obs => "perception",
+        Stage::Decision(_) => return None,
+        Stage::TickChecks => "at the end of each tick",
+    })
 }
 
 fn type_of(domain: &Domain) -> String {
@@ -113,33 +129,35 @@ impl<'m> Listing<'m> {
 
     fn world(&mut self) {
         let model = self.model;
-        let of_world = || model.var_ids().filter(|&var| model[var].agent.is_none());
+        let of_world = model.var_ids().filter(|&var| model[var].agent.is_none());
         self.section("world", |listing| {
-            listing.section("variables", |listing| listing.variables(of_world()));
-            listing.section("at tick 0", |listing| listing.block(&model.init));
-            listing.section("memory", |listing| {
-                listing.latches(of_world().filter(|&var| model[var].role == Role::Memory))
-            });
-            listing.section("effects of actions", |listing| {
-                model.actions.iter().for_each(|action| listing.block(&action.effect))
-            });
-            listing.section("at most one event", |listing| {
-                listing.block(&model.event_checks);
-                for event in model.events.iter().filter(|event| event.guard != ExprId::FALSE) {
-                    let text = format!(
-                        "{}{} when {}",
-                        if event.fair { "fair " } else { "" },
-                        event.name,
-                        listing.show(event.guard)
-                    );
-                    listing.line(text, Some(event.span));
-                    listing.indented(|listing| listing.block(&event.body));
-                }
-            });
-            listing.section("every tick", |listing| listing.block(&model.every_tick));
-            listing.section("perception", |listing| listing.block(&model.obs));
-            listing.section("at the end of each tick", |listing| listing.block(&model.tick_checks));
+            listing.section("variables", |listing| listing.variables(of_world));
+            let phases = [Phase::Init].into_iter().chain(Phase::LATER_TICK);
+            let stages: Vec<Stage> = phases.flat_map(|phase| phase.stages(model)).collect();
+            for stages in stages.chunk_by(|a, b| title(*a) == title(*b)) {
+                let Some(title) = title(stages[0]) else { continue };
+                listing.section(title, |listing| stages.iter().for_each(|&it| listing.stage(it)));
+            }
         });
+    }
+
+    fn stage(&mut self, stage: Stage) {
+        let model = self.model;
+        match stage.block(model) {
+            Some(block) => self.block(block),
+            None if stage == Stage::Event => {
+                for event in model.events.iter().filter(|event| event.guard != ExprId::FALSE) {
+                    let fair = if event.fair { "fair " } else { "" };
+                    let text = format!("{fair}{} when {}", event.name, self.show(event.guard));
+                    self.line(text, Some(event.span));
+                    self.indented(|listing| listing.block(&event.body));
+                }
+            }
+            None => {
+                let of_world = model.var_ids().filter(|&var| model[var].agent.is_none());
+                self.latches(of_world.filter(|&var| model[var].role == Role::Memory));
+            }
+        }
     }
 
     fn agent(&mut self, id: AgentId, variables: &[VarId]) {

@@ -6,7 +6,10 @@
 //! SMV asks each question of every initial state, but a `reach` needs only one. Where that matters,
 //! or where tick 0 overwrites a value that it chose, runs begin one step before tick 0.
 
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Model, QuestionKind, Role, Statement, VarId};
+use agentc_flat::sections;
+use agentc_rules::{
+    Domain, Expr, ExprId, Exprs, Model, Phase, QuestionKind, Role, Stage, Statement, VarId,
+};
 
 use super::execute::Executor;
 
@@ -52,14 +55,23 @@ fn act(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
         _ => exprs.before(var, model[var].domain.sort()),
     };
     executor.start(left);
-    let stored: Vec<_> = model
-        .variables
-        .iter()
-        .map(|variable| variable.next.map(|next| executor.term(next)))
-        .collect();
-    executor.start(|exprs, var| stored[var.index()].unwrap_or_else(|| left(exprs, var)));
-    model.actions.iter().for_each(|action| executor.run(&action.effect));
-    executor.run(&model.event_checks);
+    let mut fair_steps = Vec::new();
+    for section in sections(model, &[Phase::Act]) {
+        match section.stage {
+            Stage::Latches => {
+                let next = |var: VarId| Some((var, executor.term(model[var].next?)));
+                let stored: Vec<_> = model.var_ids().filter_map(next).collect();
+                stored.into_iter().for_each(|(var, value)| executor.values[var.index()] = value);
+            }
+            Stage::Event => fair_steps = event(model, executor),
+            _ => executor.run(&section.block),
+        }
+    }
+    fair_steps
+}
+
+/// The choice of an event is an input with the events' names. Gives the fair events' conditions.
+fn event(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
     let events: Vec<_> = model.events.iter().filter(|event| event.guard != ExprId::FALSE).collect();
     let names = std::iter::once("no event".to_owned())
         .chain(events.iter().map(|event| format!("event {}", event.name)));
@@ -71,7 +83,6 @@ fn act(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
         fair_steps.extend(event.fair.then(|| executor.exprs.implies(guard, picked)));
     }
     executor.one_of(&arms);
-    executor.run(&model.every_tick);
     fair_steps
 }
 
@@ -85,8 +96,8 @@ fn least(model: &Model, exprs: &mut Exprs, var: VarId) -> ExprId {
 
 fn needs_a_step_before(model: &Model) -> bool {
     let (mut chooses, mut chooses_mind) = (false, false);
-    for block in model.agents.iter().map(|agent| &agent.decide).chain([&model.init, &model.obs]) {
-        Statement::walk(block, &mut |statement| {
+    for section in sections(model, &Phase::FIRST_TICK) {
+        Statement::walk(&section.block, &mut |statement| {
             chooses |= matches!(
                 statement,
                 Statement::Any { .. } | Statement::Choose { .. } | Statement::Random { .. }
@@ -134,9 +145,7 @@ impl System {
             }
         });
         executor.choices_are_inputs = false;
-        executor.run(&model.obs);
-        model.agents.iter().for_each(|agent| executor.run(&agent.decide));
-        executor.run(&model.tick_checks);
+        sections(model, &[Phase::Obs, Phase::Inf]).iter().for_each(|it| executor.run(&it.block));
 
         let Executor { mut exprs, choices, values: decided, .. } = executor;
         let looks_back = looks_back(&exprs);

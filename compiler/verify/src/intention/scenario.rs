@@ -15,7 +15,7 @@ use super::near::Neighbourhood;
 use super::policy::Table;
 use super::problem::{Attempt, Problem};
 use super::recording::Recording;
-use super::replay::Stage;
+use super::replay::Replayer;
 use super::scene::Scene;
 use super::score::{Scope, Score};
 use super::shapes::{Fitted, Purpose, Shapes};
@@ -185,12 +185,12 @@ impl<'a> Scenarios<'a> {
             table = read.map_err(|error| Problem::discard(Discard::Faulty, *error))?;
         }
         let scene = Scene::new(model, question, intention, table.as_ref().or(self.table.as_ref()));
-        let stage = Stage::new(&scene, budget);
+        let replayer = Replayer::new(&scene, budget);
         let work = Work {
             scenarios: self,
             plot,
             scene: &scene,
-            stage: &stage,
+            replayer: &replayer,
             recording: &recording,
             effort,
         };
@@ -245,7 +245,7 @@ struct Work<'a> {
     scenarios: &'a Scenarios<'a>,
     plot: &'a Plot<'a>,
     scene: &'a Scene<'a>,
-    stage: &'a Stage<'a>,
+    replayer: &'a Replayer<'a>,
     recording: &'a Recording,
     effort: Effort,
 }
@@ -300,7 +300,7 @@ impl Work<'_> {
         variables: &[VarId],
         text: &mut String,
     ) -> Attempt<Path> {
-        let Self { scenarios, plot, scene, stage, .. } = *self;
+        let Self { scenarios, plot, scene, replayer, .. } = *self;
         let (case, shapes, budget) = (subject.case, &scenarios.shapes, scenarios.context.budget);
         if !scene
             .own
@@ -311,7 +311,7 @@ impl Work<'_> {
             return Err(Problem::OtherCase("its consts leave no such case".to_owned()));
         }
         let (mut recording, mut starts) =
-            (Cow::Borrowed(self.recording), stage.starts(self.recording, case)?);
+            (Cow::Borrowed(self.recording), replayer.starts(self.recording, case)?);
         let mut rows = None;
         if let (Some(near), Some(dice), Some(recorded)) =
             (&scene.intention.near, &plot.dice, &subject.recorded)
@@ -328,7 +328,7 @@ impl Work<'_> {
             rows = Some(drawn.recording.rows.iter().map(|row| row.values.clone()).collect());
             (recording, starts) = (Cow::Owned(drawn.recording), drawn.starts);
         }
-        let run = stage.replay(&recording, starts)?;
+        let run = replayer.replay(&recording, starts)?;
         let program = scene.program(&scene.own, case);
         let (roots, own) =
             (run.roots(variables)?, run.roots(&program.state_variables().collect::<Vec<_>>())?);

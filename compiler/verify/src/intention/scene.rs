@@ -12,7 +12,7 @@ use agentc_markov::{Choices, Obstacle, Program, Task};
 use agentc_report::intention::Discard;
 use agentc_rules::{
     ActionId, ActorFault, AgentId, Arm, Block, Check, Expr, ExprId, Fault, FaultKind, Intention,
-    Model, Question, Role, Sort, State, Statement, VarId,
+    Model, Phase, Question, Role, Sort, State, Statement, VarId,
 };
 use rustc_hash::FxHashSet;
 
@@ -61,8 +61,7 @@ impl<'a> Scene<'a> {
             .chain([intention.outcome]);
         let mut roots = exprs_of_tick(&alternatives);
         roots.extend(asked);
-        let mut mind = FxHashSet::default();
-        Statement::walk(&program, &mut |statement| mind.extend(written(statement)));
+        let mut mind = FxHashSet::from_iter(Statement::written(&program));
         mind.retain(|&var| !matches!(model[var].role, Role::Performs(_)));
         let mut shared = read_by(&alternatives, roots.clone());
         let mind_is_read = !shared.is_disjoint(&mind);
@@ -336,20 +335,11 @@ pub fn perform_nothing(model: &Model, agent: AgentId, span: Span) -> Block {
     model[agent].actions.iter().map(clear).collect()
 }
 
-/// The variable that a statement itself writes.
-pub fn written(statement: &Statement) -> Option<VarId> {
-    match statement {
-        Statement::Assign { var, .. } | Statement::Any { var, .. } => Some(*var),
-        _ => None,
-    }
-}
-
 /// What the rules evaluate after `init`. No event may be enabled, so their bodies never run.
 fn exprs_of_tick(model: &Model) -> Vec<ExprId> {
     let mut roots: Vec<ExprId> = model.events.iter().map(|event| event.guard).collect();
-    let blocks = [&model.obs, &model.tick_checks, &model.event_checks, &model.every_tick];
-    let effects = model.actions.iter().map(|action| &action.effect);
-    for block in model.agents.iter().map(|agent| &agent.decide).chain(effects).chain(blocks) {
+    let stages = Phase::LATER_TICK.into_iter().flat_map(|phase| phase.stages(model));
+    for block in stages.filter_map(|stage| stage.block(model)) {
         Statement::walk(block, &mut |statement| statement.for_each_expr(|id| roots.push(id)));
     }
     roots

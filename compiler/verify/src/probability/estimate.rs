@@ -1,34 +1,30 @@
 //! The value of an expression over probabilities of which only bounds are known.
 
 use agentc_markov::Interval;
-use agentc_rules::{Expr, ExprId, Exprs, Fault, LocalId, Unary, apply_binary, apply_unary};
-use num_traits::{Signed, Zero};
-use rustc_hash::FxHashMap;
+use agentc_rules::{
+    Evaluate, Expr, ExprId, Exprs, Fault, LocalId, Memo, Unary, apply_binary, apply_unary,
+};
+use num_traits::{Signed, ToPrimitive};
 
 pub struct Estimator<'a> {
     exprs: &'a Exprs,
     case: &'a [i64],
     terms: &'a [(LocalId, Interval)],
     /// A truth value that is not settled is the interval from 0 to 1. `None` has no bounds at all.
-    known: FxHashMap<ExprId, Option<Interval>>,
+    memo: Memo<Option<Interval>>,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(exprs: &'a Exprs, case: &'a [i64], terms: &'a [(LocalId, Interval)]) -> Self {
-        Self { exprs, case, terms, known: FxHashMap::default() }
+        Self { exprs, case, terms, memo: Memo::eager() }
     }
 
-    pub fn value(&mut self, root: ExprId) -> Option<Interval> {
-        for id in self.exprs.closure([root]) {
-            let value = self.compute(id);
-            self.known.insert(id, value);
-        }
-        self.get(root).cloned()
+    pub fn bounds(&mut self, id: ExprId) -> Option<Interval> {
+        self.value(id)
     }
 
     pub fn truth(&mut self, id: ExprId) -> Option<bool> {
-        self.value(id)?;
-        self.holds(id)
+        self.settle(id).ok().map(|value| value != 0)
     }
 
     pub fn describe(&mut self, fault: &Fault) -> String {
@@ -36,59 +32,60 @@ impl<'a> Estimator<'a> {
             self.value(offender).map_or("a value".to_owned(), |value| value.estimate().to_string())
         })
     }
+}
 
-    fn get(&self, id: ExprId) -> Option<&Interval> {
-        self.known.get(&id)?.as_ref()
+impl<'a> Evaluate<'a, Option<Interval>> for Estimator<'a> {
+    type Doubt = ();
+
+    fn exprs(&self) -> &'a Exprs {
+        self.exprs
     }
 
-    fn holds(&self, id: ExprId) -> Option<bool> {
-        self.get(id)?.exact().map(|value| !value.is_zero())
+    fn memo(&mut self) -> &mut Memo<Option<Interval>> {
+        &mut self.memo
     }
 
-    fn compute(&self, id: ExprId) -> Option<Interval> {
-        let both = |a: &ExprId, b: &ExprId| self.get(*a).zip(self.get(*b));
-        Some(match &self.exprs[id] {
-            Expr::Bool(value) => Interval::whole((*value).into()),
-            Expr::Int(value) => Interval::whole(*value),
+    fn whole(value: i64) -> Option<Interval> {
+        Some(Interval::whole(value))
+    }
+
+    fn settle(&mut self, id: ExprId) -> Result<i64, ()> {
+        self.value(id).and_then(|value| value.exact()?.to_integer().to_i64()).ok_or(())
+    }
+
+    fn in_doubt(&mut self, id: ExprId, (): ()) -> Option<Interval> {
+        match self.exprs[id] {
+            Expr::If(_, a, b) => Some(self.value(a)?.hull(&self.value(b)?)),
+            Expr::Select(..) => None,
+            _ => Some(truth(None)),
+        }
+    }
+
+    fn operate(&mut self, _: ExprId, node: &'a Expr) -> Option<Interval> {
+        let mut both = |a: &ExprId, b: &ExprId| self.value(*a).zip(self.value(*b));
+        Some(match node {
             Expr::Real(value) => Interval::exactly((**value).clone()),
             Expr::Var(var) | Expr::Before(var) => Interval::whole(*self.case.get(var.index())?),
             Expr::Local(local) => self.terms.iter().find(|term| term.0 == *local)?.1.clone(),
-            Expr::Not(a) => truth(self.holds(*a).map(|holds| !holds)),
-            node @ (Expr::And(all) | Expr::Or(all)) => {
-                let decisive = matches!(node, Expr::Or(_));
-                let any = |wanted| all.iter().any(|&a| self.holds(a) == wanted);
-                truth(if any(Some(decisive)) {
-                    Some(decisive)
-                } else {
-                    (!any(None)).then_some(!decisive)
-                })
-            }
             Expr::Equal(a, b) => {
-                truth(both(a, b).and_then(|(a, b)| match (a.at_least(b), b.at_least(a)) {
+                truth(both(a, b).and_then(|(a, b)| match (a.at_least(&b), b.at_least(&a)) {
                     (Some(false), _) | (_, Some(false)) => Some(false),
                     (one, other) => one.and(other),
                 }))
             }
-            Expr::Less(a, b) => truth(both(a, b).and_then(|(a, b)| a.at_least(b)).map(|x| !x)),
-            Expr::If(condition, a, b) => match self.holds(*condition) {
-                Some(holds) => self.get(if holds { *a } else { *b })?.clone(),
-                None => both(a, b).map(|(a, b)| a.hull(b))?,
-            },
-            Expr::Select(position, entries) => {
-                let at = usize::try_from(self.get(*position)?.exact()?.to_integer()).ok();
-                self.get(*at.and_then(|at| entries.get(at)).or(entries.first())?)?.clone()
-            }
+            Expr::Less(a, b) => truth(both(a, b).and_then(|(a, b)| a.at_least(&b)).map(|x| !x)),
             Expr::Sum(all) => {
-                all.iter().try_fold(Interval::whole(0), |sum, &a| Some(&sum + self.get(a)?))?
+                all.iter().try_fold(Interval::whole(0), |sum, &a| Some(&sum + &self.value(a)?))?
             }
-            node @ (Expr::Multiply(a, b)
+            Expr::Multiply(a, b)
             | Expr::Divide(a, b)
             | Expr::Div(a, b)
             | Expr::Mod(a, b)
             | Expr::Min(a, b)
             | Expr::Max(a, b)
-            | Expr::Pow(a, b)) => both(a, b).and_then(|(a, b)| binary(node, a, b))?,
-            Expr::Unary(operator, a) => unary(*operator, self.get(*a)?),
+            | Expr::Pow(a, b) => both(a, b).and_then(|(a, b)| binary(node, &a, &b))?,
+            Expr::Unary(operator, a) => unary(*operator, &self.value(*a)?),
+            _ => return None,
         })
     }
 }

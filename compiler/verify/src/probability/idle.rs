@@ -53,7 +53,7 @@ fn with_urgent(model: &Model, events: &[&Event]) -> Option<Model> {
     });
     let mut urgent = Model { events: Vec::new(), ..model.clone() };
     let choice = Statement::Choose { arms: arms.collect(), otherwise: Vec::new(), span };
-    urgent.every_tick.insert(0, choice);
+    urgent.every_tick.splice(0..0, model.event_checks.iter().cloned().chain([choice]));
     Some(urgent)
 }
 

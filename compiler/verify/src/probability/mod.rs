@@ -108,7 +108,7 @@ fn solve<'q>(
             }
         }
         let shown = match &known[..] {
-            _ if is_number => estimator.value(value),
+            _ if is_number => estimator.bounds(value),
             [(_, only)] => Some(only.clone()),
             _ => None,
         };

@@ -2,10 +2,10 @@
 
 use agentc_base::Span;
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Cell, Deed, Line, Tick, Trace};
+use agentc_report::trace::{Activity, Cell, Deed, Line, Reason, Tick, Trace};
 use agentc_rules::{
     ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
-    Phase, Recollection, Role, State, VarId, show_number,
+    Phase, Recollection, Role, Stage, State, VarId, show_number,
 };
 use rustc_hash::FxHashMap;
 
@@ -67,7 +67,10 @@ pub fn replay(model: &Model, script: &Script, reasons: Reasons) -> Result<Trace,
                 Err(Halt::Fault { .. }) => break,
                 Err(Halt::Excluded) => return Err("`init` rules out its start".to_owned()),
                 Ok(()) | Err(Halt::Abandoned) => {
-                    return Err(format!("its choices do not fit {phase:?} in tick {number}"));
+                    return Err(format!(
+                        "its choices do not fit `{}` in tick {number}",
+                        phase.name()
+                    ));
                 }
             }
         }
@@ -240,27 +243,32 @@ impl<'m> Recorder<'m> {
         outcome
     }
 
-    /// The interpreter's `act`, taken apart to see each action's guard at its turn.
+    /// Watches `act`, to see each action's guard at its turn and what the world then undoes.
     fn change_world(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
         let model = self.machine.model;
-        self.machine.store_latches();
         let Some(old) = &self.previous else { return Ok(()) };
-        let mut race = Race::new(model, self.number - 1, old);
-        for (id, action) in (0..).map(ActionId).zip(&model.actions) {
-            if race.is_entered_by(action) && !self.machine.evaluator().holds(action.guard) {
+        let (mut race, mut moved) = (Race::new(model, self.number - 1, old), None);
+        for stage in Phase::Act.stages(model) {
+            let Stage::Effect(id) = stage else {
+                if stage != Stage::Latches && moved.is_none() {
+                    let differs =
+                        |var: &&VarId| old[var.index()] != self.machine.state[var.index()];
+                    let changed = self.shown.iter().filter(differs);
+                    moved = Some(changed.map(|&var| (var, self.value(var))).collect::<Vec<_>>());
+                }
+                self.machine.run_stage(stage, chooser)?;
+                continue;
+            };
+            if race.is_entered_by(&model[id]) && !self.machine.evaluator().holds(model[id].guard) {
                 self.tick.blocked.push(race.loss(id, self.planned.get(&id).copied()));
             }
             let earlier = self.machine.happenings.as_ref().map_or(0, Vec::len);
-            self.machine.run(&action.effect, chooser)?;
+            self.machine.run_stage(stage, chooser)?;
             self.machine.happenings.iter().for_each(|all| race.follow(id, &all[earlier..]));
         }
-        let moved =
-            self.shown.iter().filter(|var| old[var.index()] != self.machine.state[var.index()]);
-        let moved: Vec<_> = moved.map(|&var| (var, self.value(var))).collect();
-        self.machine.run_event(chooser)?;
-        self.machine.run(&model.every_tick, chooser)?;
         let undone = moved
             .into_iter()
+            .flatten()
             .filter(|(var, _)| old[var.index()] == self.machine.state[var.index()]);
         self.tick.undone =
             undone.map(|(var, value)| format!("{} = {value}", model[var].name)).collect();
@@ -291,9 +299,13 @@ impl<'m> Recorder<'m> {
         let mut deciding = self.machine.state.clone();
         let mut calls = Vec::new();
         self.planned.clear();
-        for at in 0..model.agents.len() {
-            let agent = AgentId(at as u32);
-            let outcome = self.machine.decide(agent, chooser);
+        for stage in Phase::Inf.stages(model) {
+            let Stage::Decision(agent) = stage else {
+                self.note_decisions(std::mem::take(&mut calls));
+                self.machine.run_stage(stage, chooser)?;
+                continue;
+            };
+            let outcome = self.machine.run_stage(stage, chooser);
             let happenings = self.take_happenings();
             let grounds = (self.reasons == Reasons::Given).then_some(&mut self.grounds);
             let read = self.decisions.read(
@@ -304,13 +316,22 @@ impl<'m> Recorder<'m> {
                 self.number,
                 grounds,
             );
-            self.activities[at].steps = read.steps;
+            self.activities[agent.index()].steps = read.steps;
             self.tick.notes.extend(read.notes);
             self.planned.extend(read.planned);
             calls.extend(read.calls);
             outcome?;
         }
-        let state = &self.machine.state;
+        if self.reasons == Reasons::Given {
+            self.grounds.store_latches(&self.machine.state, self.number);
+        }
+        self.tick.cut_at = None;
+        Ok(())
+    }
+
+    /// Notes what the agents prepare, do and remember, once all have decided.
+    fn note_decisions(&mut self, calls: Vec<(ActionId, Reason)>) {
+        let (model, state) = (self.machine.model, &self.machine.state);
         let grounds = (self.reasons == Reasons::Given).then_some(&self.grounds);
         let review = self.obligations.review(model, state, self.number, grounds);
         for (agent, deed) in review.prepared {
@@ -330,12 +351,6 @@ impl<'m> Recorder<'m> {
             }));
         }
         self.note_memory();
-        self.machine.run(&model.tick_checks, chooser)?;
-        if self.reasons == Reasons::Given {
-            self.grounds.store_latches(&self.machine.state, self.number);
-        }
-        self.tick.cut_at = None;
-        Ok(())
     }
 
     /// Notes the latches that this tick sets or clears. A counter that merely moves is not news.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use agentc_flat::{Branch, Op, Slot, Takes, Terms, propagate};
+use agentc_flat::{Branch, Op, Requirement, Slot, Takes, Terms, propagate};
 use agentc_rules::{Evaluator, EventId, ExprId, VarId};
 
 use super::precondition::{Backwards, Faults, Goal};
@@ -113,7 +113,7 @@ impl Run<'_, '_> {
         match op {
             Op::Assign(var, value) => self.write(*var, self.evaluator().int(*value)),
             Op::Any(var) => return Ok(self.any(*var, goal)),
-            Op::Assume(holds) | Op::Require(holds) if self.holds(*holds) => {}
+            Op::Assume(holds) | Op::Require(Requirement { holds, .. }) if self.holds(*holds) => {}
             Op::Require(_) if self.backwards.faults == Faults::Sought => return Ok(End::Faulted),
             Op::Assume(_) | Op::Require(_) => return Ok(End::Missed),
             Op::Forget(_) => {}

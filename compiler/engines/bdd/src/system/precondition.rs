@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use agentc_flat::Op;
+use agentc_flat::{Op, Requirement};
 use agentc_rules::{Phase, VarId};
 use biodivine_lib_bdd::Bdd;
 
@@ -91,12 +91,12 @@ impl Backwards<'_, '_> {
             return Ok(goal.clone());
         }
         let before = match op {
-            Op::Require(holds) if self.faults == Faults::Sought => {
+            Op::Require(Requirement { holds, .. }) if self.faults == Faults::Sought => {
                 let reads = self.encoder.terms.reads(*holds);
                 let possible = self.encoder.within_domains(reads.iter().copied())?;
                 gates.or(states, &gates.and_not(&possible, &*self.encoder.condition(*holds)?))
             }
-            Op::Assume(holds) | Op::Require(holds) => {
+            Op::Assume(holds) | Op::Require(Requirement { holds, .. }) => {
                 gates.and(states, &*self.encoder.condition(*holds)?)
             }
             Op::Assign(..) | Op::Any(_) | Op::Forget(_) => {

@@ -1,17 +1,17 @@
-//! From steps to code.
+//! From operations to code.
 //!
 //! Conditions become jumps. An expression is written out as a tree, except that a large operand
 //! with several uses becomes a subroutine whose value is remembered, so the code and the time to
 //! run it stay linear in the shared form.
 
 use agentc_base::Span;
+use agentc_flat::{self as flat, Branch, Ending, Requirement, Takes, VarSet};
 use agentc_rules::{Expr, ExprId, Exprs, Sort, Unary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Address, Point};
-use super::slice::{Liveness, Slots};
-use super::steps::{Branch, Kind, Process, Requirement, Slot, Step};
-use super::{Code, Field, Fork, Op, Oracle, Program, Register};
+use super::steps::{Liveness, Process, Slot, checked_draw};
+use super::{Code, End, Field, Fork, Op, Oracle, Program, Register};
 
 /// A shared operand is written out at each use if that takes no more nodes than this.
 const LARGEST_REPEATED: u32 = 24;
@@ -19,7 +19,7 @@ const LARGEST_REPEATED: u32 = 24;
 pub fn compile(process: Process, live: &Liveness) -> Program {
     let code = Code { variables: process.start.len(), registers: process.start, ..Code::default() };
     let mut compiler = Compiler {
-        exprs: &process.exprs,
+        exprs: &process.terms.exprs,
         sorts: &process.sorts,
         code,
         oracles: Vec::new(),
@@ -29,7 +29,7 @@ pub fn compile(process: Process, live: &Liveness) -> Program {
         shared: FxHashSet::default(),
         subroutines: FxHashMap::default(),
         unwritten: Vec::new(),
-        live: &live.at_forks,
+        live: &live.at_choices,
     };
     let (resume, fields) = (compiler.here(), compiler.fields(&live.at_start));
     compiler.code.points.push(Point { resume, fields, fork: Fork::None, forbidden: None });
@@ -40,7 +40,7 @@ pub fn compile(process: Process, live: &Liveness) -> Program {
     compiler.emit(Op::Next);
     compiler.resolve();
     let Compiler { code, oracles, .. } = compiler;
-    Program { code, exprs: process.exprs, oracles }
+    Program { code, exprs: process.terms.exprs, oracles }
 }
 
 /// Stands for an address until the code is complete.
@@ -66,14 +66,20 @@ struct Compiler<'a> {
     subroutines: FxHashMap<ExprId, Subroutine>,
     unwritten: Vec<ExprId>,
     /// For the forks still to come, the next one last. Those of `init` have none.
-    live: &'a [Slots],
+    live: &'a [VarSet],
 }
 
 impl Compiler<'_> {
-    fn block(&mut self, steps: &[Step]) {
-        for step in steps {
-            match step {
-                Step::Set(slot, value) => {
+    fn block(&mut self, mut ops: &[flat::Op]) {
+        while let Some(op) = ops.first() {
+            if let Some((checks, draw)) = checked_draw(ops) {
+                ops = &ops[checks.len() + 1..];
+                self.branch(draw, checks);
+                continue;
+            }
+            ops = &ops[1..];
+            match op {
+                flat::Op::Assign(slot, value) => {
                     let value = if self.sorts[slot.index()] == Sort::Real {
                         self.ask(Vec::new(), vec![*value], true)
                     } else {
@@ -82,50 +88,57 @@ impl Compiler<'_> {
                     let slot = self.slot(*slot);
                     self.emit(Op::Store(slot, value));
                 }
-                Step::Any(slot, forbidden) => {
+                flat::Op::Any(slot) => {
                     let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, 0));
-                    let (point, register) = (self.point(*forbidden), self.slot(*slot));
+                    let (point, register) = (self.point(None, &[]), self.slot(*slot));
                     self.fork(point, Fork::Any { register, min, max });
                 }
-                Step::Branch(branch) => self.branch(branch),
-                Step::Require(check) => {
-                    let passed = self.label();
-                    self.with(&[check.holds], |this| this.jump(check.holds, true, passed));
-                    self.ask(vec![check.clone()], Vec::new(), false);
-                    self.place(passed);
+                flat::Op::Branch(branch) => self.branch(branch, Vec::new()),
+                flat::Op::Require(check) => self.unless(check.holds, |this| match check.ending {
+                    Ending::Fault(_) => _ = this.ask(vec![check.clone()], Vec::new(), false),
+                    Ending::Goal => this.emit(Op::Exit(End::Goal)),
+                    Ending::Miss => this.emit(Op::Exit(End::Miss)),
+                }),
+                flat::Op::Assume(holds) => {
+                    self.unless(*holds, |this| this.emit(Op::Exit(End::Excluded)));
                 }
-                Step::Exit(when, end) => {
-                    let onwards = self.label();
-                    self.with(&[*when], |this| this.jump(*when, false, onwards));
-                    self.emit(Op::Exit(*end));
-                    self.place(onwards);
-                }
+                flat::Op::Forget(_) => {}
             }
         }
     }
 
-    fn branch(&mut self, branch: &Branch) {
+    fn unless(&mut self, holds: ExprId, write: impl FnOnce(&mut Self)) {
+        let onwards = self.label();
+        self.with(&[holds], |this| this.jump(holds, true, onwards));
+        write(self);
+        self.place(onwards);
+    }
+
+    /// `checks` are those just before a `random`, which its oracle makes.
+    fn branch(&mut self, branch: &Branch, checks: Vec<Requirement>) {
         let guards: Vec<ExprId> = branch.arms.iter().map(|(guard, _)| *guard).collect();
         let starts: Vec<Label> = guards.iter().map(|_| self.label()).collect();
         let (otherwise, end) = (self.label(), self.label());
-        match &branch.kind {
-            Kind::If => {}
-            Kind::Choose(forbidden) => {
-                let point = self.point(*forbidden);
+        match branch.takes {
+            Takes::First => {}
+            Takes::Any | Takes::Only(_) => {
+                let forbidden =
+                    if let Takes::Only(span) = branch.takes { Some(span) } else { None };
+                let point = self.point(forbidden, &[]);
                 let open: Vec<Register> =
                     self.with(&guards, |this| guards.iter().map(|&id| this.value(id)).collect());
                 let arms = open.into_iter().zip(starts.clone()).collect();
                 self.fork(point, Fork::Choose { arms, otherwise });
             }
-            Kind::Random(checks) => {
-                let point = self.point(None);
-                let oracle = self.oracle(checks.clone(), guards, false);
+            Takes::Weighted => {
+                let point = self.point(None, &checks);
+                let oracle = self.oracle(checks, guards, false);
                 self.fork(point, Fork::Random { oracle, arms: starts.clone() });
             }
         }
         for ((guard, body), start) in branch.arms.iter().zip(starts) {
             let next = self.label();
-            if branch.kind == Kind::If {
+            if branch.takes == Takes::First {
                 self.with(&[*guard], |this| this.jump(*guard, false, next));
             }
             self.place(start);
@@ -138,8 +151,11 @@ impl Compiler<'_> {
         self.place(end);
     }
 
-    fn point(&mut self, forbidden: Option<Span>) -> Point {
-        let fields = self.live.split_off_last().map_or(Vec::new(), |live| self.fields(live));
+    fn point(&mut self, forbidden: Option<Span>, checks: &[Requirement]) -> Point {
+        let fields = self.live.split_off_last().cloned().map_or(Vec::new(), |mut live| {
+            live.extend(self.exprs.variables(checks.iter().flat_map(Requirement::exprs)));
+            self.fields(&live)
+        });
         Point { resume: self.here(), fields, fork: Fork::None, forbidden }
     }
 
@@ -148,7 +164,7 @@ impl Compiler<'_> {
         self.code.points.push(Point { fork, ..point });
     }
 
-    fn fields(&mut self, live: &Slots) -> Vec<Field> {
+    fn fields(&mut self, live: &VarSet) -> Vec<Field> {
         let (mut word, mut used) = (0, 0);
         let field = |slot: Slot| {
             let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, u32::MAX.into()));
@@ -168,6 +184,7 @@ impl Compiler<'_> {
         let inputs = self.exprs.variables(read);
         let registers = inputs.iter().map(|&slot| self.slot(slot)).collect();
         self.code.oracle_inputs.push(registers);
+        let inputs = inputs.into_iter().map(|slot| (slot, self.sorts[slot.index()])).collect();
         self.oracles.push(Oracle { inputs, checks, values, is_fraction });
         self.oracles.len() as u32 - 1
     }

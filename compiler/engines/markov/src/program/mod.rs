@@ -8,7 +8,6 @@ mod code;
 mod compile;
 mod oracle;
 mod separate;
-mod slice;
 mod steps;
 
 use agentc_base::Span;
@@ -49,7 +48,7 @@ impl Program {
     pub fn new(task: &Task<'_>) -> Self {
         let mut process = steps::Process::new(task);
         separate::separate_weights(&mut process);
-        let live = slice::slice(&mut process);
+        let live = process.slice();
         compile::compile(process, &live)
     }
 

@@ -10,19 +10,20 @@
 //! whose first weight is `if x > limit { 0.1 } else { 0.4 }`, the code is the same for any limit.
 //! Fractions held in locals and the checks before a `random` move into it for the same reason.
 
+use agentc_flat::{Branch, Op, Requirement, Takes};
 use agentc_rules::{Expr, ExprId, Exprs, Sort};
 use rustc_hash::FxHashMap;
 
-use super::steps::{Branch, Kind, Process, Requirement, Slot, Step};
+use super::steps::{Process, Slot, checked_draw};
 
 pub fn separate_weights(process: &mut Process) {
-    let mut inliner = Inliner { exprs: &mut process.exprs, sorts: &process.sorts };
+    let mut inliner = Inliner { exprs: &mut process.terms.exprs, sorts: &process.sorts };
     inliner.block(&mut process.tick, &mut Known::default());
     // The locals that were inlined must go before the branches that held them can merge.
     if process.sorts.contains(&Sort::Real) {
-        super::slice::slice(process);
+        process.slice();
     }
-    merge(&mut process.exprs, &mut process.tick);
+    merge(&mut process.terms.exprs, &mut process.tick);
 }
 
 /// The fraction in each slot, with the slots that it was computed from, none of which has changed since.
@@ -34,10 +35,10 @@ struct Inliner<'a> {
 }
 
 impl Inliner<'_> {
-    fn block(&mut self, steps: &mut [Step], known: &mut Known) {
-        for step in steps {
-            match step {
-                Step::Set(slot, value) => {
+    fn block(&mut self, ops: &mut [Op], known: &mut Known) {
+        for op in ops {
+            match op {
+                Op::Assign(slot, value) => {
                     self.expr(value, known);
                     forget(known, *slot);
                     if self.sorts[slot.index()] == Sort::Real {
@@ -47,13 +48,14 @@ impl Inliner<'_> {
                         }
                     }
                 }
-                Step::Any(slot, _) => forget(known, *slot),
-                Step::Require(check) => self.check(check, known),
-                Step::Exit(when, _) => self.expr(when, known),
-                Step::Branch(branch) => {
+                Op::Any(slot) => forget(known, *slot),
+                Op::Require(check) => self.check(check, known),
+                Op::Assume(holds) => self.expr(holds, known),
+                Op::Forget(_) => {}
+                Op::Branch(branch) => {
                     branch.arms.iter_mut().for_each(|(guard, _)| self.expr(guard, known));
                     let before = known.clone();
-                    for body in branch.bodies() {
+                    for body in branch.bodies_mut() {
                         let mut after = before.clone();
                         self.block(body, &mut after);
                         known.retain(|slot, value| after.get(slot) == Some(value));
@@ -82,22 +84,16 @@ fn forget(known: &mut Known, written: Slot) {
     known.retain(|slot, (_, reads)| *slot != written && !reads.contains(&written));
 }
 
-fn merge(exprs: &mut Exprs, steps: &mut Vec<Step>) {
-    for mut step in std::mem::take(steps) {
-        if let Step::Branch(branch) = &mut step {
-            branch.bodies().for_each(|body| merge(exprs, body));
-            if let Some(random) = merged(exprs, branch) {
+fn merge(exprs: &mut Exprs, ops: &mut Vec<Op>) {
+    for mut op in std::mem::take(ops) {
+        if let Op::Branch(branch) = &mut op {
+            branch.bodies_mut().for_each(|body| merge(exprs, body));
+            if let Some((checks, random)) = merged(exprs, branch) {
+                ops.extend(checks.into_iter().map(Op::Require));
                 *branch = random;
             }
-            if let Kind::Random(checks) = &mut branch.kind {
-                while let Some(Step::Require(check)) =
-                    steps.pop_if(|last| matches!(last, Step::Require(_)))
-                {
-                    checks.insert(0, check);
-                }
-            }
         }
-        steps.push(step);
+        ops.push(op);
     }
 }
 
@@ -106,19 +102,14 @@ fn merge(exprs: &mut Exprs, steps: &mut Vec<Step>) {
 const MOST_CONTEXTS: u64 = 4096;
 
 /// An `if` as one `random`, if each of its branches is a `random` with the same bodies.
-fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<Branch> {
-    fn random(body: &[Step]) -> Option<(&Branch, &[Requirement])> {
-        match body {
-            [Step::Branch(random @ Branch { kind: Kind::Random(checks), .. })] => {
-                Some((random, checks))
-            }
-            _ => None,
-        }
+fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<(Vec<Requirement>, Branch)> {
+    fn random(body: &[Op]) -> Option<(Vec<Requirement>, &Branch)> {
+        checked_draw(body).filter(|(checks, _)| checks.len() + 1 == body.len())
     }
-    let (last, checks) = random(&branch.otherwise).filter(|_| branch.kind == Kind::If)?;
-    let (mut arms, mut checks) = (last.arms.clone(), checks.to_vec());
+    let (mut checks, last) = random(&branch.otherwise).filter(|_| branch.takes == Takes::First)?;
+    let mut arms = last.arms.clone();
     for (guard, body) in branch.arms.iter().rev() {
-        let (other, own_checks) = random(body)?;
+        let (own_checks, other) = random(body)?;
         if !other.arms.iter().map(|arm| &arm.1).eq(arms.iter().map(|arm| &arm.1)) {
             return None;
         }
@@ -127,13 +118,14 @@ fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<Branch> {
         }
         checks.iter_mut().for_each(|check| check.holds = exprs.or([*guard, check.holds]));
         for check in own_checks {
-            checks.push(Requirement { holds: exprs.implies(*guard, check.holds), ..check.clone() });
+            checks.push(Requirement { holds: exprs.implies(*guard, check.holds), ..check });
         }
     }
-    let random = Branch { kind: Kind::Random(checks), arms, otherwise: Vec::new() };
-    let contexts = (exprs.closure(random.exprs()).into_iter())
+    let read = arms.iter().map(|arm| arm.0).chain(checks.iter().flat_map(Requirement::exprs));
+    let contexts = (exprs.closure(read).into_iter())
         .filter(|&id| matches!(exprs[id], Expr::Var(_)))
         .map(|id| exprs.sort(id).bounds().map_or(u64::MAX, |(min, max)| max.abs_diff(min) + 1))
         .fold(1, u64::saturating_mul);
-    (contexts <= MOST_CONTEXTS).then_some(random)
+    let random = Branch { takes: Takes::Weighted, arms, otherwise: Vec::new() };
+    (contexts <= MOST_CONTEXTS).then_some((checks, random))
 }

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use agentc_base::{Code, Diagnostic, Span, listed};
 use agentc_rules::{
-    ActionId, Decision, Expr, ExprId, Exprs, LocalId, Machine, Model, Role, Sort, State, Statement,
-    VarId,
+    ActionId, EveryWay, Expr, ExprId, Exprs, LocalId, Machine, Model, Phase, Role, Sort, Stage,
+    State, Statement, VarId,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -121,20 +121,15 @@ impl<'m> Rivals<'m> {
         if self.trials > MOST_TRIALS {
             return None;
         }
-        let all = (0..model.actions.len() as u32).map(ActionId);
-        let order: Vec<_> =
-            all.filter(|&action| state[model[action].performs.index()] != 0).collect();
-        let swapped = order.iter().map(|&each| {
-            if each == a {
-                b
-            } else if each == b {
-                a
-            } else {
-                each
-            }
-        });
+        let matters = |stage: &Stage| match *stage {
+            Stage::Effect(action) => state[model[action].performs.index()] != 0,
+            other => other == Stage::Latches,
+        };
+        let mut order: Vec<Stage> = Phase::Act.stages(model).filter(matters).collect();
         let declared = outcomes(model, state, &order)?;
-        let other = outcomes(model, state, &swapped.collect::<Vec<_>>())?;
+        let [first, second] = [a, b].map(|it| order.iter().position(|&at| at == Stage::Effect(it)));
+        order.swap(first?, second?);
+        let other = outcomes(model, state, &order)?;
         let (one, other) =
             match (declared.difference(&other).next(), other.difference(&declared).next()) {
                 (None, None) => return None,
@@ -209,30 +204,17 @@ fn performed_in(
     earlier
 }
 
-/// Every state in which these actions can leave the world, unless there are too many or one faults.
-fn outcomes(model: &Model, state: &[i64], order: &[ActionId]) -> Option<BTreeSet<State>> {
+/// Every state in which these stages can leave the world, unless there are too many or one faults.
+fn outcomes(model: &Model, state: &[i64], order: &[Stage]) -> Option<BTreeSet<State>> {
     let (mut machine, mut all) = (Machine::new(model), BTreeSet::new());
-    // The position taken at each choice so far, and the number of options there.
-    let mut script: Vec<(u64, u64)> = Vec::new();
+    let mut ways = EveryWay::default();
     for _ in 0..MOST_OUTCOMES {
         machine.state = state.to_vec();
-        machine.store_latches();
-        let mut next = 0;
-        let mut follow = |decision: &Decision<'_, '_>| {
-            script.extend((next == script.len()).then_some((0, decision.count)));
-            next += 1;
-            Some(script[next - 1].0)
-        };
-        order
-            .iter()
-            .try_for_each(|&action| machine.run(&model[action].effect, &mut follow))
-            .ok()?;
+        order.iter().try_for_each(|&stage| machine.run_stage(stage, &mut ways)).ok()?;
         all.insert(machine.state.clone());
-        script.truncate(
-            script.iter().rposition(|(taken, count)| taken + 1 < *count).map_or(0, |at| at + 1),
-        );
-        let Some((taken, _)) = script.last_mut() else { return Some(all) };
-        *taken += 1;
+        if !ways.advance() {
+            return Some(all);
+        }
     }
     None
 }

@@ -10,15 +10,15 @@ mod words;
 
 use agentc_base::Budget;
 use agentc_rules::{
-    ActionId, AgentId, Chooser, Decision, Halt, Machine, Model, Options, Role, State, Statement,
-    VarId,
+    ActionId, Chooser, Decision, EveryWay, Halt, Machine, Model, Options, Phase, Role, Stage,
+    State, Statement, VarId,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::problem::{Attempt, Problem};
 use super::recording::Recording;
-use super::scene::{Scene, written};
+use super::scene::Scene;
 
 pub use settle::Run;
 
@@ -28,12 +28,12 @@ const MOST_STATES: usize = 4096;
 type States = IndexSet<State, FxBuildHasher>;
 
 /// What replaying needs to know of a scene, whatever the case and the trace.
-pub struct Stage<'a> {
+pub struct Replayer<'a> {
     scene: &'a Scene<'a>,
     budget: &'a Budget,
-    /// The statements of `act`, with `None` for the turn of the events. With each, the variables
-    /// that no later one writes, so that a way can be dropped as soon as it misses the next row.
-    act: Vec<(Option<&'a Statement>, Vec<VarId>)>,
+    /// The stages of `act`, one statement at a time where they have statements. With each, the
+    /// variables that no later one writes, so that a way is dropped as soon as it misses the next row.
+    act: Vec<(Stage, Option<&'a [Statement]>, Vec<VarId>)>,
     /// The variables that carry nothing from one tick to the next.
     transient: Vec<VarId>,
 }
@@ -63,7 +63,7 @@ enum Own {
 }
 
 struct Replay<'a> {
-    stage: &'a Stage<'a>,
+    replayer: &'a Replayer<'a>,
     model: &'a Model,
     recording: &'a Recording,
     machine: Machine<'a>,
@@ -76,20 +76,23 @@ struct Replay<'a> {
     is_over: bool,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Replayer<'a> {
     pub fn new(scene: &'a Scene<'a>, budget: &'a Budget) -> Self {
         let model = &scene.own;
-        let effects = model.actions.iter().flat_map(|action| &action.effect).map(Some);
-        let steps = effects.chain([None]).chain(model.every_tick.iter().map(Some));
-        let mut act: Vec<_> = steps.map(|step| (step, Vec::new())).collect();
+        let mut act = Vec::new();
+        for stage in Phase::Act.stages(model) {
+            match stage.block(model) {
+                Some(block) => act.extend(block.chunks(1).map(|it| (stage, Some(it), Vec::new()))),
+                None => act.push((stage, None, Vec::new())),
+            }
+        }
         let mut last_write = FxHashMap::default();
-        for (at, (step, _)) in act.iter().enumerate() {
-            Statement::walk(step.map_or(&[], std::slice::from_ref), &mut |statement| {
-                last_write.extend(written(statement).map(|var| (var, at)));
-            });
+        for (at, (_, statement, _)) in act.iter().enumerate() {
+            let written = Statement::written(statement.unwrap_or_default());
+            last_write.extend(written.into_iter().map(|var| (var, at)));
         }
         for var in model.var_ids().filter(|&var| model[var].role == Role::World) {
-            act[last_write.get(&var).copied().unwrap_or(0)].1.push(var);
+            act[last_write.get(&var).copied().unwrap_or(0)].2.push(var);
         }
         let mut transient = scene.idle_latches();
         let is_fresh = |role| matches!(role, Role::Percept | Role::Awake | Role::Performs(_));
@@ -115,10 +118,19 @@ impl<'a> Stage<'a> {
 }
 
 impl<'a> Replay<'a> {
-    fn new(stage: &'a Stage<'a>, recording: &'a Recording) -> Self {
-        let model = &stage.scene.own;
+    fn new(replayer: &'a Replayer<'a>, recording: &'a Recording) -> Self {
+        let model = &replayer.scene.own;
         let (machine, layers) = (Machine::new(model), Vec::new());
-        Self { stage, model, recording, machine, layers, fault: None, misfit: None, is_over: false }
+        Self {
+            replayer,
+            model,
+            recording,
+            machine,
+            layers,
+            fault: None,
+            misfit: None,
+            is_over: false,
+        }
     }
 
     /// Finishes the tick of a row, and gives the states that fit the next one.
@@ -162,7 +174,7 @@ impl<'a> Replay<'a> {
         state: &State,
         ticks: &mut Vec<Tick>,
     ) -> Attempt<()> {
-        let (scene, model) = (self.stage.scene, self.model);
+        let (scene, model) = (self.replayer.scene, self.model);
         let (actor, (_, checks)) = (scene.intention.actor, scene.end_of_inf());
         let cells = &self.recording.rows[row].values;
         let mut ways = IndexSet::<_, FxBuildHasher>::default();
@@ -224,12 +236,13 @@ impl<'a> Replay<'a> {
     /// The ends of `obs` and of every decision, each with whether the actor's own is in it. Where
     /// the trace is over, it may have none.
     fn decide(&mut self, state: &State, is_last: bool) -> Attempt<Vec<(State, bool)>> {
-        let (scene, model) = (self.stage.scene, self.model);
+        let (scene, model) = (self.replayer.scene, self.model);
         let mut all = Vec::new();
         let others = self.ends(state, |machine, chooser| {
-            machine.run(&model.obs, chooser)?;
-            (0..model.agents.len() as u32)
-                .try_for_each(|agent| machine.decide(AgentId(agent), chooser))
+            // The actor's decision is among the checks of the scene's model.
+            (Phase::Obs.stages(model).chain(Phase::Inf.stages(model)))
+                .take_while(|&stage| stage != Stage::TickChecks)
+                .try_for_each(|stage| machine.run_stage(stage, chooser))
         })?;
         for state in others {
             let decided =
@@ -248,13 +261,12 @@ impl<'a> Replay<'a> {
 
     /// The ends of `act` that have the wanted values.
     fn act(&mut self, finished: &State, wanted: &[Option<i64>]) -> Attempt<States> {
-        let (stage, model) = (self.stage, self.model);
+        let (replayer, model) = (self.replayer, self.model);
         self.ends(finished, |machine, chooser| {
-            machine.store_latches();
-            for (step, settled) in &stage.act {
-                match step {
-                    Some(statement) => machine.run(std::slice::from_ref(statement), chooser)?,
-                    None => machine.run_event(chooser)?,
+            for (stage, statement, settled) in &replayer.act {
+                match statement {
+                    Some(statement) => machine.run(statement, chooser)?,
+                    None => machine.run_stage(*stage, chooser)?,
                 }
                 let misses = |var: &VarId| {
                     wanted[var.index()].is_some_and(|value| value != machine.state[var.index()])
@@ -263,7 +275,7 @@ impl<'a> Replay<'a> {
                     return Err(Halt::Excluded);
                 }
             }
-            stage
+            replayer
                 .transient
                 .iter()
                 .for_each(|&var| machine.state[var.index()] = *model[var].values().start());
@@ -277,20 +289,20 @@ impl<'a> Replay<'a> {
         start: &State,
         run: impl Fn(&mut Machine<'a>, &mut dyn Chooser) -> Result<(), Halt>,
     ) -> Attempt<States> {
-        let (scene, model) = (self.stage.scene, self.model);
+        let (scene, model) = (self.replayer.scene, self.model);
         let world = || -> Vec<_> {
             let variables =
                 model.var_ids().filter(|&var| matches!(model[var].role, Role::World | Role::Agent));
             variables.map(|var| (var, start[var.index()])).collect()
         };
-        let (mut found, mut script) = (States::default(), Script::default());
+        let (mut found, mut ways) = (States::default(), EveryWay::default());
         loop {
-            self.stage.budget.check()?;
+            self.replayer.budget.check()?;
             self.machine.state.clone_from(start);
             let mut open = None;
             let ended = run(&mut self.machine, &mut |decision: &Decision<'_, '_>| {
                 open = match &decision.options {
-                    Options::Random(_) => return Some(script.choose(decision.count)),
+                    Options::Random(_) => return ways.choose(decision),
                     Options::Event(events) => events.first().map(|&event| model[event].span),
                     Options::Any(_) | Options::Choose(_) => Some(decision.span),
                 };
@@ -307,34 +319,9 @@ impl<'a> Replay<'a> {
                 }
                 Err(Halt::Fault { .. } | Halt::Excluded) => {}
             }
-            if found.len() > MOST_STATES || !script.rewind() {
+            if found.len() > MOST_STATES || !ways.advance() {
                 return Ok(found);
             }
         }
-    }
-}
-
-/// Makes the choices of one way after another, depth first.
-#[derive(Default)]
-struct Script {
-    /// Each choice's position, and its number of options.
-    choices: Vec<(u64, u64)>,
-    next: usize,
-}
-
-impl Script {
-    fn choose(&mut self, count: u64) -> u64 {
-        if self.next == self.choices.len() {
-            self.choices.push((0, count));
-        }
-        self.next += 1;
-        self.choices[self.next - 1].0
-    }
-
-    /// Moves to the next way, if there is one.
-    fn rewind(&mut self) -> bool {
-        self.next = 0;
-        while self.choices.pop_if(|(position, count)| *position + 1 == *count).is_some() {}
-        self.choices.last_mut().map(|(position, _)| *position += 1).is_some()
     }
 }

@@ -124,7 +124,7 @@ impl Replay<'_> {
         if let Some(row) =
             self.layers.iter().position(|layer| layer.ticks.iter().any(|tick| tick.outcome))
         {
-            return Err(self.ambiguous_condition(row, self.stage.scene.intention.outcome));
+            return Err(self.ambiguous_condition(row, self.replayer.scene.intention.outcome));
         }
         let last = self.layers.len() - 1;
         let message = format!(
@@ -140,13 +140,13 @@ impl Replay<'_> {
         let mut scored = Vec::new();
         for (row, Layer { ticks, .. }) in self.layers.iter().enumerate() {
             if ticks.iter().any(|tick| tick.score != ticks[0].score) {
-                return Err(self.ambiguous_condition(row, self.stage.scene.intention.score));
+                return Err(self.ambiguous_condition(row, self.replayer.scene.intention.score));
             }
             scored.extend(ticks[0].score.then_some(row));
         }
         if scored.is_empty() {
             let error = Diagnostic::new(Code::NoScoredRow, "`score` holds in no row of the trace")
-                .label(self.stage.scene.span, "this question has nothing to score")
+                .label(self.replayer.scene.span, "this question has nothing to score")
                 .help("correct `score`, or leave it out to count every row");
             return Err(Problem::discard(Discard::NoScoredRow, error));
         }

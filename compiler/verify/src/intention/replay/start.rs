@@ -2,14 +2,13 @@
 
 use agentc_base::{Code, Diagnostic};
 use agentc_report::intention::Discard;
-use agentc_rules::{Block, Decision, Machine, Role, State, Statement, VarId};
+use agentc_rules::{Block, EveryWay, Machine, Role, State, Statement, VarId};
 
-use super::{Layer, MOST_STATES, Replay, Script, Stage, States};
+use super::{Layer, MOST_STATES, Replay, Replayer, States};
 use crate::intention::problem::{Attempt, Problem, show_values};
 use crate::intention::recording::Recording;
-use crate::intention::scene::written;
 
-impl<'a> Stage<'a> {
+impl<'a> Replayer<'a> {
     pub fn starts(&'a self, recording: &'a Recording, case: &[i64]) -> Attempt<Vec<State>> {
         let model = &self.scene.own;
         let cells = recording.rows.iter().flat_map(|row| &row.values);
@@ -54,25 +53,25 @@ impl Replay<'_> {
                 let read = model.exprs.variables([*holds]);
                 read.into_iter().any(|var| var.index() >= case.len() && !is_fixed(var))
             }
-            _ => !written(statement).is_some_and(is_fixed),
+            Statement::Assign { var, .. } | Statement::Any { var, .. } => !is_fixed(*var),
+            _ => true,
         });
         let mut machine = Machine::new(model);
         machine.state[..case.len()].copy_from_slice(case);
         fixed.iter().for_each(|&(var, value)| machine.state[var.index()] = value);
-        let (start, mut states, mut script) =
-            (machine.state.clone(), States::default(), Script::default());
+        let (start, mut states, mut ways) =
+            (machine.state.clone(), States::default(), EveryWay::default());
         loop {
-            self.stage.budget.check()?;
+            self.replayer.budget.check()?;
             machine.state.clone_from(&start);
-            let mut choose = |decision: &Decision<'_, '_>| Some(script.choose(decision.count));
-            if machine.run(&init, &mut choose).is_ok() {
+            if machine.run(&init, &mut ways).is_ok() {
                 states.insert(machine.state.clone());
             }
             if states.len() > MOST_STATES {
                 self.layers = vec![Layer { states, ticks: Vec::new() }];
                 return Err(self.too_many());
             }
-            if !script.rewind() {
+            if !ways.advance() {
                 break;
             }
         }

@@ -46,7 +46,7 @@ impl Replay<'_> {
                 format!("`{name}` can be {shown}, but not together with the row's other values")
             });
         }
-        let actor = &model[self.stage.scene.intention.actor].name;
+        let actor = &model[self.replayer.scene.intention.actor].name;
         let error =
             error.help(format!("every alternative of `{actor}` that fits the trace was tried"));
         Problem::discard(Discard::Impossible, recording.at(error, row, cell.map(|cell| cell.0)))
@@ -55,7 +55,7 @@ impl Replay<'_> {
     /// No decisions fit the row.
     pub(super) fn impossible_decision(&self, row: usize) -> Problem {
         let (model, place) = (self.model, self.recording.name_row(row));
-        let actor = &model[self.stage.scene.intention.actor];
+        let actor = &model[self.replayer.scene.intention.actor];
         let (message, var) = match self.misfit {
             Some((var, found)) => {
                 let (name, found) = (&model[var].name, model[var].domain.show(found));
