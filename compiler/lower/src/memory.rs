@@ -68,6 +68,26 @@ pub(super) fn latch(
     (var, read)
 }
 
+/// The `s` of `once(observed(s))`, or of `not observed(not s) since observed(s)` where `s` needs no
+/// brackets. An operand that comes from a time formula is known only by the agent's phrases.
+fn remembered_sight(model: &Model, p: &Worded, q: &Worded, origin: &Origin) -> Option<String> {
+    let phrases = || origin.agent.iter().flat_map(|&agent| &model[agent].phrases);
+    let seen = match &q.sight {
+        Some(Sight::Observed(seen)) => seen,
+        _ => phrases().find(|it| it.expr == q.expr && it.text == q.text)?.sight.as_ref()?,
+    };
+    let lasts = match &p.sight {
+        _ if p.expr == ExprId::TRUE => true,
+        Some(Sight::Uncontradicted(kept)) => bracketed(kept) == *seen,
+        _ => phrases().any(|phrase| {
+            let is_negation = |a: ExprId, b| model.exprs[a] == Expr::Not(b);
+            (is_negation(p.expr, phrase.expr) || is_negation(phrase.expr, p.expr))
+                && phrase.sight == Some(format!("not {seen}"))
+        }),
+    };
+    lasts.then(|| seen.clone())
+}
+
 impl Memory {
     /// `previously(p, ticks)`: a shift register. The caller keeps `ticks` within the limit on bits.
     pub fn previously(
@@ -106,14 +126,8 @@ impl Memory {
             _ => format!("{} since {}", bracketed(&p.text), bracketed(&q.text)),
         };
         let (var, read) = latch(model, format!("previously({formula})"), Domain::Bool, origin);
-        let lasts = |seen: &String| {
-            p.expr == ExprId::TRUE
-                || matches!(&p.sight, Some(Sight::Uncontradicted(kept)) if kept == seen)
-        };
-        let recollection = match &q.sight {
-            Some(Sight::Observed(seen)) if lasts(seen) => Recollection::Sight(seen.clone()),
-            _ => Recollection::Formula(formula),
-        };
+        let seen = remembered_sight(model, p, q, origin);
+        let recollection = seen.map_or(Recollection::Formula(formula), Recollection::Sight);
         model.recollections.insert(var, recollection);
         let kept = model.exprs.and([p.expr, read]);
         let now = model.exprs.or([q.expr, kept]);
