@@ -8,6 +8,7 @@ mod files;
 mod format;
 mod memory;
 mod options;
+mod page;
 mod threads;
 mod worker;
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::style::{Style, printable};
 
 /// Text shows no more diagnostics than this for one file.
-const MOST_SHOWN: usize = 200;
+pub(crate) const MOST_SHOWN: usize = 200;
 /// A line with more bytes than this is shown only around its label.
 const LONG_LINE: usize = 400;
 const CONTEXT: usize = 60;

@@ -11,15 +11,31 @@ pub enum Style {
     Coloured,
 }
 
-/// The values are ANSI graphic renditions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tone {
-    Normal = 0,
-    Strong = 1,
-    Faint = 2,
-    Bad = 31,
-    Good = 32,
-    Doubtful = 33,
+    Normal,
+    Strong,
+    Faint,
+    /// It fails the command.
+    Bad,
+    /// An answer of no, which fails nothing.
+    Negative,
+    Good,
+    Doubtful,
+}
+
+impl Tone {
+    /// Its ANSI graphic rendition.
+    fn code(self) -> u8 {
+        match self {
+            Tone::Normal => 0,
+            Tone::Strong => 1,
+            Tone::Faint => 2,
+            Tone::Bad | Tone::Negative => 31,
+            Tone::Good => 32,
+            Tone::Doubtful => 33,
+        }
+    }
 }
 
 /// A few words, such as a verdict, and how they should strike the reader.
@@ -32,14 +48,19 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// With one column of headings, and no tones.
-    pub fn plain<R: Into<Vec<String>>>(top: &[&str], rows: impl IntoIterator<Item = R>) -> Self {
-        let top = top.iter().map(|&it| it.to_owned()).collect();
-        let plain = |row: Vec<String>| row.into_iter().map(|it| (Tone::Normal, it)).collect();
-        Grid {
-            keys: 1,
-            rows: [top].into_iter().chain(rows.into_iter().map(R::into)).map(plain).collect(),
-        }
+    /// With one column of headings.
+    pub fn new(top: &[&str], rows: impl IntoIterator<Item = Vec<Phrase>>) -> Self {
+        let top = top.iter().map(|&it| (Tone::Normal, it.to_owned())).collect();
+        Grid { keys: 1, rows: [top].into_iter().chain(rows).collect() }
+    }
+
+    /// The same without tones.
+    pub fn plain<R: IntoIterator<Item = String>>(
+        top: &[&str],
+        rows: impl IntoIterator<Item = R>,
+    ) -> Self {
+        let plain = |row: R| row.into_iter().map(|it| (Tone::Normal, it)).collect();
+        Grid::new(top, rows.into_iter().map(plain))
     }
 
     pub fn text(&self) -> String {
@@ -53,7 +74,7 @@ impl Style {
         if self == Style::Plain || tone == Tone::Normal || text.is_empty() {
             text.into_owned()
         } else {
-            format!("\x1b[{}m{text}\x1b[0m", tone as u8)
+            format!("\x1b[{}m{text}\x1b[0m", tone.code())
         }
     }
 

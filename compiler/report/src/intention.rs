@@ -148,6 +148,11 @@ impl Finding {
 }
 
 impl IntentionReport {
+    /// Whether the seed bears on it.
+    pub fn has_draws(&self) -> bool {
+        self.scenarios.iter().any(|each| matches!(each.origin, Origin::Draw(_)))
+    }
+
     /// Whether the finding would be another without `sampling: high_agency`.
     pub fn filter_decides(&self) -> bool {
         self.kept.finding != self.unfiltered.finding

@@ -7,10 +7,12 @@ pub mod judgement;
 pub mod monitor;
 mod options;
 mod outline;
+mod simulation;
 pub mod trace;
 pub mod worker;
 
 pub use answer::*;
 pub use file::{Fate, FileReport, Status, Warnings};
-pub use options::{Engine, Options, Unused};
-pub use outline::{Declaration, Heading, Outline, Param, count_cases, values_in};
+pub use options::{Engine, Invocation, Options, Unused};
+pub use outline::{Declaration, Heading, Outline, Param, Setting, count_cases, values_in};
+pub use simulation::SimulationReport;

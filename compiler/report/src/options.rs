@@ -1,4 +1,4 @@
-//! How a file is to be checked.
+//! What a command was asked to do.
 
 use serde::{Deserialize, Serialize};
 
@@ -23,4 +23,19 @@ pub enum Unused {
     Set(String),
     Only(String),
     Evidence,
+}
+
+/// The command that gave a report.
+#[derive(Clone, Debug)]
+pub struct Invocation {
+    /// All that follows the name of the program.
+    pub arguments: Vec<String>,
+    /// Those of `--set`.
+    pub assignments: Vec<(String, String)>,
+}
+
+impl Invocation {
+    pub fn value_of(&self, name: &str) -> Option<&str> {
+        self.assignments.iter().rfind(|(it, _)| it == name).map(|(_, value)| value.as_str())
+    }
 }

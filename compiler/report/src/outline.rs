@@ -11,6 +11,10 @@ use crate::{Answer, Case, Value};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
+    /// The comment that opens the file, without its marks.
+    pub introduction: String,
+    /// What `--set` can name, as written.
+    pub settings: Vec<Setting>,
     /// Those that `--set` has left open.
     pub params: Vec<Param>,
     pub questions: Vec<Heading>,
@@ -34,6 +38,14 @@ pub struct Heading {
     pub kind: QuestionKind,
     /// Of its name.
     pub span: Span,
+    pub declaration: Declaration,
+}
+
+/// A param or a const.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setting {
+    pub name: String,
+    pub is_param: bool,
     pub declaration: Declaration,
 }
 

@@ -63,6 +63,37 @@ fn simulate_and_monitor_write_it_too() {
     assert_snapshot("page_of_monitor", &words(&page));
 }
 
+#[test]
+fn a_command_that_fails_leaves_no_earlier_page() {
+    let folder = folder_of(FAILING);
+    folder.write("broken.agent", BROKEN);
+    std::fs::create_dir(folder.path().join("empty")).unwrap();
+    let after_a_good_one = |arguments: &[&str]| {
+        report(&folder, &["simulate", "main.agent"], 0);
+        words(&report(&folder, arguments, 2))
+    };
+    assert_snapshot("page_without_a_run", &after_a_good_one(&["simulate", "broken.agent"]));
+    assert_snapshot("page_without_a_result", &after_a_good_one(&["check", "empty"]));
+}
+
+#[test]
+fn an_import_is_never_taken_for_an_earlier_page() {
+    let folder = Folder::with(&[("main.agent", "import \"part.html\";"), ("part.html", BROKEN)]);
+    assert_status(&folder.run(&["simulate", "main.agent", "--report", "part.html"]), 2);
+    assert_eq!(read(&folder, "part.html"), BROKEN);
+}
+
+#[test]
+fn a_table_that_is_cut_keeps_its_failures_and_its_totals() {
+    let folder = folder_of(FAILING);
+    let runs: String =
+        (1..=1100).map(|run| format!("{run},true\n{run},{}\n", run < 1100)).collect();
+    folder.write("runs.csv", format!("run,lit\n{runs}"));
+    let text = words(&report(&folder, &["monitor", "main.agent", "runs.csv"], 1));
+    assert_contains(&text, "every case |\n1100 | ✗ failed | ✓ fits |\n1 | ✓ ok");
+    assert_contains(&text, "all runs | | ✓ fits |\nThese are 1000 of 1101 rows");
+}
+
 #[cfg(unix)]
 #[test]
 fn paths_and_comments_stay_text() {

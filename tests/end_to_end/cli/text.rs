@@ -65,6 +65,12 @@ fn diagnostics_go_to_standard_error_without_colour() {
 }
 
 #[test]
+fn a_finding_that_every_case_shares_is_the_headline() {
+    let command = "check tests/browser/cases/undecided.agent";
+    assert_contains(&transcript(command, run), "intention  breaking  undecided in all 2 cases\n");
+}
+
+#[test]
 fn a_probability_is_never_rounded_to_certainty() {
     let source = "world { var s: 0..2 = 0;
         every tick { if s == 0 { random { 0.9999999 => { s := 1; } else => { s := 2; } } } } }

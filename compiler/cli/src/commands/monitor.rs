@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use agentc_monitor::{Unknowns, monitor};
-use agentc_render::monitor as output;
+use agentc_render::{html, monitor as output};
 use agentc_report::monitor::{Monitoring, Pool};
 
 use crate::failure::Outcome;
 use crate::files::Disk;
 use crate::options::{LimitOptions, ModelOptions, WarningOptions};
-use crate::{console, files};
+use crate::{console, files, page};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,6 +51,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    page::withdraw(args.report.as_deref(), args.logs.iter().chain([&args.file]), &args.model);
     let budget = args.limits.guard();
     let compilation = args.model.compile(&args.file);
     let (model, sources) = (compilation.model.as_ref(), &compilation.sources);
@@ -69,6 +70,7 @@ pub fn run(args: &Args) -> Outcome {
         path: args.file.display().to_string(),
         sources: sources.clone(),
         diagnostics: compilation.diagnostics.clone(),
+        outline: model.map(agentc_driver::outline),
         pool: model.and_then(|model| Pool::of(model, &logs)),
         logs,
         may_infer: !args.infer,
@@ -79,8 +81,12 @@ pub fn run(args: &Args) -> Outcome {
         Format::Json => output::json(&monitoring),
         Format::Junit => output::junit(&monitoring),
     })?;
+    let status = args.warnings.status(monitoring.status(), monitoring.all_diagnostics());
     if let Some(report) = &args.report {
-        files::write(report, agentc_render::html::monitoring(&monitoring))?;
+        files::write(
+            report,
+            html::monitoring(&monitoring, status, &page::invocation(&args.model)),
+        )?;
     }
-    Ok(args.warnings.status(monitoring.status(), monitoring.all_diagnostics()))
+    Ok(status)
 }

@@ -123,7 +123,7 @@ fn chart(
     }
     // The page gives the size, and HTML needs no namespace.
     let content = PreEscaped(svg.split_once('>')?.1.trim_end().strip_suffix("</svg>")?);
-    Some(
-        html! { svg role="img" aria-label=(label) viewBox={ "0 0 " (SIZE.0) " " (SIZE.1) } { (content) } },
-    )
+    Some(html! {
+        svg role="img" aria-label=(label) viewBox={ "0 0 " (SIZE.0) " " (SIZE.1) } { (content) }
+    })
 }

@@ -4,7 +4,9 @@ use agentc_report::intention::{Figures, Finding, IntentionReport, Summary};
 use maud::{Markup, html};
 
 use super::charts;
-use super::markup::{folded, table};
+use super::markup::{folded, list, prose};
+use super::table::table;
+use crate::intention::{Part, parts};
 use crate::style::{Grid, counted};
 
 pub fn intention(report: &IntentionReport) -> Markup {
@@ -18,7 +20,7 @@ pub fn intention(report: &IntentionReport) -> Markup {
         @if let Some(departure) = &report.departure {
             p.aside {
                 (actor) " could not have produced the recorded trace: at tick " (departure.tick)
-                ", " (departure.text) "."
+                ", " (prose(&departure.text)) "."
             }
         }
         div.figures {
@@ -34,7 +36,21 @@ pub fn intention(report: &IntentionReport) -> Markup {
                 figure { (scatter) figcaption { (legend(report)) } } "\n"
             }
         }
-        (folded("All the figures", html! { pre { (crate::intention::text(report)) } }))
+        (folded("All the figures", all_figures(report)))
+    }
+}
+
+fn all_figures(report: &IntentionReport) -> Markup {
+    html! {
+        @for part in parts(report) {
+            @match part {
+                Part::Paragraph(text, items) => {
+                    p { (prose(&text)) }
+                    (list(items.iter().map(|it| prose(it))))
+                }
+                Part::Table(grid) => { (table(&grid)) }
+            }
+        }
     }
 }
 
@@ -76,18 +92,19 @@ fn figures(report: &IntentionReport) -> Grid {
 
 fn legend(report: &IntentionReport) -> Markup {
     let several = report.kept.scenarios > 1;
+    let has_filter = report.unfiltered.scenarios > report.kept.scenarios;
     let keys = [
         (true, "", "▲", "the recorded trace"),
-        (several, "blue", "●", "a counterfactual"),
-        (report.unfiltered.scenarios > report.kept.scenarios, "blue", "○", "one that was not kept"),
-        (several, "flag", "✖", "their mean"),
+        (several, "blue", "●", "a counterfactual that was kept"),
+        (several, "flag", "✖", "the mean of the recorded trace and those kept"),
+        (has_filter, "blue", "○", "a counterfactual that was not kept, and is no part of the mean"),
     ];
     html! {
         @for (at, (_, class, sign, meaning)) in keys.iter().filter(|key| key.0).enumerate() {
-            @if at > 0 { ", " }
+            @if at > 0 { "; " }
             span.(class) { (sign) } "\u{a0}" (meaning)
         }
-        ". The finding is undecided unless " (if several { "the mean" } else { "it" })
+        ". The finding is undecided unless " (if several { "the mean" } else { "the recorded trace" })
         " lies in a shaded corner."
     }
 }

@@ -4,7 +4,8 @@ use agentc_base::Sources;
 use agentc_report::judgement::{Explanation, Finding, JudgementReport};
 use maud::{Markup, html};
 
-use super::markup::{exhibits, folded, prose, table};
+use super::markup::{exhibits, folded, prose};
+use super::table::table;
 use super::timeline::timeline;
 use crate::judgement::{blame, given_up, grounds, questions};
 use crate::report::case_name;
@@ -20,9 +21,13 @@ pub fn judgement(report: &JudgementReport, sources: &Sources) -> Markup {
     let explanations =
         explanations.map(|(number, each)| (format!("Explanation {number}: {}", blame(each)), each));
     html! {
+        p { "The norm: " code { (report.norm) } }
+        @if !report.evidence.is_empty() {
+            p { "The evidence: " code { (report.evidence.join("; ")) } }
+        }
         p { (meaning) " " (prose(&grounds(report))) }
         @if let Some(best) = report.questions.first() {
-            @if report.standing.finding == Finding::Open { h4 { "Ask next: " (best.text) } }
+            @if report.standing.finding == Finding::Open { h4 { "Ask next: " code { (best.text) } } }
             @else { h4 { "What could still be asked" } }
             (table(&questions(report, "question, best first", " left")))
         }

@@ -1,16 +1,36 @@
 //! Small pieces of HTML.
 
 use maud::{Markup, html};
+use unicode_width::UnicodeWidthStr;
 
-use crate::style::{Grid, Phrase, Tone, counted};
+use crate::style::{Phrase, Tone, counted};
 
-/// Turns what stands between backquotes into code.
+/// Turns what stands between backquotes into code. One without a partner stays as it is.
 pub fn prose(text: &str) -> Markup {
+    let pieces: Vec<_> = text.split('`').collect();
     html! {
-        @for (at, piece) in text.split('`').enumerate() {
-            @if at % 2 == 0 { (piece) } @else { code { (piece) } }
+        @for (at, piece) in pieces.iter().enumerate() {
+            @if at % 2 == 0 { (piece) }
+            @else if at + 1 < pieces.len() { code { (piece) } }
+            @else { "`" (piece) }
         }
     }
+}
+
+/// A paragraph keeps its line breaks only if some line is indented or starts an item of a list.
+pub fn comment(text: &str) -> Markup {
+    let is_laid_out = |text: &str| text.lines().any(|it| it.starts_with([' ', '-', '*']));
+    html! {
+        @for text in text.split("\n\n").map(|it| it.trim_matches('\n')).filter(|it| !it.is_empty()) {
+            p.lines[is_laid_out(text)] { (prose(text)) }
+        }
+    }
+}
+
+/// How many letters wide a column must be for this text: its words stay whole, and up to `unbroken`
+/// letters stay on one line.
+pub fn least_width(text: &str, unbroken: usize) -> usize {
+    text.split(' ').map(|word| word.width()).fold(text.width().min(unbroken), usize::max)
 }
 
 pub fn list(items: impl IntoIterator<Item = Markup>) -> Markup {
@@ -19,12 +39,12 @@ pub fn list(items: impl IntoIterator<Item = Markup>) -> Markup {
 }
 
 pub fn folded(title: &str, content: Markup) -> Markup {
-    html! { details { summary { (title) } (content) } }
+    html! { details { summary { (prose(title)) } (content) } }
 }
 
 /// Exhibits after the first few are folded away, and those after many more are left out.
 const OPEN_EXHIBITS: usize = 4;
-const MOST_EXHIBITS: usize = 64;
+pub const MOST_EXHIBITS: usize = 64;
 
 /// Runs or charts, each under its title. `noun` is what one of them is.
 pub fn exhibits<T>(
@@ -34,7 +54,7 @@ pub fn exhibits<T>(
 ) -> Markup {
     html! {
         @for (number, (title, item)) in items.by_ref().take(MOST_EXHIBITS).enumerate() {
-            @if number < OPEN_EXHIBITS { h4 { (title) } (draw(item)) }
+            @if number < OPEN_EXHIBITS { h4 { (prose(&title)) } (draw(item)) }
             @else { (folded(&title, draw(item))) }
         }
         @if let rest @ 1.. = items.count() {
@@ -48,36 +68,14 @@ pub fn badge((tone, text): &Phrase) -> Markup {
     let (class, sign) = match tone {
         Tone::Good => ("good", "✓"),
         Tone::Bad => ("bad", "✗"),
+        Tone::Negative => ("negative", "○"),
         Tone::Doubtful => ("doubtful", "?"),
-        Tone::Normal | Tone::Strong | Tone::Faint => return html! { (text) },
+        Tone::Normal | Tone::Strong | Tone::Faint => return prose(text),
     };
-    html! { span.verdict.(class) { span aria-hidden="true" { (sign) } " " (text) } }
+    html! { span.verdict.(class) { span aria-hidden="true" { (sign) } "\u{a0}" (prose(text)) } }
 }
 
-const MOST_ROWS: usize = 1000;
-
-pub fn table(grid: &Grid) -> Markup {
-    let rows = html! {
-        @for (number, row) in grid.rows.iter().take(MOST_ROWS + 1).enumerate() {
-            tr {
-                @for (column, cell) in row.iter().enumerate() {
-                    @if cell.1.is_empty() { td {} }
-                    @else if number == 0 { th scope="col" { (badge(cell)) } }
-                    @else if column < grid.keys { th scope="row" { (badge(cell)) } }
-                    @else { td { (badge(cell)) } }
-                }
-            }
-        }
-    };
-    html! {
-        (scrolling(html! { table.grid { (rows) } }))
-        @if grid.rows.len() > MOST_ROWS + 1 {
-            p.aside { "These are the first " (MOST_ROWS) " rows; the JSON report has all." }
-        }
-    }
-}
-
-/// Lets what is too wide scroll on its own, by keyboard too.
-pub fn scrolling(content: Markup) -> Markup {
-    html! { div.scroll tabindex="0" { (content) } }
+/// Text with a path in it, whose line may end after any slash.
+pub fn with_path(text: &str) -> Markup {
+    html! { @for (at, part) in text.split_inclusive('/').enumerate() { @if at > 0 { wbr; } (part) } }
 }

@@ -4,6 +4,9 @@
 //! A reference to the specification is a link with `data-path` and `data-line`. Nothing has scripts.
 
 mod charts;
+mod check;
+mod diagnostics;
+mod guide;
 mod intention;
 mod judgement;
 mod lanes;
@@ -11,7 +14,10 @@ mod markup;
 mod monitor;
 mod page;
 mod question;
+mod simulation;
 mod source;
+mod table;
+mod ticks;
 mod timeline;
 
 use agentc_report::{Answer, FileReport};
@@ -19,8 +25,13 @@ use maud::{Markup, PreEscaped, html};
 
 use crate::style::printable;
 
+pub use check::check;
 pub use monitor::monitoring;
-pub use page::{check, simulation};
+pub use page::unfinished;
+pub use simulation::simulation;
+
+/// How every page starts.
+pub const DOCTYPE: &str = maud::DOCTYPE.0;
 
 const FRAGMENT_STYLE: PreEscaped<&str> = PreEscaped(include_str!("fragment.css"));
 

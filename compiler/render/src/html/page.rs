@@ -1,120 +1,82 @@
-//! Whole pages.
+//! What every whole page has: a title, the command that gave it, a guide and the specification.
 
-use agentc_base::{Diagnostic, Sources};
-use agentc_report::trace::Trace;
-use agentc_report::{FileReport, Status};
-use indexmap::IndexMap;
+use agentc_base::Sources;
+use agentc_report::{Invocation, Outline};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::markup::{badge, scrolling};
-use super::question::question;
-use super::timeline::timeline;
-use super::{FRAGMENT_STYLE, finish, source};
-use crate::report::words::for_case;
-use crate::report::{headline, kind_name, tally};
-use crate::style::{Style, counted};
+use super::markup::with_path;
+use super::source::listings;
+use super::{FRAGMENT_STYLE, finish, guide};
 
-pub fn check(reports: &[FileReport], status: Status) -> String {
-    let title = match reports {
-        [only] => format!("Verification of {}", only.path),
-        _ => format!("Verification of {}", counted(reports.len(), "file")),
-    };
-    let (word, counts) = tally(reports, status);
-    let body = html! {
-        p.tally { (badge(&word)) " " (counts) }
-        @for (file, report) in reports.iter().enumerate() { (overview(report, file)) }
-        @for (file, report) in reports.iter().enumerate() {
-            @for (at, answer) in report.results().enumerate() {
-                @if at == 0 { h2 { "The questions of " (report.path) } }
-                (question(report, answer, &format!("q{file}-{at}")))
-            }
-        }
-    };
-    page(&title, body, reports.iter().map(|report| &report.sources))
+/// Its parts, in the order in which they stand.
+#[derive(Default)]
+pub(super) struct Page<'a> {
+    pub title: String,
+    /// How it went, with links to what went wrong.
+    pub summary: Markup,
+    /// If the results depend on one.
+    pub seed: Option<u64>,
+    pub overview: Markup,
+    /// What the guide explains besides the basic terms. A page without results has no guide.
+    pub guide: Option<Markup>,
+    pub details: Markup,
+    pub specifications: Vec<(&'a Sources, Option<&'a Outline>)>,
 }
 
-pub fn simulation(path: &str, trace: &Trace, sources: &Sources) -> String {
-    let about = for_case(&counted(trace.ticks.len(), "tick"), &trace.case);
-    page(&format!("A run of {path}"), html! { p { (about) } (timeline(trace, sources)) }, [sources])
-}
-
-fn overview(report: &FileReport, file: usize) -> Markup {
-    let rows = html! {
-        tr { @for name in ["question", "kind", "result"] { th scope="col" { (name) } } }
-        @for (at, answer) in report.results().enumerate() {
-            tr {
-                th scope="row" { a href={ "#q" (file) "-" (at) } { (answer.name) } }
-                td { (kind_name(answer.kind)) }
-                td { (badge(&headline(answer, report.params()))) }
-            }
+/// Stands in for a report until its command has a result.
+pub fn unfinished(invocation: &Invocation) -> String {
+    let summary = html! {
+        p {
+            "The command below is still at work, or it ended before it had a result. "
+            "Its messages say why."
         }
     };
-    html! {
-        h2 { (report.path) }
-        @if report.results().next().is_some() { (scrolling(html! { table.grid { (rows) } })) }
-        @else if report.status() == Status::Success {
-            p.aside { "It asks no questions, and has no reachable fault." }
-        }
-        @if let Some(why) = &report.stopped { p { "Stopped early: " (why) "." } }
-        @for count in report.statistics.iter().flat_map(|statistics| &statistics.states) {
-            p.aside { "Reachable states: " (count) "." }
-        }
-        (diagnostics(&report.diagnostics, &report.sources))
+    Page { title: "No report".to_owned(), summary, ..Page::default() }.render(invocation)
+}
+
+impl Page<'_> {
+    pub fn render(self, invocation: &Invocation) -> String {
+        let body = html! {
+            h1 { (with_path(&self.title)) }
+            (self.summary)
+            p.aside.origin {
+                "Written by agentc " (env!("CARGO_PKG_VERSION"))
+                @if let Some(seed) = self.seed { ", with seed " (seed) "," }
+                " for " code {
+                    "agentc" @for word in &invocation.arguments { " " span { (quoted(word)) } }
+                }
+            }
+            @if self.guide.is_some() { nav { a href="#guide" { "How to read this" } } }
+            (self.overview)
+            @if let Some(more) = &self.guide {
+                aside #guide { h2 { "How to read this" } (guide::terms()) (more) }
+            }
+            (self.details)
+            (listings(&self.specifications, invocation))
+        };
+        finish(html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy"
+                        content="default-src 'none'; style-src 'unsafe-inline'";
+                    title { (self.title) }
+                    style { (FRAGMENT_STYLE) (PreEscaped(include_str!("page.css"))) }
+                }
+                body.agentc { main { (body) } }
+            }
+        })
     }
 }
 
-pub(super) fn diagnostics(all: &[Diagnostic], sources: &Sources) -> Markup {
-    let text = crate::diagnostics::text(all, sources, Style::Plain);
-    html! { @if !all.is_empty() { pre { (text.trim_end()) } } }
-}
-
-pub(super) fn page<'a>(
-    title: &str,
-    body: Markup,
-    sources: impl IntoIterator<Item = &'a Sources>,
-) -> String {
-    let files = sources.into_iter().flat_map(|sources| sources.0.values());
-    let files = files.filter(|source| source::is_listed(source));
-    let files: IndexMap<_, _> = files.map(|source| (&source.path, source)).collect();
-    finish(html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy"
-                    content="default-src 'none'; style-src 'unsafe-inline'";
-                title { (title) }
-                style { (PreEscaped(include_str!("page.css"))) (FRAGMENT_STYLE) }
-            }
-            body.agentc {
-                main {
-                    h1 { (title) }
-                    (body)
-                    (guide())
-                    @if !files.is_empty() { h2 { "The specification" } }
-                    @for source in files.values() { (source::listing(source)) }
-                }
-                footer.aside { "Written by agentc " (env!("CARGO_PKG_VERSION")) }
-            }
-        }
-    })
-}
-
-fn guide() -> Markup {
-    html! {
-        h2 { "How to read this" }
-        p {
-            "A " b { "specification" } " describes a world and the agents in it. Each choice of "
-            "values for its open parameters is a " b { "case" } ". A " b { "run" } " is one way in "
-            "which things can go, in steps called " b { "ticks" } "."
-        }
-        p {
-            "A timeline has a column for each tick. The world changes first. Then each agent gets "
-            "its " b { "percepts" } ", which are blank for what it cannot see, updates its "
-            b { "memory" } ", makes " b { "preparations" } " to act later, and performs "
-            b { "actions" } ", whose effects show in the next tick. Ticks under ↻ repeat for ever, "
-            "and a tick with ◆ bears on the question."
-        }
+/// As a POSIX shell would need it.
+fn quoted(word: &str) -> String {
+    let is_plain = word.chars().all(|it| it.is_alphanumeric() || "-_=./,:+@".contains(it));
+    if is_plain && !word.is_empty() {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }

@@ -1,24 +1,27 @@
 //! One question: what it asks, its verdicts over the cases, and the evidence for them.
 
-use agentc_report::{Answer, Detail, FileReport};
+use agentc_report::{Answer, Detail, FileReport, Status};
 use agentc_rules::QuestionKind;
 use maud::{Markup, html};
 
 use super::intention::intention;
 use super::judgement::judgement;
-use super::markup::{badge, exhibits, list, prose, table};
+use super::markup::{badge, exhibits, list, prose};
 use super::source::{link, quotation};
+use super::table::table;
 use super::timeline::timeline;
 use crate::report::words::{for_case, notes, trace_title};
 use crate::report::{case_grid, headline};
 
 pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
     let sources = &report.sources;
-    let intentions = answer.cases.iter().filter_map(|case| match &case.detail {
+    let mut cases = Vec::from_iter(&answer.cases);
+    cases.sort_by_key(|case| Status::of_case(answer, case) != Status::Failed);
+    let intentions = cases.iter().filter_map(|case| match &case.detail {
         Some(Detail::Intention(report)) => Some((for_case("The evidence", &case.params), report)),
         _ => None,
     });
-    let runs = answer.cases.iter();
+    let runs = cases.iter();
     let runs = runs.filter_map(|case| Some((trace_title(answer, case), case.trace.as_ref()?)));
     html! {
         section #(id) {
@@ -30,7 +33,9 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
             @if let Some(grid) = case_grid(answer, report.params()) { (table(&grid)) }
             (list(notes(answer).iter().map(|note| prose(note))))
             @for case in &answer.cases {
-                @if let Some(Detail::Judgement(report)) = &case.detail { (judgement(report, sources)) }
+                @if let Some(Detail::Judgement(report)) = &case.detail {
+                    (judgement(report, sources))
+                }
             }
             (exhibits(intentions, "case", |report| intention(report)))
             (exhibits(runs, "run", |trace| timeline(trace, sources)))

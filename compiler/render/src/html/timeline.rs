@@ -3,22 +3,21 @@
 use std::ops::Range;
 
 use agentc_base::{Sources, Span, listed};
-use agentc_report::Value;
 use agentc_report::trace::{Deed, Reason, Trace};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
-use super::lanes::{self, Group, Mark};
-use super::markup::{folded, list, prose, scrolling};
+use super::lanes::{self, Group};
+use super::markup::{folded, list, prose};
 use super::source::link;
+use super::ticks::{flag, tables};
 use crate::style::counted;
 
-/// A longer run continues in further tables, so that it can be printed.
-const TICKS_ACROSS: usize = 12;
-/// Of a very long run, only this many tables are drawn: those with its highlights, then its last few
-/// and its first.
-const MOST_TABLES: usize = 20;
-const LAST_TABLES: usize = 5;
+/// A very long run is cut into windows of this many ticks, and only some are drawn: those with its
+/// highlights, then its last few and its first.
+const WINDOW: usize = 12;
+const MOST_WINDOWS: usize = 20;
+const LAST_WINDOWS: usize = 5;
 /// With more lanes than this, those that never change are only listed.
 const CROWDED: usize = 40;
 const MOST_LANES: usize = 150;
@@ -26,7 +25,7 @@ const MOST_LANES: usize = 150;
 pub fn timeline(trace: &Trace, sources: &Sources) -> Markup {
     let mut groups = lanes::groups(trace);
     let omitted = thin_out(&mut groups);
-    let windows = windows(trace);
+    let windows = drawn_ticks(trace);
     let ends = [0].into_iter().chain(windows.iter().map(|ticks| ticks.end));
     let told = windows.iter().cloned().flatten().map(|now| (now, reasons(trace, now, sources)));
     let told: Vec<_> = told.filter(|(_, items)| !items.is_empty()).collect();
@@ -36,13 +35,13 @@ pub fn timeline(trace: &Trace, sources: &Sources) -> Markup {
                 @if ticks.start > drawn {
                     p.aside { "Ticks " (drawn) " to " (ticks.start - 1) " are not drawn." }
                 }
-                (scrolling(table(trace, &groups, ticks.clone())))
+                (tables(trace, &groups, ticks.clone()))
             }
             @if let Some(tick) = trace.loop_to {
                 @let last = trace.ticks.len().saturating_sub(1);
                 p.aside { "After tick " (last) " the run goes back to tick " (tick) ", for ever." }
             }
-            @for note in omitted.iter().chain(&trace.notes) { p.aside { (note) } }
+            @for note in omitted.iter().chain(&trace.notes) { p.aside { (prose(note)) } }
             @if !told.is_empty() {
                 dl.reasons {
                     @for (now, items) in told {
@@ -56,18 +55,17 @@ pub fn timeline(trace: &Trace, sources: &Sources) -> Markup {
     }
 }
 
-/// Tables of nearly equal width.
-fn windows(trace: &Trace) -> Vec<Range<usize>> {
+/// In order, with a gap between each range and the next.
+fn drawn_ticks(trace: &Trace) -> Vec<Range<usize>> {
     let ticks = trace.ticks.len();
-    let tables = ticks.div_ceil(TICKS_ACROSS);
-    let across = ticks.div_ceil(tables.max(1));
-    let highlights = if tables > MOST_TABLES { trace.highlights() } else { Vec::new() };
-    let ends = (0..tables).rev().take(LAST_TABLES).chain(0..tables);
-    let mut drawn: IndexSet<usize> =
-        highlights.iter().map(|tick| tick / across).chain(ends).collect();
-    drawn.truncate(MOST_TABLES);
+    let windows = ticks.div_ceil(WINDOW);
+    let highlights = if windows > MOST_WINDOWS { trace.highlights() } else { Vec::new() };
+    let ends = (0..windows).rev().take(LAST_WINDOWS).chain(0..windows);
+    let drawn: IndexSet<usize> = highlights.iter().map(|tick| tick / WINDOW).chain(ends).collect();
+    let mut drawn = Vec::from_iter(drawn.into_iter().take(MOST_WINDOWS));
     drawn.sort_unstable();
-    drawn.into_iter().map(|at| at * across..ticks.min((at + 1) * across)).collect()
+    let range = |run: &[usize]| run[0] * WINDOW..ticks.min((run[0] + run.len()) * WINDOW);
+    drawn.chunk_by(|a, b| a + 1 == *b).map(range).collect()
 }
 
 /// Removes the lanes that there is no room for, and says which they were.
@@ -94,56 +92,6 @@ fn thin_out(groups: &mut Vec<Group>) -> Vec<String> {
     notes
 }
 
-fn table(trace: &Trace, groups: &[Group], ticks: Range<usize>) -> Markup {
-    let looping = trace.loop_to.map_or(0, |start| ticks.end.saturating_sub(start.max(ticks.start)));
-    let before = ticks.len() - looping;
-    html! {
-        table.ticks {
-            colgroup { col; @for at in 0..ticks.len() { col."loop"[at >= before]; } }
-            thead {
-                @if looping > 0 {
-                    tr { td colspan=(before + 1) {} th."loop" colspan=(looping) { "↻ repeats" } }
-                }
-                tr {
-                    th scope="row" { "tick" }
-                    @for (now, tick) in ticks.clone().zip(&trace.ticks[ticks.clone()]) {
-                        th scope="col" { (now) @if !tick.remarks.is_empty() || tick.fault.is_some() { (flag()) } }
-                    }
-                }
-            }
-            @for group in groups {
-                tbody {
-                    tr { th.group scope="rowgroup" colspan=(ticks.len() + 1) { (group.title) } }
-                    @for (name, lane) in &group.lanes {
-                        tr {
-                            th scope="row" { (name) }
-                            @for (ticks, mark) in lane.stretches(ticks.clone()) { (stretch(ticks, mark)) }
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Marks a tick that bears on the question.
-fn flag() -> Markup {
-    html! { span.flag { " ◆" } }
-}
-
-fn stretch(ticks: usize, mark: &Mark) -> Markup {
-    let (class, text) = match mark {
-        Mark::Blank => return html! { td colspan=(ticks) {} },
-        Mark::Value(Value::Bool(true)) => ("on", "true".to_owned()),
-        Mark::Value(Value::Bool(false)) => ("off", "false".to_owned()),
-        Mark::Value(value) => ("value", value.to_string()),
-        Mark::Held => ("on", "held".to_owned()),
-        Mark::Happens(text) if ticks > 1 => ("happens", format!("{text}, in each tick")),
-        Mark::Happens(text) => ("happens", text.clone()),
-    };
-    html! { td colspan=(ticks) { div.(class) { (text) } } }
-}
-
 /// What the table cannot show of a tick: causes, chance, faults and its bearing on the question.
 fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
     let tick = &trace.ticks[now];
@@ -158,7 +106,7 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
         let agent = trace.agents.get(activity.agent).map_or("", String::as_str);
         let tell = |verb: &str, deed: &Deed| {
             html! {
-                b { (agent) " " (verb) (deed.text) } " " (link(deed.span, sources))
+                b { (agent) " " (verb) (prose(&deed.text)) } " " (link(deed.span, sources))
                 (causes(&deed.reasons, sources))
             }
         };

@@ -7,6 +7,7 @@ use agentc_report::intention::IntentionReport;
 
 pub use json::json;
 pub use text::text;
+pub(crate) use text::{Part, parts};
 
 /// The finding, in a few words for a table.
 pub fn summary(report: &IntentionReport) -> String {

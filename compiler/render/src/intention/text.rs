@@ -8,11 +8,27 @@ use crate::style::{Grid, counted, indent};
 
 const WIDTH: usize = 92;
 
+pub(crate) enum Part {
+    /// With the items of a list that follows it.
+    Paragraph(String, Vec<String>),
+    Table(Grid),
+}
+
 /// The caller indents it.
 pub fn text(report: &IntentionReport) -> String {
-    let mut parts = vec![wrap(&finding(report))];
+    let text = |part| match part {
+        Part::Paragraph(text, items) => {
+            wrap(&text) + &items.iter().map(|item| indent(&wrap(item), 2)).collect::<String>()
+        }
+        Part::Table(grid) => indent(&grid.text(), 2),
+    };
+    parts(report).into_iter().map(text).collect::<Vec<_>>().join("\n")
+}
+
+pub(crate) fn parts(report: &IntentionReport) -> Vec<Part> {
+    let mut parts = vec![paragraph(finding(report))];
     if report.filter_decides() {
-        parts.push(wrap(&format!(
+        parts.push(paragraph(format!(
             "Warning: the filter decides this finding. `sampling: high_agency` set aside the draws \
              in which {} had less influence than the mean so far. With them, the finding would be {}.",
             report.actor,
@@ -24,7 +40,7 @@ pub fn text(report: &IntentionReport) -> String {
             .policy
             .as_ref()
             .map_or(report.actor.clone(), |path| format!("the policy {path}"));
-        parts.push(wrap(&format!(
+        parts.push(paragraph(format!(
             "Note: {decider} could not have produced the recorded trace. At tick {} {}.",
             departure.tick, departure.text,
         )));
@@ -33,7 +49,7 @@ pub fn text(report: &IntentionReport) -> String {
     if report.tried > 0 {
         parts.extend(counterfactuals(report));
     }
-    parts.join("\n")
+    parts
 }
 
 fn finding(report: &IntentionReport) -> String {
@@ -85,7 +101,7 @@ fn finding(report: &IntentionReport) -> String {
     format!("Finding: {}. {reason}{ending}", finding.name())
 }
 
-fn recorded(report: &IntentionReport) -> Vec<String> {
+fn recorded(report: &IntentionReport) -> Vec<Part> {
     let actor = &report.actor;
     let introduction = format!(
         "The chance of the outcome from each scored row of {}: the least and the greatest that any \
@@ -98,11 +114,11 @@ fn recorded(report: &IntentionReport) -> Vec<String> {
         [row.tick.to_string()].into_iter().chain(values).collect()
     });
     let mut parts =
-        vec![wrap(&introduction), table(&["tick", "Pmin", actor, "Pmax", "agency"], rows)];
+        vec![paragraph(introduction), table(&["tick", "Pmin", actor, "Pmax", "agency"], rows)];
     parts.extend(report.batches.first().map(|Summary { figures, .. }| {
         let [quotient, all, positive] = cells(figures);
         let used = if report.positive_agency { "second" } else { "first" };
-        wrap(&format!(
+        paragraph(format!(
             "The quotient of this trace is {quotient}. Its agency is {all} on average over all rows, \
              and {positive} over the rows with some agency (positive); the question uses the {used}.",
         ))
@@ -110,25 +126,18 @@ fn recorded(report: &IntentionReport) -> Vec<String> {
     parts
 }
 
-fn counterfactuals(report: &IntentionReport) -> Vec<String> {
+fn counterfactuals(report: &IntentionReport) -> Vec<Part> {
     const FIGURES: [&str; 3] = ["quotient", "agency (all)", "agency (positive)"];
     let (tried, kept) = (counted(report.tried, "counterfactual"), report.kept.scenarios - 1);
-    let has_draws = report.scenarios.iter().any(|each| matches!(each.origin, Origin::Draw(_)));
+    let has_draws = report.has_draws();
     let seed = if has_draws { format!(", with seed {}", report.seed) } else { String::new() };
-    let mut counts =
-        format!("Tried {tried}{seed}: {kept} kept, {} discarded.\n", report.tried - kept);
-    for each in &report.discarded {
-        let example = match each.reason {
-            _ if each.first.is_empty() => String::new(),
-            Discard::LowAgency => String::new(),
-            _ => format!(" (first: {})", each.first),
-        };
-        counts += &indent(
-            &wrap(&format!("{} because {}{example}", each.count, discard_text(each.reason))),
-            2,
-        );
-    }
-    let mut parts = vec![counts];
+    let counts = format!("Tried {tried}{seed}: {kept} kept, {} discarded.", report.tried - kept);
+    let discarded = report.discarded.iter().map(|each| {
+        let has_example = !each.first.is_empty() && each.reason != Discard::LowAgency;
+        let example = if has_example { format!(" (first: {})", each.first) } else { String::new() };
+        format!("{} because {}{example}", each.count, discard_text(each.reason))
+    });
+    let mut parts = vec![Part::Paragraph(counts, discarded.collect())];
 
     let what_ifs = report.scenarios.iter().filter(|each| each.origin == Origin::WhatIf);
     let rows: Vec<_> =
@@ -186,8 +195,12 @@ fn number(value: f64) -> String {
     }
 }
 
-fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    indent(&Grid::plain(headings, rows).text(), 2)
+fn paragraph(text: String) -> Part {
+    Part::Paragraph(text, Vec::new())
+}
+
+fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Part {
+    Part::Table(Grid::plain(headings, rows))
 }
 
 fn wrap(paragraph: &str) -> String {

@@ -79,7 +79,7 @@ fn pooled(pool: &Pool) -> Vec<Vec<Phrase>> {
     };
     let mut cells: Vec<Phrase> = left.iter().take(MOST_GROUPS).map(named).collect();
     match left.len() {
-        0 => cells.push((Tone::Bad, "none".to_owned())),
+        0 => cells.push((Tone::Negative, "none".to_owned())),
         1..=MOST_GROUPS => {}
         count => cells.push((Tone::Normal, format!("and {} more", count - MOST_GROUPS))),
     }
@@ -93,7 +93,7 @@ fn title(case: &Case) -> String {
 fn entries(run: &RunReport, cases: &[Case]) -> Vec<Phrase> {
     let best = best_among(run, cases);
     let entry = |case| match Pool::fit(run, case) {
-        Some(Fit::RuledOut { at, .. }) => (Tone::Bad, format!("out at tick {}", at.tick)),
+        Some(Fit::RuledOut { at, .. }) => (Tone::Negative, format!("out at tick {}", at.tick)),
         Some(Fit::Faulty { at, .. }) => (Tone::Doubtful, format!("fault at tick {}", at.tick)),
         fit => cell(fit.map_or(Support::RuledOut, Support::of), best),
     };
@@ -109,7 +109,7 @@ fn cell(support: Support, best: Option<f64>) -> Phrase {
         Support::Likely(value) => (Tone::Normal, likelihood(value)),
         Support::Possible => (Tone::Good, "fits".to_owned()),
         Support::Unknown => (Tone::Doubtful, "unknown".to_owned()),
-        Support::RuledOut => (Tone::Bad, "ruled out".to_owned()),
+        Support::RuledOut => (Tone::Negative, "ruled out".to_owned()),
     }
 }
 
@@ -123,7 +123,7 @@ fn fitting(run: &RunReport) -> Phrase {
     names.extend((fits.len() > MOST_LISTED).then(|| format!("{} more", fits.len() - MOST_LISTED)));
     match names.is_empty() {
         true if run.fits.iter().all(|(_, fit)| matches!(fit, Fit::RuledOut { .. })) => {
-            (Tone::Bad, "none".to_owned())
+            (Tone::Negative, "none".to_owned())
         }
         true => (Tone::Doubtful, "unknown".to_owned()),
         false => (Tone::Normal, names.join("; ")),

@@ -28,7 +28,11 @@ pub fn text(monitoring: &Monitoring, style: Style) -> String {
     if parts.is_empty() && monitoring.logs.iter().all(|log| log.stopped.is_none()) {
         return String::new();
     }
-    let notes = notes(monitoring);
+    let mut notes = notes(monitoring);
+    let failing = monitoring.runs().filter(|(_, run)| run.fails()).count();
+    if failing > 0 {
+        notes.push(format!("Failed: {failing} of {}.", counted(monitoring.runs().count(), "run")));
+    }
     parts
         .extend((!notes.is_empty()).then(|| style.paint(Tone::Normal, &(notes.join("\n") + "\n"))));
     let rows = comparison(monitoring);
@@ -75,10 +79,6 @@ pub(crate) fn notes(monitoring: &Monitoring) -> Vec<String> {
         notes.push(
             "`--infer` fills in the unknown cells that the rules of the world settle.".to_owned(),
         );
-    }
-    let failing = monitoring.runs().filter(|(_, run)| run.fails()).count();
-    if failing > 0 {
-        notes.push(format!("Failed: {failing} of {}.", counted(monitoring.runs().count(), "run")));
     }
     notes
 }

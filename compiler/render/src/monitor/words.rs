@@ -18,7 +18,7 @@ pub(super) fn kind(subject: &Subject) -> &'static str {
 }
 
 /// `check safe`, `behaviour mouse.search`
-pub(super) fn title(subject: &Subject) -> String {
+pub fn title(subject: &Subject) -> String {
     let agent = subject.agent.as_ref().map_or(String::new(), |agent| format!("{agent}."));
     format!("{} {agent}{}", kind(subject), subject.name)
 }
@@ -26,7 +26,7 @@ pub(super) fn title(subject: &Subject) -> String {
 pub(super) fn verdict(verdict: Verdict) -> Phrase {
     let (tone, name) = match verdict {
         Verdict::Satisfied => (Tone::Good, "satisfied"),
-        Verdict::Violated => (Tone::Bad, "violated"),
+        Verdict::Violated => (Tone::Negative, "violated"),
         Verdict::Pending => (Tone::Doubtful, "pending"),
         Verdict::Undetermined => (Tone::Doubtful, "undetermined"),
         Verdict::Unknown => (Tone::Doubtful, "unknown"),
@@ -77,7 +77,9 @@ pub fn finding_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
             let joint = if cases.is_empty() || grounds.is_empty() { "" } else { ", " };
             let subject = (Tone::Normal, std::mem::take(&mut subject));
             let rest = (Tone::Normal, format!("{cases}{joint}{grounds}"));
-            rows.push(vec![subject, verdict(outcome.verdict), rest]);
+            let (tone, word) = verdict(outcome.verdict);
+            let fails = finding.fails && outcome.verdict == Verdict::Violated;
+            rows.push(vec![subject, (if fails { Tone::Bad } else { tone }, word), rest]);
         }
     }
     rows
@@ -124,7 +126,7 @@ pub fn fit_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
             }
             Fit::Possible(why) => (Tone::Good, "fits", format!("no likelihood: {why}")),
             Fit::RuledOut { at, reason } => {
-                (Tone::Bad, "ruled out", format!("at {}: {reason}", mark(*at)))
+                (Tone::Negative, "ruled out", format!("at {}: {reason}", mark(*at)))
             }
             Fit::Faulty { at, reason } => {
                 (Tone::Doubtful, "unknown", format!("at {}: {reason}", mark(*at)))

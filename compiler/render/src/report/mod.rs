@@ -13,7 +13,7 @@ pub use json::{json, params as case_json};
 pub use junit::junit;
 pub use sarif::{SarifOptions, sarif};
 pub use summary::summary;
-pub(crate) use summary::tally;
+pub(crate) use summary::{status_word, tally};
 pub(crate) use table::case_grid;
 pub use text::text;
 pub use words::{case_name, headline, kind_name, verdict_name};

@@ -45,11 +45,15 @@ pub(crate) fn tally(reports: &[FileReport], status: Status) -> (Phrase, String) 
     if reports.len() > 1 {
         counts += &format!(" in {} files", reports.len());
     }
+    (status_word(status), counts)
+}
+
+pub(crate) fn status_word(status: Status) -> Phrase {
     let (tone, word) = match status {
         Status::Success => (Tone::Good, "ok"),
         Status::Unknown => (Tone::Doubtful, "unfinished"),
         Status::Failed => (Tone::Bad, "failed"),
         Status::Invalid => (Tone::Bad, "invalid"),
     };
-    ((tone, word.to_owned()), counts)
+    (tone, word.to_owned())
 }

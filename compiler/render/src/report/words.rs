@@ -1,7 +1,8 @@
 //! The words for results that every form of report shares.
 
 use agentc_base::Sources;
-use agentc_report::{Answer, Case, CaseAnswer, Detail, Param, Verdict, count_cases};
+use agentc_report::intention::Finding;
+use agentc_report::{Answer, Case, CaseAnswer, Detail, Fate, Param, Status, Verdict, count_cases};
 use agentc_rules::QuestionKind;
 use num_bigint::BigUint;
 
@@ -59,7 +60,11 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
     }
     let failing = if answer.kind.is_none() { "reachable" } else { "fails" };
     let kinds = [
-        (Verdict::Fails, failing, Tone::Bad),
+        (
+            Verdict::Fails,
+            failing,
+            if answer.fate() == Fate::Failed { Tone::Bad } else { Tone::Negative },
+        ),
         (Verdict::Unknown(String::new()), "unknown", Tone::Doubtful),
         (Verdict::Skipped(String::new()), "skipped", Tone::Faint),
     ];
@@ -75,8 +80,21 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
         None if answer.kind == Some(QuestionKind::Check) => {
             (Tone::Good, format!("holds in all {all} cases"))
         }
-        None => (Tone::Normal, "depends on the case".to_owned()),
+        None => match common_finding(answer).filter(|_| covered == all) {
+            Some(finding) => (Tone::Normal, format!("{} in all {all} cases", finding.name())),
+            None => (Tone::Normal, "depends on the case".to_owned()),
+        },
     }
+}
+
+/// That of an intention whose groups differ in their figures at most.
+fn common_finding(answer: &Answer) -> Option<Finding> {
+    let mut findings = answer.cases.iter().map(|case| match &case.detail {
+        Some(Detail::Intention(report)) => Some(report.kept.finding),
+        _ => None,
+    });
+    let first = findings.next()??;
+    (answer.unlisted.is_empty() && findings.all(|it| it == Some(first))).then_some(first)
 }
 
 /// One group's entry in a table.
@@ -84,6 +102,7 @@ pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
     let name = verdict_name(&case.verdict);
     let tone = match case.verdict {
         Verdict::Holds => Tone::Good,
+        Verdict::Fails if Status::of_case(answer, case) == Status::Success => Tone::Negative,
         Verdict::Fails | Verdict::Faulty(_) => Tone::Bad,
         Verdict::Unknown(_) => Tone::Doubtful,
         Verdict::Skipped(_) => Tone::Faint,

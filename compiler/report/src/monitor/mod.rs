@@ -5,7 +5,7 @@ mod pool;
 use agentc_base::{Diagnostic, Sources, Span, Stop};
 use agentc_rules::QuestionKind;
 
-use crate::{Case, Status};
+use crate::{Case, Outline, Status};
 
 pub use pool::{Pool, Support};
 
@@ -15,6 +15,8 @@ pub struct Monitoring {
     pub path: String,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    /// `None` if the specification has an error.
+    pub outline: Option<Outline>,
     /// The questions that no single run can refute.
     pub unjudged: Vec<String>,
     pub logs: Vec<LogReport>,
@@ -131,14 +133,10 @@ impl Monitoring {
     pub fn status(&self) -> Status {
         if self.all_diagnostics().any(Diagnostic::is_error) {
             Status::Invalid
-        } else if self.runs().any(|(_, run)| run.fails()) {
-            Status::Failed
-        } else if self.logs.iter().any(|log| log.stopped.is_some())
-            || self.runs().any(|(_, run)| !run.is_complete())
-        {
-            Status::Unknown
         } else {
-            Status::Success
+            let is_cut = self.logs.iter().any(|log| log.stopped.is_some());
+            let least = if is_cut { Status::Unknown } else { Status::Success };
+            self.runs().map(|(_, run)| run.status()).fold(least, Status::max)
         }
     }
 }
@@ -152,6 +150,14 @@ impl Outcome {
 impl RunReport {
     pub fn fails(&self) -> bool {
         self.findings.iter().any(|finding| finding.fails)
+    }
+
+    pub fn status(&self) -> Status {
+        match (self.fails(), self.is_complete()) {
+            (true, _) => Status::Failed,
+            (false, false) => Status::Unknown,
+            (false, true) => Status::Success,
+        }
     }
 
     pub fn is_complete(&self) -> bool {

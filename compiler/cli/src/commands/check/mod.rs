@@ -17,7 +17,7 @@ use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
 use crate::options::{LimitOptions, ModelOptions};
 use crate::worker::{self, Watch};
-use crate::{console, files, threads};
+use crate::{console, files, page, threads};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -78,6 +78,7 @@ enum Engine {
 const MOST_JOBS: usize = 256;
 
 pub fn run(args: &Args) -> Outcome {
+    page::withdraw(args.report.as_deref(), &args.paths, &args.model);
     let refuse = |failure| args.format.refuse(&args.paths[0], failure);
     let paths = prepare(args).map_err(refuse)?;
     let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
@@ -106,7 +107,7 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(path) = &args.report {
         let sources = reports.iter().flat_map(|report| report.sources.0.values());
         files::protect(path, sources.map(|source| &source.path))?;
-        files::write(path, html::check(&reports, status))?;
+        files::write(path, html::check(&reports, status, &page::invocation(&args.model)))?;
     }
     Ok(status)
 }

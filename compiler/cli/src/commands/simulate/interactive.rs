@@ -7,8 +7,8 @@ use agentc_logs::parse_value;
 use agentc_render::report::case_name;
 use agentc_render::style::printable;
 use agentc_render::trace::{self, Narrator};
-use agentc_report::Status;
 use agentc_report::trace::Trace;
+use agentc_report::{SimulationReport, Status};
 use agentc_rules::{Domain, Evaluator, Model, show_number};
 use agentc_verify::simulate::{Dice, Prompt, Session, View};
 use agentc_verify::trace::Reasons;
@@ -39,6 +39,8 @@ const MOST_TICKS: usize = 100_000;
 struct Console<'a> {
     args: &'a Args,
     model: &'a Model,
+    /// It has no trace.
+    report: &'a SimulationReport,
     budget: &'a Budget,
     session: Session,
     view: View,
@@ -52,13 +54,13 @@ enum Effect {
     Quit,
 }
 
-pub fn run(args: &Args, model: &Model, budget: &Budget) -> Outcome {
+pub fn run(args: &Args, model: &Model, report: &SimulationReport, budget: &Budget) -> Outcome {
     let terminal =
         |error: ReadlineError| Failure::usage(format!("cannot read from the terminal: {error}"));
     let mut editor = DefaultEditor::new().map_err(terminal)?;
     let mut session = Session::new(Dice::new(args.seed, 0));
     let view = session.view(model, args.reasons());
-    let mut console = Console { args, model, budget, session, view };
+    let mut console = Console { args, model, report, budget, session, view };
     say("Type `help` for the commands.\n")?;
     say(&console.news(0))?;
     loop {
@@ -282,11 +284,14 @@ impl Console<'_> {
         let text = match extension.as_str() {
             "csv" => trace::csv(&run),
             "json" | "itf" => format!("{:#}\n", trace::itf(&run, sources)),
-            "html" => agentc_render::html::simulation(
-                &self.args.file.display().to_string(),
-                &run,
-                sources,
-            ),
+            "html" => {
+                let trace = Some(run.clone());
+                self.args.page(&SimulationReport {
+                    trace,
+                    has_reasons: true,
+                    ..self.report.clone()
+                })
+            }
             _ => trace::whole_text(&run, sources),
         };
         let inputs = sources.0.values().map(|source| &source.path);

@@ -8,15 +8,15 @@ use agentc_base::Budget;
 use agentc_render::report::case_name;
 use agentc_render::style::printable;
 use agentc_render::trace::{LogWriter, Narrator, itf};
-use agentc_report::Status;
 use agentc_report::trace::Trace;
+use agentc_report::{SimulationReport, Status};
 use agentc_rules::Model;
 use agentc_verify::simulate::{Dice, Simulation};
 use agentc_verify::trace::Reasons;
 
 use crate::failure::{Failure, Outcome};
 use crate::options::{LimitOptions, ModelOptions};
-use crate::{console, files};
+use crate::{console, files, page};
 
 /// Output is written in pieces of about this many bytes.
 const PIECE: usize = 1 << 14;
@@ -80,20 +80,43 @@ pub fn run(args: &Args) -> Outcome {
     if args.format == Format::Csv && args.why && args.report.is_none() {
         console::note("a log has no place for reasons; `--why` shows them in text and ITF\n");
     }
+    page::withdraw(args.report.as_deref(), [&args.file], &args.model);
     let budget = args.limits.guard();
     let compilation = args.model.compile(&args.file);
     console::diagnostics(&compilation.diagnostics, &compilation.sources);
-    let Some(model) = &compilation.model else { return Ok(Status::Invalid) };
     if let Some(path) = &args.report {
-        files::protect(path, model.sources.0.values().map(|source| &source.path))?;
+        files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
         files::probe(path)?;
     }
-    if args.interactive {
-        return interactive::run(args, model, &budget);
+    let mut report = SimulationReport {
+        path: args.file.display().to_string(),
+        sources: compilation.sources.clone(),
+        diagnostics: compilation.diagnostics.clone(),
+        outline: compilation.model.as_ref().map(agentc_driver::outline),
+        seed: args.seed,
+        has_reasons: args.why,
+        ..SimulationReport::default()
+    };
+    let status = match &compilation.model {
+        None => Status::Invalid,
+        Some(model) if args.interactive => return interactive::run(args, model, &report, &budget),
+        Some(model) => simulate_all(args, model, &mut report, &budget)?,
+    };
+    if let Some(path) = &args.report {
+        files::write(path, args.page(&report))?;
     }
+    Ok(status)
+}
+
+fn simulate_all(
+    args: &Args,
+    model: &Model,
+    report: &mut SimulationReport,
+    budget: &Budget,
+) -> Outcome {
     let mut status = Status::Success;
     for number in 1..=args.runs {
-        status = status.max(simulate(args, model, number, &budget)?);
+        status = status.max(simulate(args, model, number, report, budget)?);
         if console::is_closed() || status == Status::Invalid || budget.check().is_err() {
             break;
         }
@@ -105,16 +128,27 @@ impl Args {
     fn reasons(&self) -> Reasons {
         if self.why { Reasons::Given } else { Reasons::Omitted }
     }
+
+    fn page(&self, report: &SimulationReport) -> String {
+        agentc_render::html::simulation(report, &page::invocation(&self.model))
+    }
 }
 
 /// Writes one run as it goes. Only ITF and a report keep its ticks.
-fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome {
+fn simulate(
+    args: &Args,
+    model: &Model,
+    number: u64,
+    report: &mut SimulationReport,
+    budget: &Budget,
+) -> Outcome {
     let sources = &model.sources;
     let simulation =
         match Simulation::new(model, Dice::new(args.seed, number - 1), args.reasons(), budget) {
             Ok(simulation) => simulation,
             Err(error) => {
-                console::diagnostics(&[error], sources);
+                console::diagnostics(std::slice::from_ref(&error), sources);
+                report.diagnostics.push(error);
                 return Ok(if budget.check().is_ok() { Status::Invalid } else { Status::Unknown });
             }
         };
@@ -151,6 +185,7 @@ fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome
         }
         if let Err(stop) = budget.check() {
             console::note(&format!("stopped after tick {at}: {stop}\n"));
+            report.stopped = Some(stop);
             status = status.max(Status::Unknown);
             break;
         }
@@ -165,10 +200,7 @@ fn simulate(args: &Args, model: &Model, number: u64, budget: &Budget) -> Outcome
         Format::Itf => text = format!("{:#}\n", itf(&trace, sources)),
     }
     console::print(&text)?;
-    if let Some(path) = &args.report {
-        let name = args.file.display().to_string();
-        files::write(path, agentc_render::html::simulation(&name, &trace, sources))?;
-    }
+    report.trace = Some(trace);
     Ok(status)
 }
 

@@ -1,0 +1,32 @@
+//! `--report`: the page at that path always belongs to the last command that named it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use agentc_render::html;
+use agentc_report::Invocation;
+
+use crate::files;
+use crate::options::ModelOptions;
+
+pub fn invocation(model: &ModelOptions) -> Invocation {
+    let arguments = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+    Invocation { arguments: arguments.collect(), assignments: model.assignments.clone() }
+}
+
+/// Replaces an earlier page by one that says there is no result, since a command may be refused or
+/// killed before it has one. Any other file is left alone: it may turn out to be an import.
+pub fn withdraw<P: AsRef<Path>>(
+    path: Option<&Path>,
+    inputs: impl IntoIterator<Item = P>,
+    model: &ModelOptions,
+) {
+    let Some(path) = path.filter(|path| path.is_file()) else { return };
+    let mut start = [0; html::DOCTYPE.len()];
+    let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
+    if is_read && start == html::DOCTYPE.as_bytes() && files::protect(path, inputs).is_ok() {
+        // The command reports such a failure itself, when it probes the path.
+        let _ = files::write(path, html::unfinished(&invocation(model)));
+    }
+}
