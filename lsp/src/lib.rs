@@ -8,13 +8,17 @@
 
 mod client;
 mod diagnostics;
+mod documents;
 mod features;
 mod fixes;
+mod following;
 mod lines;
 mod parent;
 mod paths;
 mod places;
+mod progress;
 mod project;
+mod publishing;
 mod requests;
 mod scratch;
 mod server;

@@ -10,10 +10,15 @@ use url::Url;
 
 use crate::spellings::escaped;
 
-/// One name for all the paths to a file, even one that has not been saved yet.
+/// How many of a path's last parts may be missing while its links are still resolved.
+const MOST_MISSING: usize = 64;
+
+/// One name for all the paths to a file, even if it or its folder does not exist.
 pub(crate) fn identity(path: &Path) -> PathBuf {
-    let in_folder = || Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    dunce::canonicalize(path).ok().or_else(in_folder).unwrap_or_else(|| path.components().collect())
+    let within =
+        |start| Some(dunce::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
+    let resolved = path.ancestors().take(MOST_MISSING).find_map(within);
+    resolved.as_deref().unwrap_or(path).components().collect()
 }
 
 /// A path to the same file without `..`. It keeps its links, unless `..` leads out of one.

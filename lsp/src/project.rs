@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agentc_base::{Code, Diagnostic, FileId};
-use agentc_semantics::{Analysis, Reader, Root, Workspace};
+use agentc_semantics::{Analysis, Root, Workspace};
 use lsp_types::{TextDocumentContentChangeEvent, Uri};
 
+use crate::documents::{Document, Documents, Noting};
 use crate::lines::{Encoding, Lines};
 use crate::paths::{direct, file_path, file_uri, identity};
 use crate::scratch::Scratch;
@@ -43,17 +43,6 @@ struct Loaded {
     wanted: Vec<PathBuf>,
 }
 
-#[derive(Default)]
-pub(crate) struct Documents(pub BTreeMap<PathBuf, Document>);
-
-pub(crate) struct Document {
-    /// As the editor spells it.
-    pub uri: Uri,
-    pub path: PathBuf,
-    pub version: i32,
-    pub text: Arc<str>,
-}
-
 /// A file, within the specification that gives its names their meaning.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a> {
@@ -77,7 +66,8 @@ impl Project {
             self.documents.0.insert(twin.path.clone(), twin);
             key.clone_from(&path);
         }
-        self.documents.0.insert(key.clone(), Document { uri, path, version, text });
+        let document = Document { uri, was_on_disk: path.exists(), path, version, text };
+        self.documents.0.insert(key.clone(), document);
         self.touch_all();
         self.stale.insert(key);
     }
@@ -87,7 +77,7 @@ impl Project {
         self.documents.0.remove(&key);
         self.visited.remove(&key);
         self.touch_all();
-        if !self.found.as_ref().is_some_and(|found| found.contains_key(&key)) {
+        if !self.is_found(&key) {
             self.roots.remove(&key);
             self.stale.remove(&key);
         }
@@ -125,12 +115,26 @@ impl Project {
     /// After something may have changed on disk.
     pub fn touch_all(&mut self) {
         self.stale.extend(self.roots.keys().cloned());
+        self.documents.0.values_mut().for_each(|it| it.was_on_disk |= it.path.exists());
+    }
+
+    /// After the editor has reported a change at a path. For a folder that is moved it reports
+    /// only the folder. Which files a change reaches through links is found by reading them again.
+    pub fn changed_on_disk(&mut self, paths: &[PathBuf]) {
+        let is_known = |key: PathBuf| self.is_found(&key) && self.roots.contains_key(&key);
+        let is_new =
+            |path: &PathBuf| path.is_dir() || is_specification(path) && !is_known(identity(path));
+        if paths.iter().any(is_new) { self.search_again() } else { self.touch_all() }
     }
 
     /// After files or folders have come or gone.
     pub fn search_again(&mut self) {
         self.found = None;
         self.touch_all();
+    }
+
+    fn is_found(&self, key: &Path) -> bool {
+        self.found.as_ref().is_some_and(|found| found.contains_key(key))
     }
 
     /// Brings the database up to date.
@@ -144,10 +148,12 @@ impl Project {
             let open = self.documents.0.get(&key).map(|it| &it.path);
             let known = open.or(self.visited.get(&key)).or_else(|| self.found.as_ref()?.get(&key));
             let path = known.unwrap_or(&key).clone();
-            let reader = Noting { documents: &self.documents, wanted: RefCell::default() };
+            let reader =
+                Noting { documents: &self.documents, root: &path, wanted: RefCell::default() };
             match self.workspace.load(&reader, &path) {
                 Ok(root) => {
-                    self.roots.insert(key, Loaded { root, path, wanted: reader.wanted.take() })
+                    let wanted = reader.wanted.take();
+                    self.roots.insert(key, Loaded { root, path, wanted })
                 }
                 Err(_) => self.roots.remove(&key),
             };
@@ -156,13 +162,22 @@ impl Project {
 
     /// Makes a file known for a request, even if it is closed, and gives its key.
     pub fn visit(&mut self, uri: &Uri) -> PathBuf {
-        let key = self.key_of(uri);
-        if !self.documents.0.contains_key(&key) {
+        if !self.documents.0.contains_key(&self.key_of(uri)) {
             self.touch_all();
-            self.stale.insert(key.clone());
-            self.visited.insert(key.clone(), self.path_of(uri));
         }
+        let key = self.include(uri);
         self.refresh();
+        key
+    }
+
+    /// Sees to it that a file is known after the next refresh, if it can be read. Gives its key.
+    pub fn include(&mut self, uri: &Uri) -> PathBuf {
+        let (key, path) = (self.key_of(uri), self.path_of(uri));
+        let is_loaded = self.roots.get(&key).is_some_and(|it| it.path == path);
+        if !self.documents.0.contains_key(&key) {
+            self.stale.extend((!is_loaded).then(|| key.clone()));
+            self.visited.insert(key.clone(), path);
+        }
         key
     }
 
@@ -230,49 +245,15 @@ impl Project {
     }
 }
 
-impl Documents {
-    /// A file's [`identity`], unless it was open by two paths at once, which are then their own keys.
-    pub fn key(&self, path: &Path) -> PathBuf {
-        if self.0.contains_key(path) { path.to_owned() } else { identity(path) }
-    }
-
-    pub fn read(&self, path: &Path) -> Result<Arc<str>, String> {
-        if let Some(document) = self.0.get(&self.key(path)) {
-            return Ok(document.text.clone());
-        }
-        // Reading a pipe or a device could wait for ever.
-        let file = fs::metadata(path).and_then(|it| match it.is_file() || it.is_dir() {
-            true => File::open(path),
-            false => Err(io::Error::other("it is not an ordinary file")),
-        });
-        // Editors do not count a byte-order mark.
-        let text = agentc_driver::read_source(file)?;
-        Ok(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), Arc::from))
-    }
-}
-
-/// Reads the documents and the disk, and notes which files were wanted.
-struct Noting<'a> {
-    documents: &'a Documents,
-    wanted: RefCell<Vec<PathBuf>>,
-}
-
-impl Reader for Noting<'_> {
-    fn identity(&self, path: &Path) -> PathBuf {
-        self.documents.key(path)
-    }
-
-    fn read(&self, path: &Path) -> Result<Arc<str>, String> {
-        self.wanted.borrow_mut().push(path.to_owned());
-        self.documents.read(path)
-    }
+fn is_specification(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "agent")
 }
 
 fn search(folders: &BTreeSet<PathBuf>) -> BTreeMap<PathBuf, PathBuf> {
     let walk = |folder| ignore::WalkBuilder::new(folder).require_git(false).build();
     let entries = folders.iter().flat_map(walk).take(MOST_ENTRIES).flatten();
     let mut room = MOST_BYTES;
-    let fitting = entries.filter(|it| it.path().extension().is_some_and(|end| end == "agent"));
+    let fitting = entries.filter(|it| is_specification(it.path()));
     let fitting = fitting.filter(|entry| {
         let left = fs::metadata(entry.path()).ok().and_then(|it| room.checked_sub(it.len()));
         left.inspect(|&left| room = left).is_some()

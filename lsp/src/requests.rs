@@ -1,5 +1,6 @@
 //! The requests that the server offers, and where each is answered.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use agentc_report::worker::{Limits, Task};
@@ -18,7 +19,7 @@ use crate::fixes::APPLY_FIX;
 use crate::lines::Encoding;
 use crate::server::Server;
 use crate::verdicts::children::{Child, ChildId, job};
-use crate::verdicts::display::{Display, OPEN_TRACE, RUN, Target, heading};
+use crate::verdicts::display::{CANCEL, Display, OPEN_TRACE, RUN, Target, heading};
 
 /// After this long a hover is shown without its rules.
 const HOVER_TIME: Duration = Duration::from_secs(3);
@@ -42,7 +43,7 @@ pub(crate) fn capabilities(client: &Client) -> Value {
         "documentFormattingProvider": true,
         "documentHighlightProvider": true,
         "documentSymbolProvider": true,
-        "executeCommandProvider": {"commands": [RUN, OPEN_TRACE, APPLY_FIX]},
+        "executeCommandProvider": {"commands": [RUN, OPEN_TRACE, APPLY_FIX, CANCEL]},
         "foldingRangeProvider": true,
         "hoverProvider": true,
         "referencesProvider": true,
@@ -77,7 +78,15 @@ impl Server {
     }
 
     fn answer_at_once(&mut self, method: &str, given: &Value) -> Reply<Value> {
+        if matches!(method, "textDocument/references" | "textDocument/rename") {
+            // A file that the editor has not reported yet would be left with the old name.
+            self.project.search_again();
+            self.unpublished = true;
+        }
         match method {
+            "textDocument/completion" if given["context"]["triggerCharacter"] == "." => {
+                self.at_cursor(given, assistance::completions_after_dot)
+            }
             "textDocument/completion" => self.at_cursor(given, assistance::completions),
             "textDocument/signatureHelp" => self.at_cursor(given, assistance::signature_help),
             "textDocument/definition" => self.at_cursor(given, navigation::definitions),
@@ -117,6 +126,7 @@ impl Server {
             }
             "workspace/executeCommand" => match &*field::<String>(given, "/command")? {
                 RUN => self.run_questions(field(given, "/arguments/0")?),
+                CANCEL => self.cancel(&field(given, "/arguments/0")?),
                 OPEN_TRACE => self.open_trace(&field(given, "/arguments/0")?),
                 APPLY_FIX => self.apply_fix(field(given, "/arguments/0")?),
                 other => Err(Refusal(ErrorCode::InvalidParams, format!("no command `{other}`"))),
@@ -135,6 +145,8 @@ impl Server {
         answer: impl FnOnce(&Self, &Subject) -> Reply<T>,
     ) -> Reply<Option<T>> {
         let key = self.project.visit(uri);
+        // Reading a closed file reads the others again, and they may have changed.
+        self.unpublished |= !self.project.documents.0.contains_key(&key);
         self.publish();
         Subject::new(&self.project, &self.client, &key)
             .map(|subject| answer(self, &subject))
@@ -209,23 +221,25 @@ impl Server {
         Ok(())
     }
 
+    fn root_of(&mut self, uri: &Uri) -> Reply<PathBuf> {
+        self.about(uri, |_, subject| Ok(subject.root.to_owned()))?.ok_or_else(unreadable)
+    }
+
     fn run_questions(&mut self, Target { uri, name }: Target) -> Reply<Value> {
-        let found = self.about(&uri, |_, it| Ok((it.root.to_owned(), it.analysis.questions())))?;
-        let (root, all) = found.ok_or_else(unreadable)?;
-        let all = all.into_iter().map(|question| question.name);
-        let questions = all
-            .filter(|it| name.as_ref().is_none_or(|name| name == it))
-            .collect::<std::collections::BTreeSet<_>>();
-        if let Some(name) = name.as_ref().filter(|_| questions.is_empty()) {
-            return Err(Refusal::because(format!("there is no question `{name}`")));
-        }
-        if self.verdicts.get(&root).is_none() {
-            return Err(Refusal::because("open the file first"));
-        }
-        let id = self.verdicts.request(&root, questions, &self.settings, &mut self.children);
-        let id = id.ok_or_else(|| Refusal::because("the specification has errors"))?;
+        let root = self.root_of(&uri)?;
+        let ticket = self.verdicts.request(&root, name.as_deref()).map_err(Refusal::because)?;
         let file = root.file_name().unwrap_or_default().display().to_string();
-        self.show_progress(id, &format!("Checking {}", name.unwrap_or(file)));
+        self.progress.begin(
+            ticket,
+            &format!("Checking {}", name.unwrap_or(file)),
+            &mut self.client,
+        );
+        Ok(Value::Null)
+    }
+
+    fn cancel(&mut self, target: &Target) -> Reply<Value> {
+        let root = self.root_of(&target.uri)?;
+        self.verdicts.cancel(&root, target.name.as_deref());
         Ok(Value::Null)
     }
 
@@ -247,7 +261,7 @@ impl Server {
 
     fn open_trace(&mut self, target: &Target) -> Reply<Value> {
         let path = self.with_answer(target, |display, report, answer| {
-            let written = display.trace_file(report, answer);
+            let written = display.trace_files.write(display, report, answer);
             written.map_err(|error| Refusal::because(format!("cannot write the trace: {error}")))
         })?;
         let uri = self.project.uri_of(&path);

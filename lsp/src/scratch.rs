@@ -13,7 +13,7 @@ use tempfile::TempDir;
 pub(crate) struct Scratch(OnceCell<Option<TempDir>>);
 
 impl Scratch {
-    /// Writes a file, unless it has this text already. Different owners may use the same name.
+    /// Different owners may use the same name.
     pub fn write(&self, owner: &Path, name: &str, text: &str) -> io::Result<PathBuf> {
         let folder = self.0.get_or_init(|| {
             let parent = dunce::canonicalize(std::env::temp_dir()).ok()?;
@@ -23,20 +23,24 @@ impl Scratch {
         let mut hasher = DefaultHasher::new();
         owner.hash(&mut hasher);
         let folder = folder.path().join(format!("{:x}", hasher.finish()));
+        fs::create_dir_all(&folder)?;
         let path = folder.join(name);
-        if fs::read(&path).is_ok_and(|old| old == text.as_bytes()) {
-            return Ok(path);
-        }
-        fs::create_dir_all(folder)?;
-        let _ = fs::remove_file(&path);
-        fs::write(&path, text)?;
-        let mut permissions = fs::metadata(&path)?.permissions();
-        permissions.set_readonly(true);
-        fs::set_permissions(&path, permissions)?;
-        Ok(path)
+        overwrite(&path, text).map(|()| path)
     }
 
     pub fn holds(&self, path: &Path) -> bool {
         self.0.get().into_iter().flatten().any(|folder| path.starts_with(folder))
     }
+}
+
+/// Writes a read-only file, unless it has this text already.
+pub(crate) fn overwrite(path: &Path, text: &str) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    let _ = fs::remove_file(path);
+    fs::write(path, text)?;
+    let mut permissions = fs::metadata(path)?.permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(path, permissions)
 }

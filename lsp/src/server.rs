@@ -1,34 +1,32 @@
 //! The loop: the protocol's life cycle, notifications, and the order in which work is done.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use agentc_base::Diagnostic;
 use agentc_report::Update;
 use agentc_report::worker::{self, Verifier};
 use crossbeam_channel::{Receiver, at, never, select, unbounded};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use lsp_types::{
     DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidChangeWorkspaceFoldersParams,
-    DidCloseTextDocumentParams, DidOpenTextDocumentParams, FileChangeType, Uri,
+    DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri,
 };
 use serde_json::{Value, from_value, json};
 
 use crate::client::{Client, Refusal};
-use crate::diagnostics::{MOST_DIAGNOSTICS, Published, finding};
-use crate::paths::identity;
-use crate::places::Places;
+use crate::diagnostics::Published;
+use crate::following::Followed;
+use crate::progress::Progress;
 use crate::project::Project;
 use crate::requests::{Pending, capabilities};
 use crate::settings::Settings;
 use crate::transport::{self, Malformed};
-use crate::verdicts::Verdicts;
 use crate::verdicts::children::{ChildId, Children, News};
-use crate::verdicts::display::Display;
-use crate::watching::{Watched, watch_the_usual};
+use crate::verdicts::trace_files::TraceFiles;
+use crate::verdicts::{Revision, Verdicts};
+use crate::watching::Watched;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -56,10 +54,12 @@ pub fn serve(verifier: Verifier) -> io::Result<Ending> {
         watched: Watched::default(),
         editor_ended: never(),
         pending: Vec::new(),
-        in_progress: Vec::new(),
+        progress: Progress::default(),
+        followed: Followed::default(),
+        trace_files: TraceFiles::default(),
         settings_request: None,
         unpublished: false,
-        stale_lenses: false,
+        revisions: Vec::new(),
     };
     server.run(&messages, &news);
     Ok(if server.phase == Phase::ShutDown { Ending::Orderly } else { Ending::Abrupt })
@@ -73,16 +73,18 @@ pub(crate) struct Server {
     pub published: Published,
     pub verdicts: Verdicts,
     pub children: Children,
-    watched: Watched,
+    pub watched: Watched,
     editor_ended: Receiver<()>,
     /// The requests that wait for a child.
     pub pending: Vec<Pending>,
-    /// The runs whose progress the editor shows.
-    in_progress: Vec<ChildId>,
+    pub progress: Progress,
+    pub followed: Followed,
+    pub trace_files: TraceFiles,
     settings_request: Option<RequestId>,
-    /// Whether the editor may lack some diagnostics.
-    unpublished: bool,
-    stale_lenses: bool,
+    /// Whether files may have changed since the last publication.
+    pub unpublished: bool,
+    /// Those of the verdicts at the last publication.
+    pub revisions: Vec<Revision>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -172,6 +174,10 @@ impl Server {
             Message::Response(response) if self.settings_request.as_ref() == Some(&response.id) => {
                 self.configure(&response.response_result.unwrap_or_default()[0]);
             }
+            Message::Response(response) if self.watched.confirm(&response.id) => {
+                self.project.touch_all();
+                self.unpublished = true;
+            }
             Message::Notification(_) | Message::Response(_) => {}
         }
     }
@@ -215,7 +221,7 @@ impl Server {
     fn notice(&mut self, method: &str, parameters: Value) -> serde_json::Result<()> {
         match method {
             "initialized" => {
-                watch_the_usual(&mut self.client);
+                self.watched.cover_the_workspace(&mut self.client);
                 self.ask_for_settings();
             }
             "textDocument/didOpen" => {
@@ -235,7 +241,14 @@ impl Server {
                 );
             }
             "textDocument/didSave" => self.project.touch_all(),
-            "workspace/didChangeWatchedFiles" => self.files_changed(from_value(parameters)?),
+            "workspace/didChangeWatchedFiles" => {
+                let changes = from_value::<DidChangeWatchedFilesParams>(parameters)?.changes;
+                let paths: Vec<_> =
+                    changes.iter().map(|it| self.project.path_of(&it.uri)).collect();
+                self.project.changed_on_disk(&paths);
+                self.verdicts.look_at_tables(&paths);
+            }
+            "agentc/follow" => self.followed.replace(from_value(parameters)?),
             "workspace/didChangeWorkspaceFolders" => {
                 let event = from_value::<DidChangeWorkspaceFoldersParams>(parameters)?.event;
                 let project = &mut self.project;
@@ -254,31 +267,13 @@ impl Server {
             }
             "workspace/didChangeConfiguration" => self.ask_for_settings(),
             "window/workDoneProgress/cancel" => {
-                let id = self.in_progress.iter().find(|&&id| parameters["token"] == token(id));
-                id.into_iter().for_each(|&id| self.verdicts.stop(id));
+                let ticket = self.progress.with_token(&parameters["token"]);
+                ticket.into_iter().for_each(|ticket| self.verdicts.cancel_all(ticket));
             }
             _ => return Ok(()),
         }
         self.unpublished = true;
         Ok(())
-    }
-
-    fn files_changed(&mut self, parameters: DidChangeWatchedFilesParams) {
-        let mut files = BTreeSet::new();
-        for change in parameters.changes {
-            if change.uri.as_str().ends_with(".agent") && change.typ != FileChangeType::CHANGED {
-                self.project.search_again();
-            }
-            files.insert(identity(&self.project.path_of(&change.uri)));
-        }
-        self.project.touch_all();
-        self.drop_outdated(&files);
-    }
-
-    fn drop_outdated(&mut self, reported: &BTreeSet<PathBuf>) {
-        if self.verdicts.drop_outdated(reported) {
-            (self.unpublished, self.stale_lenses) = (true, true);
-        }
     }
 
     fn ask_for_settings(&mut self) {
@@ -292,105 +287,34 @@ impl Server {
         let before = self.settings;
         self.settings.update(given).iter().for_each(|complaint| self.client.log(complaint));
         if self.settings != before {
-            self.verdicts = Verdicts::default();
-            self.unpublished = true;
+            self.verdicts.restart_automatic();
         }
     }
 
     /// Does what waits for a quiet moment, and tells when there will be more.
     fn catch_up(&mut self, news: &Receiver<(ChildId, News)>) -> Option<Instant> {
         news.try_iter().for_each(|(id, news)| self.receive(id, news));
-        if self.phase != Phase::Serving {
-            return None;
+        if self.phase == Phase::Serving {
+            self.publish();
         }
-        self.publish();
-        if std::mem::take(&mut self.stale_lenses)
-            && self.client.can("workspace/codeLens/refreshSupport")
-        {
-            self.client.request("workspace/codeLens/refresh", ());
-        }
-        let (due, root) = self.verdicts.next(&self.settings)?;
-        if due <= Instant::now() {
-            let root = root.to_owned();
-            let analysis = self.project.all().find(|view| view.root == root).map(|it| it.analysis);
-            self.verdicts.start_next(&root, analysis, &self.settings, &mut self.children);
-        }
-        Some(due)
-    }
-
-    /// Analyses the open documents, drops the verdicts that are stale, and sends the diagnostics.
-    pub fn publish(&mut self) {
-        self.drop_outdated(&BTreeSet::new());
-        if !std::mem::take(&mut self.unpublished) {
-            return;
-        }
-        self.project.refresh();
-        let project = &self.project;
-        let (mut roots, mut findings, mut read) = (BTreeSet::new(), Vec::new(), Vec::new());
-        let views = project.documents.0.keys().filter_map(|path| project.view(path));
-        for view in
-            views.filter(|view| !project.scratch.holds(view.root) && roots.insert(view.root))
-        {
-            let (sources, diagnostics) = (view.analysis.sources(), view.analysis.diagnostics());
-            let places = Places::new(project, &sources);
-            let shown = diagnostics.iter().take(MOST_DIAGNOSTICS);
-            findings.extend(shown.filter_map(|it| finding(it, view.root, project, &places)));
-            let sound = !diagnostics.iter().any(Diagnostic::is_error);
-            let had_runs =
-                self.verdicts.get(view.root).is_some_and(|it| it.reports().next().is_some());
-            self.stale_lenses |= self.verdicts.follow(view, &sources, sound) && had_runs;
-            read.extend(view.wanted.iter().filter(|&path| path != view.path).cloned());
-            if let Some(display) = self.display(view.root) {
-                read.extend_from_slice(&display.version.tables);
-                findings.extend(display.findings(|| view.analysis.questions(), &places));
-            }
-        }
-        self.verdicts.retain(|root| roots.contains(root));
-        self.watched.cover(&read, &project.folders, &mut self.client);
-        self.published.replace(findings, project, &self.client);
-    }
-
-    pub fn display<'a>(&'a self, root: &'a Path) -> Option<Display<'a>> {
-        let Self { project, client, settings, .. } = self;
-        Some(Display { project, client, settings, root, version: self.verdicts.get(root)? })
-    }
-
-    pub fn show_progress(&mut self, id: ChildId, title: &str) {
-        self.stale_lenses = true;
-        if self.client.can("window/workDoneProgress") {
-            self.client.request("window/workDoneProgress/create", json!({"token": token(id)}));
-            self.in_progress.push(id);
-            self.progress(id, json!({"kind": "begin", "title": title, "cancellable": true}));
-        }
-    }
-
-    fn progress(&self, id: ChildId, value: Value) {
-        if self.in_progress.contains(&id) {
-            self.client.notify("$/progress", json!({"token": token(id), "value": value}));
-        }
+        self.progress.end(|ticket| self.verdicts.is_over(ticket), &self.client);
+        self.verdicts.start_due(&self.settings, &mut self.children)
     }
 
     fn receive(&mut self, id: ChildId, news: News) {
         match &news {
             News::Found(message) => {
                 if let worker::Message::Update(Update::Progress(message)) = &**message {
-                    return self.progress(id, json!({"kind": "report", "message": message}));
+                    let ticket = self.verdicts.ticket_of(id).into_iter();
+                    return ticket.for_each(|it| self.progress.report(it, message, &self.client));
                 }
             }
             News::Ended(report) => {
-                self.progress(id, json!({"kind": "end"}));
-                self.in_progress.retain(|&other| other != id);
                 for pending in self.pending.extract_if(.., |pending| pending.waits_for(id)) {
                     pending.finish(report, &self.client);
                 }
             }
         }
-        if self.verdicts.receive(id, news) {
-            (self.unpublished, self.stale_lenses) = (true, true);
-        }
+        self.verdicts.receive(id, news);
     }
-}
-
-fn token(id: ChildId) -> String {
-    format!("agentc/{}", id.0)
 }

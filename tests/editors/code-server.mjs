@@ -3,7 +3,7 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 import { chromium } from "playwright-core";
 
@@ -24,8 +24,13 @@ const SETTINGS = {
   "workbench.startupEditor": "none",
 };
 
-export async function start({ trusted = true } = {}) {
+/** `files` has the text of more files for the project, by path. */
+export async function start({ trusted = true, files = {} } = {}) {
   const { home, project, env } = sandbox();
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(project, name)), { recursive: true });
+    writeFileSync(join(project, name), text);
+  }
   const data = join(home, "data");
   mkdirSync(join(data, "User"), { recursive: true });
   writeFileSync(join(data, "User/settings.json"), JSON.stringify(SETTINGS));

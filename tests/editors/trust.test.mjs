@@ -17,7 +17,7 @@ test("the server starts only when the workspace is trusted", async (context) => 
   await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
   await page.getByRole("button", { name: /^Trust\b/ }).first().click();
   await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor({ state: "detached" });
-  await page.locator(".tab", { hasText: "mouse.agent" }).click();
+  await page.locator(".monaco-modal-editor-block").getByRole("button", { name: /^Close/ }).first().click();
   await page.locator(".view-lines").first().click();
   await page.keyboard.press("Control+End");
   await verdict.first().waitFor();

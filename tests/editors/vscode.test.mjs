@@ -3,23 +3,17 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, test } from "node:test";
+import { test } from "node:test";
 
-import { start } from "./code-server.mjs";
 import { repository } from "./support.mjs";
+import { configure, cursorAt, goTo, insist, lens, page, panel, run, screenshot, sitting, sourceLine } from "./workbench.mjs";
 
 const mouse = readFileSync(join(repository, "examples/mouse.agent"), "utf8").split("\n");
 const lineOf = (text) => mouse.findIndex((line) => line.includes(text)) + 1;
 
-let editor;
-let page;
 let failed = false;
 
-before(async () => {
-  editor = await start();
-  page = editor.page;
-});
-after(() => editor?.stop());
+sitting();
 
 function step(name, run) {
   test(name, async () => {
@@ -30,55 +24,6 @@ function step(name, run) {
       throw error;
     });
   });
-}
-
-const screenshot = (name) => page.screenshot({ path: join(repository, "target/screenshots-vscode", `${name}.png`) });
-const lens = (text) => page.locator(".codelens-decoration", { hasText: text }).first();
-const sourceLine = (text) => page.locator(".view-line", { hasText: text }).first();
-const panel = () => page.frameLocator("iframe.webview").frameLocator("#active-frame");
-const cursorAt = (place) => page.locator(".statusbar-item", { hasText: place }).waitFor();
-
-// VS Code drops a click on a lens that it is redrawing, and a request for fixes while it redraws squiggles.
-async function insist(action, effect, tries = 8) {
-  await action();
-  await effect.waitFor({ timeout: 5000 }).catch((error) => {
-    if (tries === 1) {
-      throw error;
-    }
-    return insist(action, effect, tries - 1);
-  });
-}
-
-async function palette(input, row) {
-  await insist(() => page.keyboard.press("F1"), page.locator(".quick-input-box input"));
-  await page.locator(".quick-input-box input").fill(input);
-  await page.locator(".quick-input-list .monaco-list-row.focused", { hasText: row }).waitFor();
-  await page.keyboard.press("Enter");
-  await page.locator(".quick-input-widget").waitFor({ state: "hidden" });
-}
-
-const run = (command) => palette(`>${command}`, command);
-
-async function goTo(line, column) {
-  await run("View: Focus First Editor Group");
-  await palette(`:${line}:${column}`, `line ${line}`);
-  await cursorAt(`Ln ${line}, Col ${column}`);
-}
-
-// Settings are typed in, because code-server may not notice a file that changes on disk.
-async function configure(settings) {
-  await run("View: Focus First Editor Group");
-  await run("Preferences: Open Workspace Settings (JSON)");
-  const file = page.locator('.monaco-editor[data-uri$="settings.json"]');
-  await file.locator(".view-lines").click();
-  await page.keyboard.press("Control+a");
-  await page.keyboard.press("Delete");
-  await page.keyboard.insertText(JSON.stringify(settings));
-  await page.locator(".tab.dirty", { hasText: "settings.json" }).waitFor();
-  await page.keyboard.press("Control+s");
-  await page.locator(".tab.dirty", { hasText: "settings.json" }).waitFor({ state: "detached" });
-  await run("View: Revert and Close Editor");
-  await file.waitFor({ state: "detached" });
 }
 
 step("a typo gets a squiggle, and its quick fix mends it", async () => {

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 
 import { RulesView } from "./rules";
-import { LANGUAGE, Server } from "./server";
+import { LANGUAGE, Server, showFailure } from "./server";
 import { TracePanel } from "./trace";
 
 let server: Server | undefined;
@@ -16,7 +16,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     trace,
     command("agentc.showTrace", trace.show.bind(trace)),
     command("agentc.showRules", (uri?: vscode.Uri) => rules.show(specification(uri))),
-    command("agentc.runAll", (uri?: vscode.Uri) => started.runAll(specification(uri))),
+    command("agentc.runAll", (uri?: vscode.Uri) => started.run({ uri: specification(uri).toString() })),
     command("agentc.restart", () => started.restart()),
     vscode.workspace.onDidGrantWorkspaceTrust(() => started.restart()),
     vscode.workspace.onDidChangeConfiguration((change) => {
@@ -34,13 +34,8 @@ export async function deactivate(): Promise<void> {
   await server?.stop();
 }
 
-/** Registers a command whose failure is shown in its own words. */
 function command(name: string, run: (argument: never) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(name, (argument: never) =>
-    run(argument).catch((error: unknown) => {
-      void vscode.window.showErrorMessage(error instanceof Error ? error.message : String(error));
-    }),
-  );
+  return vscode.commands.registerCommand(name, (argument: never) => run(argument).catch(showFailure));
 }
 
 /** A button in an editor's title names its file; the command palette means the active one. */

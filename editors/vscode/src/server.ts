@@ -4,6 +4,7 @@ import {
   ExecuteCommandRequest,
   LanguageClient,
   type LanguageClientOptions,
+  State,
 } from "vscode-languageclient/node";
 
 import { findExecutable } from "./executable";
@@ -17,15 +18,21 @@ export interface Question {
   name?: string;
 }
 
+/** What has changed of a specification. Its verdicts go with its sources. */
+export type Change = "sources" | "verdicts";
+
+interface Follower {
+  uri: string;
+  listener: (change: Change) => void;
+}
+
 /** `agentc lsp`, and its requests beyond the standard ones. */
 export class Server {
   private client: LanguageClient | undefined;
   /** Starts and stops take turns, so that there is never a second server. */
   private lastTurn = Promise.resolve();
   private readonly output = vscode.window.createOutputChannel("agentc", { log: true });
-  private readonly lenses = new vscode.EventEmitter<vscode.CodeLens[]>();
-  /** Fires with a file's lenses when its verdicts may have changed. */
-  readonly onLenses = this.lenses.event;
+  private readonly followers = new Set<Follower>();
 
   constructor(private readonly extension: vscode.Uri) {}
 
@@ -36,6 +43,7 @@ export class Server {
       const command = vscode.workspace.isTrusted ? await findExecutable(this.extension) : undefined;
       if (command !== undefined) {
         const client = new LanguageClient(LANGUAGE, "agentc", { command, args: ["lsp"] }, this.options());
+        this.listenTo(client);
         await client.start();
         this.client = client;
       }
@@ -56,20 +64,57 @@ export class Server {
     });
   }
 
+  /** Hears of each change to a specification, open or not, or to any file that it reads. */
+  follow(uri: string, listener: (change: Change) => void): vscode.Disposable {
+    const follower = { uri, listener };
+    this.followers.add(follower);
+    this.sendFollowed();
+    return new vscode.Disposable(() => {
+      this.followers.delete(follower);
+      this.sendFollowed();
+    });
+  }
+
   async trace(question: Question): Promise<string> {
     return (await (await this.running()).sendRequest<{ html: string }>("agentc/trace", question)).html;
   }
 
-  async rules(file: vscode.Uri): Promise<string> {
-    const client = await this.running();
-    const uri = client.code2ProtocolConverter.asUri(file);
-    return (await client.sendRequest<{ text: string }>("agentc/rules", { uri })).text;
+  async rules(uri: string, token: vscode.CancellationToken): Promise<string> {
+    return (await (await this.running()).sendRequest<{ text: string }>("agentc/rules", { uri }, token)).text;
   }
 
-  async runAll(file: vscode.Uri): Promise<void> {
+  /** Without a name, it answers every question. */
+  async run(question: Question): Promise<void> {
     const client = await this.running();
-    const uri = client.code2ProtocolConverter.asUri(file);
-    await client.sendRequest(ExecuteCommandRequest.type, { command: "agentc.run", arguments: [{ uri }] });
+    await client.sendRequest(ExecuteCommandRequest.type, { command: "agentc.run", arguments: [question] });
+  }
+
+  private listenTo(client: LanguageClient): void {
+    client.onNotification("agentc/changed", ({ uri, what }: { uri: string; what: Change }) => {
+      for (const follower of this.followers) {
+        if (follower.uri === uri) {
+          follower.listener(what);
+        }
+      }
+    });
+    // A server that has stopped reports no changes, and a new one knows nothing yet.
+    client.onDidChangeState(({ newState }) => {
+      if (newState !== State.Starting) {
+        this.sendFollowed();
+        for (const follower of this.followers) {
+          follower.listener("sources");
+        }
+      }
+    });
+  }
+
+  private sendFollowed(): void {
+    void this.inTurn(async () => {
+      if (this.client?.isRunning() === true) {
+        const documents = [...this.followers].map(({ uri }) => ({ uri }));
+        await this.client.sendNotification("agentc/follow", { documents });
+      }
+    });
   }
 
   private inTurn(step: () => Promise<void>): Promise<void> {
@@ -95,15 +140,17 @@ export class Server {
       documentSelector: ["file", "untitled"].map((scheme) => ({ scheme, language: LANGUAGE })),
       outputChannel: this.output,
       initializationOptions: () => ({ ...settings(), tracePanel: true }),
-      middleware: {
-        provideCodeLenses: async (document, token, next) => {
-          const lenses = await next(document, token);
-          this.lenses.fire(lenses ?? []);
-          return lenses;
-        },
-      },
     };
   }
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Shows a failure in its own words. */
+export function showFailure(error: unknown): void {
+  void vscode.window.showErrorMessage(reasonOf(error));
 }
 
 function settings(): Record<string, unknown> {

@@ -3,19 +3,22 @@ import { dirname, resolve } from "node:path";
 
 import * as vscode from "vscode";
 
-import { LANGUAGE, type Question, type Server } from "./server";
-import type { Link, Staleness } from "./webview/messages";
+import { type Question, type Server, showFailure } from "./server";
+import type { Link, PanelMessage, Staleness } from "./webview/messages";
 
 interface Shown {
   panel: vscode.WebviewPanel;
   question: Question;
+  following: vscode.Disposable;
   stale: boolean;
 }
 
-/** The panel with a question's runs. The server draws them, as it does for `--report`. */
+/**
+ * The panel with a question's runs. The server draws them, as it does for `--report`. It has an answer
+ * only for the present files, so whenever it has none, what the panel shows is out of date.
+ */
 export class TracePanel implements vscode.Disposable {
   private shown: Shown | undefined;
-  private readonly subscriptions: vscode.Disposable;
   private readonly assets: vscode.Uri;
 
   constructor(
@@ -23,30 +26,23 @@ export class TracePanel implements vscode.Disposable {
     extension: vscode.Uri,
   ) {
     this.assets = vscode.Uri.joinPath(extension, "dist");
-    this.subscriptions = vscode.Disposable.from(
-      vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-        if (document.languageId === LANGUAGE && contentChanges.length > 0 && this.isAbout(document.uri)) {
-          this.markStale();
-        }
-      }),
-      server.onLenses((lenses) => {
-        const question = this.shown?.question;
-        if (question !== undefined && lenses.some((lens) => leadsTo(lens, question))) {
-          void this.refresh(question);
-        }
-      }),
-    );
   }
 
   async show(question: Question): Promise<void> {
-    const fragment = await this.server.trace(question);
+    const following = this.server.follow(question.uri, () => void this.refresh(question));
+    const fragment = await this.server.trace(question).catch((error: unknown) => {
+      following.dispose();
+      throw error;
+    });
     const panel = this.shown?.panel ?? this.open();
-    this.draw(panel, question, fragment);
+    this.shown?.following.dispose();
+    this.shown = { panel, question, following, stale: false };
+    panel.title = `Trace of ${question.name ?? "a fault"}`;
+    this.draw(this.shown, fragment);
     panel.reveal(undefined, true);
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
     this.shown?.panel.dispose();
   }
 
@@ -57,65 +53,66 @@ export class TracePanel implements vscode.Disposable {
       { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
       { enableScripts: true, enableFindWidget: true, retainContextWhenHidden: true, localResourceRoots: [this.assets] },
     );
-    panel.onDidDispose(() => (this.shown = undefined));
-    panel.webview.onDidReceiveMessage((link: Link) => this.follow(link));
+    panel.onDidDispose(() => {
+      this.shown?.following.dispose();
+      this.shown = undefined;
+    });
+    panel.webview.onDidReceiveMessage((message: PanelMessage) => this.receive(message).catch(showFailure));
     return panel;
-  }
-
-  private draw(panel: vscode.WebviewPanel, question: Question, fragment: string): void {
-    const html = page(panel.webview, this.assets, fragment);
-    this.shown = { panel, question, stale: false };
-    panel.title = `Trace of ${question.name ?? "a fault"}`;
-    if (panel.webview.html === html) {
-      void panel.webview.postMessage({ stale: false } satisfies Staleness);
-    } else {
-      panel.webview.html = html;
-    }
   }
 
   private async refresh(question: Question): Promise<void> {
     const fragment = await this.server.trace(question).catch(() => undefined);
-    if (this.shown?.question === question && fragment !== undefined) {
-      this.draw(this.shown.panel, question, fragment);
+    if (this.shown?.question === question) {
+      this.draw(this.shown, fragment);
     }
   }
 
-  private isAbout(uri: vscode.Uri): boolean {
-    return this.shown !== undefined && vscode.Uri.parse(this.shown.question.uri).toString() === uri.toString();
-  }
-
-  private markStale(): void {
-    if (this.shown?.stale === false) {
-      this.shown.stale = true;
-      void this.shown.panel.webview.postMessage({ stale: true } satisfies Staleness);
+  /** A page that is still right is left alone, so that it keeps its scrolling and its folds. */
+  private draw(shown: Shown, fragment: string | undefined): void {
+    const { webview } = shown.panel;
+    const html = fragment === undefined ? webview.html : page(webview, this.assets, fragment);
+    shown.stale = fragment === undefined;
+    if (html === webview.html) {
+      sendStaleness(shown);
+    } else {
+      webview.html = html;
     }
   }
 
-  private async follow(link: Link): Promise<void> {
+  private async receive(message: PanelMessage): Promise<void> {
     if (this.shown === undefined) {
       return;
     }
-    const own = vscode.Uri.parse(this.shown.question.uri);
-    const path = resolve(dirname(own.fsPath), link.path);
-    const uri = existsSync(path) ? vscode.Uri.file(path) : own.scheme === "untitled" ? own : undefined;
-    if (uri === undefined) {
-      void vscode.window.showInformationMessage(`This is line ${String(link.line)} of ${link.path}, which is not on disk.`);
-      return;
+    if (message === "loaded") {
+      sendStaleness(this.shown);
+    } else if (message === "run") {
+      await this.server.run(this.shown.question);
+    } else if (!this.shown.stale) {
+      await goTo(message, vscode.Uri.parse(this.shown.question.uri));
     }
-    const visible = vscode.window.visibleTextEditors.find((each) => each.document.uri.toString() === uri.toString());
-    const document = await vscode.workspace.openTextDocument(uri);
-    const line = document.lineAt(Math.min(link.line, document.lineCount) - 1);
-    const start = new vscode.Position(line.lineNumber, line.firstNonWhitespaceCharacterIndex);
-    await vscode.window.showTextDocument(document, {
-      viewColumn: visible?.viewColumn ?? vscode.ViewColumn.One,
-      selection: new vscode.Range(start, start),
-    });
   }
 }
 
-function leadsTo({ command }: vscode.CodeLens, question: Question): boolean {
-  const target = command?.command === "agentc.showTrace" ? (command.arguments?.[0] as Question) : undefined;
-  return target?.uri === question.uri && target.name === question.name;
+function sendStaleness({ panel, stale }: Shown): void {
+  void panel.webview.postMessage({ stale } satisfies Staleness);
+}
+
+async function goTo(link: Link, own: vscode.Uri): Promise<void> {
+  const path = resolve(dirname(own.fsPath), link.path);
+  const uri = existsSync(path) ? vscode.Uri.file(path) : own.scheme === "untitled" ? own : undefined;
+  if (uri === undefined) {
+    void vscode.window.showInformationMessage(`This is line ${String(link.line)} of ${link.path}, which is not on disk.`);
+    return;
+  }
+  const visible = vscode.window.visibleTextEditors.find((each) => each.document.uri.toString() === uri.toString());
+  const document = await vscode.workspace.openTextDocument(uri);
+  const line = document.lineAt(Math.min(link.line, document.lineCount) - 1);
+  const start = new vscode.Position(line.lineNumber, line.firstNonWhitespaceCharacterIndex);
+  await vscode.window.showTextDocument(document, {
+    viewColumn: visible?.viewColumn ?? vscode.ViewColumn.One,
+    selection: new vscode.Range(start, start),
+  });
 }
 
 /** The server escapes the user's text. Besides that, the policy runs no script but ours and loads nothing else. */
@@ -130,7 +127,10 @@ function page(webview: vscode.Webview, assets: vscode.Uri, fragment: string): st
 <link rel="stylesheet" href="${asset("panel.css")}">
 </head>
 <body>
-<p id="stale" role="status" hidden>The specification has changed since this run was found.</p>
+<p id="stale" role="status" hidden>
+<span><b>Out of date.</b> This question has no answer for the present files yet, so the links are disabled.</span>
+<button id="run">Run again</button>
+</p>
 ${fragment}
 <script src="${asset("panel.js")}"></script>
 </body>

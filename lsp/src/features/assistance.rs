@@ -1,6 +1,8 @@
 //! Hovers, completion and signature help.
 
+use agentc_base::TextRange;
 use agentc_semantics::{Completion, Description, Kind, Sort};
+use agentc_syntax::{TokenKind, tokens};
 use lsp_types::{
     CompletionItem, CompletionItemKind, Documentation, Hover, HoverContents, MarkupContent,
     MarkupKind, ParameterInformation, ParameterLabel, Range, SignatureHelp, SignatureInformation,
@@ -71,6 +73,17 @@ pub(crate) fn completions(subject: &Subject, offset: u32) -> Vec<CompletionItem>
         }
     };
     subject.analysis.completions(subject.file, offset).into_iter().map(item).collect()
+}
+
+/// The list opens unasked, and Enter takes from it. So there is none in a range or a number.
+pub(crate) fn completions_after_dot(subject: &Subject, offset: u32) -> Vec<CompletionItem> {
+    let before = TextRange { start: 0, end: offset }.of(&subject.lines.text);
+    match tokens(before)[..] {
+        [.., (owner, _), (_, dot)] if dot.of(before) == "." && owner != TokenKind::Number => {
+            completions(subject, offset)
+        }
+        _ => Vec::new(),
+    }
 }
 
 fn completion_kind(sort: Sort) -> CompletionItemKind {

@@ -1,8 +1,8 @@
 //! Folding and formatting.
 
-use agentc_base::TextRange;
+use agentc_base::{Diagnostic, TextRange};
 use agentc_syntax::{TokenKind, tokens};
-use lsp_types::{FoldingRange, FoldingRangeKind, TextEdit};
+use lsp_types::{FoldingRange, FoldingRangeKind, MessageType, TextEdit};
 
 use super::Subject;
 
@@ -42,10 +42,12 @@ pub(crate) fn folds(subject: &Subject) -> Vec<FoldingRange> {
     folds
 }
 
-/// One edit, from the first line that changes to the last. A file with syntax errors gets `None`.
+/// One edit, from the first line that changes to the last. A file with syntax errors gets `None`,
+/// and the user a message.
 pub(crate) fn format(subject: &Subject) -> Option<Vec<TextEdit>> {
     let old = &*subject.lines.text;
-    let new = agentc_syntax::format(subject.file, old).ok()?;
+    let new = agentc_syntax::format(subject.file, old);
+    let new = new.inspect_err(|errors| explain(subject, errors)).ok()?;
     if new == old {
         return Some(Vec::new());
     }
@@ -56,4 +58,12 @@ pub(crate) fn format(subject: &Subject) -> Option<Vec<TextEdit>> {
     let kept: usize = ends.map_while(length).sum();
     let range = TextRange { start: start as u32, end: (old.len() - kept) as u32 };
     Some(vec![TextEdit::new(subject.lines.range(range), new[start..new.len() - kept].to_owned())])
+}
+
+fn explain(subject: &Subject, errors: &[Diagnostic]) {
+    let Some(error) = errors.first() else { return };
+    let place =
+        error.labels.first().map(|label| format!("{}: ", subject.sources.place(label.span)));
+    let message = format!("Not formatted: {}{}", place.unwrap_or_default(), error.message);
+    subject.client.show(MessageType::WARNING, &message);
 }

@@ -76,7 +76,7 @@ impl Renaming<'_> {
             .filter(|it| it.code.is_about_syntax())
             .find_map(|it| it.labels.first())
         {
-            let place = place(&old_sources, label.span);
+            let place = old_sources.place(label.span);
             return Err(Refusal::because(format!("the syntax error at {place} may hide a use")));
         }
         let mut workspace = Workspace::default();
@@ -106,7 +106,7 @@ impl Renaming<'_> {
         };
         let changed = links(before, &old_sources, moved).find(|(_, link)| !new.contains(link));
         changed.map_or(Ok(()), |(span, _)| {
-            let (text, place) = (old_sources.text(span), place(&old_sources, span));
+            let (text, place) = (old_sources.text(span), old_sources.place(span));
             Err(Refusal::because(format!("that would change what `{text}` means at {place}")))
         })
     }
@@ -121,11 +121,6 @@ fn links<'a>(
     let point = move |span| (sources.path(span), offset(span));
     let all = sources.0.keys().flat_map(move |&file| analysis.occurrences(file));
     all.map(move |it| (it.span, (point(it.span), it.definition.map(&point))))
-}
-
-fn place(sources: &Sources, span: Span) -> String {
-    let file = Path::new(sources.path(span)).file_name().unwrap_or_default();
-    format!("{}:{}", file.display(), sources.line(span))
 }
 
 impl Reader for Renaming<'_> {

@@ -7,7 +7,7 @@ use std::thread;
 
 use agentc_base::{Budget, Sources, Stop};
 use agentc_report::worker::{Job, Limits, Message, Task, Verifier};
-use agentc_report::{FileReport, Update};
+use agentc_report::{CaseAnswer, FileReport, Update};
 use crossbeam_channel::Sender;
 
 use crate::places::is_library;
@@ -103,7 +103,8 @@ struct Relay {
     /// How many have been passed on.
     diagnostics: usize,
     faults: bool,
-    answers: BTreeSet<usize>,
+    /// By position, and by whether it is explained. An answer comes again with its runs and remarks.
+    answers: BTreeSet<(usize, bool)>,
     progress: String,
 }
 
@@ -125,7 +126,10 @@ impl Relay {
             self.faults = true;
             messages.push(Message::Update(Update::Faults(faults.clone())));
         }
-        let answers = report.answers.iter().filter(|&(&position, _)| self.answers.insert(position));
+        let is_explained = |case: &CaseAnswer| case.trace.is_some() || !case.remarks.is_empty();
+        let answers = report.answers.iter().filter(|&(&position, answer)| {
+            self.answers.insert((position, answer.cases.iter().any(is_explained)))
+        });
         messages.extend(answers.map(|(&at, it)| Message::Update(Update::Answer(at, it.clone()))));
         if self.progress != report.progress {
             self.progress.clone_from(&report.progress);

@@ -1,10 +1,9 @@
 //! Verdicts as lenses, diagnostics and traces.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use agentc_base::Code;
 use agentc_render::report::{headline, kind_name};
-use agentc_render::style::Style;
 use agentc_report::{Answer, FileReport, Status, Verdict};
 use agentc_rules::QuestionKind;
 use agentc_semantics::QuestionName;
@@ -15,7 +14,9 @@ use lsp_types::{
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{State, Version, is_open};
+use super::trace_files::TraceFiles;
+use super::version::is_open;
+use super::{State, Version};
 use crate::client::Client;
 use crate::diagnostics::{Finding, MOST_DIAGNOSTICS, finding, plain};
 use crate::features::Subject;
@@ -24,6 +25,7 @@ use crate::project::Project;
 use crate::settings::Settings;
 
 pub(crate) const RUN: &str = "agentc.run";
+pub(crate) const CANCEL: &str = "agentc.cancel";
 pub(crate) const OPEN_TRACE: &str = "agentc.openTrace";
 /// The editor's own command, if it has a panel.
 const SHOW_TRACE: &str = "agentc.showTrace";
@@ -40,6 +42,7 @@ pub(crate) struct Display<'a> {
     pub project: &'a Project,
     pub client: &'a Client,
     pub settings: &'a Settings,
+    pub trace_files: &'a TraceFiles,
     pub root: &'a Path,
     pub version: &'a Version,
 }
@@ -53,7 +56,13 @@ impl<'a> Display<'a> {
     pub fn title(&self, question: &QuestionName) -> String {
         match self.state(question) {
             State::Broken => "not checked: there are errors".to_owned(),
-            State::Working => "checking…".to_owned(),
+            State::Working | State::Requested => "checking…".to_owned(),
+            State::Outdated(table) => {
+                format!(
+                    "out of date: {} has changed",
+                    table.file_name().unwrap_or_default().display()
+                )
+            }
             State::OnRequest => "not checked yet".to_owned(),
             State::Stopped(reason) => format!("unknown: {reason}"),
             State::Answered(report, answer) => summary(report, answer),
@@ -65,18 +74,19 @@ impl<'a> Display<'a> {
         let is_root = subject.file == subject.analysis.root();
         let root = subject.path.file_name().unwrap_or_default().display();
         let mut lenses = Vec::new();
-        for question in
-            subject.analysis.questions().iter().filter(|it| it.span.file == subject.file)
-        {
+        for question in self.version.questions.iter().filter(|it| it.span.file == subject.file) {
             let title = self.title(question);
             let title = if is_root { title } else { format!("{title} (in {root})") };
             let run = |title: &str| command(title, RUN, &uri, Some(&question.name));
             let commands = match self.state(question) {
                 State::Broken | State::Working => vec![label(title)],
-                State::OnRequest => vec![label(title), run("run")],
+                State::Requested => {
+                    vec![label(title), command("cancel", CANCEL, &uri, Some(&question.name))]
+                }
+                State::OnRequest | State::Outdated(_) => vec![label(title), run("run")],
                 State::Stopped(_) => vec![label(title), run("run without a time limit")],
                 State::Answered(_, answer) => {
-                    let trace = self.show(answer, &uri);
+                    let trace = details(answer).map(|it| self.show(answer, it, &uri));
                     let again = is_open(answer).then(|| run("run without a time limit"));
                     [label(title)].into_iter().chain(trace).chain(again).collect()
                 }
@@ -91,32 +101,15 @@ impl<'a> Display<'a> {
         lenses
     }
 
-    /// The command that shows an answer's traces and details, if it has any.
-    fn show(&self, answer: &Answer, uri: &Uri) -> Option<Command> {
-        let traced = || answer.cases.iter().filter(|case| case.trace.is_some());
-        let title = match answer.kind {
-            Some(QuestionKind::Intention | QuestionKind::Judgement) => {
-                answer.cases.iter().find_map(|case| case.detail.as_ref())?;
-                "show report"
-            }
-            Some(_) if traced().any(|case| case.verdict == Verdict::Fails) => "show counterexample",
-            _ if traced().next().is_some() => "show trace",
-            _ => (answer.cases.len() > 1).then_some("show cases")?,
-        };
+    /// The command that shows an answer's [`details`].
+    fn show(&self, answer: &Answer, details: &str, uri: &Uri) -> Command {
         let name = if self.client.has_trace_panel() { SHOW_TRACE } else { OPEN_TRACE };
-        Some(command(title, name, uri, answer.kind.map(|_| &answer.name)))
+        command(&format!("show {details}"), name, uri, answer.kind.map(|_| &answer.name))
     }
 
     /// What building the model and checking it have found.
-    pub fn findings(
-        &self,
-        questions: impl FnOnce() -> Vec<QuestionName>,
-        own: &Places,
-    ) -> Vec<Finding> {
+    pub fn findings(&self, own: &Places) -> Vec<Finding> {
         let mut findings = Vec::new();
-        if self.version.reports().next().is_none() {
-            return findings;
-        }
         for report in self.version.reports() {
             let places = Places::new(self.project, &report.sources);
             // That a limit stopped the run is told by the lenses.
@@ -133,8 +126,8 @@ impl<'a> Display<'a> {
             let top = || Some(Location::new(self.project.uri_of(self.root)?, Range::default()));
             findings.extend(place.or_else(top).and_then(|it| self.failure(report, faults, it)));
         }
-        for question in questions() {
-            if let State::Answered(report, answer) = self.state(&question) {
+        for question in &self.version.questions {
+            if let State::Answered(report, answer) = self.state(question) {
                 let place = own.location(question.span);
                 findings.extend(place.and_then(|it| self.failure(report, answer, it)));
             }
@@ -151,8 +144,8 @@ impl<'a> Display<'a> {
         failing.iter().flat_map(|it| &it.remarks).for_each(|it| message += &format!("\n{it}"));
         let code = if answer.kind.is_some() { "fails" } else { "fault" };
         let mut diagnostic = plain(place.range, DiagnosticSeverity::ERROR, code, message);
-        let show = self.show(answer, &self.project.uri_of(self.root)?);
-        let file = show.as_ref().and_then(|_| self.trace_file(report, answer).ok());
+        let (details, root) = (details(answer), self.project.uri_of(self.root)?);
+        let file = details.and_then(|_| self.trace_files.write(self, report, answer).ok());
         diagnostic.related_information = file.and_then(|it| self.project.uri_of(&it)).map(|uri| {
             let location = Location::new(uri, Range::default());
             vec![DiagnosticRelatedInformation {
@@ -160,10 +153,10 @@ impl<'a> Display<'a> {
                 message: "the trace, as text".to_owned(),
             }]
         });
-        let action = show.map(|show| CodeAction {
-            title: show.title.replacen("show", "Show the", 1),
+        let action = details.map(|details| CodeAction {
+            title: format!("Show the {details}"),
             kind: Some(CodeActionKind::QUICKFIX),
-            command: Some(show),
+            command: Some(self.show(answer, details, &root)),
             ..CodeAction::default()
         });
         Some(Finding { uri: place.uri, diagnostic, actions: action.into_iter().collect() })
@@ -175,18 +168,6 @@ impl<'a> Display<'a> {
             Some(_) => None,
             None => self.version.faults(),
         }
-    }
-
-    /// The answer as `agentc check` prints it.
-    pub fn trace_file(&self, report: &FileReport, answer: &Answer) -> std::io::Result<PathBuf> {
-        let mut alone = frame(report);
-        match answer.kind {
-            Some(_) => alone.answers = [(0, answer.clone())].into(),
-            None => alone.faults = Some(answer.clone()),
-        }
-        let text = agentc_render::report::text(&alone, Style::Plain);
-        let name: String = heading(answer).replace(' ', "-").chars().take(50).collect();
-        self.project.scratch.write(&self.root.join(&answer.name), &format!("{name}.txt"), &text)
     }
 
     /// Its links into the library lead to files too.
@@ -201,8 +182,21 @@ impl<'a> Display<'a> {
     }
 }
 
+/// What an answer has to show besides its verdict, if anything.
+fn details(answer: &Answer) -> Option<&'static str> {
+    let traced = || answer.cases.iter().filter(|case| case.trace.is_some());
+    match answer.kind {
+        Some(QuestionKind::Intention | QuestionKind::Judgement) => {
+            answer.cases.iter().any(|case| case.detail.is_some()).then_some("report")
+        }
+        Some(_) if traced().any(|case| case.verdict == Verdict::Fails) => Some("counterexample"),
+        _ if traced().next().is_some() => Some("trace"),
+        _ => (answer.cases.len() > 1).then_some("cases"),
+    }
+}
+
 /// A report without its results.
-fn frame(report: &FileReport) -> FileReport {
+pub(super) fn frame(report: &FileReport) -> FileReport {
     let (sources, outline) = (report.sources.clone(), report.outline.clone());
     FileReport { sources, outline, ..FileReport::new(report.path.clone()) }
 }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::support::{Folder, command};
 
 /// Only a server that hangs takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The capabilities of an editor that takes the richer form of every answer.
 pub fn rich() -> Value {
@@ -166,6 +166,26 @@ impl Editor {
         }
     }
 
+    /// The next message, if one comes in time.
+    pub fn poll(&mut self, time: Duration) -> Option<Value> {
+        self.unread.pop_front().or_else(|| self.messages.recv_timeout(time).ok())
+    }
+
+    pub fn reply(&mut self, request: &Value) {
+        self.send(&json!({"jsonrpc": "2.0", "id": request["id"], "result": null}).to_string());
+    }
+
+    pub fn execute(&mut self, command: &str, question: Option<&str>) {
+        let target = json!({"uri": self.uri("main.agent"), "name": question});
+        self.ask("workspace/executeCommand", json!({"command": command, "arguments": [target]}));
+    }
+
+    /// Reports that a file or folder has changed on disk.
+    pub fn report(&mut self, name: &str) {
+        let changes = json!([{"uri": self.uri(name), "type": 2}]);
+        self.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
+    }
+
     pub fn response(&mut self, id: i64) -> Value {
         self.wait(|message| message["id"] == id && message.get("method").is_none())
     }
@@ -243,6 +263,11 @@ impl Editor {
             std::thread::sleep(Duration::from_millis(20));
         }
         panic!("no lens `{title}` in {:#}", self.whole("codeLens"));
+    }
+
+    /// The titles of the present lenses of `main.agent`.
+    pub fn titles(&mut self) -> Vec<String> {
+        each(&self.whole("codeLens"), "/command/title").into_iter().map(str::to_owned).collect()
     }
 
     /// Closes the server's input, and gives its exit status.

@@ -114,6 +114,20 @@ fn completion_offers_an_agent_only_what_it_may_read() {
 }
 
 #[test]
+fn a_dot_opens_the_list_only_after_a_name() {
+    for (typed, offered) in
+        [("type N = 0.", None), ("type N = 0..", None), ("def d = Place.", Some("left"))]
+    {
+        let text = format!("{LAB}{typed}");
+        let mut editor = Editor::on(&text);
+        let mut given = editor.cursor(&text, &format!("{typed}$"));
+        given["context"] = json!({"triggerKind": 2, "triggerCharacter": "."});
+        let list = editor.ask("textDocument/completion", given);
+        assert_eq!(each(&list, "/label").first().copied(), offered, "{typed}");
+    }
+}
+
+#[test]
 fn signature_help_marks_the_argument() {
     let text = format!("{LAB}check c: near(1, ");
     let help = Editor::on(&text).at("signatureHelp", &text, "near(1, $");
@@ -190,8 +204,12 @@ fn blocks_fold() {
 fn formatting_leaves_broken_text_alone() {
     let untidy = LAB.replace("  sees lit;", "sees   lit ;");
     assert_eq!(edited(&untidy, &Editor::on(&untidy).whole("formatting")), LAB);
-    let edits = Editor::on(&untidy.replace(":=", ":= :=")).whole("formatting");
+    let mut editor = Editor::on(&untidy.replace(":=", ":= :="));
+    let edits = editor.whole("formatting");
     assert!(edits.as_array().is_none_or(Vec::is_empty), "{edits}");
+    let shown = editor.wait(|message| message["method"] == "window/showMessage");
+    let message = shown["params"]["message"].as_str().unwrap();
+    assert!(message.starts_with("Not formatted: main.agent:8: "), "{message}");
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! Links, unusual names, and files that change on disk.
 
 use std::os::unix::fs::symlink;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::client::{Editor, each, edited, list, position, rich};
+use super::client::{Editor, edited, list, position, rich};
 
 const SIZED: &str = "import \"size.agent\";\ncheck small: AG SIZE == 1;\n";
 
@@ -83,67 +84,78 @@ fn patterns(editor: &mut Editor) -> Value {
     list(watchers).iter().map(|it| it["globPattern"].clone()).collect()
 }
 
-/// Its intention reads `jar[1].txt`.
-fn jar() -> String {
-    include_str!("../cli/kinds/main.agent").replace("jar.csv", "jar[1].txt")
-}
-
 #[test]
-fn every_file_that_a_verdict_may_read_is_watched() {
-    let text = format!("import \"size.inc\";\nimport \"usual.agent\";\n{}", jar());
-    let mut editor = watching(&[], json!({"dynamicRegistration": true}));
-    assert_eq!(patterns(&mut editor), json!(["**/*.{agent,csv,tsv,xlsx}"]));
-    editor.open("main.agent", &text);
-    let expected = ["jar?1?.txt", "size.inc"].map(|it| editor.uri(it).replace("file://", ""));
+fn outside_the_workspace_each_folder_on_the_way_to_a_file_is_watched() {
+    let outside = crate::support::Folder::with(&[("lib/real[1].agent", "const SIZE = 1;")]);
+    let outside = outside.path().canonicalize().unwrap();
+    let offers = json!({"dynamicRegistration": true, "relativePatternSupport": true});
+    let mut editor = watching(&[], offers);
+    assert_eq!(patterns(&mut editor), json!(["**/*"]));
+    symlink(outside.join("lib/real[1].agent"), editor.folder.path().join("size.agent")).unwrap();
+    editor.open("main.agent", SIZED);
+    let within = |base: &Path, name: &str| json!({"baseUri": format!("file://{}", base.display()), "pattern": name});
+    let expected = [
+        within(outside.parent().unwrap(), outside.file_name().unwrap().to_str().unwrap()),
+        within(&outside, "lib"),
+        within(&outside.join("lib"), "real?1?.agent"),
+    ];
     assert_eq!(patterns(&mut editor), json!(expected));
     editor.notify("textDocument/didClose", editor.document());
     editor.wait(|message| message["method"] == "client/unregisterCapability");
 }
 
 #[test]
-fn the_target_of_a_link_out_of_the_workspace_is_watched() {
-    let outside = crate::support::Folder::with(&[("real.agent", "const SIZE = 1;")]);
-    let outside = outside.path().canonicalize().unwrap();
-    let offers = json!({"dynamicRegistration": true, "relativePatternSupport": true});
-    let mut editor = watching(&[], offers);
+fn a_log_outside_the_workspace_is_watched() {
+    let outside = crate::support::Folder::with(&[]);
+    let log = outside.path().canonicalize().unwrap().join("jar.txt").display().to_string();
+    let mut editor = watching(&[], json!({"dynamicRegistration": true}));
     patterns(&mut editor);
-    symlink(outside.join("real.agent"), editor.folder.path().join("size.agent")).unwrap();
-    editor.open("main.agent", SIZED);
-    let base = format!("file://{}", outside.display());
-    assert_eq!(patterns(&mut editor), json!([{"baseUri": base, "pattern": "real.agent"}]));
+    editor.open("main.agent", &include_str!("../cli/kinds/main.agent").replace("jar.csv", &log));
+    assert_eq!(patterns(&mut editor)[1], log);
 }
 
 #[test]
-fn a_verdict_never_outlives_its_log() {
-    let log = include_str!("../cli/kinds/jar.csv");
-    let mut editor = watching(&[("jar[1].txt", log)], json!({}));
-    editor.open("main.agent", &jar());
-    let is_answered = |editor: &mut Editor| {
-        !each(&editor.whole("codeLens"), "/command/title").contains(&"not checked yet")
-    };
-    let run = |editor: &mut Editor| {
-        let target = json!({"uri": editor.uri("main.agent"), "name": "breaking"});
-        editor.ask(
-            "workspace/executeCommand",
-            json!({"command": "agentc.run", "arguments": [target]}),
-        );
-        while each(&editor.whole("codeLens"), "/command/title").contains(&"checking…") {
-            std::thread::sleep(std::time::Duration::from_millis(20));
-        }
-    };
-    let report = |editor: &mut Editor, name| {
-        let changes = json!([{"uri": editor.uri(name), "type": 2}]);
-        editor.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
-    };
-    run(&mut editor);
-    report(&mut editor, "unrelated.csv");
-    assert!(is_answered(&mut editor));
-    report(&mut editor, "jar[1].txt");
-    assert!(!is_answered(&mut editor));
+fn a_rename_reaches_importers_that_the_editor_has_not_reported() {
+    let base = "world { var lit: bool = true; }";
+    let files = [
+        ("old/base.agent", base),
+        ("old/moth.agent", "import \"base.agent\";\ndef bright = lit;"),
+        ("old/main.agent", "import \"moth.agent\";\ncheck c: AG lit;"),
+    ];
+    let mut editor = Editor::start(&files, rich(), json!({}));
+    editor.ask("workspace/symbol", json!({"query": ""}));
+    std::fs::rename(editor.folder.path().join("old"), editor.folder.path().join("new")).unwrap();
+    editor.open("new/base.agent", base);
+    let (uri, at) = (editor.uri("new/base.agent"), position(base, "lit"));
+    let given = json!({"textDocument": {"uri": uri}, "position": at, "newName": "shining"});
+    let changes = editor.ask("textDocument/rename", given)["changes"].clone();
+    for (name, text) in files {
+        let edits = &changes[editor.uri(&name.replace("old", "new"))];
+        assert_eq!(edited(text, edits), text.replace("lit", "shining"));
+    }
+}
 
-    // An editor that watches nothing reports nothing.
-    run(&mut editor);
-    assert!(is_answered(&mut editor));
-    editor.folder.write("jar[1].txt", &format!("{log}\n"));
-    assert!(!is_answered(&mut editor));
+#[test]
+fn an_open_file_can_be_imported_before_it_is_saved_but_not_once_it_is_deleted() {
+    let mut editor = watching(&[], json!({}));
+    editor.open("size.agent", "const SIZE = 1;");
+    editor.open("main.agent", SIZED);
+    editor.lenses("holds");
+    let saved = editor.folder.write("size.agent", "const SIZE = 1;");
+    editor.report("size.agent");
+    assert_eq!(editor.titles(), ["holds"]);
+    std::fs::remove_file(saved).unwrap();
+    editor.report("size.agent");
+    assert_eq!(editor.titles(), ["not checked: there are errors"]);
+}
+
+#[test]
+fn a_broken_import_counts_even_if_another_path_leads_to_its_file() {
+    let files = [("size.agent", "const SIZE = 1;"), ("side/notes.txt", "")];
+    let mut editor = watching(&files, json!({}));
+    editor.open("main.agent", &format!("import \"side/../size.agent\";\n{SIZED}"));
+    editor.lenses("holds");
+    std::fs::remove_dir_all(editor.folder.path().join("side")).unwrap();
+    editor.report("side");
+    assert_eq!(editor.titles(), ["not checked: there are errors"]);
 }

@@ -4,9 +4,14 @@ mod client;
 mod features;
 #[cfg(unix)]
 mod files;
+mod following;
 mod offers;
 mod protocol;
+#[cfg(unix)]
+mod upheaval;
 mod verdicts;
+#[cfg(unix)]
+mod vscode;
 
 const LAB: &str = "\
 import std.memory;

@@ -65,7 +65,7 @@ fn a_long_question_stops_at_the_limit_and_runs_on_request_with_progress() {
     );
     execute(&mut editor, &lenses, "run without a time limit");
     let creation = editor.wait(|message| message["method"] == "window/workDoneProgress/create");
-    editor.send(&json!({"jsonrpc": "2.0", "id": creation["id"], "result": null}).to_string());
+    editor.reply(&creation);
     let progress =
         |kind: &'static str| move |message: &Value| message["params"]["value"]["kind"] == kind;
     assert_eq!(editor.wait(progress("begin"))["params"]["value"]["title"], "Checking hard");

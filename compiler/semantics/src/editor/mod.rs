@@ -73,6 +73,8 @@ pub struct QuestionName {
     pub name: String,
     pub span: Span,
     pub is_intention: bool,
+    /// The logs and policy tables that answering it reads.
+    pub tables: Vec<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy)]

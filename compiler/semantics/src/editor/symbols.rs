@@ -21,28 +21,28 @@ impl<'db> Analysis<'db> {
         let db = self.db;
         let question = |&item: &Item<'db>| {
             let entity = entities(db, item).next().filter(|it| it.kind(db) == Kind::Question)?;
+            let is_intention = matches!(item.tree(db).kind, ItemKind::Intention { .. });
             Some(QuestionName {
                 name: Some(entity.name(db)).filter(|name| !name.is_empty())?.to_owned(),
                 span: item.span(db, entity.loc(db)),
-                is_intention: matches!(item.tree(db).kind, ItemKind::Intention { .. }),
+                is_intention,
+                tables: if is_intention { self.tables(item) } else { Vec::new() },
             })
         };
         layout(db, self.specification).items.iter().filter_map(question).collect()
     }
 
-    /// The logs and policy tables that the intentions name, each beside the file that names it.
-    pub fn tables(self) -> Vec<PathBuf> {
-        let (db, mut tables) = (self.db, Vec::new());
-        for item in &layout(db, self.specification).items {
-            let (tree, file) = (item.tree(db), self.specification.files(db).get(&item.file(db)));
-            let (ItemKind::Intention { .. }, Some(file)) = (&tree.kind, file) else { continue };
-            for expr in &tree.exprs {
-                if let ExprKind::Text(name) = &expr.kind {
-                    tables.push(Path::new(&file.path).with_file_name("").join(name));
-                }
-            }
-        }
-        tables
+    /// The files that a question names, each beside the file that declares it.
+    fn tables(self, item: Item<'db>) -> Vec<PathBuf> {
+        let db = self.db;
+        let Some(file) = self.specification.files(db).get(&item.file(db)) else {
+            return Vec::new();
+        };
+        let names = item.tree(db).exprs.iter().filter_map(|expr| match &expr.kind {
+            ExprKind::Text(name) => Some(name),
+            _ => None,
+        });
+        names.map(|name| Path::new(&file.path).with_file_name("").join(name)).collect()
     }
 
     /// What still lacks its name is left out, but an agent stays for the sake of its members.

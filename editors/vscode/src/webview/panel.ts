@@ -1,6 +1,10 @@
-import type { Link, Staleness } from "./messages";
+import type { PanelMessage, Staleness } from "./messages";
 
 const host = acquireVsCodeApi();
+
+function send(message: PanelMessage): void {
+  host.postMessage(message);
+}
 
 // Capturing comes before VS Code's own handler, which would look for the link's anchor.
 document.addEventListener(
@@ -10,8 +14,7 @@ document.addEventListener(
     if (source !== null) {
       event.preventDefault();
       event.stopPropagation();
-      const link: Link = { path: source.getAttribute("data-path") ?? "", line: Number(source.getAttribute("data-line")) };
-      host.postMessage(link);
+      send({ path: source.getAttribute("data-path") ?? "", line: Number(source.getAttribute("data-line")) });
     }
   },
   { capture: true },
@@ -20,3 +23,9 @@ document.addEventListener(
 window.addEventListener("message", (event: MessageEvent<Staleness>) => {
   document.getElementById("stale")?.toggleAttribute("hidden", !event.data.stale);
 });
+
+document.getElementById("run")?.addEventListener("click", () => {
+  send("run");
+});
+
+send("loaded");
