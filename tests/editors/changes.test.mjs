@@ -76,6 +76,8 @@ function opening(file, name, steps) {
       await palette(join(project, file), last);
       await page.locator(`.monaco-editor.focused[data-uri$="${file}"]`).waitFor();
       await steps();
+      // A file is on disk a moment before VS Code counts it as saved, and closing it then would ask.
+      await page.locator(".tab.dirty").first().waitFor({ state: "detached" });
     } catch (error) {
       await screenshot(`failure-${last}`);
       throw error;
