@@ -8,8 +8,8 @@ use agentc_base::{Budget, Diagnostic, Files, Readable, Sources};
 use agentc_lower::Settings;
 use agentc_report::{Options, Unused, Update};
 use agentc_rules::{Model, Real};
-use agentc_semantics::{Extra, Program, Workspace};
-use agentc_syntax::ast::ItemKind;
+use agentc_semantics::typed::Program;
+use agentc_semantics::{Extra, Workspace};
 use agentc_verify::Context;
 
 use crate::read::TextReader;
@@ -71,19 +71,9 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
 }
 
 fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
-    let (mut values, mut questions) = (BTreeSet::new(), BTreeSet::new());
-    for item in &program.items {
-        match &item.declaration.item.kind {
-            ItemKind::Const { name, .. } | ItemKind::Param { name, .. } => {
-                values.insert(&name.text)
-            }
-            ItemKind::Question { name, .. }
-            | ItemKind::Intention { name, .. }
-            | ItemKind::Judgement { name, .. } => questions.insert(&name.text),
-            _ => false,
-        };
-    }
-    let assignments = settings.assignments.extract_if(.., |(name, _)| !values.contains(name));
+    let values: BTreeSet<_> = program.inputs.iter().map(|it| program.name_of(it)).collect();
+    let questions: BTreeSet<_> = program.questions.iter().map(|it| &it.name.text).collect();
+    let assignments = settings.assignments.extract_if(.., |(name, _)| !values.contains(&**name));
     let only = settings.only.extract_if(.., |name| !questions.contains(name));
     assignments.map(|(name, _)| Unused::Set(name)).chain(only.map(Unused::Only)).collect()
 }

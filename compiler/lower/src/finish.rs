@@ -1,9 +1,18 @@
 //! What can be settled only once every declaration is lowered.
 
-use agentc_rules::{AgentId, Block, ExprId, Role, Statement, VarId};
+use agentc_rules::{AgentId, Block, ExprId, Model, Role, Statement, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Fallible, Lowerer};
+use crate::{Context, Fallible};
+
+pub fn finish(cx: &mut Context) -> Fallible<()> {
+    if let Some(last) = cx.model.variables.last() {
+        cx.reserve_bits(0, last.span)?;
+    }
+    mark_memory(&mut cx.model);
+    name_uniquely(&mut cx.model);
+    Ok(())
+}
 
 fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {
     let mut exprs = Vec::new();
@@ -18,66 +27,53 @@ fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {
     exprs
 }
 
-impl Lowerer<'_> {
-    pub(super) fn finish(&mut self) -> Fallible<()> {
-        if let Some(last) = self.model.variables.last() {
-            self.reserve_bits(0, last.span)?;
+/// A latch that rules read is memory: one agent's if no other agent and no rule of the world reads it.
+fn mark_memory(model: &mut Model) {
+    let mut owners: FxHashMap<VarId, Option<AgentId>> = FxHashMap::default();
+    let mut claim = |roots: Vec<ExprId>, owner| {
+        for latch in model.latches_of(roots) {
+            owners
+                .entry(latch)
+                .and_modify(|first| *first = first.filter(|_| *first == owner))
+                .or_insert(owner);
         }
-        self.mark_memory();
-        self.name_uniquely();
-        Ok(())
+    };
+    let effects = model
+        .actions
+        .iter()
+        .map(|action| &action.effect)
+        .chain(model.events.iter().map(|event| &event.body));
+    let mut world = read_by(effects.chain([&model.event_checks, &model.every_tick]));
+    world.extend(model.events.iter().map(|event| event.guard));
+    claim(world, None);
+    for (id, agent) in (0..).zip(&model.agents) {
+        claim(read_by([&agent.decide]), Some(AgentId(id)));
     }
-
-    /// A latch that rules read is memory: one agent's if no other agent and no rule of the world reads it.
-    fn mark_memory(&mut self) {
-        let model = &self.model;
-        let mut owners: FxHashMap<VarId, Option<AgentId>> = FxHashMap::default();
-        let mut claim = |roots: Vec<ExprId>, owner| {
-            for latch in model.latches_of(roots) {
-                owners
-                    .entry(latch)
-                    .and_modify(|first| *first = first.filter(|_| *first == owner))
-                    .or_insert(owner);
-            }
-        };
-        let effects = model
-            .actions
-            .iter()
-            .map(|action| &action.effect)
-            .chain(model.events.iter().map(|event| &event.body));
-        let mut world = read_by(effects.chain([&model.event_checks, &model.every_tick]));
-        world.extend(model.events.iter().map(|event| event.guard));
-        claim(world, None);
-        for (id, agent) in (0..).zip(&model.agents) {
-            claim(read_by([&agent.decide]), Some(AgentId(id)));
-        }
-        for latch in model.latches_of(read_by([&model.tick_checks])) {
-            owners.entry(latch).or_insert(model[latch].agent);
-        }
-        for (latch, owner) in owners {
-            let variable = &mut self.model.variables[latch.index()];
-            if variable.role == Role::Monitor {
-                (variable.role, variable.agent) = (Role::Memory, owner);
-            }
+    for latch in model.latches_of(read_by([&model.tick_checks])) {
+        owners.entry(latch).or_insert(model[latch].agent);
+    }
+    for (latch, owner) in owners {
+        let variable = &mut model.variables[latch.index()];
+        if variable.role == Role::Monitor {
+            (variable.role, variable.agent) = (Role::Memory, owner);
         }
     }
+}
 
-    /// The user's own variables keep their names.
-    fn name_uniquely(&mut self) {
-        let (variables, agents) = (&mut self.model.variables, &self.model.agents);
-        let mut taken: FxHashSet<String> =
-            variables.iter().filter(|it| it.is_declared()).map(|it| it.name.clone()).collect();
-        let mut uses: FxHashMap<String, u32> = FxHashMap::default();
-        for variable in variables.iter_mut().filter(|it| !it.is_declared()) {
-            if let (Role::Memory | Role::Monitor, Some(agent)) = (variable.role, variable.agent) {
-                variable.name = format!("{}.{}", agents[agent.index()].name, variable.name);
-            }
-            let plain = variable.name.clone();
-            while !taken.insert(variable.name.clone()) {
-                let count = uses.entry(plain.clone()).or_insert(1);
-                *count += 1;
-                variable.name = format!("{plain} #{count}");
-            }
+/// The user's own variables keep their names.
+fn name_uniquely(Model { variables, agents, .. }: &mut Model) {
+    let mut taken: FxHashSet<String> =
+        variables.iter().filter(|it| it.is_declared()).map(|it| it.name.clone()).collect();
+    let mut uses: FxHashMap<String, u32> = FxHashMap::default();
+    for variable in variables.iter_mut().filter(|it| !it.is_declared()) {
+        if let (Role::Memory | Role::Monitor, Some(agent)) = (variable.role, variable.agent) {
+            variable.name = format!("{}.{}", agents[agent.index()].name, variable.name);
+        }
+        let plain = variable.name.clone();
+        while !taken.insert(variable.name.clone()) {
+            let count = uses.entry(plain.clone()).or_insert(1);
+            *count += 1;
+            variable.name = format!("{plain} #{count}");
         }
     }
 }

@@ -1,41 +1,44 @@
-//! Where an expression is written, and who reads it.
+//! The values of the names bound around an expression, and who reads it.
 
 use std::rc::Rc;
 
 use agentc_base::Span;
-use agentc_rules::{AgentId, Domain, ExprId, Index, Term};
-use agentc_semantics::{CheckedItem, ItemId, Program, Symbol, Target, Ty};
-use agentc_syntax::ast::{self, Loc};
+use agentc_rules::{AgentId, Domain, ExprId, Exprs, Index, Term};
+use agentc_semantics::typed::{Expr, Name};
 
-/// A declaration, with values for the names bound so far. Cloning it is cheap.
-#[derive(Clone)]
-pub(super) struct Scope<'p> {
-    pub id: ItemId,
-    pub item: &'p CheckedItem,
+/// Cloning it is cheap.
+#[derive(Clone, Default)]
+pub struct Scope<'p> {
     /// The agent whose members and predicates bare names mean.
     pub owner: Option<AgentId>,
     bindings: Option<Rc<Link<'p>>>,
+    pub reader: Reader,
+    /// Inside this agent's `observed` or `sensed`.
+    pub observer: Option<AgentId>,
+    /// Inside a formula about the past.
+    pub remembering: bool,
 }
 
 struct Link<'p> {
-    name: &'p ast::Name,
+    name: &'p Name,
     binding: Binding<'p>,
     outer: Option<Rc<Link<'p>>>,
 }
 
 #[derive(Clone)]
-pub(super) enum Binding<'p> {
+pub enum Binding<'p> {
     /// The domain is known for an index and for the parameter of anything but a def.
     Value(ExprId, Option<Domain>),
     /// A def's argument, which is lowered afresh at each use.
-    Argument(ast::ExprId, Scope<'p>),
+    Argument(&'p Expr, Scope<'p>),
     Time(Term),
     Agent(AgentId),
 }
 
 /// Decides what an expression may read, and at which moment.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reader {
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reader {
+    #[default]
     Constant,
     /// Consts and params.
     Case,
@@ -54,111 +57,74 @@ pub(super) enum Reader {
     Behaviour(AgentId),
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Context {
-    pub reader: Reader,
-    /// Inside this agent's `observed` or `sensed`.
-    pub observer: Option<AgentId>,
-    /// Inside a formula about the past.
-    pub remembering: bool,
-}
-
-impl From<Reader> for Context {
-    fn from(reader: Reader) -> Self {
-        Self { reader, observer: None, remembering: false }
-    }
-}
-
 impl Reader {
     /// The agent that is reading.
     pub fn agent(self) -> Option<AgentId> {
         match self {
-            Reader::Agent(agent) | Reader::Ascription(agent) | Reader::Behaviour(agent) => {
-                Some(agent)
-            }
-            Reader::Constant
-            | Reader::Case
-            | Reader::Guard
-            | Reader::Act
-            | Reader::Tick
-            | Reader::Near => None,
+            Self::Agent(agent) | Self::Ascription(agent) | Self::Behaviour(agent) => Some(agent),
+            Self::Constant | Self::Case | Self::Guard | Self::Act | Self::Tick | Self::Near => None,
         }
     }
 }
 
 impl<'p> Scope<'p> {
-    pub fn of(program: &'p Program, id: ItemId) -> Self {
-        Self { id, item: &program.items[id.0 as usize], owner: None, bindings: None }
+    /// That of a top-level declaration.
+    pub fn of(reader: Reader) -> Self {
+        Self { reader, ..Self::default() }
     }
 
-    pub fn of_each(program: &'p Program) -> impl Iterator<Item = Self> {
-        (0..program.items.len() as u32).map(move |id| Self::of(program, ItemId(id)))
+    /// The same names, read afresh by another reader.
+    pub fn by(&self, reader: Reader) -> Self {
+        self.read_like(&Self::of(reader))
     }
 
-    pub fn tree(&self) -> &'p ast::Item {
-        &self.item.declaration.item
+    /// The same names, read as those of another scope are.
+    pub fn read_like(&self, other: &Self) -> Self {
+        Self { owner: self.owner, bindings: self.bindings.clone(), ..*other }
     }
 
-    /// The expression inside any brackets.
-    pub fn kind(&self, mut expr: ast::ExprId) -> &'p ast::ExprKind {
-        while let ast::ExprKind::Brackets(inner) = self.tree()[expr].kind {
-            expr = inner;
-        }
-        &self.tree()[expr].kind
-    }
-
-    pub fn span(&self, loc: Loc) -> Span {
-        self.item.span(loc)
-    }
-
-    pub fn span_of(&self, expr: ast::ExprId) -> Span {
-        self.span(self.tree()[expr].loc)
-    }
-
-    pub fn ty(&self, expr: ast::ExprId) -> Ty {
-        self.item.ty(expr)
-    }
-
-    pub fn target(&self, name: &ast::Name) -> Option<Target> {
-        self.item.targets.get(&name.loc).copied()
-    }
-
-    /// The symbol of a name that is declared here.
-    pub fn symbol(&self, name: &ast::Name) -> Symbol {
-        Symbol { item: self.id, loc: name.loc }
-    }
-
-    pub fn bind(&self, name: &'p ast::Name, binding: Binding<'p>) -> Self {
-        Self {
-            bindings: Some(Rc::new(Link { name, binding, outer: self.bindings.clone() })),
-            ..*self
-        }
+    pub fn bind(&self, name: &'p Name, binding: Binding<'p>) -> Self {
+        let link = Link { name, binding, outer: self.bindings.clone() };
+        Self { bindings: Some(Rc::new(link)), ..*self }
     }
 
     pub fn owned_by(self, agent: AgentId) -> Self {
         Self { owner: Some(agent), ..self }
     }
 
-    /// From the innermost outwards.
-    pub fn bindings(&self) -> impl Iterator<Item = (&'p ast::Name, &Binding<'p>)> {
-        std::iter::successors(self.bindings.as_deref(), |link| link.outer.as_deref())
-            .map(|link| (link.name, &link.binding))
+    pub fn observed_by(&self, agent: AgentId) -> Self {
+        Self { observer: Some(agent), ..self.clone() }
     }
 
-    pub fn binding(&self, loc: Loc) -> Option<&Binding<'p>> {
-        self.bindings().find(|(name, _)| name.loc == loc).map(|(_, binding)| binding)
+    pub fn remembered(&self) -> Self {
+        Self { remembering: true, ..self.clone() }
+    }
+
+    /// The agent through whose percepts the world is read.
+    pub fn perceiver(&self) -> Option<AgentId> {
+        self.observer.or(self.reader.agent())
+    }
+
+    /// Whether it is a question's own, where every logic may stand.
+    pub fn is_question(&self) -> bool {
+        self.reader == Reader::Tick && self.observer.is_none()
+    }
+
+    /// From the innermost outwards.
+    pub fn bindings(&self) -> impl Iterator<Item = (&'p Name, &Binding<'p>)> {
+        let links = std::iter::successors(self.bindings.as_deref(), |link| link.outer.as_deref());
+        links.map(|link| (link.name, &link.binding))
+    }
+
+    pub fn binding(&self, binder: Span) -> Option<&Binding<'p>> {
+        self.bindings().find(|(name, _)| name.span == binder).map(|(_, binding)| binding)
     }
 
     /// The constant indices bound here, from the outermost inwards.
-    pub fn indices(&self, exprs: &agentc_rules::Exprs) -> Vec<Index> {
-        let index = |(_, binding): (_, &Binding<'_>)| match binding {
-            Binding::Value(value, Some(domain)) => {
-                Some(Index { domain: domain.clone(), value: exprs.as_int(*value)? })
-            }
-            Binding::Value(_, None)
-            | Binding::Argument(..)
-            | Binding::Time(_)
-            | Binding::Agent(_) => None,
+    pub fn indices(&self, exprs: &Exprs) -> Vec<Index> {
+        let index = |(_, binding): (_, &Binding)| {
+            let Binding::Value(value, Some(domain)) = binding else { return None };
+            Some(Index { domain: domain.clone(), value: exprs.as_int(*value)? })
         };
         let mut indices: Vec<Index> = self.bindings().filter_map(index).collect();
         indices.reverse();

@@ -1,15 +1,13 @@
-//! Consts, and the values that come from outside the specification.
+//! The values that come from outside the specification.
 
 use agentc_base::{Code, Diagnostic, likely_spelling};
-use agentc_rules::{Domain, ExprId, Real, Sort};
-use agentc_semantics::{Symbol, Ty};
-use agentc_syntax::ast::{self, ItemKind};
+use agentc_rules::{Domain, ExprId, Real};
+use agentc_semantics::typed::{self, Input, Param, Symbol, Ty};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
-use super::arithmetic::parse_number;
-use super::scope::{Reader, Scope};
-use super::symbols::Declared;
-use super::{Fallible, Lowerer, error};
+use crate::expr::{arithmetic, constant, types};
+use crate::{Context, Fallible, Scope};
 
 /// What may differ between two lowerings of one program.
 #[derive(Clone, Debug, Default)]
@@ -23,9 +21,60 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(super) fn keeps(&self, question: &ast::Name) -> bool {
-        self.only.is_empty() || self.only.contains(&question.text)
+    pub(crate) fn keeps(&self, question: &typed::Question) -> bool {
+        self.only.is_empty() || self.only.contains(&question.name.text)
     }
+}
+
+/// Gives each const its value, and returns those that `--set` gave to params.
+pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, i64> {
+    let program = cx.program;
+    let inputs: IndexMap<&str, &Input> =
+        program.inputs.iter().map(|input| (program.name_of(input), input)).collect();
+    // A param's range may depend on a const that is set after it.
+    let (mut params, mut given, mut fixed) = (Vec::new(), Given::default(), FxHashMap::default());
+    for (name, text) in &settings.assignments {
+        match inputs.get(name.as_str()) {
+            Some(&&Input::Const(id)) => cx.attempt(|cx| {
+                let value = parse_const(cx, name, text, program[id].value.ty)?;
+                cx.declared.consts.insert(id, value);
+                given.note(name, text, cx.model.exprs.as_number(value).unwrap_or_default());
+                Ok(())
+            }),
+            Some(Input::Param(param)) => params.push((param, text)),
+            None => cx.report(unknown_name(
+                Code::WrongSet,
+                "--set",
+                "const or param",
+                name,
+                inputs.keys().copied(),
+            )),
+        }
+    }
+    for (name, number) in &settings.counterfactual {
+        if let Some(&&Input::Const(id)) = inputs.get(name.as_str()) {
+            let value = match program[id].value.ty {
+                Ty::Bool => cx.model.exprs.truth(*number != Real::default()),
+                _ => cx.model.exprs.number(number.clone()),
+            };
+            cx.declared.consts.insert(id, value);
+        }
+    }
+    for input in inputs.values() {
+        if let &&Input::Const(id) = input {
+            cx.attempt(|cx| constant::of_const(cx, id).map(drop));
+        }
+    }
+    for (Param { symbol, name, ty }, text) in params {
+        cx.attempt(|cx| {
+            let value = parse_value(&name.text, text, &types::domain(cx, ty, &Scope::default())?)?;
+            fixed.insert(*symbol, value);
+            given.note(&name.text, text, Real::from_integer(value.into()));
+            Ok(())
+        });
+    }
+    given.warnings().for_each(|warning| cx.report(warning));
+    fixed
 }
 
 /// The values that `--set` gave each name, in order, each with its text.
@@ -54,158 +103,18 @@ impl<'a> Given<'a> {
 
 fn refuse<T>(name: &str, text: &str, expected: &str) -> Fallible<T> {
     let message = format!("`--set {name}={text}` does not fit `{name}`");
-    Err(Box::new(
-        Diagnostic::new(Code::WrongSet, message).help(format!("`{name}` takes {expected}")),
-    ))
+    let help = format!("`{name}` takes {expected}");
+    Err(Box::new(Diagnostic::new(Code::WrongSet, message).help(help)).into())
 }
 
-impl<'p> Lowerer<'p> {
-    pub(super) fn apply(&mut self, settings: &Settings) {
-        let mut settable: IndexMap<&str, Symbol> = IndexMap::new();
-        for (kind, scope) in self.items() {
-            if let ItemKind::Const { name, .. } | ItemKind::Param { name, .. } = kind {
-                settable.insert(&name.text, scope.symbol(name));
-            }
-        }
-        // A param's range may depend on a const that is set after it.
-        let mut params = Vec::new();
-        let mut given = Given::default();
-        for (name, text) in &settings.assignments {
-            match settable.get(name.as_str()).map(|&symbol| (symbol, self.symbols.get(symbol))) {
-                Some((symbol, Some(Declared::Const(value)))) => self.attempt(|lowerer| {
-                    let value = lowerer.parse_const(
-                        name,
-                        text,
-                        Scope::of(lowerer.program, symbol.item).ty(value),
-                    )?;
-                    lowerer.consts.insert(symbol, value);
-                    given.note(name, text, lowerer.number_of(value));
-                    Ok(())
-                }),
-                Some((symbol, Some(Declared::Param(name, ty)))) => {
-                    params.push((symbol, name, ty, text))
-                }
-                _ => self.report(unknown_name(
-                    Code::WrongSet,
-                    "--set",
-                    "const or param",
-                    name,
-                    settable.keys().copied(),
-                )),
-            }
-        }
-        for (name, number) in &settings.counterfactual {
-            let Some(&symbol) = settable.get(name.as_str()) else { continue };
-            if let Some(Declared::Const(written)) = self.symbols.get(symbol) {
-                let value = match Scope::of(self.program, symbol.item).ty(written) {
-                    Ty::Bool => self.model.exprs.truth(*number != Real::default()),
-                    _ => self.model.exprs.number(number.clone()),
-                };
-                self.consts.insert(symbol, value);
-            }
-        }
-        for &symbol in settable.values() {
-            if let Some(Declared::Const(value)) = self.symbols.get(symbol) {
-                self.attempt(|lowerer| lowerer.const_value(symbol, value).map(drop));
-            }
-        }
-        for (symbol, name, ty, text) in params {
-            self.attempt(|lowerer| {
-                let domain = lowerer.domain(ty, &Scope::of(lowerer.program, symbol.item))?;
-                let value = parse_value(&name.text, text, &domain)?;
-                lowerer.fixed.insert(symbol, value);
-                given.note(&name.text, text, Real::from_integer(value.into()));
-                Ok(())
-            });
-        }
-        given.warnings().for_each(|warning| self.report(warning));
+fn parse_const(cx: &mut Context, name: &str, text: &str, ty: Ty) -> Fallible<ExprId> {
+    if let Some(domain) = types::of(cx, ty) {
+        return Ok(cx.model.exprs.value(parse_value(name, text, &domain)?, domain.sort()));
     }
-
-    fn parse_const(&mut self, name: &str, text: &str, ty: Ty) -> Fallible<ExprId> {
-        if let Some(domain) = self.domain_of(ty) {
-            return Ok(self.model.exprs.value(parse_value(name, text, &domain)?, domain.sort()));
-        }
-        match parse_number(text.trim()) {
-            Some(number) if ty == Ty::Real || number.is_integer() => {
-                Ok(self.model.exprs.number(number))
-            }
-            _ if ty == Ty::Real => refuse(name, text, "a number, such as 2 or 0.25"),
-            _ => refuse(name, text, "a whole number"),
-        }
-    }
-
-    pub(super) fn const_value(&mut self, symbol: Symbol, written: ast::ExprId) -> Fallible<ExprId> {
-        if let Some(&value) = self.consts.get(&symbol) {
-            return Ok(value);
-        }
-        let value = self.constant(written, &Scope::of(self.program, symbol.item))?;
-        self.consts.insert(symbol, value);
-        Ok(value)
-    }
-
-    /// An expression that must be known before any run.
-    pub(super) fn constant(&mut self, expr: ast::ExprId, scope: &Scope<'p>) -> Fallible<ExprId> {
-        let from = self.pending.len();
-        let value = self.expr(expr, scope, Reader::Constant.into())?;
-        if !self.model.exprs.is_constant(value) {
-            return self.not_constant(scope.span_of(expr));
-        }
-        self.refuse_faults(from).map(|()| value)
-    }
-
-    /// A fault among constants is an error.
-    pub(super) fn refuse_faults(&mut self, from: usize) -> Fallible<()> {
-        let checks = self.pending.split_off(from);
-        let Some(failed) = checks.iter().find(|pending| pending.check.holds == ExprId::FALSE)
-        else {
-            return Ok(());
-        };
-        let fault = &failed.check.fault;
-        let message = agentc_rules::Evaluator::new(&self.model.exprs, &[]).describe(fault);
-        error(
-            Code::NotAConstant,
-            message,
-            fault.span,
-            "this has no value",
-            "change the consts that it uses",
-        )
-    }
-
-    pub(super) fn not_constant<T>(&self, span: agentc_base::Span) -> Fallible<T> {
-        let help = "only numbers, consts and indices may be used here; a param is not a constant";
-        error(Code::NotAConstant, "a constant is needed here", span, "this is not constant", help)
-    }
-
-    pub(super) fn constant_int(&mut self, expr: ast::ExprId, scope: &Scope<'p>) -> Fallible<i64> {
-        let value = self.constant(expr, scope)?;
-        match self.model.exprs.as_int(value) {
-            Some(value) => Ok(value),
-            None => {
-                let help = format!("use a whole number within ±{}", Sort::LARGEST);
-                error(
-                    Code::NotAConstant,
-                    "this number is too large, or not whole",
-                    scope.span_of(expr),
-                    "",
-                    help,
-                )
-            }
-        }
-    }
-
-    /// A number of ticks or of repetitions.
-    pub(super) fn constant_count(&mut self, expr: ast::ExprId, scope: &Scope<'p>) -> Fallible<u32> {
-        let value = self.constant_int(expr, scope)?;
-        u32::try_from(value).or_else(|_| {
-            let help = format!("use a whole number from 0 to {}", u32::MAX);
-            error(
-                Code::NotAConstant,
-                format!("{value} cannot be a count"),
-                scope.span_of(expr),
-                "",
-                help,
-            )
-        })
+    match arithmetic::parse_number(text.trim()) {
+        Some(number) if ty == Ty::Real || number.is_integer() => Ok(cx.model.exprs.number(number)),
+        _ if ty == Ty::Real => refuse(name, text, "a number, such as 2 or 0.25"),
+        _ => refuse(name, text, "a whole number"),
     }
 }
 
@@ -228,7 +137,7 @@ fn parse_value(name: &str, text: &str, domain: &Domain) -> Fallible<i64> {
 }
 
 /// For a name on the command line that the specification lacks.
-pub(super) fn unknown_name<'a>(
+pub(crate) fn unknown_name<'a>(
     code: Code,
     option: &str,
     kind: &str,

@@ -1,523 +1,274 @@
-//! Statements.
-
-use std::sync::Arc;
+//! Statements, and the initial values of variables.
 
 use agentc_base::Span;
-use agentc_rules::{
-    ActionId, AgentId, Arm, Block, ExprId, Note, NoteId, NoteKind, Statement, VarId,
-};
-use agentc_semantics::{Builtin, Target};
-use agentc_syntax::ast::{self, StatementKind};
+use agentc_rules::{ActionId, Arm, Block, ExprId, NoteKind, Role, Statement, VarId, Variable};
+use agentc_semantics::typed::{self, Arms, Expr, Loop, Procedure, StatementKind};
 
-use super::call::Reference;
-use super::expr::Element;
-use super::guard::Guard;
-use super::scope::{Binding, Context, Reader, Scope};
-use super::select::{Selection, Table};
-use super::symbols::Declared;
-use super::traits::Traits;
-use super::{Fallible, Lowerer, misplaced};
+use crate::build::checks::{self, Guard};
+use crate::build::select::{self, Array};
+use crate::build::variables::{self, Naming};
+use crate::build::{blocks, words};
+use crate::expr::quantifier::{self, Element};
+use crate::expr::{self, call, names, types};
+use crate::time::settle;
+use crate::{Binding, Context, Fallible, OutOfPlace, Reader, Scope};
 
-pub(super) fn arm(guard: ExprId, body: Block, text: impl Into<Arc<str>>, span: Span) -> Arm {
-    Arm { guard, body, text: text.into(), span }
-}
-
-/// An `if`, without the arms that constants decide and the empty ones at its end.
-pub(super) fn branch(mut arms: Vec<Arm>, mut otherwise: Block) -> Block {
-    arms.retain(|arm| arm.guard != ExprId::FALSE);
-    if let Some(always) = arms.iter().position(|arm| arm.guard == ExprId::TRUE) {
-        otherwise = arms.drain(always..).next().map(|arm| arm.body).unwrap_or_default();
-    }
-    while otherwise.is_empty() && arms.last().is_some_and(|arm| arm.body.is_empty()) {
-        arms.pop();
-    }
-    if arms.is_empty() { otherwise } else { vec![Statement::If { arms, otherwise }] }
-}
-
-pub(super) fn only_if(guard: ExprId, body: Block, text: &str, span: Span) -> Block {
-    branch(vec![arm(guard, body, text, span)], Vec::new())
-}
-
-/// Where statements are written, and who runs them.
-#[derive(Clone, Copy)]
-struct Place<'a, 'p> {
-    scope: &'a Scope<'p>,
-    reader: Reader,
-    span: Span,
-}
-
-type Arms = [(ast::ExprId, ast::Block)];
-
-impl<'p> Lowerer<'p> {
-    pub(super) fn block(
-        &mut self,
-        block: &'p ast::Block,
-        scope: &Scope<'p>,
-        reader: Reader,
-    ) -> Fallible<Block> {
-        let mut out = Vec::new();
-        self.statements(block, scope, reader, &mut out).map(|()| out)
-    }
-
-    fn optional_block(
-        &mut self,
-        block: Option<&'p ast::Block>,
-        place: Place<'_, 'p>,
-    ) -> Fallible<Block> {
-        block.map_or(Ok(Vec::new()), |block| self.block(block, place.scope, place.reader))
-    }
-
-    pub(super) fn statements(
-        &mut self,
-        block: &'p ast::Block,
-        scope: &Scope<'p>,
-        reader: Reader,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let mut scope = scope.clone();
-        for statement in &block.statements {
-            let place = Place { scope: &scope, reader, span: scope.span(statement.loc) };
-            self.spend(1, place.span)?;
-            match &statement.kind {
-                StatementKind::Let { name, value: expr } => {
-                    let value = self.value(*expr, &scope, reader)?;
-                    self.flush(out);
-                    let value = self.hold(value, &name.text, out);
-                    scope =
-                        scope.bind(name, Binding::Value(value, self.domain_of(scope.ty(*expr))));
-                }
-                other => self.statement(other, place, out)?,
-            }
-        }
-        Ok(())
-    }
-
-    fn statement(
-        &mut self,
-        kind: &'p StatementKind,
-        place: Place<'_, 'p>,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let Place { scope, reader, span } = place;
-        match kind {
-            StatementKind::Assign { target, value } => {
-                self.assign(*target, *value, scope, reader, span, out)?
-            }
-            StatementKind::Call(call) => self.call(call, place, out)?,
-            StatementKind::If { arms, otherwise } => {
-                self.if_statement(arms, otherwise.as_ref(), place, out)?
-            }
-            StatementKind::For { name, domain, body } => {
-                for Element { present, value, domain } in
-                    self.held_elements(name, domain, place, out)?
-                {
-                    let body =
-                        self.block(body, &scope.bind(name, Binding::Value(value, domain)), reader)?;
-                    out.extend(only_if(
-                        present,
-                        body,
-                        &format!("{} is in its range", name.text),
-                        span,
-                    ));
-                }
-            }
-            StatementKind::Maybe(body) => {
-                let run = arm(
-                    ExprId::TRUE,
-                    self.block(body, scope, reader)?,
-                    self.words_at(body.loc, scope),
-                    span,
-                );
-                out.push(Statement::Choose {
-                    arms: vec![run, arm(ExprId::TRUE, Vec::new(), "skip", span)],
-                    otherwise: Vec::new(),
-                    span,
-                });
-            }
-            StatementKind::Choose { arms, otherwise } => {
-                let guards: Vec<ExprId> = arms
-                    .iter()
-                    .map(|(guard, _)| self.condition(*guard, scope, reader))
-                    .collect::<Fallible<_>>()?;
-                self.flush(out);
-                let (arms, otherwise) = (
-                    self.arms(arms, &guards, place)?,
-                    self.optional_block(otherwise.as_ref(), place)?,
-                );
-                out.extend(choice(arms, otherwise, span));
-            }
-            StatementKind::ChooseValue { name, domain, filter, body, otherwise } => {
-                let mut options = Vec::new();
-                for Element { present, value, domain } in
-                    self.held_elements(name, domain, place, out)?
-                {
-                    let shown = domain
-                        .as_ref()
-                        .zip(self.model.exprs.as_int(value))
-                        .map(|(domain, value)| domain.show(value));
-                    let text = format!(
-                        "{} = {}",
-                        name.text,
-                        shown.unwrap_or_else(|| format!("entry {}", options.len() + 1))
-                    );
-                    let (inner, from) =
-                        (scope.bind(name, Binding::Value(value, domain)), self.pending.len());
-                    let fits = self.when(*filter, &inner, reader)?;
-                    self.protect(from, &mut Guard::of(present));
-                    options.push((self.model.exprs.and([present, fits]), text, inner));
-                }
-                self.flush(out);
-                options.retain(|(guard, ..)| *guard != ExprId::FALSE);
-                let lower = |(guard, text, inner)| {
-                    Ok(arm(guard, self.block(body, &inner, reader)?, text, span))
-                };
-                let arms = options.into_iter().map(lower).collect::<Fallible<_>>()?;
-                out.extend(choice(arms, self.optional_block(otherwise.as_ref(), place)?, span));
-            }
-            StatementKind::Random { arms, otherwise } => {
-                self.random(arms, otherwise.as_ref(), place, out)?
-            }
-            StatementKind::Do(call) => {
-                let Reader::Agent(agent) = reader else {
-                    return misplaced(
-                        span,
-                        "`do`",
-                        "only an agent's program or plan performs actions",
-                    );
-                };
-                let actions = self.invoked(agent, call, scope, reader)?;
-                self.flush(out);
-                out.extend(self.for_each_selected(&actions, span, |lowerer, action| {
-                    let action = ActionId(action);
-                    lowerer.perform(action, NoteKind::Does(action), span)
-                }));
-            }
-            StatementKind::Let { .. } | StatementKind::Error => {}
-            StatementKind::Achieve { .. }
-            | StatementKind::Test(_)
-            | StatementKind::Await(_)
-            | StatementKind::Parallel(_) => {
-                return misplaced(span, "a step of a plan", "move it into a `plan`");
-            }
-        }
-        Ok(())
-    }
-
-    /// A value that later writes do not change.
-    pub(super) fn hold(&mut self, value: ExprId, name: &str, out: &mut Block) -> ExprId {
-        if self.traits(value).only(Traits::PARAM | Traits::LET) {
-            return value;
-        }
-        let (local, held) = self.local(name, self.model.exprs.sort(value));
-        out.push(Statement::Let { local, value });
-        held
-    }
-
-    /// A loop's or a choice's domain, as it is before the body runs.
-    fn held_elements(
-        &mut self,
-        name: &ast::Name,
-        domain: &'p ast::Domain,
-        place: Place<'_, 'p>,
-        out: &mut Block,
-    ) -> Fallible<Vec<Element>> {
-        let mut elements = self.elements(domain, place.scope, place.reader.into(), place.span)?;
-        elements.retain(|element| element.present != ExprId::FALSE);
-        self.plain(ExprId::TRUE, 0, place.span, place.reader)?;
-        self.flush(out);
-        for element in &mut elements {
-            for part in [&mut element.present, &mut element.value] {
-                let value = self.plain(*part, 0, place.span, place.reader)?;
-                *part = self.hold(value, &name.text, out);
-            }
-        }
-        Ok(elements)
-    }
-
-    /// The entries of a table that these indices or arguments select when the statement runs.
-    pub(super) fn evaluated_entries(
-        &mut self,
-        table: &Table,
-        indices: &[ast::ExprId],
-        what: &str,
-        scope: &Scope<'p>,
-        reader: Reader,
-        span: Span,
-    ) -> Fallible<Selection> {
-        self.expect_arity(table, indices.len(), what, span)?;
-        let lower = |&index| Ok((self.value(index, scope, reader)?, scope.span_of(index)));
-        let indices: Vec<(ExprId, Span)> = indices.iter().map(lower).collect::<Fallible<_>>()?;
-        self.select(table, &indices, what)
-    }
-
-    /// The actions that a `do` can mean.
-    pub(super) fn invoked(
-        &mut self,
-        agent: AgentId,
-        call: &ast::Invocation,
-        scope: &Scope<'p>,
-        reader: Reader,
-    ) -> Fallible<Selection> {
-        let span = scope.span(call.loc);
-        let table = self.action_table(agent, &call.name, span)?;
-        self.evaluated_entries(&table, &call.arguments, "argument", scope, reader, span)
-    }
-
-    /// Runs the block of the selected entry.
-    pub(super) fn for_each_selected(
-        &mut self,
-        selection: &Selection,
-        span: Span,
-        mut lower: impl FnMut(&mut Self, u32) -> Block,
-    ) -> Block {
-        let text: Arc<str> = "the indices select it".into();
-        let alternatives = self.alternatives(selection).into_iter();
-        branch(
-            alternatives
-                .map(|(guard, entry)| arm(guard, lower(self, entry), text.clone(), span))
-                .collect(),
-            Vec::new(),
-        )
-    }
-
-    pub(super) fn note(&mut self, note: Note) -> NoteId {
-        self.model.notes.push(note);
-        NoteId(self.model.notes.len() as u32 - 1)
-    }
-
-    pub(super) fn perform(&mut self, action: ActionId, kind: NoteKind, span: Span) -> Block {
-        let agentc_rules::Action { agent, performs, ref name, .. } = self.model[action];
-        let note = Note { agent, kind, text: format!("does {name}"), goal: None, span };
-        vec![
-            Statement::Assign { var: performs, value: ExprId::TRUE, span },
-            Statement::Note(self.note(note)),
-        ]
-    }
-
-    /// A `value` of `None` is `any`.
-    pub(super) fn assign(
-        &mut self,
-        target: ast::ExprId,
-        value: Option<ast::ExprId>,
-        scope: &Scope<'p>,
-        reader: Reader,
-        span: Span,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let reference = Reference::of(target, scope)?;
-        let symbol = if let Some(Target::Declared(symbol)) = scope.target(reference.name) {
-            Some(symbol)
-        } else {
-            None
+/// A variable of the world, or of the scope's owner.
+pub fn declare<'p>(
+    cx: &mut Context<'p>,
+    variable: &'p typed::Variable,
+    scope: &Scope<'p>,
+) -> Fallible<()> {
+    let (name, span) = (&variable.name.text, variable.name.span);
+    let domain = types::domain(cx, &variable.ty, scope)?;
+    let domains = types::domains(cx, &variable.indices, scope)?;
+    cx.reserve_bits(
+        select::combination_count(&domains).saturating_mul(domain.bits().into()),
+        span,
+    )?;
+    let array = Array::indexed(&variable.name, cx.model.variables.len(), domains);
+    let role = if scope.owner.is_some() { Role::Agent } else { Role::World };
+    let mut init = Vec::new();
+    for cell in types::instances(cx, &variable.indices, &scope.by(Reader::Case), span)? {
+        let cell_name = select::cell_name(name, &cell.indices);
+        let naming = Naming { name: &cell_name, array: name, indices: &cell.indices };
+        let var = variables::declare(cx, scope.owner, naming, domain.clone(), role, span)?;
+        let Some(initial) = &variable.initial else {
+            init.push(Statement::Any { var, span });
+            continue;
         };
-        let table = match (reader, symbol.map(|symbol| (symbol, self.symbols.get(symbol)))) {
-            (Reader::Act, Some((symbol, Some(Declared::WorldVar)))) => {
-                self.table(symbol, None, span)?
-            }
-            (Reader::Agent(agent), None | Some((_, Some(Declared::AgentVar)))) => {
-                self.agent_table(agent, reference)?
-            }
-            _ => {
-                return misplaced(
-                    span,
-                    "this assignment",
-                    "an agent writes its own variables; events and actions write the world's",
-                );
-            }
-        };
-        let cells = self.evaluated_entries(
-            &table,
-            reference.arguments,
-            "index",
-            scope,
-            reader,
-            reference.span,
-        )?;
-        let mut lowered = None;
-        if let Some(expr) = value {
-            let (value, first) =
-                (self.value(expr, scope, reader)?, &self.model[VarId(cells.entries[0])]);
-            let (domain, name) = (
-                first.domain.clone(),
-                if cells.entries.len() == 1 { first.name.clone() } else { table.name },
-            );
-            lowered = Some(self.narrow(value, &domain, span, || {
-                ["the value ".to_owned(), format!(" for `{name}`")]
-            }));
+        let value = expr::value(cx, initial, &cell.scope)?;
+        let subject = || ["the initial value ".to_owned(), format!(" of `{cell_name}`")];
+        let value = checks::narrow(cx, value, &domain, initial.span, subject);
+        checks::flush(cx, &mut init);
+        init.push(Statement::Assign { var, value, span });
+    }
+    cx.model.init.append(&mut init);
+    cx.declared.arrays.insert((variable.symbol, scope.owner), array);
+    Ok(())
+}
+
+pub fn block<'p>(
+    cx: &mut Context<'p>,
+    block: &'p typed::Block,
+    scope: &Scope<'p>,
+) -> Fallible<Block> {
+    let (mut scope, mut out) = (scope.clone(), Vec::new());
+    for statement in &block.statements {
+        cx.spend(1, statement.span)?;
+        lower(cx, statement, &mut scope, &mut out)?;
+    }
+    Ok(out)
+}
+
+/// What a false constant guards is not lowered.
+pub fn guarded<'p>(
+    cx: &mut Context<'p>,
+    guard: ExprId,
+    body: &'p typed::Block,
+    scope: &Scope<'p>,
+) -> Fallible<Block> {
+    optional(cx, Some(body).filter(|_| guard != ExprId::FALSE), scope)
+}
+
+fn optional<'p>(
+    cx: &mut Context<'p>,
+    body: Option<&'p typed::Block>,
+    scope: &Scope<'p>,
+) -> Fallible<Block> {
+    body.map_or(Ok(Vec::new()), |body| block(cx, body, scope))
+}
+
+fn lower<'p>(
+    cx: &mut Context<'p>,
+    statement: &'p typed::Statement,
+    scope: &mut Scope<'p>,
+    out: &mut Block,
+) -> Fallible<()> {
+    let (program, span) = (cx.program, statement.span);
+    let lowered = match &statement.kind {
+        StatementKind::Let(name, written) => {
+            let value = expr::value(cx, written, scope)?;
+            checks::flush(cx, out);
+            let value = blocks::hold(cx, value, &name.text, out);
+            *scope = scope.bind(name, Binding::Value(value, types::of(cx, written.ty)));
+            return Ok(());
         }
-        self.flush(out);
-        out.extend(self.for_each_selected(&cells, span, |_, cell| {
-            let var = VarId(cell);
-            vec![lowered.map_or(Statement::Any { var, span }, |value| Statement::Assign {
-                var,
-                value,
+        StatementKind::Assign(target, value) => {
+            let array = variables::array(cx, scope.reader.agent(), target)?;
+            let cells = names::evaluated_entries(cx, &array, target, scope)?;
+            let value = value.as_ref().map(|it| expr::value(cx, it, scope)).transpose()?;
+            let Variable { domain, name, .. } = cx.model[VarId(cells.entries[0])].clone();
+            let name = if cells.entries.len() == 1 { name } else { array.name };
+            let subject = || ["the value ".to_owned(), format!(" for `{name}`")];
+            let value = value.map(|value| checks::narrow(cx, value, &domain, span, subject));
+            checks::flush(cx, out);
+            select::run(cx, &cells, span, |_, cell| vec![blocks::write(VarId(cell), value, span)])
+        }
+        StatementKind::Call(id, arguments) => {
+            let Procedure { parameters, body, home } = &program[*id];
+            let home = call::home(cx, *home, scope.owner.or(scope.reader.agent()), scope);
+            let inner = call::bind_values(cx, parameters, home, arguments, scope, Some(out))?;
+            cx.nested(span, |cx| block(cx, body, &inner))?
+        }
+        StatementKind::If(arms) => if_statement(cx, arms, scope, out)?,
+        StatementKind::For(each) => {
+            let text = format!("{} is in its range", each.name.text);
+            for element in held_elements(cx, each, scope, span, out)? {
+                let body = block(cx, &each.body, &element.bind(&each.name, scope))?;
+                out.extend(blocks::only_if(element.present, body, &text, span));
+            }
+            return Ok(());
+        }
+        StatementKind::Maybe(body) => {
+            let run = blocks::arm(
+                ExprId::TRUE,
+                block(cx, body, scope)?,
+                words::of(cx, body.span, scope),
                 span,
-            })]
-        }));
-        Ok(())
-    }
-
-    fn call(
-        &mut self,
-        call: &'p ast::Invocation,
-        place: Place<'_, 'p>,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let Place { scope, reader, span } = place;
-        let symbol = if let Some(Target::Declared(symbol)) = scope.target(&call.name) {
-            Some(symbol)
-        } else {
-            None
-        };
-        let Some((symbol, Declared::Procedure(procedure, home))) =
-            symbol.and_then(|it| Some((it, self.symbols.get(it)?)))
-        else {
-            return misplaced(span, "this call", "name a procedure");
-        };
-        let home = self.home_scope(symbol, home, scope.owner.or(reader.agent()));
-        let inner = self.bind_arguments(
-            &procedure.parameters,
-            home,
-            &call.arguments,
-            scope,
-            reader.into(),
-            Some(out),
-        )?;
-        self.nested(span, |lowerer| lowerer.statements(&procedure.body, &inner, reader, out))
-    }
-
-    /// Binds each parameter to its argument's checked value. With a block, the values are taken there.
-    pub(super) fn bind_arguments(
-        &mut self,
-        parameters: &'p [ast::Parameter],
-        mut inner: Scope<'p>,
-        arguments: &[ast::ExprId],
-        scope: &Scope<'p>,
-        context: Context,
-        mut out: Option<&mut Block>,
-    ) -> Fallible<Scope<'p>> {
-        for (parameter, &argument) in parameters.iter().zip(arguments) {
-            let (name, span, domain) = (
-                &parameter.name.text,
-                scope.span_of(argument),
-                self.finite_domain(&parameter.ty, &inner)?,
             );
-            let value = if out.is_some() {
-                self.value(argument, scope, context.reader)?
-            } else {
-                self.expr(argument, scope, context)?
-            };
-            let is_int = matches!(&parameter.ty, ast::Type::Named(ty) if inner.target(ty) == Some(Target::Builtin(Builtin::Int)));
-            let mut value = match &domain {
-                Some(domain) => self.narrow(value, domain, span, || {
-                    ["the argument ".to_owned(), format!(" for `{name}`")]
-                }),
-                None if is_int => self.whole(value, span),
-                None => value,
-            };
-            if let Some(out) = out.as_deref_mut() {
-                self.flush(out);
-                value = self.hold(value, name, out);
-            }
-            inner = inner.bind(&parameter.name, Binding::Value(value, domain));
+            blocks::choice(
+                vec![run, blocks::arm(ExprId::TRUE, Vec::new(), "skip", span)],
+                Vec::new(),
+                span,
+            )
         }
-        Ok(inner)
-    }
-
-    /// The arms that have a guard here, without those whose guard is false outright.
-    fn arms(
-        &mut self,
-        arms: &'p Arms,
-        guards: &[ExprId],
-        place: Place<'_, 'p>,
-    ) -> Fallible<Vec<Arm>> {
-        let Place { scope, reader, .. } = place;
-        let possible = arms.iter().zip(guards).filter(|(_, guard)| **guard != ExprId::FALSE);
-        let lower = |((written, body), &guard): (&'p (ast::ExprId, ast::Block), _)| {
-            Ok(arm(
-                guard,
-                self.block(body, scope, reader)?,
-                self.words(*written, scope),
-                scope.span_of(*written),
-            ))
-        };
-        possible.map(lower).collect()
-    }
-
-    fn if_statement(
-        &mut self,
-        arms: &'p Arms,
-        otherwise: Option<&'p ast::Block>,
-        place: Place<'_, 'p>,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let (mut guards, mut reached) = (Vec::new(), Guard::of(ExprId::TRUE));
-        for (written, _) in arms {
-            let from = self.pending.len();
-            let guard = self.condition(*written, place.scope, place.reader)?;
-            self.protect(from, &mut reached);
-            reached.add(self.model.exprs.not(guard));
-            guards.push(guard);
-            if guard == ExprId::TRUE {
-                break;
-            }
+        StatementKind::Choose(Arms { arms, otherwise }) => {
+            let guards = arms.iter().map(|(guard, _)| expr::condition(cx, guard, scope));
+            let guards: Vec<ExprId> = guards.collect::<Fallible<_>>()?;
+            checks::flush(cx, out);
+            let arms = lower_arms(cx, arms, &guards, scope)?;
+            blocks::choice(arms, optional(cx, otherwise.as_ref(), scope)?, span)
         }
-        self.flush(out);
-        let arms = self.arms(arms, &guards, place)?;
-        let otherwise =
-            self.optional_block(otherwise.filter(|_| guards.last() != Some(&ExprId::TRUE)), place)?;
-        out.extend(branch(arms, otherwise));
-        Ok(())
-    }
-
-    /// An arm of weight zero stays, so that other values of the consts give rules of the same shape.
-    fn random(
-        &mut self,
-        arms: &'p Arms,
-        otherwise: Option<&'p ast::Block>,
-        place: Place<'_, 'p>,
-        out: &mut Block,
-    ) -> Fallible<()> {
-        let Place { scope, reader, span } = place;
-        let (zero, one, mut weights) =
-            (self.model.exprs.int(0), self.model.exprs.int(1), Vec::new());
-        for (written, _) in arms {
-            let weight = self.value(*written, scope, reader)?;
-            let not_negative = self.model.exprs.at_most(zero, weight);
-            self.require_of(
-                not_negative,
-                weight,
-                scope.span_of(*written),
-                ["the weight ", " is negative"],
-            );
-            weights.push(weight);
+        StatementKind::ChooseValue { each, filter, otherwise } => {
+            let arms = options(cx, each, filter, scope, span, out)?;
+            blocks::choice(arms, optional(cx, otherwise.as_ref(), scope)?, span)
         }
-        let total = self.model.exprs.sum(weights.iter().copied());
-        let (fits, rest) = match otherwise {
-            Some(_) => (self.model.exprs.at_most(total, one), ", which is more than 1"),
-            None => (self.model.exprs.equal(total, one), ", not to 1"),
-        };
-        self.require_of(fits, total, span, ["the weights sum to ", rest]);
-        self.flush(out);
-        let mut arms = self.arms(arms, &weights, place)?;
-        if let Some(body) = otherwise {
-            arms.push(arm(
-                self.model.exprs.subtract(one, total),
-                self.block(body, scope, reader)?,
-                "else",
-                scope.span(body.loc),
-            ));
+        StatementKind::Random(arms) => vec![random(cx, arms, scope, span, out)?],
+        StatementKind::Do(action) => {
+            let Reader::Agent(agent) = scope.reader else { return OutOfPlace::Do.at(span) };
+            let actions = names::actions(cx, agent, action, scope)?;
+            checks::flush(cx, out);
+            select::run(cx, &actions, span, |cx, id| {
+                blocks::perform(cx, ActionId(id), NoteKind::Does(ActionId(id)), span)
+            })
         }
-        out.push(Statement::Random { arms, span });
-        Ok(())
-    }
+    };
+    out.extend(lowered);
+    Ok(())
 }
 
-/// With one arm there is nothing to choose.
-fn choice(arms: Vec<Arm>, otherwise: Block, span: Span) -> Block {
-    if arms.len() < 2 {
-        branch(arms, otherwise)
-    } else {
-        vec![Statement::Choose { arms, otherwise, span }]
+/// A loop's or a choice's values, as they are before the body runs.
+fn held_elements<'p>(
+    cx: &mut Context<'p>,
+    each: &'p Loop,
+    scope: &Scope<'p>,
+    span: Span,
+    out: &mut Block,
+) -> Fallible<Vec<Element>> {
+    let mut elements = quantifier::elements(cx, &each.values, scope, span)?;
+    elements.retain(|element| element.present != ExprId::FALSE);
+    settle::plain(cx, ExprId::TRUE, 0, span, scope.reader)?;
+    checks::flush(cx, out);
+    for part in elements.iter_mut().flat_map(|it| [&mut it.present, &mut it.value]) {
+        let value = settle::plain(cx, *part, 0, span, scope.reader)?;
+        *part = blocks::hold(cx, value, &each.name.text, out);
     }
+    Ok(elements)
+}
+
+/// The arms of `choose x in .. where ..`.
+fn options<'p>(
+    cx: &mut Context<'p>,
+    each: &'p Loop,
+    filter: &'p Option<Expr>,
+    scope: &Scope<'p>,
+    span: Span,
+    out: &mut Block,
+) -> Fallible<Vec<Arm>> {
+    let mut options = Vec::new();
+    for element in held_elements(cx, each, scope, span, out)? {
+        let shown = match element.domain.as_ref().zip(cx.model.exprs.as_int(element.value)) {
+            Some((domain, value)) => domain.show(value),
+            None => format!("entry {}", options.len() + 1),
+        };
+        let (inner, from) = (element.bind(&each.name, scope), cx.checks.mark());
+        let fits = expr::when(cx, filter, &inner)?;
+        checks::only_under(cx, from, element.present);
+        let guard = cx.model.exprs.and([element.present, fits]);
+        options.push((guard, format!("{} = {shown}", each.name.text), inner));
+    }
+    checks::flush(cx, out);
+    options.retain(|(guard, ..)| *guard != ExprId::FALSE);
+    let lower =
+        |(guard, text, inner)| Ok(blocks::arm(guard, block(cx, &each.body, &inner)?, text, span));
+    options.into_iter().map(lower).collect()
+}
+
+/// The arms that have a guard here, without those whose guard is false outright.
+fn lower_arms<'p>(
+    cx: &mut Context<'p>,
+    arms: &'p [(Expr, typed::Block)],
+    guards: &[ExprId],
+    scope: &Scope<'p>,
+) -> Fallible<Vec<Arm>> {
+    let mut lowered = Vec::new();
+    for ((head, body), &guard) in arms.iter().zip(guards).filter(|it| *it.1 != ExprId::FALSE) {
+        let body = block(cx, body, scope)?;
+        lowered.push(blocks::arm(guard, body, words::of(cx, head.span, scope), head.span));
+    }
+    Ok(lowered)
+}
+
+fn if_statement<'p>(
+    cx: &mut Context<'p>,
+    Arms { arms, otherwise }: &'p Arms,
+    scope: &Scope<'p>,
+    out: &mut Block,
+) -> Fallible<Block> {
+    let (mut guards, mut reached, mut otherwise) =
+        (Vec::new(), Guard::of(ExprId::TRUE), otherwise.as_ref());
+    for (written, _) in arms {
+        let from = cx.checks.mark();
+        let guard = expr::condition(cx, written, scope)?;
+        reached.protect(cx, from);
+        reached.add(cx.model.exprs.not(guard));
+        guards.push(guard);
+        if guard == ExprId::TRUE {
+            otherwise = None;
+            break;
+        }
+    }
+    checks::flush(cx, out);
+    Ok(blocks::branch(lower_arms(cx, arms, &guards, scope)?, optional(cx, otherwise, scope)?))
+}
+
+/// An arm of weight zero stays, so that other values of the consts give rules of the same shape.
+fn random<'p>(
+    cx: &mut Context<'p>,
+    Arms { arms, otherwise }: &'p Arms,
+    scope: &Scope<'p>,
+    span: Span,
+    out: &mut Block,
+) -> Fallible<Statement> {
+    let (zero, one, mut weights) = (cx.model.exprs.int(0), cx.model.exprs.int(1), Vec::new());
+    for (written, _) in arms {
+        let weight = expr::value(cx, written, scope)?;
+        let not_negative = cx.model.exprs.at_most(zero, weight);
+        cx.checks.require_of(not_negative, weight, written.span, ["the weight ", " is negative"]);
+        weights.push(weight);
+    }
+    let total = cx.model.exprs.sum(weights.iter().copied());
+    let (fits, rest) = match otherwise {
+        Some(_) => (cx.model.exprs.at_most(total, one), ", which is more than 1"),
+        None => (cx.model.exprs.equal(total, one), ", not to 1"),
+    };
+    cx.checks.require_of(fits, total, span, ["the weights sum to ", rest]);
+    checks::flush(cx, out);
+    let mut arms = lower_arms(cx, arms, &weights, scope)?;
+    if let Some(body) = otherwise {
+        let rest = cx.model.exprs.subtract(one, total);
+        arms.push(blocks::arm(rest, block(cx, body, scope)?, "else", body.span));
+    }
+    Ok(Statement::Random { arms, span })
 }

@@ -1,87 +1,88 @@
-//! The world's own changes, and fairness.
+//! Params, the world's variables and its own changes, and fairness.
 
-use agentc_rules::{Event, ExprId, Fairness, FairnessOrigin, Statement};
-use agentc_syntax::ast::{self, ItemKind, MemberKind};
+use agentc_rules::{Event, Fairness, FairnessOrigin, Role, Statement};
+use agentc_semantics::typed::{self, Input, Param, Symbol, WorldPart};
+use rustc_hash::FxHashMap;
 
-use super::scope::{Reader, Scope};
-use super::select::instance_name;
-use super::{Fallible, Lowerer};
+use crate::build::checks;
+use crate::build::select::{self, Array};
+use crate::build::variables::{self, Naming};
+use crate::expr::types::{self, Instance};
+use crate::{Context, Fallible, Reader, Scope, expr, statement};
 
-impl<'p> Lowerer<'p> {
-    pub(super) fn lower_world(&mut self) {
-        for (kind, scope) in self.items() {
-            match kind {
-                ItemKind::World(members) => {
-                    members.iter().for_each(|member| {
-                        self.attempt(|lowerer| lowerer.world_member(member, &scope))
-                    });
-                }
-                &ItemKind::Fairness { holds, when } => {
-                    self.attempt(|lowerer| lowerer.fairness(holds, when, &scope))
-                }
-                _ => {}
-            }
-        }
+/// `fixed` has the values that `--set` gave to params.
+pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
+    let (program, scope) = (cx.program, Scope::default());
+    for ty in &program.definitions.aliases {
+        cx.attempt(|cx| types::finite(cx, ty, &scope).map(drop));
     }
-
-    fn world_member(&mut self, member: &'p ast::Member, scope: &Scope<'p>) -> Fallible<()> {
-        let mut block = Vec::new();
-        match &member.kind {
-            MemberKind::Init(expr) => {
-                let condition = self.condition(*expr, scope, Reader::Guard)?;
-                self.flush(&mut block);
-                self.model.init.extend(block.into_iter().chain([Statement::Assume(condition)]));
-                self.model.init_spans.push(scope.span(member.loc));
-            }
-            MemberKind::EveryTick(body) => {
-                self.statements(body, scope, Reader::Act, &mut block)?;
-                self.model.every_tick.append(&mut block);
-            }
-            &MemberKind::Event { fair, ref rule } => {
-                let span = scope.span(rule.name.loc);
-                for instance in self.instances(&rule.parameters, scope, span)? {
-                    let guard = self.when(rule.when, &instance.scope, Reader::Act)?;
-                    self.flush(&mut block);
-                    let body = if guard == ExprId::FALSE {
-                        Vec::new()
-                    } else {
-                        self.block(&rule.body, &instance.scope, Reader::Act)?
-                    };
-                    let name = instance_name(&rule.name.text, &instance.indices, ['(', ')']);
-                    let declaration = scope.span(member.loc);
-                    let declared_name = rule.name.text.clone();
-                    self.model.events.push(Event {
-                        declared_name,
-                        name,
-                        guard,
-                        body,
-                        fair,
-                        declaration,
-                        span,
-                    });
-                }
-                self.model.event_checks.append(&mut block);
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn fairness(
-        &mut self,
-        holds: ast::ExprId,
-        when: Option<ast::ExprId>,
-        scope: &Scope<'p>,
-    ) -> Fallible<()> {
-        let holds = self.condition(holds, scope, Reader::Tick)?;
-        let when = when.map(|when| self.condition(when, scope, Reader::Tick)).transpose()?;
-        self.flush_to_tick();
-        self.model.fairness.push(Fairness {
-            when,
-            holds,
-            origin: FairnessOrigin::Declared,
-            span: scope.span(scope.tree().loc),
+    for input in &program.inputs {
+        let Input::Param(Param { symbol, name, ty }) = input else { continue };
+        cx.attempt(|cx| {
+            let (domain, role) =
+                (types::domain(cx, ty, &scope)?, Role::Param { fixed: fixed.get(symbol).copied() });
+            let var =
+                variables::declare(cx, None, Naming::single(&name.text), domain, role, name.span)?;
+            cx.declared
+                .arrays
+                .insert((*symbol, None), Array::indexed(name, var.index(), Vec::new()));
+            Ok(())
         });
-        Ok(())
     }
+    for part in &program.world {
+        if let WorldPart::Variable(variable) = part {
+            cx.attempt(|cx| statement::declare(cx, variable, &scope));
+        }
+    }
+}
+
+pub fn lower(cx: &mut Context) {
+    for part in &cx.program.world {
+        cx.attempt(|cx| lower_part(cx, part));
+    }
+}
+
+fn lower_part<'p>(cx: &mut Context<'p>, part: &'p WorldPart) -> Fallible<()> {
+    let (program, mut block) = (cx.program, Vec::new());
+    match part {
+        WorldPart::Variable(_) => {}
+        WorldPart::Init(holds, span) => {
+            let condition = expr::condition(cx, holds, &Scope::of(Reader::Guard))?;
+            checks::flush(cx, &mut block);
+            cx.model.init.extend(block.into_iter().chain([Statement::Assume(condition)]));
+            cx.model.init_spans.push(*span);
+        }
+        WorldPart::EveryTick(body) => {
+            block = statement::block(cx, body, &Scope::of(Reader::Act))?;
+            cx.model.every_tick.append(&mut block);
+        }
+        &WorldPart::Event(id) => {
+            let typed::Event { fair, ref rule } = program[id];
+            let (span, declaration) = (rule.name.span, rule.span);
+            for Instance { indices, scope } in
+                types::instances(cx, &rule.parameters, &Scope::of(Reader::Act), span)?
+            {
+                let guard = expr::when(cx, &rule.when, &scope)?;
+                checks::flush(cx, &mut block);
+                let body = statement::guarded(cx, guard, &rule.body, &scope)?;
+                let name = select::call_name(&rule.name.text, &indices);
+                let declared_name = rule.name.text.clone();
+                let event = Event { declared_name, name, guard, body, fair, declaration, span };
+                cx.model.events.push(event);
+            }
+            cx.model.event_checks.append(&mut block);
+        }
+        &WorldPart::Fairness { ref holds, ref when, span } => {
+            let mut lower = |it| expr::condition(cx, it, &Scope::of(Reader::Tick));
+            let (holds, when) = (lower(holds)?, when.as_ref().map(lower).transpose()?);
+            checks::flush_to_tick(cx);
+            cx.model.fairness.push(Fairness {
+                when,
+                holds,
+                origin: FairnessOrigin::Declared,
+                span,
+            });
+        }
+    }
+    Ok(())
 }

@@ -1,21 +1,21 @@
-//! The results for a whole specification: its diagnostics, and the typed model.
+//! The results for a whole specification: its diagnostics, and the typed tree.
 
 use std::sync::Arc;
 
 use agentc_base::{Code, Diagnostic, FileId, Source, Sources, Span};
-use agentc_syntax::ast::{self, ItemKind, MemberKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use agentc_syntax::ast::{ItemKind, MemberKind};
+use rustc_hash::FxHashSet;
 
 use crate::access::trespasses;
-use crate::check::{Meaning, check, misfits};
+use crate::check::{check, misfits};
 use crate::database::{Db, File, Item, Specification, parse, parse_formula};
+use crate::elaborate;
 use crate::imports::layout;
-use crate::outline::{Enum, members_of};
+use crate::outline::members_of;
 use crate::problem::Problem;
 use crate::recursion::recursion;
 use crate::scope::scope;
-use crate::types::Type;
-use crate::{CheckedItem, ItemId, Program, Symbol, Target, Ty};
+use crate::typed::Program;
 
 /// A view of one loaded specification.
 #[derive(Clone, Copy)]
@@ -71,23 +71,21 @@ impl<'db> Analysis<'db> {
             .chain(&scope(db, specification).problems)
             .chain(recursion(db, specification))
             .chain(layout.items.iter().flat_map(|&item| problems(db, specification, item)))
-            .filter(|problem| !problem.concerns_a_gap())
             .filter(|problem| !problem.missing.as_ref().is_some_and(may_be_declared));
-        diagnostics.extend(problems.map(|problem| problem.diagnostic(db, &sources)));
+        diagnostics.extend(problems.filter_map(|problem| problem.diagnostic(db, &sources)));
         diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
         diagnostics.dedup();
         diagnostics
     }
 
-    /// The typed model, unless a diagnostic is an error. Each of `extras` becomes one of
+    /// The typed tree, unless a diagnostic is an error. Each of `extras` becomes one of
     /// [`Program::extras`].
     pub fn program(self, extras: &[Extra]) -> (Sources, Option<Program>, Vec<Diagnostic>) {
         let Self { db, specification } = self;
         let mut diagnostics = self.diagnostics();
         let sound = !diagnostics.iter().any(Diagnostic::is_error);
         let mut sources = self.sources();
-        let mut items = layout(db, specification).items.clone();
-        let declared = items.len();
+        let mut items = Vec::new();
         let free = sources.0.last_key_value().map_or(0, |(last, _)| last.0 + 1);
         for (&Extra { path, text, is_condition }, file) in extras.iter().zip((free..).map(FileId)) {
             let source = Source::new(path.to_owned(), text.into()).without_file();
@@ -95,26 +93,24 @@ impl<'db> Analysis<'db> {
             let parsed = parse_formula(db, file, text.into(), is_condition);
             diagnostics.extend(parsed.diagnostics.iter().cloned());
             for &item in parsed.items.iter().filter(|_| sound) {
-                let problems =
-                    problems(db, specification, item).iter().filter(|it| !it.concerns_a_gap());
-                diagnostics.extend(problems.map(|problem| problem.diagnostic(db, &sources)));
+                let problems = problems(db, specification, item).iter();
+                diagnostics.extend(problems.filter_map(|problem| problem.diagnostic(db, &sources)));
                 items.push(item);
             }
         }
         if diagnostics.iter().any(Diagnostic::is_error) {
             return (sources, None, diagnostics);
         }
-        let ids = items.iter().copied().zip((0..).map(ItemId)).collect();
-        let numbering = Numbering { analysis: self, ids };
-        let mut items: Vec<_> = items.into_iter().map(|item| numbering.item(item)).collect();
-        for extra in &mut items[declared..] {
-            let tree = Arc::make_mut(&mut extra.declaration.item);
-            if let ItemKind::Question { kind, .. } = &mut tree.kind {
-                *kind = ast::QuestionKind::Query;
+        let declared = &layout(db, specification).items;
+        match elaborate::program(self, declared, &items) {
+            Ok(program) => (sources.clone(), Some(Program { sources, ..program }), diagnostics),
+            Err(span) => {
+                let unclear = Diagnostic::new(Code::Undeclared, "a name here has no clear meaning");
+                let help = "write each enum value with its type, as in `Place.left`";
+                diagnostics.push(unclear.label(span, "in this declaration").help(help));
+                (sources, None, diagnostics)
             }
         }
-        let extras = (declared..items.len()).map(|index| ItemId(index as u32)).collect();
-        (sources.clone(), Some(Program { items, extras, sources }), diagnostics)
     }
 
     pub(crate) fn files(self) -> impl Iterator<Item = File> {
@@ -156,51 +152,4 @@ pub(crate) fn problems<'db>(
     problems.extend(misfits(db, specification, item));
     problems.extend(trespasses(db, specification, item));
     problems
-}
-
-/// Turns identities that survive edits into the positions that the lowering indexes by.
-struct Numbering<'db> {
-    analysis: Analysis<'db>,
-    ids: FxHashMap<Item<'db>, ItemId>,
-}
-
-impl<'db> Numbering<'db> {
-    fn item(&self, item: Item<'db>) -> CheckedItem {
-        let Analysis { db, specification } = self.analysis;
-        let checked = check(db, specification, item);
-        CheckedItem {
-            file: item.file(db),
-            declaration: item.declaration(db),
-            targets: checked.meanings.iter().map(|(loc, it)| (loc, self.target(it))).collect(),
-            types: checked.types.iter().map(|&ty| self.ty(ty)).collect(),
-        }
-    }
-
-    fn target(&self, meaning: Meaning<'db>) -> Target {
-        match meaning {
-            Meaning::Declared(entity) => {
-                let loc = entity.loc(self.analysis.db);
-                Target::Declared(Symbol { item: self.ids[&entity.item], loc })
-            }
-            Meaning::Bound(loc) => Target::Bound(loc),
-            Meaning::Value(of, index) => Target::Value { of: self.symbol(of), index: index as u32 },
-            Meaning::Builtin(builtin) => Target::Builtin(builtin),
-            Meaning::OfSelf => Target::OfSelf,
-        }
-    }
-
-    fn ty(&self, ty: Type<'db>) -> Ty {
-        match ty {
-            Type::Bool => Ty::Bool,
-            Type::Int => Ty::Int,
-            Type::Real => Ty::Real,
-            Type::Time => Ty::Time,
-            Type::Enum(of) => Ty::Enum(self.symbol(of)),
-            Type::Open | Type::Error => Ty::Other,
-        }
-    }
-
-    fn symbol(&self, of: Enum<'db>) -> Symbol {
-        Symbol { item: self.ids[&of.item], loc: of.loc(self.analysis.db) }
-    }
 }

@@ -1,7 +1,5 @@
 //! The names that need no declaration.
 
-use crate::Builtin;
-
 pub(crate) struct Description {
     pub name: &'static str,
     pub builtin: Builtin,
@@ -53,17 +51,20 @@ impl Description {
 
 macro_rules! builtins {
     ($($usage:ident $builtin:ident $name:literal ($($parameter:literal),*) $doc:literal;)*) => {
-        &[$(Description {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, salsa::SalsaValue)]
+        pub(crate) enum Builtin { $($builtin),* }
+
+        pub(crate) const BUILTINS: &[Description] = &[$(Description {
             name: $name,
             builtin: Builtin::$builtin,
             usage: Usage::$usage,
             parameters: &[$($parameter),*],
             doc: $doc,
-        }),*]
+        }),*];
     };
 }
 
-pub(crate) const BUILTINS: &[Description] = builtins! {
+builtins! {
     Type Bool "bool" () "`true` or `false`.";
     Type Int "int" () "Any integer. Only for the parameters of defs and procedures.";
     Type Real "real" () "Any exact number. Only for the parameters of defs and procedures.";
@@ -105,4 +106,4 @@ pub(crate) const BUILTINS: &[Description] = builtins! {
     Logic Pmin "Pmin" ("path") "The least probability, over all nondeterminism.";
     Logic Pmax "Pmax" ("path") "The greatest probability, over all nondeterminism.";
     Logic Original "original" ("x") "In an intention's `near`: the value in the recorded trace.";
-};
+}

@@ -113,12 +113,6 @@ impl<'db> Item<'db> {
         let range = self.ranges(db).get(loc.0 as usize).copied().unwrap_or_default();
         Span { file: self.file(db), range: shifted(range, self.offset(db)) }
     }
-
-    pub fn declaration(self, db: &'db dyn Db) -> ast::Declaration {
-        let offset = self.offset(db);
-        let ranges = self.ranges(db).iter().map(|&range| shifted(range, offset)).collect();
-        ast::Declaration { item: self.tree(db).clone(), ranges }
-    }
 }
 
 fn shifted(range: TextRange, offset: u32) -> TextRange {

@@ -2,7 +2,8 @@
 //!
 //! Each step is a salsa query over one declaration wherever it can be. Other declarations are known
 //! only by their outlines, which hold neither bodies nor positions, so an edit inside one agent
-//! leaves the checks of every other untouched.
+//! leaves the checks of every other untouched. Once there is no mistake, `elaborate` makes the
+//! [`typed`] tree of what the checks found.
 
 mod access;
 mod analysis;
@@ -11,20 +12,20 @@ mod check;
 mod database;
 mod directory;
 mod editor;
+mod elaborate;
 mod imports;
 mod outline;
 mod pieces;
 mod problem;
-mod program;
 mod recursion;
 mod scope;
 #[cfg(test)]
 mod tests;
+pub mod typed;
 mod types;
 mod workspace;
 
 pub use analysis::{Analysis, Extra};
 pub use editor::{Completion, Description, Heading, Occurrence, QuestionName, Sort};
 pub use outline::Kind;
-pub use program::{Builtin, CheckedItem, ItemId, Program, Symbol, Target, Ty};
 pub use workspace::{Reader, Root, Workspace};

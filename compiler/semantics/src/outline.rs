@@ -129,7 +129,7 @@ impl Kind {
     }
 
     /// Without its article.
-    pub(crate) fn word(self) -> &'static str {
+    pub fn word(self) -> &'static str {
         self.noun().rsplit(' ').next().unwrap_or_default()
     }
 }
@@ -186,11 +186,6 @@ impl<'db> Enum<'db> {
     pub fn position(self, db: &'db dyn Db, name: &str) -> Option<usize> {
         self.values(db).positions.get(name).copied()
     }
-
-    /// The `loc` of its braces.
-    pub fn loc(self, db: &'db dyn Db) -> Loc {
-        survey(db, self.item).enums[self.index].braces
-    }
 }
 
 pub(crate) fn entities<'db>(db: &'db dyn Db, item: Item<'db>) -> impl Iterator<Item = Entity<'db>> {
@@ -211,7 +206,8 @@ pub(crate) fn outline<'db>(db: &'db dyn Db, item: Item<'db>) -> Outline {
 pub(crate) struct Survey {
     outline: Outline,
     pub sites: Vec<Site>,
-    pub enums: Vec<EnumSite>,
+    /// The names of the values of each enum.
+    pub enums: Vec<Vec<Loc>>,
     /// The index of each entity by its name, and of each enum by its braces.
     pub indices: FxHashMap<Loc, usize>,
 }
@@ -220,12 +216,6 @@ pub(crate) struct Survey {
 pub(crate) struct Site {
     pub name: Loc,
     member: Option<usize>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct EnumSite {
-    pub braces: Loc,
-    pub values: Vec<Loc>,
 }
 
 #[salsa::tracked]
@@ -374,7 +364,7 @@ impl Surveyor<'_> {
                 let positions = names.iter().cloned().zip(0..names.len()).rev().collect();
                 outline.enums.push(Values { name: None, names, positions });
                 let values = values.iter().map(|value| value.loc).collect();
-                enums.push(EnumSite { braces: *loc, values });
+                enums.push(values);
                 indices.insert(*loc, index);
                 Written::Enum(index)
             }

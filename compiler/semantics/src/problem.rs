@@ -86,12 +86,11 @@ impl<'db> Problem<'db> {
         }
     }
 
-    /// Whether it quotes a name that has not been typed yet, which the parser has reported.
-    pub fn concerns_a_gap(&self) -> bool {
-        self.message.contains("``")
-    }
-
-    pub fn diagnostic(&self, db: &'db dyn Db, sources: &Sources) -> Diagnostic {
+    /// `None` if it concerns a name that has not been typed yet, which the parser has reported.
+    pub fn diagnostic(&self, db: &'db dyn Db, sources: &Sources) -> Option<Diagnostic> {
+        if self.labels.iter().any(|(place, _)| place.is_gap(db)) {
+            return None;
+        }
         let mut diagnostic = Diagnostic::new(self.code, &self.message);
         diagnostic.help.clone_from(&self.help);
         for (place, text) in &self.labels {
@@ -105,11 +104,20 @@ impl<'db> Problem<'db> {
             };
             diagnostic = diagnostic.fix(title, span, replacement);
         }
-        diagnostic
+        Some(diagnostic)
     }
 }
 
 impl<'db> Place<'db> {
+    fn is_gap(self, db: &'db dyn Db) -> bool {
+        match self {
+            Self::At(item, loc) => item.tree(db).gaps.binary_search(&loc).is_ok(),
+            Self::Name(entity) => entity.name(db).is_empty(),
+            Self::Import(item) => !item.tree(db).gaps.is_empty(),
+            Self::Across(..) | Self::FirstMember(_) | Self::Top(_) => false,
+        }
+    }
+
     pub fn span(self, db: &'db dyn Db, sources: &Sources) -> Span {
         let point = |item: Item<'db>, at| Span {
             file: item.file(db),

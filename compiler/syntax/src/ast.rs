@@ -54,6 +54,8 @@ pub struct Item {
     pub loc: Loc,
     /// Indexed by [`ExprId`].
     pub exprs: Vec<Expr>,
+    /// The names that half-typed source lacks, in ascending order.
+    pub gaps: Vec<Loc>,
 }
 
 impl std::ops::Index<ExprId> for Item {

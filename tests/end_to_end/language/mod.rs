@@ -1,6 +1,8 @@
 //! The meaning of the core language. Every `check` and `reach` of a file in `cases` must hold, for
 //! reasons that can be read off the file.
 
+mod mistakes;
+
 use crate::cli::{assert_contains, assert_status, files_below, items, shell};
 use crate::support::{Folder, check, repository, run};
 
@@ -46,36 +48,6 @@ fn each_kind_of_fault_is_found_with_a_shortest_run() {
 fn an_outer_guard_does_not_protect_the_operand_of_a_past_operator() {
     let source = "world { var n: 0..1 = any; } query q: AG (n != 0 -> once(1 / n == 1));";
     assert_status(&check(source, &[]), 1);
-}
-
-#[test]
-fn what_the_design_forbids_is_refused() {
-    let mistakes = [
-        ("world { var x: bool = true; var y: bool = x; }", "E210"),
-        ("agent a { action go when previously(lit) {} }", "E210"),
-        ("agent a { sees lit when before(lit); }", "E210"),
-        ("world { every tick { let old = lit; lit := once(old); } }", "E210"),
-        (
-            "interleaved agent a { sees lit; action go {} behaviour b when lit do go after 1; }",
-            "E210",
-        ),
-        ("interleaved agent a { sees lit; program { if once(lit) {} } }", "E210"),
-        ("agent a { var v: bool = true; action go {} behaviour b when v do go after 1; }", "E211"),
-        ("agent a { var v: bool = true; program { v := once(v); } }", "E212"),
-        ("agent a { action go {} behaviour b when performs(go) do go after 0; }", "E212"),
-        ("agent a { } query q: EF awake;", "E109"),
-        ("agent a { def awake = true; } query q: EF a.awake;", "E102"),
-        ("agent a { } query q: EF a.awake(lit);", "E105"),
-        ("agent a { } query q: EF a.believes(lit);", "E213"),
-        ("param p: bool; agent a { believes lit == p when true; }", "E213"),
-        ("query q: AG Pmax(eventually(lit)) > 0;", "E220"),
-        ("query q: always(EF lit);", "E220"),
-        ("query q: [act] AF lit;", "E220"),
-    ];
-    for (mistake, code) in mistakes {
-        let outcome = check(&format!("world {{ var lit: bool = true; }} {mistake}"), &[]);
-        assert_eq!((outcome.status, outcome.codes()), (2, vec![code.to_owned()]), "{mistake}");
-    }
 }
 
 #[test]

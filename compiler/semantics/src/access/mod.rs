@@ -131,6 +131,10 @@ pub(crate) fn trespasses<'db>(
 ) -> Vec<Problem<'db>> {
     let mut judge = Judge::new(db, specification, item);
     let mut problems = Vec::new();
+    if outline(db, item).is_agent() && judge.agent_name().is_empty() {
+        // Every message names the agent, whose name has not been typed yet.
+        return problems;
+    }
     let bodies = check(db, specification, item).bodies.iter();
     for body in bodies.filter(|body| body.role != Role::Definition && !body.uses.is_empty()) {
         let frames = judge.frames(&body.frames, body.role, Ways::BARE);

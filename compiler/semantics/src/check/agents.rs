@@ -5,9 +5,8 @@ use agentc_syntax::ast::{ExprId, ExprKind, Invocation, ItemKind, Loc, Name};
 use rustc_hash::FxHashSet;
 
 use super::{Checked, Checker, Meaning, Receiver, check};
-use crate::Builtin;
 use crate::access::UseKind;
-use crate::builtins::{BUILTINS, Description, Usage};
+use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::database::{Db, Item, Specification};
 use crate::imports::layout;
 use crate::outline::{Entity, Kind, Namespace};

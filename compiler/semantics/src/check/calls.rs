@@ -7,9 +7,8 @@ use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
 use super::agents::Subject;
 use super::{Checker, Meaning, Receiver};
-use crate::Builtin;
 use crate::access::{Frame, UseKind};
-use crate::builtins::{BUILTINS, Description, Usage};
+use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::outline::{Entity, Kind, Namespace, Written};
 use crate::problem::{Place, Problem};
 use crate::types::Type;

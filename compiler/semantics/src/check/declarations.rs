@@ -79,10 +79,11 @@ impl<'db> Checker<'db, '_> {
     }
 
     fn is_misplaced(&mut self, member: &ast::Member) -> bool {
-        const IN_WORLD: &str = "move it into a `world` block";
-        const IN_AGENT: &str = "move it into an `agent`";
-        const OUTSIDE: &str = "move it out of the `world` block";
-        let (word, remedy) = match &member.kind {
+        // Whether it belongs to an agent and not to the world, and the remedy.
+        const IN_WORLD: (bool, &str) = (false, "move it into a `world` block");
+        const IN_AGENT: (bool, &str) = (true, "move it into an `agent`");
+        const OUTSIDE: (bool, &str) = (true, "move it out of the `world` block");
+        let (word, (of_agent, remedy)) = match &member.kind {
             MemberKind::Var(_) | MemberKind::Error => return false,
             MemberKind::Init(_) => ("init", IN_WORLD),
             MemberKind::Event { .. } => ("event", IN_WORLD),
@@ -100,7 +101,7 @@ impl<'db> Checker<'db, '_> {
             MemberKind::Def(_) => ("def", OUTSIDE),
             MemberKind::Procedure(_) => ("procedure", OUTSIDE),
         };
-        let misplaced = (remedy == IN_WORLD) == self.agent.is_some();
+        let misplaced = of_agent != self.agent.is_some();
         if misplaced {
             let here = if self.agent.is_some() { "an agent" } else { "the world" };
             let message = format!("`{word}` cannot stand in {here}");

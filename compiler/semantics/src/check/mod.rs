@@ -15,8 +15,8 @@ use agentc_base::Code;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
 use rustc_hash::FxHashMap;
 
-use crate::Builtin;
 use crate::access::{Body, Frame, Role, Use, UseKind};
+use crate::builtins::Builtin;
 use crate::database::{Db, Item, Specification};
 use crate::outline::{Entity, Enum, Kind, Written, outline, survey};
 use crate::problem::{Place, Problem};

@@ -5,9 +5,8 @@ use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
 use super::declarations::Sizes;
 use super::{Checker, Meaning};
-use crate::Builtin;
 use crate::access::UseKind;
-use crate::builtins::{BUILTINS, Description, Usage};
+use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::directory::{Directory, directory};
 use crate::outline::{Entity, Enum, Kind, Namespace, Written, enums};
 use crate::problem::{Edit, MOST_LISTED, Place, Problem, listed};

@@ -7,7 +7,7 @@ use super::cursor::{Call, Cursor, Wanted};
 use super::{Completion, Description, Referent, Sort};
 use crate::Analysis;
 use crate::access::{Frame, Judge, Role, UseKind};
-use crate::builtins::{BUILTINS, Usage};
+use crate::builtins::{BUILTINS, Builtin, Usage};
 use crate::check::{Form, INTENTION, JUDGEMENT, Rule, check, parameter_types, type_of};
 use crate::database::Item;
 use crate::imports::layout;
@@ -30,7 +30,7 @@ impl<'db> Analysis<'db> {
     /// What may be typed at an offset. The editor narrows it to the letters already there.
     pub fn completions(self, file: FileId, offset: u32) -> Vec<Completion> {
         let Some((item, cursor)) = self.cursor(file, offset) else { return Vec::new() };
-        let place = Place::new(self, item, &cursor);
+        let place = Completer::new(self, item, &cursor);
         let mut all = place.words();
         let expected = place.expected_enum();
         for referent in place.permitted(place.candidates()) {
@@ -50,7 +50,7 @@ impl<'db> Analysis<'db> {
     /// The innermost call around an offset, and which of its arguments that is.
     pub fn signature(self, file: FileId, offset: u32) -> Option<(Description, usize)> {
         let (item, cursor) = self.cursor(file, offset)?;
-        let place = Place::new(self, item, &cursor);
+        let place = Completer::new(self, item, &cursor);
         let call = cursor.calls().next_back()?;
         Some((self.describe(place.callee(&call)?), call.argument))
     }
@@ -62,14 +62,14 @@ impl<'db> Analysis<'db> {
     }
 }
 
-struct Place<'db, 'a> {
+struct Completer<'db, 'a> {
     analysis: Analysis<'db>,
     item: Option<Item<'db>>,
     agent: Option<Entity<'db>>,
     cursor: &'a Cursor<'db>,
 }
 
-impl<'db, 'a> Place<'db, 'a> {
+impl<'db, 'a> Completer<'db, 'a> {
     fn new(analysis: Analysis<'db>, item: Option<Item<'db>>, cursor: &'a Cursor<'db>) -> Self {
         let is_agent = |&item: &Item<'db>| {
             cursor.declaration() == "agent" && outline(analysis.db, item).is_agent()
@@ -221,10 +221,13 @@ impl<'db, 'a> Place<'db, 'a> {
         usages.extend(has_subject.then_some(Usage::Predicate));
         usages.extend(self.is_question().then_some(Usage::Logic));
         let mut builtins = builtins(&usages);
-        builtins.retain(|&builtin| match self.name(builtin) {
-            "before" => role != Role::Guard && !self.is_question(),
-            "knows" | "prepared" => self.is_question(),
-            "original" => self.cursor.declaration() == "intention",
+        builtins.retain(|referent| match referent {
+            Referent::Builtin(it) => match it.builtin {
+                Builtin::Before => role != Role::Guard && !self.is_question(),
+                Builtin::Knows | Builtin::Prepared => self.is_question(),
+                Builtin::Original => self.cursor.declaration() == "intention",
+                _ => true,
+            },
             _ => true,
         });
         [declared, self.enum_values(), builtins].concat()
@@ -295,7 +298,7 @@ impl<'db, 'a> Place<'db, 'a> {
     /// What the word at a position names.
     fn named(&self, name: &str, at: usize) -> Option<Referent<'db>> {
         let earlier = self.cursor.back_to(at);
-        let candidates = Place { cursor: &earlier, ..*self }.candidates();
+        let candidates = Completer { cursor: &earlier, ..*self }.candidates();
         candidates.into_iter().find(|&referent| self.name(referent) == name)
     }
 
@@ -382,9 +385,9 @@ impl<'db, 'a> Place<'db, 'a> {
                 Some(Referent::Declared(def)) if def.kind(self.analysis.db) == Kind::Def => {
                     Some(Frame::Argument { def, position: call.argument, parent })
                 }
-                Some(Referent::Builtin(builtin)) => match builtin.name {
-                    "observed" | "sensed" => Some(Frame::Observed { parent }),
-                    "believes" | "intends" | "knows" => Some(Frame::Quoted),
+                Some(Referent::Builtin(builtin)) => match builtin.builtin {
+                    Builtin::Observed | Builtin::Sensed => Some(Frame::Observed { parent }),
+                    Builtin::Believes | Builtin::Intends | Builtin::Knows => Some(Frame::Quoted),
                     _ => None,
                 },
                 _ => None,

@@ -116,7 +116,7 @@ impl<'db> Analysis<'db> {
                 Some(entity.item.span(db, entity.loc(db)))
             }
             Referent::Value(of, index) => {
-                Some(of.item.span(db, *survey(db, of.item).enums[of.index].values.get(index)?))
+                Some(of.item.span(db, *survey(db, of.item).enums[of.index].get(index)?))
             }
             Referent::Bound(item, loc) => Some(item.span(db, loc)),
             Referent::Builtin(_) => None,

@@ -63,7 +63,7 @@ impl<'db> Analysis<'db> {
         let Self { db, specification } = self;
         let checked = check(db, specification, item);
         let values = enums(db, item).flat_map(|of| {
-            let values = survey(db, item).enums[of.index].values.iter().enumerate();
+            let values = survey(db, item).enums[of.index].iter().enumerate();
             values.map(move |(index, &loc)| (loc, Referent::Value(of, index)))
         });
         let bound = checked.bindings.iter().map(|binding| binding.name.loc);

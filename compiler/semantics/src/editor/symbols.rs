@@ -63,7 +63,7 @@ impl<'db> Analysis<'db> {
         };
         heading.children.extend(entities.filter_map(|member| self.entity_heading(member)));
         if heading.sort == Sort::Declared(Kind::Type) {
-            let values = survey(db, item).enums.iter().flat_map(|site| &site.values);
+            let values = survey(db, item).enums.iter().flatten();
             heading
                 .children
                 .extend(values.filter_map(|&it| self.heading(item, it, it, Sort::Value)));

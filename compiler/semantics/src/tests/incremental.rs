@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 
+use agentc_syntax::ast::Loc;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use salsa::{DatabaseKeyIndex, EventKind};
@@ -119,7 +120,11 @@ fn after_random_edits_the_results_are_those_of_a_fresh_start() {
             assert_eq!(pieces.items.len(), whole.declarations.len(), "{text}");
             for (item, declaration) in pieces.items.iter().zip(whole.declarations) {
                 // What a repair makes up has no one right place, nor one right comment.
-                assert!(!mistakes.is_empty() || item.declaration(db) == declaration, "{text}");
+                let ranges =
+                    (0..declaration.ranges.len() as u32).map(|at| item.span(db, Loc(at)).range);
+                let is_same = *item.tree(db) == declaration.item
+                    && ranges.eq(declaration.ranges.iter().copied());
+                assert!(!mistakes.is_empty() || is_same, "{text}");
             }
         }
     }

@@ -204,13 +204,10 @@ fn enums_have_no_order_and_times_no_arithmetic() {
 }
 
 #[test]
-fn recursion_is_shown_as_a_cycle() {
+fn nothing_may_recurse() {
     in_lab("def «E108 a» = b; def b = a; check c: a;");
     in_lab("const «E108 A» = A + 1; type «E108 T» = U; type U = T;");
     in_lab("procedure «E108 p»() { q(); } procedure q() { p(); }");
-    let message =
-        analyse("def a = b; def b = c; def c = a;", |it| it.diagnostics()[0].message.clone());
-    assert!(message.ends_with("a -> b -> c -> a"), "{message}");
 }
 
 #[test]

@@ -14,6 +14,7 @@ pub(super) struct Builder<'a> {
     tokens: &'a [Token],
     ranges: Vec<TextRange>,
     exprs: Vec<Expr>,
+    gaps: Vec<Loc>,
     /// For each expression, the most operators stacked on any one of its leaves. Brackets are
     /// counted apart, on the tokens.
     towers: Vec<usize>,
@@ -28,14 +29,14 @@ pub(super) fn push<T>(mut all: Vec<T>, last: T) -> Vec<T> {
 
 impl<'a> Builder<'a> {
     pub fn new(input: Input<'a>, tokens: &'a [Token]) -> Self {
-        let (ranges, exprs, towers, errors) = Default::default();
-        Self { input, tokens, ranges, exprs, towers, too_deep: false, errors }
+        let (ranges, exprs, gaps, towers, errors) = Default::default();
+        Self { input, tokens, ranges, exprs, gaps, towers, too_deep: false, errors }
     }
 
     pub fn finish(self, kind: ItemKind, loc: Loc, errors: &mut Errors) -> Declaration {
         let doc = self.doc(self.ranges[loc.0 as usize].start);
         self.errors.0.into_iter().for_each(|error| errors.add(error));
-        let item = Item { doc, kind, loc, exprs: self.exprs };
+        let item = Item { doc, kind, loc, exprs: self.exprs, gaps: self.gaps };
         Declaration { item: Arc::new(item), ranges: self.ranges.into() }
     }
 
@@ -70,7 +71,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn name(&mut self, token: Token) -> Name {
-        Name { text: self.spelling(token), loc: self.loc(token.range.start, token.range.end) }
+        let loc = self.loc(token.range.start, token.range.end);
+        self.gaps.extend(token.invented.then_some(loc));
+        Name { text: self.spelling(token), loc }
     }
 
     pub fn text(&mut self, token: Token) -> Text {
@@ -119,7 +122,8 @@ impl<'a> Builder<'a> {
                 .help(format!("write `{}: int`, for example; only `self` has no type", first.text)),
             );
         }
-        let ty = Type::Named(Name { text: String::new(), loc: self.loc(range.end, range.end) });
+        let gap = Token::invent(Kind::Name, TextRange { start: range.end, ..range });
+        let ty = Type::Named(self.name(gap));
         parameters.insert(0, Parameter { name: first, ty });
         Def { name, receiver: None, parameters, body }
     }

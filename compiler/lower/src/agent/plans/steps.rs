@@ -1,0 +1,291 @@
+//! The moves of a plan's statements.
+
+use agentc_base::Span;
+use agentc_rules::{ActionId, Block, ExprId, NoteKind, VarId, Wait};
+use agentc_semantics::typed::{Expr, Mention, StepKind};
+
+use super::control::{Frame, FrameKey, Inner, Position, Posted, Sequence, Step};
+use super::reading::PlanScope;
+use super::{Caller, Writer, first_of, one_of};
+use crate::Fallible;
+use crate::build::select::{Array, Selection};
+use crate::build::{blocks, checks, variables, words};
+use crate::expr::names;
+
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a, 'p> {
+    pub frame: &'a Frame<'p>,
+    pub posted: &'a Posted<'p>,
+    pub scope: &'a PlanScope<'p>,
+    /// Nothing further out blocks these statements or ends their attempt.
+    pub open: ExprId,
+    /// Every `parallel` around them is under way. A branch's counter cannot tell, as it rests at its first step.
+    pub running: ExprId,
+}
+
+/// One statement, with where it goes on success.
+struct Site<'a, 'p> {
+    around: &'a Surroundings<'a, 'p>,
+    at: Position,
+    next: Position,
+    words: String,
+    span: Span,
+}
+
+impl<'p> Writer<'_, 'p> {
+    pub(super) fn sequence(
+        &mut self,
+        sequence: &Sequence<'p>,
+        around: &Surroundings<'_, 'p>,
+    ) -> Fallible<()> {
+        for (position, step) in sequence.steps.iter().enumerate() {
+            let (at, next, span) = (step.at, sequence.place(position + 1), step.statement.span);
+            let words = words::of(self.cx, span, &around.scope.names);
+            let words = words.trim_end_matches([';', ' ']).to_owned();
+            self.step(step, &Site { around, at, next, words, span })?;
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, step: &Step<'p>, site: &Site<'_, 'p>) -> Fallible<()> {
+        let (around, span) = (site.around, site.span);
+        let mut guard = self.at_and(site.at, around.open);
+        let body = match (&step.statement.kind, &step.inner) {
+            (StepKind::Do(action), _) => self.perform(action, site)?,
+            (StepKind::Assign(target, value), _) => self.assign(target, value.as_ref(), site)?,
+            (StepKind::Test(condition), _) => self.test(condition, site)?,
+            (StepKind::Await(condition), _) => {
+                let (holds, words) = self.deciding(condition, guard, site)?;
+                let text = format!("waits at `{}`", site.words);
+                self.waits.push(Wait {
+                    places: vec![guard],
+                    condition: holds,
+                    ends_when: true,
+                    text,
+                    span,
+                });
+                guard = self.all([guard, holds]);
+                self.tell_and_go(format!("need not wait, since `{words}` holds"), site.next, span)
+            }
+            (StepKind::Achieve { goal, until, unless }, &Inner::Subgoal(callee)) => {
+                return match until.as_ref().or(unless.as_ref()) {
+                    Some(_) => self.pursue(goal, callee, until.as_ref(), unless.as_ref(), site),
+                    None => {
+                        let (waiting, on_failure) = (site.at.plus(1), around.posted.recovering);
+                        let caller = Caller {
+                            waiting,
+                            open: around.open,
+                            on_success: site.next,
+                            on_failure,
+                        };
+                        self.call(goal, callee, site.at, caller, site)
+                    }
+                };
+            }
+            (StepKind::Achieve { goal, .. }, _) => {
+                let (arguments, mut body) = self.goal_arguments(goal, site)?;
+                let new = &around.frame.goals[&self.control.library.goal_of(goal)];
+                body.extend(self.replace(around.posted, new, arguments, span)?);
+                body
+            }
+            (StepKind::Parallel(_), inner) => {
+                let branches = if let Inner::Branches(all) = inner { &all[..] } else { &[] };
+                return self.parallel(branches, guard, site);
+            }
+        };
+        self.offer(guard, site.words.clone(), body, span);
+        Ok(())
+    }
+
+    fn fail(&mut self, text: String, site: &Site<'_, 'p>) -> Block {
+        self.tell_and_go(text, site.around.posted.recovering, site.span)
+    }
+
+    /// A condition that is read to find the possible moves, when `reached` holds; and its words.
+    fn deciding(
+        &mut self,
+        condition: &'p Expr,
+        reached: ExprId,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<(ExprId, String)> {
+        let holds = site.around.scope.read(self.cx, condition)?;
+        let checks = self.checks_under(reached);
+        self.checks.extend(checks);
+        Ok((holds, words::of(self.cx, condition.span, &site.around.scope.names)))
+    }
+
+    /// The agent's own array that a step names, and the entries that it can mean.
+    fn select(
+        &mut self,
+        mention: &'p Mention,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<(Array, Selection)> {
+        let (array, scope) =
+            (variables::array(self.cx, Some(self.agent), mention)?, site.around.scope);
+        let selection =
+            names::selected(self.cx, &array, mention, |cx, index| scope.read(cx, index))?;
+        Ok((array, selection))
+    }
+
+    fn perform(&mut self, action: &'p Mention, site: &Site<'_, 'p>) -> Fallible<Block> {
+        let (_, selection) = self.select(action, site)?;
+        let (mut block, mut cases) = (self.checks_under(ExprId::TRUE), Vec::new());
+        for (selected, id) in selection.alternatives(&mut self.cx.model.exprs) {
+            let id = ActionId(id);
+            let (name, guard) = (self.cx.model[id].name.clone(), self.cx.model[id].guard);
+            let mut body = crate::agent::guard_checks(self.cx, id);
+            let mut done = blocks::perform(self.cx, id, NoteKind::PlanDoes(id), site.span);
+            done.push(self.go(site.next, site.span));
+            let refused = self.fail(format!("cannot do {name}, whose guard is false"), site);
+            body.extend(first_of(vec![(guard, done)], refused, site.span));
+            cases.push((selected, body));
+        }
+        block.extend(one_of(cases, site.span));
+        Ok(block)
+    }
+
+    fn assign(
+        &mut self,
+        target: &'p Mention,
+        value: Option<&'p Expr>,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<Block> {
+        let ((array, cells), span) = (self.select(target, site)?, site.span);
+        let domain = self.cx.model[VarId(array.first)].domain.clone();
+        let narrowed = |written| -> Fallible<_> {
+            let value = site.around.scope.read(self.cx, written)?;
+            let subject = || ["the value ".to_owned(), format!(" of `{}`", array.name)];
+            Ok(checks::narrow(self.cx, value, &domain, written.span, subject))
+        };
+        let value = value.map(narrowed).transpose()?;
+        let write = |(selected, cell)| (selected, vec![blocks::write(VarId(cell), value, span)]);
+        let mut block = self.checks_under(ExprId::TRUE);
+        block.extend(one_of(
+            cells.alternatives(&mut self.cx.model.exprs).into_iter().map(write).collect(),
+            span,
+        ));
+        block.extend(self.tell_and_go(format!("sets `{}`", site.words), site.next, span));
+        Ok(block)
+    }
+
+    fn test(&mut self, condition: &'p Expr, site: &Site<'_, 'p>) -> Fallible<Block> {
+        let holds = site.around.scope.read(self.cx, condition)?;
+        let mut block = self.checks_under(ExprId::TRUE);
+        let passed = self.tell_and_go(format!("passes `{}`", site.words), site.next, site.span);
+        let failed = self.fail(format!("fails `{}`", site.words), site);
+        block.extend(first_of(vec![(holds, passed)], failed, site.span));
+        Ok(block)
+    }
+
+    /// With their checks.
+    fn goal_arguments(
+        &mut self,
+        goal: &'p Mention,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<(Vec<ExprId>, Block)> {
+        let library = &self.control.library;
+        let domains = &library.goals[library.goal_of(goal)].domains;
+        let subject = || ["the argument ".to_owned(), format!(" of `{}`", goal.name)];
+        let read = |it: &'p Expr| Ok((site.around.scope.read(self.cx, it)?, it.span));
+        let given: Vec<_> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
+        let narrow =
+            |((value, span), domain)| checks::narrow(self.cx, value, domain, span, subject);
+        let arguments = given.into_iter().zip(domains).map(narrow).collect();
+        Ok((arguments, self.checks_under(ExprId::TRUE)))
+    }
+
+    /// The move that posts a subgoal and begins to wait for it.
+    fn call(
+        &mut self,
+        goal: &'p Mention,
+        callee: FrameKey,
+        from: Position,
+        caller: Caller,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<()> {
+        let control = self.control;
+        let (arguments, mut body) = self.goal_arguments(goal, site)?;
+        body.extend(self.post(
+            &control.frames[&callee].goals[&control.library.goal_of(goal)],
+            &arguments,
+            site.span,
+        )?);
+        body.push(self.go(caller.waiting, site.span));
+        let guard = self.at_and(from, caller.open);
+        let words = words::of(self.cx, goal.span, &site.around.scope.names);
+        self.offer(guard, format!("achieve {words}"), body, site.span);
+        self.callers.entry(callee).or_default().push(caller);
+        Ok(())
+    }
+
+    /// CAN's declarative goal. One that has not started takes the same steps as one whose attempt has
+    /// ended, so they share a place.
+    fn pursue(
+        &mut self,
+        goal: &'p Mention,
+        callee: FrameKey,
+        until: Option<&'p Expr>,
+        unless: Option<&'p Expr>,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<()> {
+        let ([ready, posting, waiting, giving_up], span) =
+            ([0, 1, 2, 3].map(|it| site.at.plus(it)), site.span);
+        let name = words::of(self.cx, goal.span, &site.around.scope.names);
+        let counter = self.cx.read(site.at.var);
+        let under_way = self.cx.model.exprs.within(counter, ready.value, waiting.value);
+        let mut open = site.around.open;
+        for (condition, option, told, to) in [
+            (until, "stop", "stops pursuing", site.next),
+            (unless, "give up", "gives up", giving_up),
+        ] {
+            let Some(condition) = condition else { continue };
+            let reached = self.all([under_way, open]);
+            let (holds, words) = self.deciding(condition, reached, site)?;
+            let guard = self.all([reached, holds]);
+            let body = self.tell_and_go(format!("{told} {name}, since `{words}` holds"), to, span);
+            self.offer(guard, format!("{option} {name}"), body, span);
+            let lacking = self.not(holds);
+            open = self.all([open, lacking]);
+        }
+        if unless.is_some() {
+            let guard = self.at_and(giving_up, site.around.open);
+            let body = self.fail(format!("fails `{}`", site.words), site);
+            self.offer(guard, format!("fail {name}"), body, span);
+        }
+        let guard = self.at_and(ready, open);
+        let body = self.tell_and_go(format!("begins an attempt at {name}"), posting, span);
+        self.offer(guard, format!("attempt {name}"), body, span);
+        self.call(
+            goal,
+            callee,
+            posting,
+            Caller { waiting, open, on_success: ready, on_failure: ready },
+            site,
+        )
+    }
+
+    fn parallel(
+        &mut self,
+        branches: &[Sequence<'p>],
+        open: ExprId,
+        site: &Site<'_, 'p>,
+    ) -> Fallible<()> {
+        let running = self.at_and(site.at, site.around.running);
+        let outside = self.not(running);
+        let resets = branches.iter().map(|branch| self.clear(branch.end.var, site.span)).collect();
+        self.sweeps.extend(blocks::only_if(outside, resets, "", site.span));
+        let mut conditions = vec![open];
+        for branch in branches {
+            self.sequence(branch, &Surroundings { open, running, ..*site.around })?;
+            conditions.push(self.is_at(branch.end));
+        }
+        let guard = self.all(conditions);
+        let body = self.tell_and_go(
+            "has finished every branch of `parallel`".to_owned(),
+            site.next,
+            site.span,
+        );
+        self.offer(guard, "join the branches".to_owned(), body, site.span);
+        Ok(())
+    }
+}

@@ -1,0 +1,8 @@
+//! The making of parts of the rules from values that are already lowered.
+
+pub mod blocks;
+pub mod checks;
+pub mod select;
+pub mod stand_in;
+pub mod variables;
+pub mod words;

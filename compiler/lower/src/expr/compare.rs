@@ -1,0 +1,86 @@
+//! Comparisons, and `in`.
+
+use agentc_rules::{Domain, Expr as Node, ExprId, Exprs};
+use agentc_semantics::typed::{Comparison, Expr, ExprKind, Ty, Values};
+
+use crate::expr::{self, types};
+use crate::{Context, Fallible, Mistake, Scope};
+
+pub fn sides<'p>(
+    cx: &mut Context<'p>,
+    comparison: Comparison,
+    [a, b]: &'p [Expr; 2],
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    let (x, y) = (expr::lower(cx, a, scope)?, expr::lower(cx, b, scope)?);
+    let (x, y) = (beside(cx, (x, a), (y, b))?, beside(cx, (y, b), (x, a))?);
+    let exprs = &mut cx.model.exprs;
+    Ok(match comparison {
+        Comparison::Equal => exprs.equal(x, y),
+        Comparison::NotEqual => {
+            let equal = exprs.equal(x, y);
+            exprs.not(equal)
+        }
+        Comparison::Less => exprs.less(x, y),
+        Comparison::LessOrEqual => exprs.at_most(x, y),
+        Comparison::Greater => exprs.less(y, x),
+        Comparison::GreaterOrEqual => exprs.at_most(y, x),
+    })
+}
+
+/// Checks a value against the variable of `self` that it is compared with, and reads an enum
+/// value's name in that variable's enum.
+fn beside(
+    cx: &mut Context,
+    (value, written): (ExprId, &Expr),
+    (mut cell, other): (ExprId, &Expr),
+) -> Fallible<ExprId> {
+    while let Node::Select(_, entries) = &cx.model.exprs[cell] {
+        cell = entries[0];
+    }
+    let (Ty::Open, &Node::Var(var)) = (other.ty, &cx.model.exprs[cell]) else { return Ok(value) };
+    let variable = &cx.model[var];
+    if let (&ExprKind::Value(of, index), Domain::Enum(values)) = (written.bare(), &variable.domain)
+        && let Some(position) = values.iter().position(|value| *value == cx.program[of][index])
+    {
+        return Ok(cx.model.exprs.int(position as i64));
+    }
+    match (written.ty, &variable.domain) {
+        (Ty::Open, _) | (Ty::Int | Ty::Real, Domain::Range { .. }) => Ok(value),
+        (ty, domain) if types::of(cx, ty).as_ref() == Some(domain) => Ok(value),
+        _ => Mistake::Incomparable { variable: variable.name.clone() }.at(written.span),
+    }
+}
+
+pub fn membership<'p>(
+    cx: &mut Context<'p>,
+    member: &'p Expr,
+    values: &'p Values,
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    let value = expr::lower(cx, member, scope)?;
+    match values {
+        Values::Type(ty) => {
+            let (min, max) = types::domain(cx, ty, scope)?.bounds();
+            Ok(cx.model.exprs.within(value, min, max))
+        }
+        Values::Range(ends) => {
+            let ends = [expr::lower(cx, &ends[0], scope)?, expr::lower(cx, &ends[1], scope)?];
+            Ok(between(&mut cx.model.exprs, ends, value))
+        }
+        Values::Set(all) => {
+            let mut tests = Vec::new();
+            for each in all {
+                let other = expr::lower(cx, each, scope)?;
+                let other = beside(cx, (other, each), (value, member))?;
+                tests.push(cx.model.exprs.equal(value, other));
+            }
+            Ok(cx.model.exprs.or(tests))
+        }
+    }
+}
+
+pub fn between(exprs: &mut Exprs, [from, to]: [ExprId; 2], value: ExprId) -> ExprId {
+    let sides = [exprs.at_most(from, value), exprs.at_most(value, to)];
+    exprs.and(sides)
+}

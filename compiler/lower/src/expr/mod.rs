@@ -1,0 +1,128 @@
+//! Expressions. The checks of an expression are left pending for its statement.
+
+pub mod argument;
+pub mod arithmetic;
+pub mod belief;
+pub mod call;
+mod compare;
+mod connective;
+pub mod constant;
+pub mod names;
+pub mod perception;
+pub mod predicate;
+pub mod quantifier;
+mod spelling;
+pub mod types;
+
+use agentc_base::Span;
+use agentc_rules::{ExprId, Sort, Unary};
+use agentc_semantics::typed::{Expr, ExprKind};
+
+use crate::build::variables;
+use crate::time::{logic, past, settle, timed};
+use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
+
+/// An expression that has a value in one state.
+pub fn value<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let from = cx.checks.mark();
+    let value = lower(cx, expr, scope)?;
+    settle::plain(cx, value, from, expr.span, scope.reader)
+}
+
+/// The same, for a truth value.
+pub fn condition<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let value = value(cx, expr, scope)?;
+    expect_truth(cx, value, expr.span)
+}
+
+/// A condition that may be left out.
+pub fn when<'p>(
+    cx: &mut Context<'p>,
+    expr: &'p Option<Expr>,
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    expr.as_ref().map_or(Ok(ExprId::TRUE), |expr| condition(cx, expr, scope))
+}
+
+/// Like [`lower`], for a truth value.
+pub fn formula<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let value = lower(cx, expr, scope)?;
+    expect_truth(cx, value, expr.span)
+}
+
+/// The type of a variable of `self` is known only here.
+fn expect_truth(cx: &Context, value: ExprId, span: Span) -> Fallible<ExprId> {
+    if cx.model.exprs.sort(value) == Sort::Bool {
+        Ok(value)
+    } else {
+        Mistake::NotATruthValue.at(span)
+    }
+}
+
+pub fn each<'p>(cx: &mut Context<'p>, all: &'p [Expr], scope: &Scope<'p>) -> Fallible<Vec<ExprId>> {
+    all.iter().map(|expr| lower(cx, expr, scope)).collect()
+}
+
+/// Any expression. Formulas of other logics are left in it as stand-ins.
+pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let span = expr.span;
+    cx.spend(1, span)?;
+    let value = match &expr.kind {
+        ExprKind::Bool(value) => Ok(cx.model.exprs.truth(*value)),
+        ExprKind::Number(digits) => arithmetic::literal(cx, digits, span),
+        ExprKind::Value(_, index) => Ok(cx.model.exprs.int(*index as i64)),
+        ExprKind::Now => OutOfPlace::Now.at(span),
+        ExprKind::Brackets(inner) => lower(cx, inner, scope),
+        ExprKind::Bound(binder) => names::bound(cx, *binder, scope, span),
+        ExprKind::Const(id) => constant::of_const(cx, *id),
+        ExprKind::Param(param) => names::param(cx, param, scope),
+        ExprKind::WorldVariable(variable) => names::world_variable(cx, variable, scope),
+        ExprKind::Def(it) => call::def(cx, it, scope, span),
+        ExprKind::OfAgent(owner, it) => predicate::lower(cx, owner, it, scope, span),
+        ExprKind::Enabled(event, arguments, span) => {
+            call::enabled(cx, *event, arguments, scope, *span)
+        }
+        ExprKind::Before(inner) if scope.reader == Reader::Act => {
+            variables::as_ended(cx, Reader::Act, |cx| lower(cx, inner, scope))
+        }
+        ExprKind::Before(_) => OutOfPlace::Before.at(span),
+        ExprKind::Original(inner) if scope.reader == Reader::Near => {
+            value(cx, inner, &scope.by(Reader::Tick))
+                .map(|it| variables::read_before(cx, it, |_| true))
+        }
+        ExprKind::Original(_) => OutOfPlace::Original.at(span),
+        ExprKind::Negate(inner) => {
+            lower(cx, inner, scope).map(|it| cx.model.exprs.unary(Unary::Negate, it))
+        }
+        ExprKind::Arithmetic(first, rest) => arithmetic::chain(cx, first, rest, scope),
+        ExprKind::Function(function, arguments) => {
+            each(cx, arguments, scope).map(|all| arithmetic::function(cx, *function, all, span))
+        }
+        ExprKind::Compare(comparison, sides) => compare::sides(cx, *comparison, sides, scope),
+        ExprKind::In(member, values) => compare::membership(cx, member, values, scope),
+        ExprKind::Not(inner) => formula(cx, inner, scope).map(|it| cx.model.exprs.not(it)),
+        ExprKind::Chain(it, all) => connective::chain(cx, *it, all, scope),
+        ExprKind::If(arms, otherwise) => connective::conditional(cx, arms, otherwise, scope),
+        ExprKind::Quantified(it) => quantifier::lower(cx, it, scope, span),
+        ExprKind::Past(operator, p, count) => {
+            past::operator(cx, *operator, p, count.as_deref(), scope, span)
+        }
+        ExprKind::Since(sides) => past::since(cx, sides, scope, span),
+        ExprKind::At(parts) => timed::at(cx, parts, scope, span),
+        ExprKind::CompareTimes(comparison, sides) => {
+            timed::compare(cx, *comparison, sides, scope, span)
+        }
+        ExprKind::TimeIn(time, values) => timed::membership(cx, time, values, scope, span),
+        ExprKind::OverTime(it) => timed::quantified(cx, it, scope, span),
+        ExprKind::Logic(operator, operands) => logic::operator(cx, operator, operands, scope, span),
+        ExprKind::Within(parts) => logic::within(cx, parts, scope, span),
+        ExprKind::Group(knowledge, p, agents) => {
+            logic::group(cx, *knowledge, p, agents, scope, span)
+        }
+        ExprKind::Probability(extreme, path) => logic::probability(cx, *extreme, path, scope, span),
+    }?;
+    if cx.model.exprs.sort(value) == Sort::Bool && !cx.model.exprs.is_constant(value) {
+        cx.wording.note(value, span, scope);
+    }
+    Ok(value)
+}

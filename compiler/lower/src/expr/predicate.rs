@@ -1,0 +1,92 @@
+//! What can be asked of an agent.
+
+use agentc_base::Span;
+use agentc_rules::{ActionId, AgentId, ExprId};
+use agentc_semantics::typed::{Mention, Owner, Predicate};
+
+use crate::agent::plans;
+use crate::build::{select, variables, words};
+use crate::expr::{self, belief, names, perception};
+use crate::time::logic;
+use crate::{Context, Fallible, OutOfPlace, Scope};
+
+pub fn lower<'p>(
+    cx: &mut Context<'p>,
+    owner: &'p Owner,
+    predicate: &'p Predicate,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<ExprId> {
+    if let Predicate::Knows(p) = predicate {
+        return logic::knows(cx, owner, p, scope, span);
+    }
+    let value = names::for_owner(cx, owner, scope, span, |cx, agent| {
+        of_agent(cx, agent, predicate, scope, span)
+    })?;
+    Ok(match predicate {
+        Predicate::Variable(_) | Predicate::Awake(_) => value,
+        _ => words::phrase_with(cx, value, span, predicate.sight().map(|p| p.span), scope),
+    })
+}
+
+fn of_agent<'p>(
+    cx: &mut Context<'p>,
+    agent: AgentId,
+    predicate: &'p Predicate,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<ExprId> {
+    let family = cx.minds[agent.index()].family;
+    match predicate {
+        Predicate::Variable(it) => variable(cx, agent, it, scope),
+        Predicate::Awake(Some(it)) if family.resolve(it).is_some() => {
+            variable(cx, agent, it, scope)
+        }
+        Predicate::Awake(_) => Ok(variables::awake(cx, agent)),
+        Predicate::Sensed(percept) => {
+            perception::of(cx, agent, percept, scope).map(|[sensed, _]| sensed)
+        }
+        Predicate::Observed { p, .. } => {
+            perception::of(cx, agent, p, scope).map(|both| cx.model.exprs.and(both))
+        }
+        Predicate::Attitude(attitude, p) => belief::holds(cx, agent, *attitude, p, scope),
+        Predicate::Knows(p) => logic::known_to(cx, agent, p, scope, span),
+        Predicate::Performs(action) => {
+            of_action(cx, agent, action, scope, |cx, id| cx.read(cx.model[id].performs))
+        }
+        Predicate::Prepared(_) if scope.reader.agent().is_some() => OutOfPlace::Prepared.at(span),
+        Predicate::Prepared(action) => of_action(cx, agent, action, scope, |cx, id| {
+            let unmet = cx.minds[agent.index()].prepared.get(&id);
+            cx.model.exprs.or(unmet.into_iter().flatten().copied())
+        }),
+        Predicate::Goal(status, goal) => {
+            names::refuse_mind_in_behaviour(scope, span)?;
+            let arguments = expr::each(cx, &goal.arguments, scope)?;
+            plans::has_goal(cx, agent, *status, goal, &arguments)
+        }
+    }
+}
+
+fn variable<'p>(
+    cx: &mut Context<'p>,
+    agent: AgentId,
+    variable: &'p Mention,
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    names::refuse_mind_in_behaviour(scope, variable.span)?;
+    let cells = names::entries(cx, Some(agent), variable, scope)?;
+    names::read(cx, &cells)
+}
+
+fn of_action<'p>(
+    cx: &mut Context<'p>,
+    agent: AgentId,
+    action: &'p Mention,
+    scope: &Scope<'p>,
+    holds: impl Fn(&mut Context<'p>, ActionId) -> ExprId,
+) -> Fallible<ExprId> {
+    let actions = names::entries(cx, Some(agent), action, scope)?;
+    select::value(cx, &actions, |cx, id| {
+        variables::as_ended(cx, scope.reader, |cx| Ok(holds(cx, ActionId(id))))
+    })
+}

@@ -1,0 +1,76 @@
+//! `log` declarations.
+
+use agentc_rules::{ActionId, AgentId, CellMeaning, ColumnTarget, LogMapping, MappedColumn, VarId};
+use agentc_semantics::typed::{Coded, Column, Content, Log};
+
+use crate::expr::constant;
+use crate::{Context, Fallible, Mistake, OutOfPlace, Scope};
+
+pub fn lower(cx: &mut Context) {
+    for Log { name, columns: written } in &cx.program.logs {
+        let mut columns = Vec::new();
+        for column in written {
+            cx.attempt(|cx| lower_column(cx, column).map(|more| columns.extend(more)));
+        }
+        cx.model.log_mappings.push(LogMapping {
+            name: name.text.clone(),
+            columns,
+            span: name.span,
+        });
+    }
+}
+
+/// One for each header.
+fn lower_column<'p>(cx: &mut Context<'p>, column: &'p Column) -> Fallible<Vec<MappedColumn>> {
+    let mut number =
+        |it: Option<_>| it.map_or(Ok(0), |it| constant::int(cx, it, &Scope::default()));
+    let (first, shift) = (number(column.from.as_ref())?, number(column.after.as_ref())?);
+    let target = match &column.content {
+        Content::Run => ColumnTarget::Run,
+        Content::Tick => ColumnTarget::Tick { first },
+        Content::Ignored => ColumnTarget::Ignored,
+        Content::Agent(agent) => ColumnTarget::Agent(AgentId(constant::entry(cx, None, agent)?)),
+        Content::Variable { owner, variable } => {
+            let owner = owner.as_ref().map(|it| constant::entry(cx, None, it)).transpose()?;
+            ColumnTarget::Variable(VarId(constant::entry(cx, owner.map(AgentId), variable)?))
+        }
+    };
+    match (&column.from, &column.after, target) {
+        (Some(from), ..) if !matches!(target, ColumnTarget::Tick { .. }) => {
+            return OutOfPlace::From.at(from.span);
+        }
+        (.., ColumnTarget::Variable(_) | ColumnTarget::Agent(_)) | (_, None, _) => {}
+        (_, Some(after), _) => return OutOfPlace::After.at(after.span),
+    }
+    let code = |(text, coded): &'p (String, _)| Ok((text.clone(), meaning(cx, coded, target)?));
+    let codes: Vec<_> = column.codes.iter().map(code).collect::<Fallible<_>>()?;
+    let span = column.span;
+    let mapped = |header| MappedColumn { header, target, shift, codes: codes.clone(), span };
+    Ok(column.headers.iter().cloned().map(mapped).collect())
+}
+
+fn meaning<'p>(
+    cx: &mut Context<'p>,
+    coded: &'p Coded,
+    target: ColumnTarget,
+) -> Fallible<CellMeaning> {
+    Ok(match coded {
+        Coded::Nothing => CellMeaning::Nothing,
+        Coded::Unknown => CellMeaning::Unknown,
+        Coded::Action(action) => {
+            let agent = if let ColumnTarget::Agent(agent) = target { Some(agent) } else { None };
+            CellMeaning::Action(ActionId(constant::entry(cx, agent, action)?))
+        }
+        Coded::Value(written) => {
+            let value = constant::int(cx, written, &Scope::default())?;
+            if let ColumnTarget::Variable(var) = target
+                && !cx.model[var].domain.values().contains(&value)
+            {
+                let (variable, (min, max)) =
+                    (cx.model[var].name.clone(), cx.model[var].domain.bounds());
+                return Mistake::CodeOutOfRange { variable, value, min, max }.at(written.span);
+            }
+            CellMeaning::Value(value)
+        }
+    })
+}

@@ -1,0 +1,146 @@
+//! Questions: which logic each is in, and what can go wrong inside it.
+
+mod intention;
+mod judgement;
+mod premise;
+
+use std::rc::Rc;
+
+use agentc_base::{Code, Span};
+use agentc_rules::{Body, Check, ExprId, Extra, Formula, Part, Question, QuestionKind, Sort};
+use agentc_semantics::typed::{self, Asked, Expr, Ty};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use crate::build::stand_in::{self, StandIn, Traits};
+use crate::build::{checks, words};
+use crate::expr::{self, types};
+use crate::settings::{self, Settings};
+use crate::time::{logic, phases, settle, unfold};
+use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
+
+pub fn lower(cx: &mut Context, settings: &Settings) {
+    let program = cx.program;
+    for written in &program.extras {
+        cx.attempt(|cx| extra(cx, written));
+    }
+    for written in program.questions.iter().filter(|question| settings.keeps(question)) {
+        cx.attempt(|cx| question(cx, written));
+    }
+    cx.formulas.antecedents = None;
+    let names = program.questions.iter().map(|question| question.name.text.as_str());
+    for name in settings.only.iter().filter(|&name| names.clone().all(|known| known != name)) {
+        cx.report(settings::unknown_name(
+            Code::WrongOnly,
+            "--only",
+            "question",
+            name,
+            names.clone(),
+        ));
+    }
+}
+
+fn extra<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<()> {
+    let scope = Scope::of(Reader::Tick);
+    let value = expr::value(cx, written, &scope)?;
+    let (part, checks) =
+        (words::part(cx, value, written.span, &scope), take_checks(cx, written.span)?);
+    let is_condition = cx.model.exprs.sort(value) == Sort::Bool;
+    let names = types::of(cx, if is_condition { Ty::Bool } else { written.ty });
+    cx.model.extras.push(Extra { part, names, checks });
+    Ok(())
+}
+
+fn question<'p>(cx: &mut Context<'p>, question: &'p typed::Question) -> Fallible<()> {
+    let (name, span) = (question.name.text.clone(), question.name.span);
+    cx.formulas.antecedents = None;
+    cx.formulas.probabilities.clear();
+    let (kind, body) = match &question.body {
+        Asked::Intention(it) => (QuestionKind::Intention, intention::lower(cx, it)?),
+        Asked::Judgement(it) => (QuestionKind::Judgement, judgement::lower(cx, it)?),
+        Asked::Formula(kind, formula) => {
+            let kind = match kind {
+                typed::QuestionKind::Check => QuestionKind::Check,
+                typed::QuestionKind::Reach => QuestionKind::Reach,
+                typed::QuestionKind::Query => QuestionKind::Query,
+            };
+            cx.formulas.antecedents = Some(IndexMap::new());
+            (kind, body(cx, kind, formula)?)
+        }
+    };
+    let checks = take_checks(cx, span)?;
+    let (antecedents, premises) = premise::take(cx, &question.body);
+    cx.model.questions.push(Question { name, kind, body, checks, antecedents, premises, span });
+    Ok(())
+}
+
+/// A field that is a condition.
+fn part<'p>(cx: &mut Context<'p>, written: &'p Expr, reader: Reader) -> Fallible<Part> {
+    let scope = Scope::of(reader);
+    expr::condition(cx, written, &scope).map(|value| words::part(cx, value, written.span, &scope))
+}
+
+fn take_checks(cx: &mut Context, span: Span) -> Fallible<Vec<Check>> {
+    checks::rewrite(cx, 0, |cx, expr| {
+        if cx.traits(expr).any(Traits::LOGIC | Traits::PROBABILITY) {
+            return OutOfPlace::LogicInFault.at(span);
+        }
+        settle::statements(cx, expr, Reader::Tick)
+    })?;
+    let mut checks = cx.checks.take();
+    checks.append(&mut cx.checks.every_tick);
+    Ok(checks)
+}
+
+fn body<'p>(cx: &mut Context<'p>, kind: QuestionKind, written: &'p Expr) -> Fallible<Body> {
+    let (value, span) = (expr::lower(cx, written, &Scope::of(Reader::Tick))?, written.span);
+    let (traits, is_number) = (cx.traits(value), cx.model.exprs.sort(value) != Sort::Bool);
+    let is_of_a_case = traits.only(Traits::PARAM | Traits::PROBABILITY);
+    if is_number && (kind != QuestionKind::Query || !is_of_a_case) {
+        return Mistake::NumberAsQuestion.at(span);
+    }
+    if is_number || traits.any(Traits::PROBABILITY) {
+        if kind == QuestionKind::Reach || !is_of_a_case {
+            return OutOfPlace::Probability.at(span);
+        }
+        return Ok(Body::Probability {
+            terms: std::mem::take(&mut cx.formulas.probabilities),
+            value,
+        });
+    }
+    let has_sentence = !stand_in::is_past(cx, value);
+    let formula =
+        without_sentences(cx, value)?.map(|it| unfold::formula(cx, it, span)).transpose()?;
+    let linear = formula.as_ref().is_some_and(|formula| formula.contains(&logic::is_linear));
+    if kind == QuestionKind::Reach && (linear || has_sentence) {
+        return OutOfPlace::LinearInReach.at(span);
+    }
+    let Some(formula) = formula else { return Ok(Body::Sentence(unfold::ttl(cx, value, span)?)) };
+    if linear && logic::has_ctl_outside_knowledge(&formula) {
+        return OutOfPlace::LinearWith { logic: "CTL" }.at(span);
+    }
+    if phases::looks_between(cx, &formula, span)? {
+        // The left side of an implication may then be true between ticks only.
+        cx.formulas.antecedents = None;
+    }
+    Ok(if linear { Body::Linear(formula) } else { Body::Branching(formula) })
+}
+
+/// Puts linear-time formulas in place of TTL sentences, unless some sentence has no such form.
+fn without_sentences(cx: &mut Context, value: ExprId) -> Fallible<Option<ExprId>> {
+    let mut formulas = FxHashMap::default();
+    for (part, statement, origin) in stand_in::statements(cx, value) {
+        if !stand_in::is_past(cx, part) {
+            let Some(formula) = settle::compiler(cx, &origin).sentence(&statement)? else {
+                return Ok(None);
+            };
+            let text = words::written(cx, part).map_or_else(String::new, |part| part.text);
+            let formula = Formula::Labelled { text, span: origin.span, formula: Box::new(formula) };
+            formulas.insert(part, stand_in::add(cx, StandIn::Logic(Rc::new(formula))));
+        }
+    }
+    if formulas.is_empty() {
+        return Ok(Some(value));
+    }
+    Ok(Some(cx.model.exprs.substitute(value, |_, leaf| *formulas.get(&leaf).unwrap_or(&leaf))))
+}

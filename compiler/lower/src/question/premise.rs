@@ -1,0 +1,60 @@
+//! The left sides of a question's implications, kept so that one that is never true gets a warning.
+
+use agentc_base::Span;
+use agentc_rules::{ExprId, Formula, Part, Premise};
+use agentc_semantics::typed::{self, Asked, Connective, ExprKind};
+use rustc_hash::FxHashSet;
+
+use crate::Context;
+use crate::build::stand_in::Traits;
+use crate::time::{settle, unfold};
+
+/// Those of the question just lowered: the plain conditions, and the premises.
+pub fn take(cx: &mut Context, asked: &Asked) -> (Vec<Part>, Vec<Premise>) {
+    let of_a_tick = Traits::PARAM | Traits::WORLD | Traits::MIND | Traits::PERFORMS | Traits::LATCH;
+    let (at_start, mut parts, mut premises) = (read_at_start(asked), Vec::new(), Vec::new());
+    for (span, values) in cx.formulas.antecedents.take().unwrap_or_default() {
+        let expr = cx.model.exprs.or(values);
+        let (traits, at_start) = (cx.traits(expr), at_start.contains(&span));
+        if traits.only(of_a_tick) && expr != ExprId::TRUE {
+            let words: Vec<_> = cx.program.sources.text(span).split_whitespace().collect();
+            parts.push(Part { expr, text: words.join(" "), span });
+        }
+        let says_more = !traits.only(if at_start { Traits::PARAM } else { of_a_tick });
+        if says_more && traits.only(of_a_tick | Traits::LOGIC | Traits::TIMED) {
+            let formula = formula_for_free(cx, expr, span);
+            premises.extend(formula.map(|formula| Premise { formula, at_start, span }));
+        }
+    }
+    (parts, premises)
+}
+
+/// Nothing if it would add memory to the rules. Nor does it count towards their size.
+fn formula_for_free(cx: &mut Context, expr: ExprId, span: Span) -> Option<Formula> {
+    let nodes = cx.size.nodes;
+    let formula = settle::is_settled(cx, expr).then(|| unfold::formula(cx, expr, span).ok());
+    cx.size.nodes = nodes;
+    formula.flatten()
+}
+
+/// The left sides that only connectives enclose.
+fn read_at_start(asked: &Asked) -> FxHashSet<Span> {
+    let (mut found, mut waiting) = (FxHashSet::default(), Vec::new());
+    if let Asked::Formula(typed::QuestionKind::Check | typed::QuestionKind::Query, formula) = asked
+    {
+        waiting.push(formula);
+    }
+    while let Some(formula) = waiting.pop() {
+        match formula.bare() {
+            ExprKind::Chain(connective, all) => {
+                if *connective == Connective::Implies {
+                    found.extend(all.iter().rev().skip(1).map(|left| left.span));
+                }
+                waiting.extend(all);
+            }
+            ExprKind::Not(inner) => waiting.push(inner),
+            _ => {}
+        }
+    }
+    found
+}
