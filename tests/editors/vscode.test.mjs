@@ -67,6 +67,8 @@ step("the panel follows an edit, and shows the user's text as text", async () =>
   assert.equal(await panel().locator("img").count(), 0);
   await run("File: Revert File");
   await panel().getByText(markup).waitFor({ state: "detached" });
+  // The verdict comes first, and its run follows.
+  await panel().locator(".ticks").getByText("goto(p1)").first().waitFor();
 });
 
 step("the panel follows the theme", async () => {
