@@ -31,7 +31,7 @@ class Run:
     output: str | None
 
 
-def run(command: Sequence[str | Path], cap: float) -> Run:
+def run(command: Sequence[str | Path], cap: float, statuses: Sequence[int] = (0,)) -> Run:
     """Runs a command for at most about `cap` seconds of CPU time in each process."""
     # The kernel counts more coarsely than `wait4`, and must not stop a run that is within the cap.
     limit = math.ceil(cap) + 1
@@ -49,15 +49,15 @@ def run(command: Sequence[str | Path], cap: float) -> Run:
             return Run(cap, megabytes, None)
         output.seek(0)
         errors.seek(0)
-        if process.returncode != 0:
+        if process.returncode not in statuses:
             raise SystemExit(f"{command} gave {process.returncode}:\n{errors.read()}")
         return Run(seconds, megabytes, output.read())
 
 
-def steady(command: Sequence[str | Path], cap: float) -> Run:
-    runs = [run(command, cap)]
+def steady(command: Sequence[str | Path], cap: float, statuses: Sequence[int] = (0,)) -> Run:
+    runs = [run(command, cap, statuses)]
     while len(runs) < REPEATS and runs[0].seconds < SHORT_SECONDS:
-        runs.append(run(command, cap))
+        runs.append(run(command, cap, statuses))
     return min(runs, key=lambda each: each.seconds)
 
 

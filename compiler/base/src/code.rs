@@ -105,6 +105,7 @@ codes! {
 
     E701 NoSmvForm,
     E702 GraphTooLarge,
+    E703 NoCircuit,
 
     E900 WrongCommand,
     E901 UnreadableFile,

@@ -23,6 +23,12 @@ pub enum Limit {
     RunLength,
     ModalityLength,
     BetweenTicks,
+    States,
+    Automaton,
+    Modality,
+    Gates,
+    NotOneRun,
+    NoShortRun,
     HiddenFault,
     Groups,
 }
@@ -61,6 +67,14 @@ impl Limit {
             Limit::RunLength => "the run has more than 200,000 ticks",
             Limit::ModalityLength => "the program of a modality takes too many phases to repeat",
             Limit::BetweenTicks => "only conditions and modalities hold between ticks",
+            Limit::States => "there are too many states to list",
+            Limit::Automaton => "the automaton of this linear-time formula is too large",
+            Limit::Modality => "only `--engine bdd` answers a question with a phase modality",
+            Limit::Gates => "the rules need a circuit of over 16 million gates",
+            Limit::NotOneRun => "`--engine sat` answers only a question that one run can settle",
+            Limit::NoShortRun => {
+                "no run of up to 64 ticks settles it, and `--engine sat` proves only invariants"
+            }
             Limit::HiddenFault => {
                 "the hidden states are too many to list, and some lead to a fault"
             }

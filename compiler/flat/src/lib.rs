@@ -179,6 +179,16 @@ impl Op {
         });
     }
 
+    /// Visits the expressions that it evaluates itself, not those of the operations inside it.
+    pub fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
+        match self {
+            Op::Assign(_, id) | Op::Assume(id) => visit(*id),
+            Op::Require(requirement) => requirement.exprs().for_each(visit),
+            Op::Branch(branch) => branch.arms.iter().for_each(|(guard, _)| visit(*guard)),
+            Op::Any(_) | Op::Forget(_) => {}
+        }
+    }
+
     /// The number of operations in it.
     pub fn size(&self) -> usize {
         let mut size = 0;

@@ -7,6 +7,7 @@ use agentc_rules::{Domain, Question, QuestionKind};
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
+use crate::Engine;
 use crate::intention::IntentionReport;
 use crate::judgement::JudgementReport;
 use crate::trace::Trace;
@@ -22,6 +23,15 @@ pub enum Update {
     /// For the question at this position in the model. It replaces an earlier one, which may have lacked traces.
     Answer(usize, Answer),
     Statistics(Statistics),
+    /// For the question at this position.
+    Certificate(usize, Certificate),
+}
+
+/// Two AIGER files that prove an invariant.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Certificate {
+    pub circuit: Vec<u8>,
+    pub invariant: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +43,8 @@ pub struct Answer {
     /// Disjoint, and split by the params in order of declaration. They cover all but the unlisted cases.
     pub cases: Vec<CaseAnswer>,
     pub unlisted: Unlisted,
+    /// The one that found the verdicts, unless they are probabilities or unknown.
+    pub engine: Option<Engine>,
 }
 
 /// Where there are too many groups to list, how many of the other cases have each verdict. Some listed
@@ -91,12 +103,13 @@ pub struct Stage {
     pub name: String,
     pub seconds: f64,
     pub nodes: u64,
+    pub engine: Option<Engine>,
 }
 
 impl Answer {
     pub fn to(question: &Question, cases: Vec<CaseAnswer>) -> Self {
         let (name, kind, span) = (question.name.clone(), Some(question.kind), question.span);
-        Answer { name, kind, span, cases, unlisted: Vec::new() }
+        Answer { name, kind, span, cases, unlisted: Vec::new(), engine: None }
     }
 
     /// How many of the cases in no listed group have a verdict like this one.

@@ -6,7 +6,7 @@ use agentc_base::{Diagnostic, Sources};
 use agentc_rules::QuestionKind;
 
 use crate::worker::Message;
-use crate::{Answer, CaseAnswer, Outline, Param, Statistics, Unused, Update, Verdict};
+use crate::{Answer, CaseAnswer, Certificate, Outline, Param, Statistics, Unused, Update, Verdict};
 
 #[derive(Clone, Debug, Default)]
 pub struct FileReport {
@@ -19,6 +19,7 @@ pub struct FileReport {
     pub faults: Option<Answer>,
     /// By the position of the question in the outline.
     pub answers: BTreeMap<usize, Answer>,
+    pub certificates: BTreeMap<usize, Certificate>,
     pub statistics: Option<Statistics>,
     /// The executable rules, if the job asked for them.
     pub rules: Option<String>,
@@ -84,6 +85,7 @@ impl FileReport {
                 self.answers.insert(position, answer);
             }
             Message::Update(Update::Statistics(statistics)) => self.statistics = Some(statistics),
+            Message::Update(Update::Certificate(at, it)) => _ = self.certificates.insert(at, it),
             Message::Rules(text) => self.rules = Some(text),
             Message::Finished => {}
         }
@@ -105,6 +107,7 @@ impl FileReport {
                 span: heading.span,
                 cases: Vec::new(),
                 unlisted: Vec::new(),
+                engine: None,
             });
             if answer.cases.is_empty() {
                 answer.cases.push(CaseAnswer::of(Vec::new(), verdict.clone()));

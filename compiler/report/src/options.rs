@@ -7,6 +7,7 @@ pub struct Options {
     pub engine: Engine,
     pub no_traces: bool,
     pub statistics: bool,
+    pub certificates: bool,
     pub seed: u64,
 }
 
@@ -14,6 +15,9 @@ pub struct Options {
 pub enum Engine {
     #[default]
     Auto,
+    Bdd,
+    Explicit,
+    Sat,
     Plain,
 }
 
@@ -37,5 +41,18 @@ pub struct Invocation {
 impl Invocation {
     pub fn value_of(&self, name: &str) -> Option<&str> {
         self.assignments.iter().rfind(|(it, _)| it == name).map(|(_, value)| value.as_str())
+    }
+}
+
+impl Engine {
+    /// As `--engine` spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Engine::Auto => "auto",
+            Engine::Bdd => "bdd",
+            Engine::Explicit => "explicit",
+            Engine::Sat => "sat",
+            Engine::Plain => "plain",
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Answers to questions: checks, probabilities, intention and judgement; and simulation.
 
+mod aiger;
 pub mod checks;
 mod context;
 pub mod intention;
@@ -8,4 +9,5 @@ pub mod probability;
 pub mod simulate;
 pub mod trace;
 
+pub use aiger::aiger;
 pub use context::{Context, Relower};

@@ -1,6 +1,7 @@
 //! `check`, `reach` and `query` in every logic, faults and warnings.
 
 mod axioms;
+mod engines;
 mod examples;
 pub mod explicit;
 pub mod graph;

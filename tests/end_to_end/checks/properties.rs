@@ -11,7 +11,7 @@ use crate::support::seeds;
 
 #[test]
 fn counts_reach_and_ctl_agree_with_explicit_search() {
-    compare(0..60, false, &[(Logic::Reach, 2), (Logic::Ctl, 5)]);
+    assert!(compare(0..60, false, &[(Logic::Reach, 2), (Logic::Ctl, 5)]).by_sat >= 100);
 }
 
 #[test]
@@ -22,7 +22,7 @@ fn faults_agree_with_explicit_search() {
 
 #[test]
 fn ltl_agrees_with_explicit_search() {
-    compare(2000..2050, false, &[(Logic::Ltl, 4)]);
+    assert!(compare(2000..2050, false, &[(Logic::Ltl, 4)]).by_sat >= 40);
 }
 
 #[test]
@@ -41,6 +41,7 @@ struct Tally {
     holding: usize,
     failing: usize,
     faulty: usize,
+    by_sat: usize,
     with_fairness: usize,
     without_fairness: usize,
 }
@@ -54,11 +55,17 @@ fn compare(usual: std::ops::Range<u64>, may_fault: bool, logics: &[(Logic, usize
         let Some(cases) = subject.explore() else { continue };
         let is_fair = subject.text.contains("fair") || subject.text.contains("1..;");
         *if is_fair { &mut tally.with_fairness } else { &mut tally.without_fairness } += 1;
-        for engine in [Engine::Auto, Engine::Plain] {
+        for engine in [Engine::Auto, Engine::Plain, Engine::Explicit, Engine::Sat] {
             let context = format!("seed {seed}, {engine:?}:\n{}", subject.text);
             let findings = subject.check(engine);
-            Comparison { specification: &specification, findings, context, tally: &mut tally }
-                .all(&cases);
+            Comparison {
+                specification: &specification,
+                engine,
+                findings,
+                context,
+                tally: &mut tally,
+            }
+            .all(&cases);
         }
     }
     assert!(tally.holding >= 40 && tally.failing >= 40, "{tally:?}");
@@ -68,6 +75,7 @@ fn compare(usual: std::ops::Range<u64>, may_fault: bool, logics: &[(Logic, usize
 
 struct Comparison<'a> {
     specification: &'a Specification,
+    engine: Engine,
     findings: Findings,
     context: String,
     tally: &'a mut Tally,
@@ -136,6 +144,15 @@ impl Comparison<'_> {
         let holding = graph.initial.iter().filter(|&&at| value[at]).count();
         let is_reach = matches!(formula, Formula::Reach(_));
         let holds = if is_reach { holding > 0 } else { holding == graph.initial.len() };
+        if let Verdict::Unknown(why) = &answer.verdict {
+            let is_excused = match self.engine {
+                Engine::Explicit => why.contains("modality"),
+                Engine::Sat => why.contains("--engine"),
+                _ => false,
+            };
+            return assert!(is_excused, "{why}: {context}");
+        }
+        self.tally.by_sat += usize::from(self.engine == Engine::Sat);
         *if holds { &mut self.tally.holding } else { &mut self.tally.failing } += 1;
         assert_eq!(
             answer.verdict,
@@ -145,7 +162,7 @@ impl Comparison<'_> {
 
         let says = |words: &str| answer.remarks.iter().any(|remark| remark.starts_with(words));
         assert!(!says("no run"), "{context}");
-        if !says("in some of these cases") {
+        if !says("in some of these cases") && self.engine != Engine::Sat {
             assert_eq!(says("it holds from some"), !holds && holding > 0, "{context}");
         }
         assert!(answer.trace.is_some() || holds != is_reach, "{context}");

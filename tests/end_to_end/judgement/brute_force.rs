@@ -39,7 +39,8 @@ fn judgements_agree_with_brute_force() {
             Exploration::Sound(graph) => (&case[..], &**graph),
             _ => panic!("a fault in {}", subject.text),
         });
-        let found = subject.check(if seed % 4 == 0 { Engine::Plain } else { Engine::Auto });
+        let found = subject
+            .check([Engine::Plain, Engine::Auto, Engine::Explicit, Engine::Sat][seed as usize % 4]);
         if found.has("E601") {
             continue;
         }

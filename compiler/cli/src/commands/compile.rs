@@ -1,5 +1,6 @@
 //! `agentc compile`
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use agentc_report::{FileReport, Status};
@@ -42,6 +43,8 @@ enum Form {
     Prism,
     /// The graph of states, for Graphviz
     Dot,
+    /// The invariants as a binary circuit, for ABC
+    Aiger,
 }
 
 pub fn run(args: &Args) -> Outcome {
@@ -57,11 +60,14 @@ pub fn run(args: &Args) -> Outcome {
     report.sources = compilation.sources.clone();
     report.diagnostics = compilation.diagnostics.clone();
     let translation = compilation.model.as_ref().zip(args.emit).and_then(|(model, form)| {
+        let bytes =
+            |(text, diagnostics): (Option<String>, _)| (text.map(String::into_bytes), diagnostics);
         let (text, diagnostics) = match form {
-            Form::Rules => agentc_formats::rules(model),
-            Form::Smv => agentc_formats::smv(model),
-            Form::Prism => agentc_formats::prism(model),
-            Form::Dot => agentc_formats::dot(model),
+            Form::Aiger => agentc_verify::aiger(model),
+            Form::Rules => bytes(agentc_formats::rules(model)),
+            Form::Smv => bytes(agentc_formats::smv(model)),
+            Form::Prism => bytes(agentc_formats::prism(model)),
+            Form::Dot => bytes(agentc_formats::dot(model)),
         };
         report.diagnostics.extend(diagnostics);
         text
@@ -75,7 +81,7 @@ pub fn run(args: &Args) -> Outcome {
             files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
             files::write(path, text)?;
         }
-        (Some(text), None) => console::print(&text)?,
+        (Some(text), None) => console::print_with(|| std::io::stdout().write_all(&text))?,
         (None, _) => {}
     }
     args.format.print(&reports, status)?;

@@ -4,6 +4,7 @@ use biodivine_lib_bdd::{Bdd, BddVariable};
 
 use crate::Result;
 use crate::encode::Gates;
+use agentc_engine::bits::Gates as _;
 use agentc_kernel::Direction;
 use agentc_kernel::{Level, swap_levels};
 use agentc_kernel::{Piece, Relation};
@@ -34,7 +35,7 @@ impl Gates<'_> {
                 self.any(parts.iter().map(|part| image(part, set)).collect::<Result<_>>()?)
             }
         };
-        self.budget.check()?;
+        self.check()?;
         Ok(result)
     }
 

@@ -9,7 +9,7 @@ use agentc_kernel::Layout;
 use agentc_rules::{ExprId, Model, VarId};
 use biodivine_lib_bdd::Bdd;
 
-use crate::encode::Gates;
+use crate::encode::{Encoder, Gates};
 use crate::memo::Memo;
 use crate::system::Shared;
 use crate::{Result, Slice, System, order};
@@ -64,6 +64,11 @@ impl<'m> Space<'m> {
     /// The condition reads only params.
     pub fn cases_where(&self, condition: ExprId) -> Result<CaseSet> {
         System::new(self, &Slice::Cone(Vec::new()))?.condition(condition).map(CaseSet::from_diagram)
+    }
+
+    pub(crate) fn encoder(&self) -> Encoder<'_> {
+        let domains = self.program.slots.iter().map(|slot| &slot.domain).collect();
+        Encoder::new(self.program.exprs.clone(), domains, self.gates())
     }
 
     pub(crate) fn gates(&self) -> Gates<'_> {

@@ -7,10 +7,13 @@
 //! An engine that can compute with sets of states implements [`Ticks`]. The [`Checker`] then
 //! evaluates its queries, and explains, words and replays its witnesses.
 
+pub mod bits;
 mod cases;
 mod checker;
+mod invariant;
 mod problem;
 mod query;
+mod sliced;
 mod ticks;
 mod witness;
 
@@ -19,9 +22,11 @@ use std::sync::Arc;
 pub use agentc_base::search::{Error, Limit, Result};
 pub use cases::{CaseSet, Cases, Group, Listing, MOST_GROUPS};
 pub use checker::{Checker, Universe, Values};
+pub use invariant::{Gate, Invariant};
 use num_bigint::BigUint;
 pub use problem::{Problem, Slice};
 pub use query::{Ltl, Node, NodeId, Query, RunFormula, idle_modalities};
+pub use sliced::{Legs, Signals, Sliced};
 pub use ticks::{Allowance, Lasso, Move, Run, Set, Step, Ticks};
 pub use witness::{LONGEST, Remark, Witness, served_events};
 
@@ -77,6 +82,10 @@ pub trait Paths {
 
     /// The cases in which some initial state does not satisfy the goal, if the effort suffices to tell.
     fn unmet(&self, goal: NodeId) -> Result<Option<CaseSet>>;
+
+    /// For a goal that only asks for a tick with some condition, and is met in no case: states that
+    /// include the initial ones, that no tick leaves, and that lack the condition.
+    fn invariant(&self, goal: NodeId) -> Result<Invariant>;
 }
 
 pub struct StateCounts {

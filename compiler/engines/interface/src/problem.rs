@@ -3,6 +3,7 @@
 use agentc_base::Budget;
 use agentc_flat::{Influence, Program, Terms};
 use agentc_rules::{ExprId, Model, Role, VarId};
+use rustc_hash::FxHashSet;
 
 use crate::{Node, Request};
 
@@ -60,7 +61,44 @@ impl<'m> Problem<'m> {
     }
 }
 
+impl Slice {
+    /// The whole model, with what this slice has besides.
+    pub fn widened(&self) -> Slice {
+        match self {
+            Slice::Whole(roots) | Slice::Cone(roots) => Slice::Whole(roots.clone()),
+            Slice::Faults => Slice::Whole(Vec::new()),
+        }
+    }
+}
+
 impl Request<'_> {
+    /// Whether more states and edges can only help to meet the goals.
+    pub fn only_asks_for_runs(&self) -> bool {
+        let query = &self.query;
+        let mut pending: Vec<_> = query.goals().iter().map(|&goal| (goal, true)).collect();
+        let mut seen = FxHashSet::default();
+        while let Some((id, truth)) = pending.pop() {
+            let node = query.node(id);
+            let truths = match node {
+                _ if !seen.insert((id, truth)) => continue,
+                Node::Fair if self.is_fair_everywhere => continue,
+                Node::Condition(..) | Node::Labelled(..) | Node::And(_) | Node::Or(_) => {
+                    vec![truth]
+                }
+                Node::Not(_) => vec![!truth],
+                _ if !truth => return false,
+                Node::Run(_) => vec![true, false],
+                _ => vec![true],
+            };
+            pending.extend(
+                node.operands()
+                    .into_iter()
+                    .flat_map(|it| truths.iter().map(move |&truth| (it, truth))),
+            );
+        }
+        true
+    }
+
     pub fn reads_fairness(&self) -> bool {
         let model = self.query.model;
         let constrained = !model.fairness.is_empty() || model.events.iter().any(|event| event.fair);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use agentc_rules::{EventId, ExprId, Model, Phase, VarId};
 
-use crate::{CaseSet, NodeId, Result, RunFormula};
+use crate::{CaseSet, Invariant, NodeId, Result, RunFormula};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
@@ -101,6 +101,7 @@ pub trait Ticks {
         from: &[i64],
         to: Option<&Self::Point>,
     ) -> Result<Option<Vec<u64>>>;
+    fn describe(&self, set: &Self::Set) -> Invariant;
     fn is_at(&self, point: &Self::Point, state: &[i64]) -> bool;
 }
 

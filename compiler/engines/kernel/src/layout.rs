@@ -57,6 +57,23 @@ impl Layout {
         self.owners[level as usize / 2].map(|(var, _)| var)
     }
 
+    /// Rebuilds a BDD without spares from false, true, and choices by one bit of a slot.
+    pub fn fold<T: Copy>(
+        &self,
+        bdd: &Bdd,
+        ends: [T; 2],
+        mut choose: impl FnMut(VarId, u32, [T; 2]) -> T,
+    ) -> T {
+        let mut made = Vec::from(ends);
+        for node in bdd.pointers().skip(2) {
+            let sides =
+                [bdd.low_link_of(node), bdd.high_link_of(node)].map(|it| made[it.to_index()]);
+            let bit = self.owners[bdd.var_of(node).to_index() / 2];
+            made.push(bit.map_or(sides[0], |(var, bit)| choose(var, bit, sides)));
+        }
+        made[bdd.size() - 1]
+    }
+
     /// Ascending.
     pub fn bits_of_all(&self, vars: impl IntoIterator<Item = VarId>) -> Vec<Level> {
         let mut levels: Vec<Level> =

@@ -11,7 +11,7 @@ mod tests;
 
 pub use layout::{Layout, Level, swap_levels, variable};
 pub use relation::{Piece, Relation};
-pub use set::Set;
+pub use set::{Set, reduce};
 pub use table::{
     Blueprint, Clusterer, Clusters, Direction, EMPTY, FULL, Grain, Outcome, Pace, Root, Schedule,
     Table,

@@ -69,3 +69,18 @@ impl Set {
         Bdd::binary_op_with_limit(2, &self.0, &other.0, operator).is_none_or(|all| !all.is_false())
     }
 }
+
+/// Combines neighbours, then neighbouring results, and so on. Going from left to right would rebuild
+/// the growing result for each part.
+pub fn reduce<T>(mut parts: Vec<T>, mut combine: impl FnMut(T, T) -> T) -> Option<T> {
+    while parts.len() > 1 {
+        let mut rest = std::mem::take(&mut parts).into_iter();
+        while let Some(first) = rest.next() {
+            parts.push(match rest.next() {
+                Some(second) => combine(first, second),
+                None => first,
+            });
+        }
+    }
+    parts.pop()
+}

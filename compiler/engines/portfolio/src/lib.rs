@@ -1,16 +1,19 @@
 //! Gives the engines their turns at a query. It is the only crate that knows which engines there are.
 
+mod lineup;
+
 use std::sync::Arc;
 
 use agentc_base::Budget;
 pub use agentc_bdd::random_start;
-use agentc_bdd::{Bdds, Operators, Space};
+use agentc_bdd::{Operators, Space};
 use agentc_engine::{
-    CaseSet, Cases, Engine, Error, NodeId, Paths, Problem, Query, Request, Result, Search,
-    StateCounts, Verdict,
+    CaseSet, Cases, Error, NodeId, Paths, Problem, Query, Request, Result, Search, StateCounts,
+    Verdict,
 };
 use agentc_report::Engine as Choice;
-use agentc_rules::{ExprId, FairnessOrigin, Model};
+use agentc_rules::{ExprId, FairnessOrigin, Model, Question};
+use lineup::{Entry, Share};
 
 /// The effort of the first turn.
 const FIRST_EFFORT: u64 = 1 << 16;
@@ -19,12 +22,13 @@ const FIRST_EFFORT: u64 = 1 << 16;
 pub struct Prepared<'m> {
     space: Space<'m>,
     cases: Cases<'m>,
+    choice: Choice,
 }
 
 /// Answers the queries of one model, on any number of threads.
 pub struct Solver<'s> {
     prepared: &'s Prepared<'s>,
-    engines: Vec<Box<dyn Engine<'s> + 's>>,
+    engines: Vec<Entry<'s>>,
     /// Only these cases are searched.
     pub searched: CaseSet,
     /// Whether a fair run is known to start from every reachable state.
@@ -34,7 +38,7 @@ pub struct Solver<'s> {
 /// One query, and the searches for its answer.
 pub struct Inquiry<'s> {
     query: Arc<Query<'s>>,
-    searches: Vec<Box<dyn Search + 's>>,
+    searches: Vec<(Choice, Share, Box<dyn Search + 's>)>,
     /// Why the first engine that gave up did so.
     refusal: Option<Error>,
 }
@@ -42,6 +46,7 @@ pub struct Inquiry<'s> {
 pub struct Solution<'s> {
     pub query: Arc<Query<'s>>,
     pub verdict: Verdict,
+    pub engine: Choice,
     search: Box<dyn Search + 's>,
 }
 
@@ -60,16 +65,22 @@ impl<'m> Prepared<'m> {
         let spares = queries.map(|query| query.spares()).max().unwrap_or(0);
         let operators = if choice == Choice::Plain { Operators::Plain } else { Operators::Tuned };
         let space = Space::new(model, operators, spares, budget)?;
-        Ok(Self { cases: space.cases()?, space })
+        Ok(Self { cases: space.cases()?, space, choice })
+    }
+
+    /// The safety questions as an AIGER file, and the questions that are not in it.
+    pub fn aiger(&self) -> Result<(Vec<u8>, Vec<&'m Question>)> {
+        agentc_sat::aiger(&self.space, &self.cases)
     }
 }
 
 impl<'s> Solver<'s> {
     pub fn new(prepared: &'s Prepared<'s>) -> Self {
+        let engines = lineup::engines(&prepared.space, &prepared.cases, prepared.choice);
         let mut fairness = prepared.space.model.fairness.iter();
         Self {
             prepared,
-            engines: vec![Box::new(Bdds::new(&prepared.space))],
+            engines,
             searched: prepared.cases.all(),
             is_fair_everywhere: fairness.all(|each| each.origin != FairnessOrigin::Declared),
         }
@@ -88,45 +99,87 @@ impl<'s> Solver<'s> {
         self.prepared.space.cases_where(condition)
     }
 
+    /// For a user's question, which gets only the engines that the user chose.
     pub fn ask(&self, query: Query<'s>) -> Inquiry<'s> {
-        let (cases, is_fair_everywhere) = (self.searched.clone(), self.is_fair_everywhere);
-        let request = Request { query: Arc::new(query), cases, is_fair_everywhere };
+        self.inquire(query, false)
+    }
+
+    fn inquire(&self, query: Query<'s>, may_stand_in: bool) -> Inquiry<'s> {
+        let request = self.request(query.into());
         let (mut searches, mut refusal) = (Vec::new(), None);
-        for engine in &self.engines {
-            match engine.ask(&request) {
-                Ok(search) => searches.push(search),
-                Err(why) => _ = refusal.get_or_insert(why),
+        for entry in &self.engines {
+            if !entry.only_stands_in || may_stand_in && searches.is_empty() {
+                match entry.engine.ask(&request) {
+                    Ok(search) => searches.push((entry.name, entry.share, search)),
+                    Err(why) => _ = refusal.get_or_insert(why),
+                }
             }
         }
         Inquiry { query: request.query, searches, refusal }
     }
 
+    /// For what has to be known besides the questions. BDDs stand in for an engine that cannot tell.
     pub fn solve(&self, query: Query<'s>) -> Result<Solution<'s>> {
         self.solve_within(query, u64::MAX)?.ok_or(Error::OutOfEffort)
     }
 
     /// Gives up after about this effort.
     pub fn solve_within(&self, query: Query<'s>, most: u64) -> Result<Option<Solution<'s>>> {
-        let mut inquiry = self.ask(query);
+        let mut inquiry = self.inquire(query, true);
         let mut turns = turns().take_while(|&effort| effort <= most);
         turns.find_map(|effort| inquiry.advance(effort).transpose()).transpose()
     }
 
-    pub fn count_states(&self) -> Result<StateCounts> {
-        let turn =
-            |effort| self.engines.iter().map(move |it| it.count_states(&self.searched, effort));
-        turns().flat_map(turn).find_map(Result::transpose).unwrap_or(Err(Error::OutOfEffort))
+    /// For a goal that is met in no case, the two files of its proof, if it is of safety.
+    pub fn certificate(&self, solution: &Solution<'s>, name: &str) -> Result<Option<[Vec<u8>; 2]>> {
+        let invariant = || solution.examine(|paths| paths.invariant(solution.goal()));
+        agentc_sat::certificate(
+            self.problem(),
+            self.cases(),
+            &self.request(solution.query.clone()),
+            name,
+            invariant,
+        )
+    }
+
+    fn request(&self, query: Arc<Query<'s>>) -> Request<'s> {
+        Request { query, cases: self.searched.clone(), is_fair_everywhere: self.is_fair_everywhere }
+    }
+
+    pub fn count_states(&self) -> Result<(StateCounts, Choice)> {
+        let mut engines = Vec::from_iter(&self.engines);
+        for effort in turns() {
+            for entry in std::mem::take(&mut engines) {
+                let effort = if entry.only_stands_in && !engines.is_empty() {
+                    None
+                } else {
+                    entry.share.of(effort)
+                };
+                match effort.map_or(Ok(None), |it| entry.engine.count_states(&self.searched, it)) {
+                    Ok(Some(counts)) => return Ok((counts, entry.name)),
+                    Ok(None) => engines.push(entry),
+                    Err(Error::Beyond(_)) => {}
+                    Err(error) => return Err(error),
+                }
+            }
+        }
+        Err(Error::OutOfEffort)
     }
 }
 
 impl<'s> Inquiry<'s> {
     /// Gives each engine a turn, until one has a verdict. It fails once all of them have given up.
     pub fn advance(&mut self, effort: u64) -> Result<Option<Solution<'s>>> {
-        for mut search in std::mem::take(&mut self.searches) {
-            match search.advance(effort) {
-                Ok(None) => self.searches.push(search),
+        for (engine, share, mut search) in std::mem::take(&mut self.searches) {
+            match share.of(effort).map_or(Ok(None), |effort| search.advance(effort)) {
+                Ok(None) => self.searches.push((engine, share, search)),
                 Ok(Some(verdict)) => {
-                    return Ok(Some(Solution { query: self.query.clone(), verdict, search }));
+                    return Ok(Some(Solution {
+                        query: self.query.clone(),
+                        verdict,
+                        engine,
+                        search,
+                    }));
                 }
                 Err(stop @ Error::Stopped(_)) => return Err(stop),
                 Err(why) => _ = self.refusal.get_or_insert(why),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Deed, Trace};
+use agentc_report::trace::{Activity, Explained, Trace};
 use indexmap::IndexMap;
 
 /// The lanes of one owner that play one part, such as an agent's percepts.
@@ -87,7 +87,7 @@ impl Lanes {
                 self.lane(part(Part::Memory), &line.text).set(now, mark.clone());
             }
         }
-        let deeds: [(_, _, &[Deed]); 3] = [
+        let deeds: [(_, _, &[Explained]); 3] = [
             (Part::Preparations, "plans", &activity.steps),
             (Part::Preparations, "prepares", &activity.prepared),
             (Part::Actions, "does", &activity.actions),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use agentc_base::{Sources, Span, listed};
-use agentc_report::trace::{Deed, Reason, Trace};
+use agentc_report::trace::{Explained, Reason, Trace};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
@@ -96,7 +96,8 @@ fn thin_out(groups: &mut Vec<Group>) -> Vec<String> {
 fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
     let tick = &trace.ticks[now];
     let at = |text: String, span| placed(&text, Some(span), sources);
-    let noted = |it: &Deed| html! { (at(it.text.clone(), it.span)) (causes(&it.reasons, sources)) };
+    let noted =
+        |it: &Explained| html! { (at(it.text.clone(), it.span)) (causes(&it.reasons, sources)) };
     let mut items: Vec<Markup> = tick.blocked.iter().map(noted).collect();
     let undone = |change| html! { "an action sets " code { (change) } ", which is then undone" };
     items.extend(tick.undone.iter().map(undone));
@@ -104,7 +105,7 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
     items.extend(tick.chances.iter().map(|it| at(format!("chance takes {}", it.text), it.span)));
     for activity in &tick.agents {
         let agent = trace.agents.get(activity.agent).map_or("", String::as_str);
-        let tell = |verb: &str, deed: &Deed| {
+        let tell = |verb: &str, deed: &Explained| {
             html! {
                 b { (agent) " " (verb) (prose(&deed.text)) } " " (link(deed.span, sources))
                 (causes(&deed.reasons, sources))

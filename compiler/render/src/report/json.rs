@@ -1,7 +1,7 @@
 //! The report for scripts. `docs/report.schema.json` describes it.
 
 use agentc_base::Sources;
-use agentc_report::{Answer, CaseAnswer, Detail, FileReport, Value as ParamValue};
+use agentc_report::{Answer, CaseAnswer, Detail, Engine, FileReport, Value as ParamValue};
 use serde_json::{Map, Value, json};
 
 use super::stream::Stream;
@@ -33,7 +33,7 @@ fn file(report: &FileReport) -> Stream<'_> {
         let stages = statistics.stages.iter();
         file["stages"] = stages
             .map(
-                |stage| json!({"name": stage.name, "seconds": stage.seconds, "nodes": stage.nodes}),
+                |stage| json!({"name": stage.name, "seconds": stage.seconds, "nodes": stage.nodes, "engine": stage.engine.map(Engine::name)}),
             )
             .collect();
     }
@@ -51,6 +51,9 @@ fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
         "path": sources.path(answer.span),
         "line": sources.line(answer.span),
     });
+    if let Some(engine) = answer.engine {
+        result["engine"] = json!(engine.name());
+    }
     for (verdict, _) in &answer.unlisted {
         let count = answer.count_unlisted(verdict);
         result["unlisted"][verdict_name(verdict)] = json!(count.to_string());

@@ -1,6 +1,6 @@
 //! The report for a terminal: verdicts first, then the runs that explain them.
 
-use agentc_report::{Answer, FileReport, Statistics, Unused};
+use agentc_report::{Answer, Engine, FileReport, Statistics, Unused};
 use agentc_rules::QuestionKind;
 
 use super::table::case_grid;
@@ -124,9 +124,11 @@ fn statistics_text(statistics: &Statistics, style: Style) -> String {
         .filter_map(|(name, count)| Some(format!("{name}: {}\n", count?)))
         .collect();
     if !statistics.stages.is_empty() {
-        let top = ["stage", "seconds", "nodes"].map(|name| (Tone::Strong, name.to_owned()));
+        let top =
+            ["stage", "seconds", "nodes", "engine"].map(|name| (Tone::Strong, name.to_owned()));
         let stages = statistics.stages.iter().map(|stage| {
-            [stage.name.clone(), format!("{:.3}", stage.seconds), stage.nodes.to_string()]
+            let engine = stage.engine.map_or("", Engine::name).to_owned();
+            [stage.name.clone(), format!("{:.3}", stage.seconds), stage.nodes.to_string(), engine]
                 .map(|text| (Tone::Normal, text))
         });
         let rows: Vec<_> = [top].into_iter().chain(stages).map(Vec::from).collect();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use agentc_base::{Sources, Span, listed};
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Deed, Reason, Tick, Trace};
+use agentc_report::trace::{Activity, Explained, Reason, Tick, Trace};
 use agentc_rules::Phase;
 use rustc_hash::FxHashMap;
 
@@ -309,7 +309,7 @@ fn outline(all: &[Sentence]) -> String {
     lines.join("\n")
 }
 
-fn tell(all: &mut Vec<Sentence>, sentence: String, deed: &Deed, sources: &Sources) {
+fn tell(all: &mut Vec<Sentence>, sentence: String, deed: &Explained, sources: &Sources) {
     all.push((0, sentence));
     chain(all, &deed.reasons, 1, sources);
 }

@@ -55,7 +55,7 @@ pub struct Tick {
     /// Positions in [`Trace::variables`], ascending, with their new values. Tick 0 has them all.
     pub changes: Vec<(usize, Value)>,
     /// Actions of the tick before that changed nothing, because their guards were false, each in a sentence.
-    pub blocked: Vec<Deed>,
+    pub blocked: Vec<Explained>,
     /// What those actions changed and the rest of this tick changed back, as `x = 1`.
     pub undone: Vec<String>,
     pub event: Option<Line>,
@@ -66,7 +66,7 @@ pub struct Tick {
     /// Only the agents of which there is something to say.
     pub agents: Vec<Activity>,
     /// Sentences on what an agent does not do or perceive: it waits, ignores a request or sleeps.
-    pub notes: Vec<Deed>,
+    pub notes: Vec<Explained>,
     pub remarks: Vec<Remark>,
     pub fault: Option<Line>,
     /// The last phase that ran, in whole or up to a fault, if the run ends before this tick is complete.
@@ -92,15 +92,15 @@ pub struct Activity {
     pub remembered: Vec<Line>,
     pub forgot: Vec<Line>,
     /// The steps of its plans, each a phrase with the agent as its subject.
-    pub steps: Vec<Deed>,
+    pub steps: Vec<Explained>,
     /// New obligations, such as `goto(p1) for tick 5`.
-    pub prepared: Vec<Deed>,
+    pub prepared: Vec<Explained>,
     /// Every action that it performs, by name.
-    pub actions: Vec<Deed>,
+    pub actions: Vec<Explained>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Deed {
+pub struct Explained {
     pub text: String,
     pub span: Span,
     pub reasons: Vec<Reason>,
@@ -154,7 +154,7 @@ impl Activity {
     }
 }
 
-impl Deed {
+impl Explained {
     pub fn new(text: String, span: Span) -> Self {
         Self { text, span, reasons: Vec::new() }
     }

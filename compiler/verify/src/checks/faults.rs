@@ -21,7 +21,8 @@ pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
     let later = || session.solver.solve(Query::for_a_tick(model, |it| it.add(Node::Faulting)));
     let later = (*first.met() != cases.all()).then(later).transpose()?;
     let faulty = later.iter().fold(first.met().clone(), |all, later| all.or(later.met()));
-    timer.end(later.as_ref().unwrap_or(&first).verdict.nodes);
+    let last = later.as_ref().unwrap_or(&first);
+    timer.end_with(Some(last));
     if faulty.is_empty() {
         return Ok(faulty);
     }
@@ -30,7 +31,11 @@ pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
     let verdict = |class| if class == 0 { Verdict::Holds } else { Verdict::Fails };
     let report = |groups: &[CaseAnswer]| {
         let unlisted = listing.counts(verdict);
-        (session.send)(Update::Faults(Answer { unlisted, ..answer(model, groups.into()) }));
+        (session.send)(Update::Faults(Answer {
+            unlisted,
+            engine: Some(last.engine),
+            ..answer(model, groups.into())
+        }));
     };
     let groups = &listing.groups;
     let mut answers: Vec<_> = groups
@@ -66,7 +71,7 @@ pub(super) fn answer(model: &Model, cases: Vec<CaseAnswer>) -> Answer {
     let shown = cases.iter().find_map(|case| case.trace.as_ref()?.ticks.last()?.fault.as_ref());
     let span = shown.map(|fault| fault.span).or_else(|| first_check(model));
     let (name, span) = ("fault".to_owned(), span.unwrap_or_default());
-    Answer { name, kind: None, span, cases, unlisted: Vec::new() }
+    Answer { name, kind: None, span, cases, unlisted: Vec::new(), engine: None }
 }
 
 /// The cases in which a question's own formula faults at a reachable tick.

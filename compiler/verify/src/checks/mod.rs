@@ -38,7 +38,7 @@ pub(crate) struct Session<'a, 's> {
     pub solver: Solver<'s>,
     /// The cases with a reachable fault.
     pub faulty: CaseSet,
-    send: &'a (dyn Fn(Update) + Sync),
+    pub send: &'a (dyn Fn(Update) + Sync),
     stages: Stages,
     starvation: Starvation,
     /// The code and place of each warning so far.
@@ -63,7 +63,7 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     send(Update::Progress("encoding the model".to_owned()));
     let timer = stages.begin(0, "encoding");
     let prepared = Prepared::new(model, context.options.engine, context.budget)?;
-    timer.end(0);
+    timer.end();
     let solver = Solver::new(&prepared);
     let cases = solver.cases();
     let (faulty, starvation, warned) = (cases.none(), Starvation::default(), Mutex::default());
@@ -106,9 +106,5 @@ impl Session<'_, '_> {
 
     fn has_warned(&self, code: Code, span: Span) -> bool {
         self.warned.lock().unwrap_or_else(PoisonError::into_inner).contains(&(code, span))
-    }
-
-    pub fn answer(&self, position: usize, cases: Vec<CaseAnswer>) {
-        (self.send)(answer(self.context.model, position, cases));
     }
 }

@@ -4,7 +4,8 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use agentc_engine::Result;
-use agentc_report::{Stage, Statistics, Update};
+use agentc_portfolio::Solution;
+use agentc_report::{Engine, Stage, Statistics, Update};
 
 use super::Session;
 
@@ -45,9 +46,17 @@ impl Timer<'_> {
         Self { earlier, ..self }
     }
 
-    pub fn end(self, nodes: usize) {
+    pub fn end(self) {
+        self.record(0, None);
+    }
+
+    pub fn end_with(self, solution: Option<&Solution<'_>>) {
+        self.record(solution.map_or(0, |it| it.verdict.nodes), solution.map(|it| it.engine));
+    }
+
+    pub fn record(self, nodes: usize, engine: Option<Engine>) {
         let seconds = (self.earlier + self.start.elapsed()).as_secs_f64();
-        let stage = Stage { name: self.name, seconds, nodes: nodes as u64 };
+        let stage = Stage { name: self.name, seconds, nodes: nodes as u64, engine };
         self.stages.0.lock().unwrap_or_else(PoisonError::into_inner).push((self.rank, stage));
     }
 }
@@ -68,8 +77,8 @@ impl Session<'_, '_> {
 
     fn count_states(&self) -> Result<Statistics> {
         let timer = self.stages.begin(usize::MAX, "counting states");
-        let counts = self.solver.count_states()?;
-        timer.end(counts.nodes);
+        let (counts, engine) = self.solver.count_states()?;
+        timer.record(counts.nodes, Some(engine));
         Ok(Statistics {
             states: Some(counts.declared.to_string()),
             states_with_memory: Some(counts.with_memory.to_string()),

@@ -35,7 +35,7 @@ pub(super) fn find_error(session: &mut Session<'_, '_>) -> Result<Option<Diagnos
     session.progress("searching for fair runs");
     let timer = session.stages.begin(0, "fair runs");
     let unfair = session.solver.solve(Query::with_goal(model, Query::trapped))?;
-    timer.end(0);
+    timer.end_with(Some(&unfair));
     session.solver.is_fair_everywhere = unfair.verdict.is_fair_everywhere;
     let Some(case) = cases.first(unfair.met()) else { return Ok(None) };
     let state = unfair.examine(|paths| paths.witness(unfair.goal(), true, &case))?.last_state;

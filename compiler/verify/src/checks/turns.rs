@@ -91,9 +91,10 @@ impl<'s> Task<'s> {
     fn decide(self, session: &Session<'_, 's>, outcome: Result<()>) -> Option<Unexplained<'s>> {
         let name = &session.model.questions[self.position].name;
         let timer = session.stages.begin(1 + self.position, name).after(self.spent);
-        let nodes = self.solutions.last().map_or(0, |solution| solution.verdict.nodes);
+        let last = self.solutions.last();
+        let (nodes, engine) = (last.map_or(0, |it| it.verdict.nodes), last.map(|it| it.engine));
         let answer = verdicts::decide(session, self.position, outcome.map(|()| self.solutions));
-        timer.end(nodes);
+        timer.record(nodes, engine);
         answer
     }
 }

@@ -2,7 +2,7 @@
 
 use agentc_engine::{CaseSet, Group, Listing, MOST_GROUPS, NodeId, Query, Result};
 use agentc_portfolio::Solution;
-use agentc_report::{Answer, CaseAnswer, Update, Verdict};
+use agentc_report::{Answer, CaseAnswer, Certificate, Update, Verdict};
 use agentc_rules::{Body, Model, Question, QuestionKind};
 
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
@@ -114,7 +114,8 @@ fn try_to_decide<'s>(
     if answers.is_empty() {
         return Ok(None);
     }
-    let answer = Answer { unlisted, ..Answer::to(question, answers) };
+    let engine = solution.as_ref().map(|solution| solution.engine);
+    let answer = Answer { unlisted, engine, ..Answer::to(question, answers) };
     (session.send)(Update::Answer(position, answer.clone()));
     Ok(Some(Unexplained { position, groups, answer, own_faults, solution }))
 }
@@ -201,24 +202,45 @@ fn unknown(session: &Session<'_, '_>, question: &Question, why: String) -> Answe
     Answer { unlisted: listing.counts(verdict), ..Answer::to(question, answers.collect()) }
 }
 
-impl Unexplained<'_> {
+impl<'s> Unexplained<'s> {
     /// Sends the answer again, with its runs and remarks. A limit here leaves the verdicts as they are.
-    pub fn explain(mut self, session: &Session<'_, '_>) {
+    pub fn explain(mut self, session: &Session<'_, 's>) {
         let name = &session.model.questions[self.position].name;
         session.progress(format!("finding runs for {name}"));
         let timer = session.stages.begin(1 + self.position, format!("{name}: runs"));
         let mut cases = std::mem::take(&mut self.answer.cases);
         let _stopped = self.annotate(session, &mut cases);
-        timer.end(0);
+        if let Some(Err(why)) = self.to_certify(session).map(|it| self.certify(session, it)) {
+            cases.iter_mut().for_each(|case| case.remarks.push(format!("no certificate: {why}")));
+        }
+        timer.end();
         (session.send)(Update::Answer(self.position, Answer { cases, ..self.answer }));
     }
 
-    fn has_more_to_say(&self, session: &Session<'_, '_>) -> bool {
-        self.groups.iter().any(|&(_, class)| {
-            class == Class::Faulty
-                || self.shown(session, class).is_some()
-                || class == Class::Met && self.may_hold_in_part(session)
-        })
+    /// Its solution, if certificates are wanted and the question holds in every case.
+    fn to_certify(&self, session: &Session<'_, 's>) -> Option<&Solution<'s>> {
+        let holds = |(_, class): &(Group, Class)| *class == Class::Unmet;
+        let is_wanted =
+            session.context.options.certificates && self.answer.kind != Some(QuestionKind::Reach);
+        self.solution.as_ref().filter(|_| is_wanted && self.groups.iter().all(holds))
+    }
+
+    fn certify(&self, session: &Session<'_, 's>, solution: &Solution<'s>) -> Result<()> {
+        if let Some([circuit, invariant]) =
+            session.solver.certificate(solution, &self.answer.name)?
+        {
+            (session.send)(Update::Certificate(self.position, Certificate { circuit, invariant }));
+        }
+        Ok(())
+    }
+
+    fn has_more_to_say(&self, session: &Session<'_, 's>) -> bool {
+        self.to_certify(session).is_some()
+            || self.groups.iter().any(|&(_, class)| {
+                class == Class::Faulty
+                    || self.shown(session, class).is_some()
+                    || class == Class::Met && self.may_hold_in_part(session)
+            })
     }
 
     fn may_hold_in_part(&self, session: &Session<'_, '_>) -> bool {

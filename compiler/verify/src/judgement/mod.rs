@@ -9,7 +9,7 @@ use agentc_engine::{CaseSet, Cases, Group, NodeId, Query, Result};
 use agentc_portfolio::Solution;
 use agentc_report::judgement::{Ask, Finding, JudgementReport, Standing};
 use agentc_report::trace::{Remark, Trace};
-use agentc_report::{CaseAnswer, Detail, Verdict};
+use agentc_report::{Answer, CaseAnswer, Detail, Update, Verdict};
 use agentc_rules::{Judgement, Model, Part};
 
 use crate::checks::{FAULT_IS_REACHABLE, OwnFaults, Session, for_case, params, show};
@@ -23,7 +23,11 @@ pub(crate) fn answer(
     solutions: &[Solution<'_>],
 ) -> Result<()> {
     let (model, cases) = (session.model, session.cases);
-    let send = |answer| session.answer(position, vec![answer]);
+    let engine = solutions.first().map(|stories| stories.engine);
+    let send = |case| {
+        let answer = Answer { engine, ..Answer::to(&model.questions[position], vec![case]) };
+        (session.send)(Update::Answer(position, answer));
+    };
     let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
     if let Some(first) = cases.first(&session.faulty) {
         send(with(Verdict::Skipped(format!("{FAULT_IS_REACHABLE}{}", for_case(model, &first)))));

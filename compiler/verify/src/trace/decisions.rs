@@ -5,7 +5,7 @@
 //! choice of that plan, and from there to the step that posted its goal.
 
 use agentc_base::{Span, listed};
-use agentc_report::trace::{Deed, Reason};
+use agentc_report::trace::{Explained, Reason};
 use agentc_rules::{
     ActionId, Agenda, AgentId, Arm, ExprId, Happening, Machine, Model, Note, NoteKind, Options,
     Role, Statement, VarId, show_number,
@@ -35,11 +35,11 @@ pub(super) struct Decisions<'m> {
 
 #[derive(Default)]
 pub(super) struct Reading {
-    pub steps: Vec<Deed>,
+    pub steps: Vec<Explained>,
     pub calls: Vec<(ActionId, Reason)>,
     /// The action that a plan's step performed, and that step.
     pub planned: Option<(ActionId, Span)>,
-    pub notes: Vec<Deed>,
+    pub notes: Vec<Explained>,
 }
 
 /// The taking of a branch.
@@ -171,10 +171,10 @@ impl<'m> Decisions<'m> {
         choice: Span,
         moment: Moment<'_>,
         grounds: Option<&Grounds<'m>>,
-    ) -> Vec<Deed> {
+    ) -> Vec<Explained> {
         let Some(hindrances) = self.hindrances.get_mut(&moment.agent) else { return Vec::new() };
         let waits = hindrances.waits(choice, moment, grounds);
-        let explain = |(mut wait, facts): (Deed, Vec<Fact<'m>>)| {
+        let explain = |(mut wait, facts): (Explained, Vec<Fact<'m>>)| {
             wait.reasons.extend(grounds.filter(|_| !facts.is_empty()).map(|grounds| Reason {
                 text: grounds.clause(&facts, moment.tick),
                 span: None,
@@ -197,7 +197,7 @@ impl<'m> Decisions<'m> {
     }
 
     /// Keeps a step of the plans for later chains, and gives it with its own reasons.
-    fn step(&mut self, note: &'m Note, tick: usize, branches: Vec<Reason>) -> Deed {
+    fn step(&mut self, note: &'m Note, tick: usize, branches: Vec<Reason>) -> Explained {
         if let Some(goal) = &note.goal {
             let goal = (note.agent, goal.name.as_str());
             let mut reason = Reason::new(format!("at tick {tick} it {}", note.text), note.span);
@@ -211,7 +211,7 @@ impl<'m> Decisions<'m> {
                 self.postings.insert(goal, reason.shortened(LINKS));
             }
         }
-        Deed { text: note.text.clone(), span: note.span, reasons: branches }
+        Explained { text: note.text.clone(), span: note.span, reasons: branches }
     }
 
     fn with_plan(&self, agent: AgentId, place: Span, mut reasons: Vec<Reason>) -> Vec<Reason> {

@@ -1,7 +1,7 @@
 //! What an agent's plans do not do: the steps that wait, and the requests that are ignored.
 
 use agentc_base::Span;
-use agentc_report::trace::Deed;
+use agentc_report::trace::Explained;
 use agentc_rules::{Agenda, Model, NoteId, Request, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -32,7 +32,7 @@ impl<'m> Hindrances<'m> {
         choice: Span,
         moment: Moment<'_>,
         grounds: Option<&Grounds<'m>>,
-    ) -> Vec<(Deed, Vec<Fact<'m>>)> {
+    ) -> Vec<(Explained, Vec<Fact<'m>>)> {
         let mut news = Vec::new();
         if choice != self.agenda.choice {
             return news;
@@ -52,20 +52,25 @@ impl<'m> Hindrances<'m> {
             }
             let still = if told.replace(facts.clone()).is_some() { "still " } else { "" };
             let text = format!("{} {still}{}", self.model[moment.agent].name, wait.text);
-            news.push((Deed::new(text, wait.span), facts));
+            news.push((Explained::new(text, wait.span), facts));
         }
         news
     }
 
     /// The requests that were made and not received, if the variable that is about to be written is their bit.
-    pub fn ignored(&self, var: VarId, moment: Moment<'_>, noted: &FxHashSet<NoteId>) -> Vec<Deed> {
+    pub fn ignored(
+        &self,
+        var: VarId,
+        moment: Moment<'_>,
+        noted: &FxHashSet<NoteId>,
+    ) -> Vec<Explained> {
         let (agent, mut evaluator) = (&self.model[moment.agent].name, moment.evaluator(self.model));
         let requests = self.requests.get(&var).into_iter().flatten();
         requests
             .filter(|request| !noted.contains(&request.received) && evaluator.holds(request.made))
             .map(|Request { goal, span, .. }| {
                 let text = format!("{agent} ignores the request {goal}, as that goal is under way");
-                Deed::new(text, *span)
+                Explained::new(text, *span)
             })
             .collect()
     }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use agentc_report::trace::{Deed, Reason};
+use agentc_report::trace::{Explained, Reason};
 use agentc_rules::{ActionId, AgentId, Evaluator, Model, Response};
 
 use super::grounds::{Grounds, Moment};
@@ -18,7 +18,7 @@ struct Obligation {
 
 #[derive(Default)]
 pub(super) struct Review {
-    pub prepared: Vec<(AgentId, Deed)>,
+    pub prepared: Vec<(AgentId, Explained)>,
     pub met: Vec<(ActionId, Reason)>,
 }
 
@@ -80,7 +80,7 @@ impl Obligations {
                     window(response, tick),
                     behaviour.name
                 );
-                review.prepared.push((behaviour.agent, Deed::new(text, behaviour.span)));
+                review.prepared.push((behaviour.agent, Explained::new(text, behaviour.span)));
             }
         }
         review

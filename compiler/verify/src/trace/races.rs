@@ -4,7 +4,7 @@
 //! a later one. A plan has by then counted its `do` as a success.
 
 use agentc_base::{Span, listed};
-use agentc_report::trace::{Deed, Reason};
+use agentc_report::trace::{Explained, Reason};
 use agentc_rules::{Action, ActionId, Evaluator, Happening, Model, VarId};
 use rustc_hash::FxHashMap;
 
@@ -41,10 +41,10 @@ impl<'a> Race<'a> {
     }
 
     /// Tells of an action whose guard is false at its turn. `step` is the `do` of a plan that called for it.
-    pub fn loss(&self, id: ActionId, step: Option<Span>) -> Deed {
+    pub fn loss(&self, id: ActionId, step: Option<Span>) -> Explained {
         let (model, tick, action) = (self.model, self.tick, &self.model[id]);
         let text = format!("{} has no effect, as its guard is false", self.name(id));
-        let mut deed = Deed::new(text, action.span);
+        let mut deed = Explained::new(text, action.span);
         if Evaluator::new(&model.exprs, self.start).holds(action.guard) {
             let change = |var: VarId| {
                 let &(value, rival) = self.changes.get(&var)?;

@@ -2,7 +2,7 @@
 
 use agentc_base::Span;
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Cell, Deed, Line, Reason, Tick, Trace};
+use agentc_report::trace::{Activity, Cell, Explained, Line, Reason, Tick, Trace};
 use agentc_rules::{
     ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
     Phase, Recollection, Role, Stage, State, VarId, show_number,
@@ -344,7 +344,7 @@ impl<'m> Recorder<'m> {
         for (agent, activity) in model.agents.iter().zip(&mut self.activities) {
             let performed =
                 agent.actions.iter().filter(|&&id| state[model[id].performs.index()] != 0);
-            activity.actions.extend(performed.map(|id| Deed {
+            activity.actions.extend(performed.map(|id| Explained {
                 text: model[*id].name.clone(),
                 span: model[*id].span,
                 reasons: reasons.remove(id).unwrap_or_default(),

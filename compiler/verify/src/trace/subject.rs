@@ -1,7 +1,7 @@
 //! What a question is about, and what that makes worth saying of a run.
 
 use agentc_base::listed;
-use agentc_report::trace::{Deed, Tick, Trace};
+use agentc_report::trace::{Explained, Tick, Trace};
 use agentc_rules::{AgentId, ExprId, Model, Phase, Role, VarId};
 use rustc_hash::FxHashSet;
 
@@ -62,7 +62,7 @@ impl Subject {
             if names.len() == 1 { ("is", "perceives") } else { ("are", "perceive") };
         let who = listed(&names, "and", MOST_SLEEPERS);
         let text = format!("{who} {is} asleep in this tick, and so {perceives} nothing");
-        tick.notes.push(Deed::new(text, model[first].span));
+        tick.notes.push(Explained::new(text, model[first].span));
         true
     }
 }

@@ -1,7 +1,7 @@
 //! `agentc check`
 
+mod evidence;
 mod imports;
-mod traces;
 
 use std::ffi::OsString;
 use std::io;
@@ -51,6 +51,10 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with = "no_traces")]
     traces: Option<PathBuf>,
 
+    /// Write a proof of each invariant that holds to this folder, as AIGER files
+    #[arg(long, value_name = "DIR")]
+    certificates: Option<PathBuf>,
+
     /// The seed for drawing counterfactuals
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -59,7 +63,7 @@ pub struct Args {
     #[arg(short, long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
 
-    /// `plain` uses only the BDD library's own operators, as a cross-check
+    /// Use one engine alone. `plain` is `bdd` with only the library's own operators, as a cross-check
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
 
@@ -71,6 +75,9 @@ pub struct Args {
 enum Engine {
     #[default]
     Auto,
+    Bdd,
+    Explicit,
+    Sat,
     Plain,
 }
 
@@ -102,7 +109,10 @@ pub fn run(args: &Args) -> Outcome {
         console::print(&report::summary(&reports, status, console::style()))?;
     }
     if let Some(folder) = &args.traces {
-        traces::write(folder, &reports)?;
+        evidence::write_traces(folder, &reports)?;
+    }
+    if let Some(folder) = &args.certificates {
+        evidence::write_certificates(folder, &reports)?;
     }
     if let Some(path) = &args.report {
         let sources = reports.iter().flat_map(|report| report.sources.0.values());
@@ -123,7 +133,7 @@ fn show(args: &Args, report: &FileReport) -> Result<(), Failure> {
 /// The specifications, once it is known that the outputs can be written.
 fn prepare(args: &Args) -> Result<Vec<PathBuf>, Failure> {
     let paths = files::find_specifications(&args.paths)?;
-    if let Some(folder) = &args.traces {
+    for folder in args.traces.iter().chain(&args.certificates) {
         files::create_folder(folder)?;
     }
     if let Some(path) = &args.report {
@@ -153,6 +163,9 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
 fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, Failure> {
     let engine = match args.engine {
         Engine::Auto => agentc_report::Engine::Auto,
+        Engine::Bdd => agentc_report::Engine::Bdd,
+        Engine::Explicit => agentc_report::Engine::Explicit,
+        Engine::Sat => agentc_report::Engine::Sat,
         Engine::Plain => agentc_report::Engine::Plain,
     };
     Ok(Job {
@@ -166,6 +179,7 @@ fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, F
             engine,
             no_traces: args.no_traces,
             statistics: args.stats,
+            certificates: args.certificates.is_some(),
             seed: args.seed,
         },
         threads,

@@ -1,44 +1,73 @@
 //! biodivine's boolean operators, made to heed the budget.
 
+use std::cell::Cell;
+
 use agentc_base::Budget;
 use biodivine_lib_bdd::{Bdd, BddVariable, op_function};
 
-use agentc_kernel::Layout;
+use agentc_engine::bits::{self, Gates as _};
+use agentc_kernel::{Layout, Level, reduce};
+use agentc_rules::VarId;
 
-/// Once the budget is spent each operator ends at once with a meaningless result, so check the budget
-/// before believing one.
+use crate::{Error, Result};
+
+thread_local! {
+    /// The most steps for one operator, or `None` once one has needed more. Encodings are shared
+    /// between queries, so a limit on their sum would depend on which query came first.
+    static MOST_STEPS: Cell<Option<u64>> = const { Cell::new(Some(u64::MAX)) };
+}
+
+/// Gives `None` if an operator needs more steps than this.
+pub(crate) fn limited<T>(
+    steps: u64,
+    work: impl FnOnce() -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    let outer = MOST_STEPS.replace(Some(steps));
+    let result = work();
+    MOST_STEPS.set(outer);
+    if result.as_ref().is_err_and(|error| *error == Error::OutOfEffort) { Ok(None) } else { result }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Gates<'a> {
     pub layout: &'a Layout,
     pub budget: &'a Budget,
 }
 
-impl Gates<'_> {
-    pub fn constant(self, value: bool) -> Bdd {
+impl bits::Gates for Gates<'_> {
+    type Bit = Bdd;
+
+    fn check(self) -> Result<()> {
+        self.budget.check()?;
+        MOST_STEPS.get().map(drop).ok_or(Error::OutOfEffort)
+    }
+
+    fn constant(self, value: bool) -> Bdd {
         self.layout.constant(value)
     }
 
-    pub fn and(self, a: &Bdd, b: &Bdd) -> Bdd {
+    fn and(self, a: &Bdd, b: &Bdd) -> Bdd {
         self.apply(a, b, op_function::and)
     }
 
-    pub fn or(self, a: &Bdd, b: &Bdd) -> Bdd {
+    fn or(self, a: &Bdd, b: &Bdd) -> Bdd {
         self.apply(a, b, op_function::or)
     }
 
-    pub fn xor(self, a: &Bdd, b: &Bdd) -> Bdd {
+    fn xor(self, a: &Bdd, b: &Bdd) -> Bdd {
         self.apply(a, b, op_function::xor)
     }
 
-    pub fn iff(self, a: &Bdd, b: &Bdd) -> Bdd {
+    fn iff(self, a: &Bdd, b: &Bdd) -> Bdd {
         self.apply(a, b, op_function::iff)
     }
 
-    pub fn and_not(self, a: &Bdd, b: &Bdd) -> Bdd {
+    fn and_not(self, a: &Bdd, b: &Bdd) -> Bdd {
         self.apply(a, b, op_function::and_not)
     }
 
-    pub fn if_else(self, condition: &Bdd, a: &Bdd, b: &Bdd) -> Bdd {
+    fn if_else(self, condition: &Bdd, a: &Bdd, b: &Bdd) -> Bdd {
+        let steps = Cell::new(0);
         match (condition.as_bool(), a.as_bool(), b.as_bool()) {
             (Some(value), ..) => if value { a } else { b }.clone(),
             (_, Some(true), _) => self.or(condition, b),
@@ -46,7 +75,7 @@ impl Gates<'_> {
             (_, _, Some(false)) => self.and(condition, a),
             _ if a == b => a.clone(),
             _ => Bdd::ternary_op(condition, a, b, |condition, a, b| match condition {
-                _ if self.budget.check().is_err() => Some(false),
+                _ if !self.step(&steps) => Some(false),
                 Some(value) => {
                     if value {
                         a
@@ -59,18 +88,50 @@ impl Gates<'_> {
         }
     }
 
-    pub fn all(self, parts: Vec<Bdd>) -> Bdd {
+    fn all(self, parts: Vec<Bdd>) -> Bdd {
         reduce(by_level(parts), |a, b| self.and(&a, &b)).unwrap_or_else(|| self.constant(true))
     }
 
-    pub fn any(self, parts: Vec<Bdd>) -> Bdd {
+    fn any(self, parts: Vec<Bdd>) -> Bdd {
         reduce(by_level(parts), |a, b| self.or(&a, &b)).unwrap_or_else(|| self.constant(false))
+    }
+
+    fn variable(self, var: VarId) -> Vec<Bdd> {
+        self.bits(var, 0)
+    }
+
+    fn has_code(self, var: VarId, code: u64) -> Bdd {
+        let bits = self.layout.bits(var).iter().enumerate();
+        self.layout.cube(bits.map(|(at, &level)| (level, code >> at & 1 == 1)).collect())
+    }
+}
+
+impl Gates<'_> {
+    /// `shift` is 0 for the present value and 1 for the next.
+    pub fn bits(self, var: VarId, shift: Level) -> Vec<Bdd> {
+        self.layout
+            .bits(var)
+            .iter()
+            .map(|level| self.layout.cube(vec![(level + shift, true)]))
+            .collect()
+    }
+
+    /// Counts a step of one operator, and tells whether it may go on.
+    #[inline]
+    fn step(self, steps: &Cell<u64>) -> bool {
+        steps.set(steps.get() + 1);
+        if MOST_STEPS.get() < Some(steps.get()) {
+            MOST_STEPS.set(None);
+            return false;
+        }
+        self.budget.check().is_ok()
     }
 
     /// `a and b`, for some values of the quantified variables.
     pub fn and_exists(self, a: &Bdd, b: &Bdd, quantified: impl Fn(BddVariable) -> bool) -> Bdd {
+        let steps = &Cell::new(0);
         let heeding = |operator: fn(Option<bool>, Option<bool>) -> Option<bool>| {
-            move |a, b| if self.budget.check().is_ok() { operator(a, b) } else { Some(false) }
+            move |a, b| if self.step(steps) { operator(a, b) } else { Some(false) }
         };
         Bdd::binary_op_nested(a, b, quantified, heeding(op_function::and), heeding(op_function::or))
     }
@@ -86,13 +147,20 @@ impl Gates<'_> {
             [Some(true), Some(false)] => other.not(),
             [result, _] => self.constant(result == Some(true)),
         };
+        let steps = &Cell::new(0);
         let both = [Some(false), Some(true)];
         match (a.as_bool(), b.as_bool()) {
             (known @ Some(_), _) => with_constant(b, both.map(|b| operator(known, b))),
             (_, known @ Some(_)) => with_constant(a, both.map(|a| operator(a, known))),
-            (None, None) => Bdd::binary_op(a, b, |a, b| {
-                if self.budget.check().is_ok() { operator(a, b) } else { Some(false) }
-            }),
+            (None, None) => {
+                Bdd::binary_op(
+                    a,
+                    b,
+                    |a, b| {
+                        if self.step(steps) { operator(a, b) } else { Some(false) }
+                    },
+                )
+            }
         }
     }
 }
@@ -101,19 +169,4 @@ impl Gates<'_> {
 fn by_level(mut parts: Vec<Bdd>) -> Vec<Bdd> {
     parts.sort_by_key(|part| part.var_of(part.root_pointer()));
     parts
-}
-
-/// Combines neighbours, then neighbouring results, and so on. Going from left to right would rebuild
-/// the growing result for each part.
-pub(crate) fn reduce<T>(mut parts: Vec<T>, mut combine: impl FnMut(T, T) -> T) -> Option<T> {
-    while parts.len() > 1 {
-        let mut rest = std::mem::take(&mut parts).into_iter();
-        while let Some(first) = rest.next() {
-            parts.push(match rest.next() {
-                Some(second) => combine(first, second),
-                None => first,
-            });
-        }
-    }
-    parts.pop()
 }

@@ -13,6 +13,7 @@ use agentc_engine::{
 use agentc_rules::{Role, VarId};
 use rustc_hash::FxHashMap;
 
+use crate::encode::limited;
 use crate::{Error, Result, Set, Slice, Space, System};
 
 /// The operations that each strategy may spend in the first round. Every round doubles them.
@@ -68,6 +69,12 @@ impl<'s> Engine<'s> for Bdds<'s> {
     }
 
     fn count_states(&self, cases: &CaseSet, most: u64) -> Result<Option<StateCounts>> {
+        limited(most, || self.count(cases, most))
+    }
+}
+
+impl Bdds<'_> {
+    fn count(&self, cases: &CaseSet, most: u64) -> Result<Option<StateCounts>> {
         let (model, slice) = (self.space.model, Slice::Whole(Vec::new()));
         let system = System::new(self.space, &slice)?;
         let initial = system.initial()?.and(cases.diagram());
@@ -85,16 +92,17 @@ impl<'s> Engine<'s> for Bdds<'s> {
 
 impl Search for BddSearch<'_> {
     fn advance(&mut self, most: u64) -> Result<Option<Verdict>> {
-        let new = || System::new(self.engine.space, &self.request.slice());
-        let system = self.system.take().map_or_else(new, Ok)?;
-        while effort(self.next_round) <= most {
-            if let Some(verdict) = self.round(&system)? {
-                return Ok(Some(verdict));
+        limited(most, || {
+            let new = || System::new(self.engine.space, &self.request.slice());
+            let system = self.system.take().map_or_else(new, Ok)?;
+            let mut outcome = Ok(None);
+            while effort(self.next_round) <= most && matches!(outcome, Ok(None)) {
+                outcome = self.round(&system);
+                self.next_round += 1;
             }
-            self.next_round += 1;
-        }
-        self.system = Some(system);
-        Ok(None)
+            self.system = Some(system).filter(|_| !matches!(outcome, Ok(Some(_))));
+            outcome
+        })
     }
 
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()> {
@@ -211,9 +219,10 @@ impl<'s> Bdds<'s> {
                 }
                 Exploration::Unfinished { system, next_round } => {
                     let round = *next_round;
-                    *next_round += 1;
                     let search = || system.forward(initial, &system.all());
-                    if let Some(states) = system.attempt(effort(round + 1), search)? {
+                    let states = system.attempt(effort(round + 1), search)?;
+                    *next_round += 1;
+                    if let Some(states) = states {
                         *exploration = Exploration::Finished { states, round };
                     }
                 }

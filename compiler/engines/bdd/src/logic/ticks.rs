@@ -1,6 +1,6 @@
 //! A system as the checker sees it. A point is a set with one member.
 
-use agentc_engine::{Allowance, CaseSet, Lasso, Run, Ticks};
+use agentc_engine::{Allowance, CaseSet, Invariant, Lasso, Run, Ticks};
 use agentc_rules::{ExprId, Model, VarId};
 
 use super::graph::Graph;
@@ -117,6 +117,10 @@ impl Ticks for System<'_> {
 
     fn choices(&self, step: Step, from: &[i64], to: Option<&Set>) -> Result<Option<Vec<u64>>> {
         to.map_or_else(|| self.choices_to_fault(step, from), |to| self.choices(step, from, to))
+    }
+
+    fn describe(&self, set: &Set) -> Invariant {
+        Invariant::of_diagram(&self.space.layout, set)
     }
 
     fn is_at(&self, point: &Set, state: &[i64]) -> bool {

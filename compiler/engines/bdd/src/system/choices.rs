@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use agentc_engine::bits::Gates as _;
 use agentc_flat::{Branch, Op, Requirement, Slot, Takes, Terms, propagate};
 use agentc_rules::{Evaluator, EventId, ExprId, VarId};
 
@@ -123,7 +124,7 @@ impl Run<'_, '_> {
     }
 
     fn branch(&mut self, branch: &Branch, goal: &Goal) -> Result<End> {
-        self.backwards.gates.budget.check()?;
+        self.backwards.gates.check()?;
         let mut evaluator = self.evaluator();
         let open = branch.arms.iter().filter(|(guard, _)| evaluator.holds(*guard));
         let open: Vec<_> =

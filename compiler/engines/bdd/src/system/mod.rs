@@ -12,6 +12,7 @@ mod tests;
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
+use agentc_engine::bits::Gates as _;
 use agentc_flat::VarSet;
 use agentc_rules::{Role, VarId};
 
@@ -48,7 +49,7 @@ impl<'s> System<'s> {
                 _ => None,
             });
             let fixed = space.layout.cube(fixed.flatten().collect());
-            let encoder = Encoder::new(Default::default(), &program.slots, space.gates());
+            let encoder = space.encoder();
             Ok(Shared::new(encoder.within_domains(variables.iter().copied())?.and(&fixed).into()))
         })?;
         Ok(Self {
@@ -64,9 +65,8 @@ impl<'s> System<'s> {
     }
 
     fn encoder(&self) -> RefMut<'_, Encoder<'s>> {
-        let (space, program) = (self.space, &self.space.program);
-        let new =
-            || RefCell::new(Encoder::new(program.exprs.clone(), &program.slots, space.gates()));
+        let space = self.space;
+        let new = || RefCell::new(space.encoder());
         self.encoder.get_or_init(new).borrow_mut()
     }
 
@@ -94,7 +94,9 @@ impl<'s> System<'s> {
         let mut table = self.table.borrow_mut();
         table.limit = outer;
         match result {
-            Err(Error::OutOfEffort) => table.charge(0).map(|()| None),
+            Err(Error::OutOfEffort) => {
+                self.space.gates().check().and(table.charge(0)).map(|()| None)
+            }
             other => other.map(Some),
         }
     }

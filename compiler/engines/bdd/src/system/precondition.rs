@@ -5,12 +5,13 @@
 
 use std::sync::Arc;
 
+use agentc_engine::bits::Gates as _;
 use agentc_flat::{Op, Requirement};
 use agentc_rules::{Phase, VarId};
 use biodivine_lib_bdd::Bdd;
 
 use super::{Step, System};
-use crate::encode::{Encoder, Gates};
+use crate::encode::{Encoder, Gates, openings, relation};
 use crate::{Result, Set, Space};
 use agentc_kernel::Direction;
 
@@ -30,8 +31,7 @@ pub(super) fn faulting_tick(space: &Space<'_>) -> Result<Arc<Bdd>> {
     if let Some(known) = space.faulting.get() {
         return Ok(known.clone());
     }
-    let program = &space.program;
-    let mut encoder = Encoder::new(program.exprs.clone(), &program.slots, space.gates());
+    let mut encoder = space.encoder();
     let found = faulting(space, &mut encoder, &Phase::LATER_TICK)?;
     Ok(space.faulting.get_or_init(|| found).clone())
 }
@@ -100,7 +100,7 @@ impl Backwards<'_, '_> {
                 gates.and(states, &*self.encoder.condition(*holds)?)
             }
             Op::Assign(..) | Op::Any(_) | Op::Forget(_) => {
-                let relation = self.encoder.relation(std::slice::from_ref(op))?;
+                let relation = relation(self.encoder, std::slice::from_ref(op))?;
                 gates.image(&relation, Direction::Backward, states, &mut |_| Ok(()))?
             }
             Op::Branch(branch) => {
@@ -115,7 +115,7 @@ impl Backwards<'_, '_> {
                 }
                 // The arms that leave the goal as it is share one conjunction with it.
                 let (mut idle, mut ways) = (Vec::new(), Vec::new());
-                for (opening, arm) in self.encoder.openings(branch)?.iter().zip(&arms) {
+                for (opening, arm) in openings(self.encoder, branch)?.iter().zip(&arms) {
                     if !Arc::ptr_eq(arm, &goal.states) {
                         ways.push(gates.and(opening, arm));
                     } else if !states.is_false() {
@@ -126,7 +126,7 @@ impl Backwards<'_, '_> {
                 gates.any(ways)
             }
         };
-        gates.budget.check()?;
+        gates.check()?;
         Ok(Goal::new(gates, before))
     }
 }

@@ -1,6 +1,9 @@
 //! Making, projecting, counting and picking from sets.
 
+use agentc_engine::bits::Gates as _;
+use agentc_kernel::swap_levels;
 use agentc_rules::{Expr, ExprId, State, VarId};
+use biodivine_lib_bdd::Bdd;
 use num_bigint::BigUint;
 use rustc_hash::FxHashSet;
 
@@ -124,9 +127,11 @@ impl System<'_> {
         let link = self.installed.views.get(view.to_vec(), || {
             let changing = layout.bits_of_all(glimpsed);
             let mut encoder = self.encoder();
-            let same = derived.iter().map(|&id| encoder.unchanged(id, &changing));
+            let next =
+                |bit: &Bdd| swap_levels(bit.clone(), |at| changing.binary_search(&at).is_ok());
+            let same = derived.iter().map(|&id| encoder.unchanged(id, next));
             let same = self.space.gates().all(same.collect::<Result<_>>()?);
-            self.space.budget.check()?;
+            self.space.gates().check()?;
             Ok(self.link(Piece { bdd: same.into(), written: changing }))
         })?;
         self.follow(&link, Direction::Forward, &set, Some(&self.shared.all))

@@ -11,6 +11,7 @@ use agentc_rules::{EventId, ExprId, Phase};
 
 use super::moves::split_into_moves;
 use super::{Step, System};
+use crate::encode::relation;
 use crate::memo::Memo;
 use crate::{Operators, Result, Set};
 use agentc_kernel::Level;
@@ -171,7 +172,7 @@ impl System<'_> {
     fn pieces(&self, leg: Leg) -> Result<Relation> {
         let encode = || {
             let (ops, _) = self.ops(leg);
-            self.encoder().relation(&ops)
+            relation(&mut self.encoder(), &ops)
         };
         self.shared.pieces.get(leg, encode).map(Arc::unwrap_or_clone)
     }
@@ -243,7 +244,7 @@ impl System<'_> {
     ) -> Result<Clusters> {
         let hidden =
             |level| self.space.layout.owner(level).is_some_and(|var| !visible.contains(var));
-        clusterer.cluster(&self.encoder().relation(ops)?, grain, &hidden)
+        clusterer.cluster(&relation(&mut self.encoder(), ops)?, grain, &hidden)
     }
 
     /// The variables that matter at the cut.

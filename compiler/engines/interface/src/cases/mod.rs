@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use agentc_base::Budget;
-use agentc_kernel::{Layout, variable};
+use agentc_kernel::{Layout, reduce, variable};
 use agentc_rules::{Model, Role, VarId};
 use num_bigint::BigUint;
 
-use crate::Result;
+use crate::{Invariant, Result};
 
 /// With more groups than this, a listing is cut short.
 pub const MOST_GROUPS: usize = 1 << 16;
@@ -113,6 +113,21 @@ impl<'m> Cases<'m> {
             must_rise
         };
         Some(self.model.params().map(|param| self.layout.decode(param, &mut least)).collect())
+    }
+
+    /// Every param's value in each case, in order.
+    pub fn each(&self, set: &CaseSet) -> Result<Vec<Vec<i64>>> {
+        let (groups, _) = self.split_some(std::slice::from_ref(set), usize::MAX)?;
+        Ok(groups.iter().flat_map(|(group, _)| group.cases(self.model)).collect())
+    }
+
+    pub fn of_all(&self, cases: impl Iterator<Item = Vec<i64>>) -> CaseSet {
+        let each = cases.map(|case| self.members(&Group::of_case(self.model, &case)));
+        reduce(each.collect(), |a, b| a.or(&b)).unwrap_or_else(|| self.none())
+    }
+
+    pub fn condition(&self, set: &CaseSet) -> Invariant {
+        Invariant::of_diagram(&self.layout, &set.0)
     }
 
     pub fn first_of(&self, group: &Group) -> Vec<i64> {

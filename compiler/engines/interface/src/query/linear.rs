@@ -167,3 +167,18 @@ impl<'m> Query<'m> {
         }
     }
 }
+
+/// Adds what a linear-time formula asks of single ticks.
+pub(super) fn add_ticks(formula: &Ltl, nodes: &mut Vec<NodeId>) {
+    match formula {
+        Ltl::Tick(node) => nodes.push(*node),
+        Ltl::Not(inner) | Ltl::Next { inner, .. } | Ltl::Within { goal: inner, .. } => {
+            add_ticks(inner, nodes)
+        }
+        Ltl::And(all) => all.iter().for_each(|each| add_ticks(each, nodes)),
+        Ltl::Iff(a, b) | Ltl::Until { stay: a, goal: b, .. } => {
+            add_ticks(a, nodes);
+            add_ticks(b, nodes);
+        }
+    }
+}

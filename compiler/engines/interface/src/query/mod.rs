@@ -59,6 +59,28 @@ pub enum Node<'m> {
 }
 
 impl Node<'_> {
+    pub fn operands(&self) -> Vec<NodeId> {
+        match self {
+            Node::Condition(..) | Node::FaultsAtStart | Node::Faulting | Node::Fair => Vec::new(),
+            Node::Labelled(_, inner)
+            | Node::Not(inner)
+            | Node::Next(inner)
+            | Node::Always(inner)
+            | Node::Within(_, inner)
+            | Node::Possibly(_, inner)
+            | Node::Alike(_, inner)
+            | Node::Chained(_, inner) => vec![*inner],
+            Node::And(all) | Node::Or(all) => all.clone(),
+            Node::Until { stay, goal } => stay.iter().chain([goal]).copied().collect(),
+            Node::Throughout { stay, last, .. } => vec![*stay, *last],
+            Node::Run(run) => {
+                let mut ticks = Vec::new();
+                linear::add_ticks(&run.formula, &mut ticks);
+                ticks
+            }
+        }
+    }
+
     pub fn is_knowledge(&self) -> bool {
         matches!(self, Node::Alike(..) | Node::Chained(..))
     }

@@ -15,7 +15,7 @@ use agentc_rules::{Phase, State};
 pub use self::replay::served_events;
 use self::subject::Subject;
 use crate::query::modality::Position;
-use crate::{CaseSet, Checker, Node, NodeId, Paths, Result, Set, Step, Ticks};
+use crate::{CaseSet, Checker, Invariant, Node, NodeId, Paths, Result, Set, Step, Ticks};
 
 /// A run, as the choices that the interpreter makes. It may end between ticks, or at a fault.
 #[derive(Clone, Debug, Default)]
@@ -66,6 +66,12 @@ impl<T: Ticks> Paths for Examiner<'_, T> {
 
     fn cheap_witness(&self, goal: NodeId, case: &[i64]) -> Result<Option<Witness>> {
         self.0.system.attempt(self.1, || self.witness(goal, true, case))
+    }
+
+    fn invariant(&self, goal: NodeId) -> Result<Invariant> {
+        let Checker { system, universe, .. } = self.0;
+        let doomed = if universe.is_exact { system.none() } else { self.0.value(goal)? };
+        Ok(system.describe(&universe.states.minus(&doomed)))
     }
 
     fn unmet(&self, goal: NodeId) -> Result<Option<CaseSet>> {

@@ -3,7 +3,7 @@
 use agentc_rules::{AgentId, ExprId};
 use rustc_hash::FxHashSet;
 
-use crate::{Ltl, Node, NodeId, Query};
+use crate::{Node, Query};
 
 #[derive(Clone, Debug, Default)]
 pub struct Subject {
@@ -20,40 +20,14 @@ impl Subject {
             if !seen.insert(id) {
                 continue;
             }
-            match query.node(id) {
-                Node::Condition(expr, _) => subject.conditions.push(*expr),
-                Node::FaultsAtStart | Node::Faulting | Node::Fair => {}
-                Node::Labelled(_, inner)
-                | Node::Not(inner)
-                | Node::Next(inner)
-                | Node::Always(inner)
-                | Node::Within(_, inner)
-                | Node::Possibly(_, inner) => pending.push(*inner),
-                Node::And(all) | Node::Or(all) => pending.extend(all),
-                Node::Until { stay, goal } => pending.extend(stay.iter().chain([goal])),
-                Node::Throughout { stay, last, .. } => pending.extend([stay, last]),
-                Node::Run(run) => add_ticks(&run.formula, &mut pending),
-                Node::Alike(agents, inner) | Node::Chained(agents, inner) => {
-                    subject.knowers.extend(*agents);
-                    pending.push(*inner);
-                }
+            let node = query.node(id);
+            if let Node::Condition(expr, _) = node {
+                subject.conditions.push(*expr);
+            } else if let Node::Alike(agents, _) | Node::Chained(agents, _) = node {
+                subject.knowers.extend(*agents);
             }
+            pending.extend(node.operands());
         }
         subject
-    }
-}
-
-/// Adds what a linear-time formula asks of single ticks.
-fn add_ticks(formula: &Ltl, nodes: &mut Vec<NodeId>) {
-    match formula {
-        Ltl::Tick(node) => nodes.push(*node),
-        Ltl::Not(inner) | Ltl::Next { inner, .. } | Ltl::Within { goal: inner, .. } => {
-            add_ticks(inner, nodes)
-        }
-        Ltl::And(all) => all.iter().for_each(|each| add_ticks(each, nodes)),
-        Ltl::Iff(a, b) | Ltl::Until { stay: a, goal: b, .. } => {
-            add_ticks(a, nodes);
-            add_ticks(b, nodes);
-        }
     }
 }

@@ -7,10 +7,10 @@
 use agentc_base::{Budget, Stop};
 use agentc_rules::Extreme;
 
-use super::components::for_each_component;
 use super::eliminate::Row;
 use crate::mdp::circuit::Weight;
 use crate::mdp::graph::{GOAL, MISS};
+use agentc_explicit::for_each_component;
 
 /// A target from `nodes` on stands for the cell `target - nodes`, whose value is already planned.
 pub struct Block {

@@ -7,7 +7,6 @@ mod arithmetic;
 mod block;
 mod bounded;
 mod bounds;
-mod components;
 mod eliminate;
 mod exact;
 mod plan;

@@ -11,11 +11,11 @@ use agentc_rules::Extreme;
 
 use super::arithmetic::Formulas;
 use super::block::Block;
-use super::components::for_each_component;
 use super::eliminate::{Extent, Row, eliminate};
 use crate::Mdp;
 use crate::mdp::circuit::{Circuit, Gate, ONE, Weight};
 use crate::mdp::graph::{Edge, GOAL, Graph, MISS};
+use agentc_explicit::for_each_component;
 
 pub struct Plan {
     pub extreme: Extreme,

@@ -2,7 +2,7 @@
 //! order as a code flow. The limits keep within what GitHub shows.
 
 use agentc_base::{Sources, Span};
-use agentc_report::trace::{Deed, Line, Reason, Tick, Trace};
+use agentc_report::trace::{Explained, Line, Reason, Tick, Trace};
 use agentc_report::{Answer, FileReport, Outline, Status};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
@@ -63,7 +63,7 @@ fn lines_of(trace: &Trace, tick: &Tick, routines: &[Span]) -> Vec<Line> {
     let after =
         |words: &str, it: &Line| Line { text: format!("{words} {}", it.text), span: it.span };
     let mut lines = Vec::new();
-    for Deed { text, span, reasons } in tick.blocked.iter().chain(&tick.notes) {
+    for Explained { text, span, reasons } in tick.blocked.iter().chain(&tick.notes) {
         add_causes(reasons, &mut lines);
         lines.push(Line { text: text.clone(), span: *span });
     }
@@ -82,7 +82,7 @@ fn lines_of(trace: &Trace, tick: &Tick, routines: &[Span]) -> Vec<Line> {
             ("does ", &activity.actions),
         ];
         for (verb, deeds) in deeds {
-            for Deed { text, span, reasons } in deeds {
+            for Explained { text, span, reasons } in deeds {
                 add_causes(reasons, &mut lines);
                 lines.push(Line { text: format!("{name} {verb}{text}"), span: *span });
             }

@@ -1,28 +1,27 @@
-//! Integer arithmetic on vectors of BDDs.
+//! Integer arithmetic on vectors of bits.
 
-use biodivine_lib_bdd::Bdd;
 use num_bigint::BigInt;
 use num_traits::{One, Signed, Zero};
 
-use super::Gates;
+use super::{Bit, Gates};
 
 /// The integer `min + bits`, which is at most `max` in every state within the domains. Adding a
 /// constant therefore costs nothing, and nothing ever overflows.
-#[derive(Clone, Debug)]
-pub(super) struct Word {
+#[derive(Clone)]
+pub(super) struct Word<B> {
     /// Unsigned, the least significant first, and just enough for `max - min`.
-    pub bits: Vec<Bdd>,
+    pub bits: Vec<B>,
     pub min: BigInt,
     pub max: BigInt,
 }
 
-impl Word {
+impl<B: Bit> Word<B> {
     pub fn constant(value: impl Into<BigInt>) -> Self {
         let value = value.into();
         Self { bits: Vec::new(), min: value.clone(), max: value }
     }
 
-    pub fn truth(bit: Bdd) -> Self {
+    pub fn truth(bit: B) -> Self {
         Self { bits: vec![bit], min: BigInt::zero(), max: BigInt::one() }
     }
 
@@ -41,9 +40,11 @@ fn width(min: &BigInt, max: &BigInt) -> usize {
     (max - min).bits() as usize
 }
 
-impl Gates<'_> {
+impl<G: Gates> Words for G {}
+
+pub(super) trait Words: Gates {
     /// `a + b` modulo `2^width`.
-    fn add_bits(self, a: &[Bdd], b: &[Bdd], width: usize) -> Vec<Bdd> {
+    fn add_bits(self, a: &[Self::Bit], b: &[Self::Bit], width: usize) -> Vec<Self::Bit> {
         let zero = self.constant(false);
         let mut carry = zero.clone();
         let sum = |at: usize| {
@@ -59,34 +60,34 @@ impl Gates<'_> {
     }
 
     /// `bits + constant` modulo `2^width`.
-    fn shift_bits(self, bits: &[Bdd], constant: &BigInt, width: usize) -> Vec<Bdd> {
-        let constant: Vec<Bdd> =
+    fn shift_bits(self, bits: &[Self::Bit], constant: &BigInt, width: usize) -> Vec<Self::Bit> {
+        let constant: Vec<Self::Bit> =
             (0..width as u64).map(|at| self.constant(constant.bit(at))).collect();
         self.add_bits(bits, &constant, width)
     }
 
     /// The same number with other bounds. It is meaningless in states where it lies outside them.
-    pub(super) fn bounded(self, a: &Word, min: BigInt, max: BigInt) -> Word {
+    fn bounded(self, a: &Word<Self::Bit>, min: BigInt, max: BigInt) -> Word<Self::Bit> {
         Word { bits: self.shift_bits(&a.bits, &(&a.min - &min), width(&min, &max)), min, max }
     }
 
-    fn aligned(self, a: &Word, b: &Word) -> [Word; 2] {
+    fn aligned(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> [Word<Self::Bit>; 2] {
         let (min, max) = ((&a.min).min(&b.min), (&a.max).max(&b.max));
         [a, b].map(|word| self.bounded(word, min.clone(), max.clone()))
     }
 
-    pub(super) fn add(self, a: &Word, b: &Word) -> Word {
+    fn add(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> Word<Self::Bit> {
         let (min, max) = (&a.min + &b.min, &a.max + &b.max);
         Word { bits: self.add_bits(&a.bits, &b.bits, width(&min, &max)), min, max }
     }
 
-    pub(super) fn negate(self, a: &Word) -> Word {
-        let flipped: Vec<Bdd> = a.bits.iter().map(Bdd::not).collect();
+    fn negate(self, a: &Word<Self::Bit>) -> Word<Self::Bit> {
+        let flipped: Vec<Self::Bit> = a.bits.iter().map(Bit::negated).collect();
         let bits = self.shift_bits(&flipped, &(&a.max - &a.min + 1), flipped.len());
         Word { bits, min: -&a.max, max: -&a.min }
     }
 
-    pub(super) fn absolute(self, a: &Word) -> Word {
+    fn absolute(self, a: &Word<Self::Bit>) -> Word<Self::Bit> {
         if !a.min.is_negative() {
             return a.clone();
         }
@@ -94,7 +95,12 @@ impl Gates<'_> {
         self.bounded(&either, BigInt::zero(), either.max.clone())
     }
 
-    pub(super) fn choose(self, condition: &Bdd, a: &Word, b: &Word) -> Word {
+    fn choose(
+        self,
+        condition: &Self::Bit,
+        a: &Word<Self::Bit>,
+        b: &Word<Self::Bit>,
+    ) -> Word<Self::Bit> {
         if let Some(value) = condition.as_bool() {
             return if value { a } else { b }.clone();
         }
@@ -103,7 +109,7 @@ impl Gates<'_> {
         Word { bits: bits.collect(), ..b }
     }
 
-    pub(super) fn equal(self, a: &Word, b: &Word) -> Bdd {
+    fn equal(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> Self::Bit {
         if a.max < b.min || b.max < a.min {
             return self.constant(false);
         }
@@ -112,7 +118,7 @@ impl Gates<'_> {
         pairs.fold(self.constant(true), |same, (a, b)| self.and(&same, &self.iff(a, b)))
     }
 
-    pub(super) fn less(self, a: &Word, b: &Word) -> Bdd {
+    fn less(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> Self::Bit {
         if a.max < b.min || b.max <= a.min {
             return self.constant(a.max < b.min);
         }
@@ -122,18 +128,18 @@ impl Gates<'_> {
     }
 
     /// The product of two unsigned vectors, which is at most `max`.
-    fn multiply_bits(self, a: &[Bdd], b: &[Bdd], max: BigInt) -> Word {
+    fn multiply_bits(self, a: &[Self::Bit], b: &[Self::Bit], max: BigInt) -> Word<Self::Bit> {
         let width = max.bits() as usize;
         let mut total = vec![self.constant(false); width];
         for (shift, bit) in b.iter().enumerate().take(width).filter(|(_, bit)| !bit.is_false()) {
-            let row: Vec<Bdd> = a.iter().map(|a| self.and(a, bit)).collect();
+            let row: Vec<Self::Bit> = a.iter().map(|a| self.and(a, bit)).collect();
             let upper = self.add_bits(&total[shift..], &row, width - shift);
             total.splice(shift.., upper);
         }
         Word { bits: total, min: BigInt::zero(), max }
     }
 
-    pub(super) fn scale(self, a: &Word, factor: &BigInt) -> Word {
+    fn scale(self, a: &Word<Self::Bit>, factor: &BigInt) -> Word<Self::Bit> {
         if factor.is_one() {
             return a.clone();
         }
@@ -144,7 +150,7 @@ impl Gates<'_> {
         if factor.is_negative() { self.negate(&product) } else { product }
     }
 
-    pub(super) fn multiply(self, a: &Word, b: &Word) -> Word {
+    fn multiply(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> Word<Self::Bit> {
         match (a.as_constant(), b.as_constant()) {
             (Some(factor), _) => self.scale(b, factor),
             (_, Some(factor)) => self.scale(a, factor),
@@ -164,11 +170,11 @@ impl Gates<'_> {
     }
 
     /// The Euclidean quotient and remainder, which are both 0 where the divisor is.
-    pub(super) fn divide(self, a: &Word, b: &Word) -> [Word; 2] {
+    fn divide(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> [Word<Self::Bit>; 2] {
         let (zero, minus_one) = (Word::constant(0), -BigInt::one());
         let size = self.absolute(b);
         // If -a - 1 = q * size + r, then a = (-q - 1) * size + (size - 1 - r).
-        let mirror = |word: &Word| self.negate(word).plus(&minus_one);
+        let mirror = |word: &Word<Self::Bit>| self.negate(word).plus(&minus_one);
         let negative = self.less(a, &zero);
         let [quotient, rest] = self.long_division(&self.choose(&negative, &mirror(a), a), &size);
         let quotient = self.choose(&negative, &mirror(&quotient), &quotient);
@@ -184,7 +190,7 @@ impl Gates<'_> {
     }
 
     /// Meaningful where `a` is not negative and `b` is positive.
-    fn long_division(self, a: &Word, b: &Word) -> [Word; 2] {
+    fn long_division(self, a: &Word<Self::Bit>, b: &Word<Self::Bit>) -> [Word<Self::Bit>; 2] {
         let zero = BigInt::zero;
         let a = self.bounded(a, zero(), a.max.clone().max(zero()));
         let largest_rest = (&b.max - BigInt::one()).max(zero());
@@ -196,7 +202,7 @@ impl Gates<'_> {
             let small = self.less(&rest, b);
             let reduced = self.choose(&small, &rest, &self.add(&rest, &minus_b));
             rest = self.bounded(&reduced, zero(), rest.max.min(largest_rest.clone()));
-            digits.push(small.not());
+            digits.push(small.negated());
         }
         digits.reverse();
         let largest = &a.max / b.min.clone().max(BigInt::one());

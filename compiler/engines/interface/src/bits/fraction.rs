@@ -3,14 +3,14 @@
 //! The denominator is usually a constant, so `0.3 * x` is the word `3x` over 10, and an integer is a
 //! word over 1. Only a power with a variable or fractional exponent goes through its operands' values.
 
+use agentc_kernel::reduce;
 use agentc_rules::{Expr, ExprId, Real, Unary, apply_binary};
-use biodivine_lib_bdd::Bdd;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
 
-use super::word::Word;
-use super::{Gates, reduce};
+use super::word::{Word, Words};
+use super::{Bit, Gates};
 use crate::{Error, Limit, Result};
 
 /// The most pairs of operands for which a power is worked out.
@@ -22,20 +22,20 @@ const MOST_BITS: u64 = 1 << 13;
 
 const TOO_MANY_POWERS: Error = Error::Beyond(Limit::PowerOperands);
 
-#[derive(Clone, Debug)]
-pub(super) struct Fraction {
-    pub numerator: Word,
+#[derive(Clone)]
+pub(super) struct Fraction<B> {
+    pub numerator: Word<B>,
     /// Positive.
-    denominator: Word,
+    denominator: Word<B>,
 }
 
-impl From<Word> for Fraction {
-    fn from(numerator: Word) -> Self {
+impl<B: Bit> From<Word<B>> for Fraction<B> {
+    fn from(numerator: Word<B>) -> Self {
         Self { numerator, denominator: Word::constant(1) }
     }
 }
 
-impl Fraction {
+impl<B: Bit> Fraction<B> {
     pub fn constant(value: &Real) -> Self {
         let [numerator, denominator] =
             [value.numer(), value.denom()].map(|part| Word::constant(part.clone()));
@@ -46,7 +46,7 @@ impl Fraction {
         self.denominator.as_constant().is_some_and(One::is_one)
     }
 
-    pub fn map_bits(&self, change: impl Fn(&Bdd) -> Bdd) -> Self {
+    pub fn map_bits(&self, change: impl Fn(&B) -> B) -> Self {
         let [numerator, denominator] = [&self.numerator, &self.denominator].map(|word| Word {
             bits: word.bits.iter().map(&change).collect(),
             min: word.min.clone(),
@@ -70,9 +70,15 @@ impl Fraction {
     }
 }
 
-impl Gates<'_> {
+impl<G: Gates> Fractions for G {}
+
+pub(super) trait Fractions: Words {
     /// The numerators over a common denominator, and that denominator.
-    fn common(self, a: &Fraction, b: &Fraction) -> ([Word; 2], Word) {
+    fn common(
+        self,
+        a: &Fraction<Self::Bit>,
+        b: &Fraction<Self::Bit>,
+    ) -> ([Word<Self::Bit>; 2], Word<Self::Bit>) {
         let (for_a, for_b) = match (a.denominator.as_constant(), b.denominator.as_constant()) {
             (Some(x), Some(y)) if x == y => {
                 return ([a.numerator.clone(), b.numerator.clone()], a.denominator.clone());
@@ -84,27 +90,32 @@ impl Gates<'_> {
         (numerators, self.multiply(&a.denominator, &for_a))
     }
 
-    pub(super) fn sum(self, a: &Fraction, b: &Fraction) -> Fraction {
+    fn sum(self, a: &Fraction<Self::Bit>, b: &Fraction<Self::Bit>) -> Fraction<Self::Bit> {
         let ([a, b], denominator) = self.common(a, b);
         Fraction { numerator: self.add(&a, &b), denominator }
     }
 
-    pub(super) fn same(self, a: &Fraction, b: &Fraction) -> Bdd {
+    fn same(self, a: &Fraction<Self::Bit>, b: &Fraction<Self::Bit>) -> Self::Bit {
         let ([a, b], _) = self.common(a, b);
         self.equal(&a, &b)
     }
 
-    pub(super) fn below(self, a: &Fraction, b: &Fraction) -> Bdd {
+    fn below(self, a: &Fraction<Self::Bit>, b: &Fraction<Self::Bit>) -> Self::Bit {
         let ([a, b], _) = self.common(a, b);
         self.less(&a, &b)
     }
 
-    pub(super) fn either(self, condition: &Bdd, a: &Fraction, b: &Fraction) -> Fraction {
+    fn either(
+        self,
+        condition: &Self::Bit,
+        a: &Fraction<Self::Bit>,
+        b: &Fraction<Self::Bit>,
+    ) -> Fraction<Self::Bit> {
         let ([a, b], denominator) = self.common(a, b);
         Fraction { numerator: self.choose(condition, &a, &b), denominator }
     }
 
-    fn product(self, a: &Fraction, b: &Fraction) -> Fraction {
+    fn product(self, a: &Fraction<Self::Bit>, b: &Fraction<Self::Bit>) -> Fraction<Self::Bit> {
         Fraction {
             numerator: self.multiply(&a.numerator, &b.numerator),
             denominator: self.multiply(&a.denominator, &b.denominator),
@@ -112,7 +123,7 @@ impl Gates<'_> {
     }
 
     /// 0 for 0.
-    fn reciprocal(self, a: &Fraction) -> Fraction {
+    fn reciprocal(self, a: &Fraction<Self::Bit>) -> Fraction<Self::Bit> {
         let zero = Word::constant(0);
         let (negative, undefined) =
             (self.less(&a.numerator, &zero), self.equal(&a.numerator, &zero));
@@ -124,7 +135,12 @@ impl Gates<'_> {
     }
 
     /// The counterpart of [`apply_binary`].
-    pub(super) fn binary(self, node: &Expr, a: &Fraction, b: &Fraction) -> Result<Fraction> {
+    fn binary(
+        self,
+        node: &Expr,
+        a: &Fraction<Self::Bit>,
+        b: &Fraction<Self::Bit>,
+    ) -> Result<Fraction<Self::Bit>> {
         Ok(match node {
             Expr::Divide(..) => self.product(a, &self.reciprocal(b)),
             Expr::Div(..) | Expr::Mod(..) => {
@@ -143,7 +159,7 @@ impl Gates<'_> {
     }
 
     /// The counterpart of [`agentc_rules::apply_unary`].
-    pub(super) fn unary(self, operator: Unary, a: &Fraction) -> Fraction {
+    fn unary(self, operator: Unary, a: &Fraction<Self::Bit>) -> Fraction<Self::Bit> {
         let over = |numerator| Fraction { numerator, denominator: a.denominator.clone() };
         match operator {
             Unary::Negate => over(self.negate(&a.numerator)),
@@ -164,7 +180,7 @@ impl Gates<'_> {
         }
     }
 
-    fn floor(self, a: &Fraction) -> Word {
+    fn floor(self, a: &Fraction<Self::Bit>) -> Word<Self::Bit> {
         if a.is_whole() {
             return a.numerator.clone();
         }
@@ -173,7 +189,7 @@ impl Gates<'_> {
     }
 
     /// Rounds towards zero, as the evaluator does where an integer is wanted.
-    pub(super) fn truncate(self, a: Fraction) -> Word {
+    fn truncate(self, a: Fraction<Self::Bit>) -> Word<Self::Bit> {
         if a.is_whole() {
             return a.numerator;
         }
@@ -181,7 +197,11 @@ impl Gates<'_> {
         self.choose(&negative, &self.unary(Unary::Ceil, &a).numerator, &self.floor(&a))
     }
 
-    fn power(self, base: &Fraction, exponent: &Fraction) -> Result<Fraction> {
+    fn power(
+        self,
+        base: &Fraction<Self::Bit>,
+        exponent: &Fraction<Self::Bit>,
+    ) -> Result<Fraction<Self::Bit>> {
         let whole = exponent.as_constant().filter(Real::is_integer);
         if let Some(factors @ 0..=MOST_FACTORS) = whole.and_then(|whole| whole.numer().to_u32()) {
             let one = Word::constant(1).into();
@@ -195,7 +215,7 @@ impl Gates<'_> {
         let mut cases = Vec::new();
         for (base, where_base) in &bases {
             for (exponent, where_exponent) in &exponents {
-                self.budget.check()?;
+                self.check()?;
                 let condition = self.and(where_base, where_exponent);
                 if !condition.is_false() {
                     let value = Fraction::constant(&apply_binary(&node, base, exponent));
@@ -213,12 +233,12 @@ impl Gates<'_> {
     }
 
     /// Each value that it takes, with where it does.
-    fn values(self, a: &Fraction) -> Result<Vec<(Real, Bdd)>> {
+    fn values(self, a: &Fraction<Self::Bit>) -> Result<Vec<(Real, Self::Bit)>> {
         let mut cases =
             vec![([a.numerator.min.clone(), a.denominator.min.clone()], self.constant(true))];
         for (part, word) in [&a.numerator, &a.denominator].into_iter().enumerate() {
             for (at, bit) in word.bits.iter().enumerate() {
-                self.budget.check()?;
+                self.check()?;
                 for (parts, condition) in std::mem::take(&mut cases) {
                     let mut raised = parts.clone();
                     raised[part] += BigInt::one() << at;

@@ -1,0 +1,120 @@
+//! The choice of an engine. That they all agree with the interpreter is tested in `properties`.
+
+use crate::support::{Folder, check};
+
+const ENGINES: [&str; 4] = ["auto", "bdd", "explicit", "sat"];
+
+/// The dials multiply to the code just if they are the primes 40009 and 50021, in either order.
+const LOCK: &str = "
+    world {
+      var left: 2..65535 = any;
+      var right: 2..65535 = any;
+      var light: {red, green} = red;
+      every tick { if light == red { light := green; } else { light := red; } }
+    }";
+
+#[test]
+fn a_hopeless_question_leaves_time_for_the_later_ones() {
+    let text = LOCK.replace("65535", "268435455")
+        + "check never_opens: AG left * right != 31415926535897999;
+           check keeps_turning: AG AF light == green;
+           check stays_red: AG light == red;";
+    for engine in ["auto", "bdd"] {
+        let outcome = check(&text, &["--jobs", "1", "--timeout", "5", "--engine", engine]);
+        assert_eq!(outcome.verdicts("never_opens"), ["unknown"]);
+        assert_eq!(outcome.verdicts("keeps_turning"), ["holds"]);
+        assert_eq!(outcome.verdicts("stays_red"), ["fails"]);
+    }
+}
+
+#[test]
+fn a_wide_product_is_left_to_the_sat_engine() {
+    let text = format!("{LOCK} check shut: AG (left < 40100 -> left * right != 40009 * 50021);");
+    let result = check(&text, &[]).result("shut");
+    assert_eq!(result["engine"], "sat");
+    let start = &result["cases"][0]["trace"]["states"][0];
+    assert_eq!([&start["left"]["#bigint"], &start["right"]["#bigint"]], ["40009", "50021"]);
+}
+
+/// Swaps of neighbours give all 5,040 orders, and the reversed one takes 21 of them. Its layers are
+/// wide enough to be shared among threads.
+#[test]
+fn listing_gives_the_same_shortest_run_on_any_number_of_threads() {
+    let text = "
+        world {
+          var card[i: 0..6]: 0..6 = i;
+          var back: 0..3 = any;
+          event swap(i: 0..5) { let held = card[i]; card[i] := card[i + 1]; card[i + 1] := held; }
+        }
+        reach reversed: back == 3 and forall i in 0..6 { card[i] == 6 - i };
+        check undone: AG EF forall i in 0..6 { card[i] == i };";
+    let run = |jobs| check(text, &["--engine", "explicit", "--stats", "--jobs", jobs]);
+    let (alone, shared) = (run("1"), run("2"));
+    assert_eq!(alone.file()["results"], shared.file()["results"]);
+    assert_eq!(shared.file()["states"], "20160");
+    assert_eq!(shared.verdicts("undone"), ["holds"]);
+    let reversed = shared.result("reversed");
+    assert_eq!(reversed["engine"], "explicit");
+    assert_eq!(reversed["cases"][0]["trace"]["states"].as_array().unwrap().len(), 22);
+}
+
+#[test]
+fn an_engine_names_what_it_cannot_answer() {
+    let text = "
+        world { var lit: bool = false; fair event flip { lit := not lit; } }
+        agent moth { sees lit; }
+        query phases: AG [act] true;
+        query knows: AG (lit -> moth.knows(lit));
+        query returns: AG AF lit;";
+    let reason = |engine, name| {
+        check(text, &["--engine", engine]).result(name)["cases"][0]["reason"].clone()
+    };
+    let modality = "only `--engine bdd` answers a question with a phase modality";
+    assert_eq!([reason("explicit", "phases"), reason("sat", "phases")], [modality; 2]);
+    assert_eq!(
+        reason("sat", "knows"),
+        "`--engine sat` answers only a question that one run can settle"
+    );
+    assert_eq!(
+        reason("sat", "returns"),
+        "no run of up to 64 ticks settles it, and `--engine sat` proves only invariants"
+    );
+}
+
+#[test]
+fn a_fault_counts_even_where_init_would_later_rule_the_start_out() {
+    let text = "
+        world { var n: 0..2 = any; var half: 0..4 = 4 div n; init n > 0; }
+        check c: AG half >= 2;";
+    for engine in ENGINES {
+        assert_eq!(check(text, &["--engine", engine]).verdicts("fault"), ["fails"], "{engine}");
+    }
+}
+
+/// Neither sum can overflow, but only because their total is constant.
+#[test]
+fn one_invariant_serves_as_a_lemma_for_the_faults() {
+    let text = "
+        world {
+          var here: 0..100000 = 100000;
+          var there: 0..100000 = 0;
+          event go when here >= 7 { here := here - 7; there := there + 7; }
+        }
+        check conserved: AG here + there == 100000;";
+    let outcome = check(text, &["--engine", "sat"]);
+    assert_eq!((outcome.status, outcome.verdicts("conserved")), (0, vec!["holds".to_owned()]));
+}
+
+#[test]
+fn each_invariant_that_holds_gets_a_certificate_from_any_engine() {
+    let folder = Folder::with(&[("jugs.agent", include_str!("../../peers/conserved.agent"))]);
+    for engine in ENGINES {
+        folder.run(&["check", "jugs.agent", "--engine", engine, "--certificates", engine]);
+        let files = std::fs::read_dir(folder.path().join(engine)).unwrap();
+        let mut names: Vec<_> =
+            files.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        let both = |name| [format!("jugs.{name}.aig"), format!("jugs.{name}.invariant.aig")];
+        assert_eq!(names, ["even", "late", "whole"].map(both).concat(), "{engine}");
+    }
+}
