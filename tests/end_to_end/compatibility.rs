@@ -1,10 +1,11 @@
 //! What a release printed for its own examples, in every format, against what is printed now.
 //!
 //! `tests/compatibility/1` has the examples of the first release and a recording for each. The only
-//! differences allowed are new JSON fields, and the corrections in the snapshot of each example.
+//! differences allowed are new JSON fields, a new layout of a page that keeps its words, and the
+//! corrections in the snapshot of each example.
 //! With `AGENTC_RECORD` set to a release's executable, the test writes the recordings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -80,26 +81,21 @@ fn record(executable: &Path, example: &str, earlier: &Recording) -> Recording {
     recording
 }
 
-/// The words of a page, a line for each block, without the listing of the source.
+/// The distinct words of a page, without its pictures and the listing of the source.
 fn visible(page: &str) -> String {
     let body = &page[page.find("<body").unwrap()..];
-    let (mut text, mut is_hidden) = (String::new(), false);
+    let (mut words, mut is_hidden) = (BTreeSet::new(), false);
     for (tag, after) in body.split('<').filter_map(|part| part.split_once('>')) {
         match tag.split(' ').next().unwrap() {
-            "script" | "svg" | "pre" => is_hidden = true,
-            "/script" | "/svg" | "/pre" => is_hidden = false,
-            "/p" | "/li" | "/tr" | "/summary" | "/h1" | "/h2" | "/h3" | "/h4" => text += "\n",
-            "/td" | "/th" => text += " ",
+            "style" | "svg" | "pre" => is_hidden = true,
+            "/style" | "/svg" | "/pre" => is_hidden = false,
             _ => {}
         }
-        if !is_hidden {
-            text += &after.replace('\n', " ");
-        }
+        let text = after.replace("&#39;", "'").replace("&quot;", " ");
+        let all = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.extend(all.filter(|it| !is_hidden && !it.is_empty()).map(str::to_lowercase));
     }
-    let entities = [("&#39;", "'"), ("&quot;", "\""), ("&lt;", "<"), ("&gt;", ">"), ("&amp;", "&")];
-    let text = entities.iter().fold(text, |text, (entity, plain)| text.replace(entity, plain));
-    let lines = text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
-    lines.filter(|line| !line.is_empty()).map(|line| line + "\n").collect()
+    Vec::from_iter(words).join(" ") + "\n"
 }
 
 fn drop_new_fields(now: &mut Value, then: &Value) {
@@ -115,7 +111,16 @@ fn drop_new_fields(now: &mut Value, then: &Value) {
     }
 }
 
-fn difference(then: &str, now: &str) -> String {
+fn difference(name: &str, then: &str, now: &str) -> String {
+    if name.ends_with(".html") {
+        let kept: BTreeSet<_> = now.split_whitespace().collect();
+        let lost = Vec::from_iter(then.split_whitespace().filter(|word| !kept.contains(word)));
+        return if lost.is_empty() {
+            String::new()
+        } else {
+            format!("lacks: {}\n", lost.join(" "))
+        };
+    }
     let (then, now) = match (serde_json::from_str(then), serde_json::from_str(now)) {
         (Ok(then), Ok(mut now)) => {
             drop_new_fields(&mut now, &then);
@@ -138,7 +143,7 @@ fn compare(example: &str) {
     let then: Recording = parts.map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
     let now = record(Path::new(env!("CARGO_BIN_EXE_agentc")), example, &then);
     assert!(then.keys().eq(now.keys()), "other files were written: {:?}", now.keys());
-    let differences = then.iter().map(|(name, text)| (name, difference(text, &now[name])));
+    let differences = then.iter().map(|(name, text)| (name, difference(name, text, &now[name])));
     let corrections: String = differences
         .filter(|(_, difference)| !difference.is_empty())
         .map(|(name, difference)| format!("{HEADING}{name}\n{difference}"))

@@ -33,7 +33,10 @@ fn the_driver_alone_joins_the_front_end_to_the_engines() {
     assert!(FRONT_END.iter().chain(&ENGINES).all(|it| all.contains(*it)), "{all:?}");
     assert_free_of(&["lower"], &ENGINES);
     assert_free_of(
-        &["rules", "flat", "bdd", "markov", "verify", "monitor", "formats", "render"],
+        &[
+            "rules", "flat", "bdd", "markov", "flat", "explicit", "sat", "verify", "monitor",
+            "formats", "render",
+        ],
         &FRONT_END,
     );
 }
