@@ -2,7 +2,8 @@
 
 use agentc_base::{FileId, Span, TextRange};
 use agentc_rules::{
-    Domain, Evaluator, ExprId, Formula, Machine, Model, Moment, Temporal, Term, Ttl, VarId,
+    Decision, Domain, Evaluator, ExprId, Formula, Machine, Model, Moment, Stage, Temporal, Term,
+    Ttl, VarId,
 };
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -59,7 +60,7 @@ impl Bench {
         let state = |tick: &Tick| {
             machine.state[..CONDITIONS].copy_from_slice(&tick.map(i64::from));
             let state = machine.state.clone();
-            machine.store_latches();
+            machine.run_stage(Stage::Latches, &mut |_: &Decision<'_, '_>| None).unwrap();
             state
         };
         run.iter().map(state).collect()
