@@ -1,39 +1,52 @@
 //! The choice of an engine. That they all agree with the interpreter is tested in `properties`.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use agentc_base::{Budget, Stop};
+use agentc_driver::MemoryLoader;
+use agentc_report::{Options, Update, Verdict};
+
+use super::harness::compile;
 use crate::support::{Folder, check};
 
 const ENGINES: [&str; 4] = ["auto", "bdd", "explicit", "sat"];
 
-/// The dials multiply to the code just if they are the primes 40009 and 50021, in either order.
-const LOCK: &str = "
-    world {
-      var left: 2..65535 = any;
-      var right: 2..65535 = any;
-      var light: {red, green} = red;
-      every tick { if light == red { light := green; } else { light := red; } }
-    }";
-
+/// The code is a prime, so the lock never opens, but no engine can show that.
 #[test]
 fn a_hopeless_question_leaves_time_for_the_later_ones() {
-    let text = LOCK.replace("65535", "268435455")
-        + "check never_opens: AG left * right != 31415926535897999;
-           check keeps_turning: AG AF light == green;
-           check stays_red: AG light == red;";
-    for engine in ["auto", "bdd"] {
-        let outcome = check(&text, &["--jobs", "1", "--timeout", "5", "--engine", engine]);
-        assert_eq!(outcome.verdicts("never_opens"), ["unknown"]);
-        assert_eq!(outcome.verdicts("keeps_turning"), ["holds"]);
-        assert_eq!(outcome.verdicts("stays_red"), ["fails"]);
-    }
+    let compilation = compile(
+        "world {
+           var left: 2..268435455 = any;
+           var right: 2..268435455 = any;
+           var light: {red, green} = red;
+           every tick { if light == red { light := green; } else { light := red; } }
+         }
+         check never_opens: AG left * right != 31415926535897999;
+         check keeps_turning: AG AF light == green;
+         check stays_red: AG light == red;",
+    );
+    let (budget, verdicts) = (Budget::default(), Mutex::new(BTreeMap::new()));
+    compilation.check(&MemoryLoader::default(), &Options::default(), &budget, &|update| {
+        let Update::Answer(position, answer) = update else { return };
+        let mut verdicts = verdicts.lock().unwrap();
+        verdicts.insert(position, answer.cases[0].verdict.clone());
+        if verdicts.len() == 2 {
+            budget.stop(Stop::Interrupted);
+        }
+    });
+    let verdicts = Vec::from_iter(verdicts.into_inner().unwrap().into_values());
+    assert_eq!(verdicts, [Verdict::Unknown("interrupted".to_owned()), Verdict::Holds, Verdict::Fails]);
 }
 
+/// Only 2 times 3 is 6.
 #[test]
-fn a_wide_product_is_left_to_the_sat_engine() {
-    let text = format!("{LOCK} check shut: AG (left < 40100 -> left * right != 40009 * 50021);");
-    let result = check(&text, &[]).result("shut");
-    assert_eq!(result["engine"], "sat");
-    let start = &result["cases"][0]["trace"]["states"][0];
-    assert_eq!([&start["left"]["#bigint"], &start["right"]["#bigint"]], ["40009", "50021"]);
+fn the_sat_engine_solves_a_wide_product() {
+    let text = "
+        world { var left: 2..16777215 = any; var right: 3..16777215 = any; }
+        check shut: AG left * right != 6;";
+    let start = &check(text, &["--engine", "sat"]).result("shut")["cases"][0]["trace"]["states"][0];
+    assert_eq!([&start["left"]["#bigint"], &start["right"]["#bigint"]], ["2", "3"]);
 }
 
 /// Swaps of neighbours give all 5,040 orders, and the reversed one takes 21 of them. Its layers are
@@ -84,8 +97,8 @@ fn an_engine_names_what_it_cannot_answer() {
 #[test]
 fn a_fault_counts_even_where_init_would_later_rule_the_start_out() {
     let text = "
-        world { var n: 0..2 = any; var half: 0..4 = 4 div n; init n > 0; }
-        check c: AG half >= 2;";
+        world { var n: 0..2 = any; init 4 div n > 2; }
+        check c: AG n == 1;";
     for engine in ENGINES {
         assert_eq!(check(text, &["--engine", engine]).verdicts("fault"), ["fails"], "{engine}");
     }

@@ -26,7 +26,7 @@ pub struct Findings {
     pub states: Option<String>,
 }
 
-fn compile(text: &str) -> Compilation {
+pub fn compile(text: &str) -> Compilation {
     let compilation = compile_text(text, &Request::default());
     assert!(compilation.model.is_some(), "{text}\n{:#?}", compilation.diagnostics);
     compilation

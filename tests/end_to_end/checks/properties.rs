@@ -176,7 +176,7 @@ impl Comparison<'_> {
             }
             _ => None,
         };
-        if let Some(goal) = goal {
+        if let Some(goal) = goal.filter(|_| self.engine != Engine::Sat || trace.notes.is_empty()) {
             assert_eq!(
                 Some(trace.ticks.len() - 1),
                 graph.distance(&goal),

@@ -1,17 +1,17 @@
-//! Looks for a run that meets a goal, with one more tick each time, so the first is a shortest one.
+//! Looks for a run that meets a goal, with more ticks each time. Without a loop, the first is a shortest one.
 
 use agentc_engine::{Cases, NodeId, Problem, Request, Result, Step, Witness};
 use agentc_explicit::{Run, explain};
 
 use crate::aig::Lit;
 use crate::circuit::Circuit;
-use crate::lasso::Lasso;
+use crate::lasso::{Lasso, needs_a_loop};
 use crate::solver::Meter;
 use crate::unrolling::{Start, Unrolling};
 
 pub(crate) struct Bounded {
     unrolling: Unrolling,
-    /// No shorter run meets the goal in an open case.
+    /// The length to try next. For a goal without a loop, no shorter run meets it in an open case.
     pub ticks: usize,
     /// The goal on a run of that length.
     goal: Option<Lit>,
@@ -59,7 +59,9 @@ impl Bounded {
         }
         // The open cases only become fewer, so this stays true.
         unrolling.solver.add(&unrolling.aig, assumed.map(|lit| !lit));
-        (self.ticks, self.goal) = (self.ticks + 1, None);
+        // A loop can be unrolled, so one length stands for all the shorter ones.
+        let stride = if needs_a_loop(task.request) { self.ticks } else { 1 };
+        (self.ticks, self.goal) = (self.ticks + stride, None);
         Ok(None)
     }
 
@@ -82,12 +84,16 @@ impl Bounded {
             run.states.push(circuit.state_after(problem, &step));
         }
         meter.spent.set(meter.spent.get() + (inputs.len() * circuit.aig.nodes.len()) as u64);
-        explain(problem, task.cases, task.request, task.goal, &run, &|tick, step, from| {
+        let mut witness = explain(problem, task.cases, task.request, task.goal, &run, &|tick, step, from| {
             circuit.answers(&circuit.step(
                 problem,
                 (step != Step::First).then_some(from),
                 &inputs[tick],
             ))
-        })
+        })?;
+        if needs_a_loop(task.request) && witness.loop_to.is_none() {
+            witness.notes.push("This run may not be the shortest: it was found as part of a fair one.".to_owned());
+        }
+        Ok(witness)
     }
 }
