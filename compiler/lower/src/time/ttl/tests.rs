@@ -55,11 +55,14 @@ impl Bench {
     }
 
     fn states(&self, run: &[Tick]) -> Vec<Vec<i64>> {
-        let mut machine = Machine::new(&self.model);
+        let mut latched = Machine::new(&self.model).state;
         let state = |tick: &Tick| {
-            machine.state[..CONDITIONS].copy_from_slice(&tick.map(i64::from));
-            let state = machine.state.clone();
-            machine.store_latches();
+            latched[..CONDITIONS].copy_from_slice(&tick.map(i64::from));
+            let state = latched.clone();
+            let mut finished = Evaluator::new(&self.model.exprs, &state);
+            for (value, latch) in latched.iter_mut().zip(&self.model.variables) {
+                *value = finished.int(latch.next.unwrap());
+            }
             state
         };
         run.iter().map(state).collect()
