@@ -8,6 +8,8 @@ pub struct Options {
     pub no_traces: bool,
     pub statistics: bool,
     pub certificates: bool,
+    /// The limit in bytes, of which an engine that has rivals may take a part.
+    pub memory: Option<u64>,
     pub seed: u64,
 }
 

@@ -2,7 +2,7 @@
 
 use agentc_base::{Budget, Code, Diagnostic};
 use agentc_portfolio::Prepared;
-use agentc_report::Engine;
+use agentc_report::Options;
 use agentc_rules::{Model, Question};
 
 /// The file, unless one of the diagnostics is an error.
@@ -18,7 +18,7 @@ pub fn aiger(model: &Model) -> (Option<Vec<u8>>, Vec<Diagnostic>) {
         )
         .help("`agentc check` answers it")
     };
-    match Prepared::new(model, Engine::Sat, &Budget::default()).and_then(|it| it.aiger()) {
+    match Prepared::new(model, &Options::default(), &Budget::default()).and_then(|it| it.aiger()) {
         Ok((file, questions)) => (Some(file), questions.into_iter().map(left_out).collect()),
         Err(why) => {
             (None, vec![Diagnostic::new(Code::NoCircuit, format!("there is no circuit: {why}"))])

@@ -36,7 +36,10 @@ fn a_hopeless_question_leaves_time_for_the_later_ones() {
         }
     });
     let verdicts = Vec::from_iter(verdicts.into_inner().unwrap().into_values());
-    assert_eq!(verdicts, [Verdict::Unknown("interrupted".to_owned()), Verdict::Holds, Verdict::Fails]);
+    assert_eq!(
+        verdicts,
+        [Verdict::Unknown("interrupted".to_owned()), Verdict::Holds, Verdict::Fails]
+    );
 }
 
 /// Only 2 times 3 is 6.

@@ -74,7 +74,8 @@ fn every_link_leads_somewhere_and_the_readme_lists_every_page() {
             let text = std::fs::read_to_string(target).unwrap_or_default().to_lowercase();
             let mut headings = text.lines().filter_map(|line| line.strip_prefix('#'));
             let is_it = |heading: &str| {
-                heading.trim_start_matches(['#', ' ']).replace('\'', "").replace(' ', "-") == anchor
+                heading.trim_start_matches(['#', ' ']).replace(['\'', '`'], "").replace(' ', "-")
+                    == anchor
             };
             assert!(anchor.is_empty() || headings.any(is_it), "{name} links to {link}");
         }

@@ -70,7 +70,9 @@ fn run(job: &Job, watch: &Watch, receive: &mut dyn FnMut(Message)) -> io::Result
         let _ = errors.read_to_end(&mut bytes);
         String::from_utf8_lossy(&bytes).into_owned()
     })?;
-    send(&mut input, job);
+    let mut job = job.clone();
+    job.options.memory = watch.memory_limit();
+    send(&mut input, &job);
 
     let mut stopped: Option<(Stop, Instant)> = None;
     let mut finished = false;

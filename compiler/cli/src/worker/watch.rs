@@ -37,6 +37,10 @@ impl Watch {
         }
     }
 
+    pub fn memory_limit(&self) -> Option<u64> {
+        self.limits.memory.or_else(|| *self.default_memory.get_or_init(memory::default_limit))
+    }
+
     /// Until this is dropped, Ctrl-C and `kill` stop the workers and leave the command to report.
     pub fn catching_signals(self) -> Self {
         for signal in [SIGINT, SIGTERM] {
@@ -73,8 +77,7 @@ impl Watch {
 
     /// Whether this worker must go: together they hold too much, and it holds the most.
     pub fn is_too_large(&self, worker: u32) -> bool {
-        let limit =
-            self.limits.memory.or_else(|| *self.default_memory.get_or_init(memory::default_limit));
+        let limit = self.memory_limit();
         let (Some(limit), Some(bytes)) = (limit, memory::held_by(worker)) else { return false };
         let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         held.insert(worker, bytes);

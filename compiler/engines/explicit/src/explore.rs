@@ -74,13 +74,14 @@ impl Explorer<'_> {
                 }
                 _ => (1, waiting.min(BATCH)),
             };
+            let most_words = MOST_WORDS.min(self.most_bytes / 32);
             let (seen, workers) = (&*graph, &mut workers[..count]);
             let work = |at: usize, (machine, batch): &mut (Machine<'_>, Batch)| {
                 batch.fill(
                     seen,
                     machine,
                     first + at * size..first + (at + 1) * size,
-                    left,
+                    (left, most_words),
                     self.budget,
                 );
             };
@@ -131,7 +132,7 @@ impl Batch {
         graph: &Graph,
         machine: &mut Machine<'_>,
         nodes: Range<usize>,
-        steps: u64,
+        (steps, most_words): (u64, usize),
         budget: &Budget,
     ) {
         let (rules, packing) = (&*graph.rules, &graph.rules.packing);
@@ -147,7 +148,7 @@ impl Batch {
                 faults |= rules.has_faulted(state);
                 successors += 1;
                 successors as u64 % STRIDE == 0
-                    && (self.words.len() - first > MOST_WORDS || budget.check().is_err())
+                    && (self.words.len() - first > most_words || budget.check().is_err())
             });
             if end != End::Exhausted {
                 self.shortfall = Some(if end == End::Found {

@@ -55,6 +55,11 @@ pub trait Search: Send {
     /// Goes on until it has a verdict, or has spent about this much since it began.
     fn advance(&mut self, effort: u64) -> Result<Option<Verdict>>;
 
+    /// How many states of its slice are reachable, once it knows.
+    fn states(&self) -> Option<u64> {
+        None
+    }
+
     /// After the verdict. A search for a shortest path may cost `effort`, and then a longer one is taken.
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()>;
 }

@@ -11,7 +11,7 @@ use agentc_engine::{
     CaseSet, Cases, Error, NodeId, Paths, Problem, Query, Request, Result, Search, StateCounts,
     Verdict,
 };
-use agentc_report::Engine as Choice;
+use agentc_report::{Engine as Choice, Options};
 use agentc_rules::{ExprId, FairnessOrigin, Model, Question};
 use lineup::{Entry, Share};
 
@@ -22,7 +22,7 @@ const FIRST_EFFORT: u64 = 1 << 16;
 pub struct Prepared<'m> {
     space: Space<'m>,
     cases: Cases<'m>,
-    choice: Choice,
+    options: Options,
 }
 
 /// Answers the queries of one model, on any number of threads.
@@ -57,15 +57,16 @@ pub fn turns() -> impl Iterator<Item = u64> {
 
 impl<'m> Prepared<'m> {
     /// A query about it may need a tableau only if it is that of a question or of a premise.
-    pub fn new(model: &'m Model, choice: Choice, budget: &Budget) -> Result<Self> {
+    pub fn new(model: &'m Model, options: &Options, budget: &Budget) -> Result<Self> {
         let queries = model.questions.iter().flat_map(|question| {
             let premises = question.premises.iter().map(|it| Query::for_premise(model, it));
             premises.chain(Query::for_question(model, question))
         });
         let spares = queries.map(|query| query.spares()).max().unwrap_or(0);
-        let operators = if choice == Choice::Plain { Operators::Plain } else { Operators::Tuned };
+        let operators =
+            if options.engine == Choice::Plain { Operators::Plain } else { Operators::Tuned };
         let space = Space::new(model, operators, spares, budget)?;
-        Ok(Self { cases: space.cases()?, space, choice })
+        Ok(Self { cases: space.cases()?, space, options: options.clone() })
     }
 
     /// The safety questions as an AIGER file, and the questions that are not in it.
@@ -76,7 +77,7 @@ impl<'m> Prepared<'m> {
 
 impl<'s> Solver<'s> {
     pub fn new(prepared: &'s Prepared<'s>) -> Self {
-        let engines = lineup::engines(&prepared.space, &prepared.cases, prepared.choice);
+        let engines = lineup::engines(&prepared.space, &prepared.cases, &prepared.options);
         let mut fairness = prepared.space.model.fairness.iter();
         Self {
             prepared,
@@ -153,7 +154,7 @@ impl<'s> Solver<'s> {
                 let effort = if entry.only_stands_in && !engines.is_empty() {
                     None
                 } else {
-                    entry.share.of(effort)
+                    entry.share.of(effort, None)
                 };
                 match effort.map_or(Ok(None), |it| entry.engine.count_states(&self.searched, it)) {
                     Ok(Some(counts)) => return Ok((counts, entry.name)),
@@ -171,7 +172,8 @@ impl<'s> Inquiry<'s> {
     /// Gives each engine a turn, until one has a verdict. It fails once all of them have given up.
     pub fn advance(&mut self, effort: u64) -> Result<Option<Solution<'s>>> {
         for (engine, share, mut search) in std::mem::take(&mut self.searches) {
-            match share.of(effort).map_or(Ok(None), |effort| search.advance(effort)) {
+            let states = self.searches.iter().find_map(|(_, _, earlier)| earlier.states());
+            match share.of(effort, states).map_or(Ok(None), |effort| search.advance(effort)) {
                 Ok(None) => self.searches.push((engine, share, search)),
                 Ok(Some(verdict)) => {
                     return Ok(Some(Solution {

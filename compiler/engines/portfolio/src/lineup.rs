@@ -3,11 +3,19 @@
 use agentc_bdd::{Bdds, Space};
 use agentc_engine::{Cases, Engine};
 use agentc_explicit::Explicit;
-use agentc_report::Engine as Choice;
+use agentc_report::{Engine as Choice, Options};
+use agentc_rules::{Expr, ExprId, Model, Role, Sort};
 use agentc_sat::Sat;
 
 /// With other engines at hand, the explicit one gives up on a graph of more bytes than this.
 const MOST_BYTES: usize = 600 << 20;
+
+/// With more states than this, it has no chance.
+const MOST_STATES: u64 = 1 << 25;
+/// A query that is still open at this effort is not easy for BDDs.
+const HARD: u64 = 1 << 18;
+/// The bits of a wide number.
+const WIDE: u32 = 8;
 
 pub(crate) struct Entry<'s> {
     pub name: Choice,
@@ -18,28 +26,51 @@ pub(crate) struct Entry<'s> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Share {
-    /// In sixteenths of a turn's effort.
-    parts: u64,
-    /// It sits out the turns that would give it less.
-    least: u64,
+pub(crate) enum Share {
+    Whole,
+    /// For listing beside BDDs. Plans and arrays with variable indices tangle those.
+    Listing {
+        is_tangled: bool,
+    },
+    /// For SAT beside the others.
+    Solving {
+        has_wide_numbers: bool,
+    },
 }
 
 impl Share {
-    const WHOLE: Share = Share { parts: 16, least: 0 };
-
-    pub fn of(self, effort: u64) -> Option<u64> {
-        Some((effort / 16).saturating_mul(self.parts)).filter(|&share| share >= self.least)
+    /// Of a turn's effort, unless the engine sits the turn out. The number of states may be known.
+    pub fn of(self, effort: u64, states: Option<u64>) -> Option<u64> {
+        match self {
+            Share::Whole => Some(effort),
+            Share::Listing { .. } if states > Some(MOST_STATES) => None,
+            Share::Listing { is_tangled } if effort >= HARD && (is_tangled || states.is_some()) => {
+                Some(effort.saturating_mul(16))
+            }
+            Share::Listing { .. } => Some(effort / 4),
+            Share::Solving { has_wide_numbers: true } => {
+                (effort >= HARD).then_some(effort.saturating_mul(2))
+            }
+            Share::Solving { has_wide_numbers: false } => {
+                (effort >= 8 * HARD).then_some(effort / 8)
+            }
+        }
     }
 }
 
 pub(crate) fn engines<'s>(
     space: &'s Space<'s>,
     cases: &'s Cases<'s>,
-    choice: Choice,
+    options: &Options,
 ) -> Vec<Entry<'s>> {
+    let (choice, model) = (options.engine, space.model);
+    let most_bytes = match choice {
+        Choice::Auto => {
+            options.memory.map_or(MOST_BYTES, |limit| MOST_BYTES.min(limit as usize / 4))
+        }
+        _ => usize::MAX,
+    };
     let entry = |name, share| {
-        let most_bytes = if choice == Choice::Auto { MOST_BYTES } else { usize::MAX };
         let engine: Box<dyn Engine<'s>> = match name {
             Choice::Explicit => {
                 Box::new(Explicit::new(space, cases, rayon::current_num_threads(), most_bytes))
@@ -50,14 +81,30 @@ pub(crate) fn engines<'s>(
         Entry { name, engine, share, only_stands_in: ![Choice::Auto, name].contains(&choice) }
     };
     match choice {
-        Choice::Bdd | Choice::Plain => vec![entry(choice, Share::WHOLE)],
+        Choice::Bdd | Choice::Plain => vec![entry(choice, Share::Whole)],
         Choice::Explicit | Choice::Sat => {
-            vec![entry(choice, Share::WHOLE), entry(Choice::Bdd, Share::WHOLE)]
+            vec![entry(choice, Share::Whole), entry(Choice::Bdd, Share::Whole)]
         }
-        Choice::Auto => vec![
-            entry(Choice::Bdd, Share::WHOLE),
-            entry(Choice::Explicit, Share::WHOLE),
-            entry(Choice::Sat, Share { parts: 2, least: 1 << 17 }),
-        ],
+        Choice::Auto => {
+            let has_wide_numbers = model.variables.iter().any(|it| it.domain.bits() >= WIDE);
+            vec![
+                entry(Choice::Bdd, Share::Whole),
+                entry(
+                    Choice::Explicit,
+                    Share::Listing { is_tangled: !has_wide_numbers && is_tangled(model) },
+                ),
+                entry(Choice::Sat, Share::Solving { has_wide_numbers }),
+            ]
+        }
     }
+}
+
+/// Whether it has plans, or reads an array of numbers or names at a variable index.
+fn is_tangled(model: &Model) -> bool {
+    let exprs = &model.exprs;
+    let is_cell =
+        |&entry: &ExprId| matches!(exprs[entry], Expr::Var(_)) && exprs.sort(entry) != Sort::Bool;
+    let is_indexed = |id| matches!(&exprs[ExprId(id)], Expr::Select(_, all) if all.len() > 2 && all.iter().all(is_cell));
+    model.variables.iter().any(|it| it.role == Role::Control)
+        || (0..exprs.count() as u32).any(is_indexed)
 }

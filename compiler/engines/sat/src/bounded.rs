@@ -84,15 +84,18 @@ impl Bounded {
             run.states.push(circuit.state_after(problem, &step));
         }
         meter.spent.set(meter.spent.get() + (inputs.len() * circuit.aig.nodes.len()) as u64);
-        let mut witness = explain(problem, task.cases, task.request, task.goal, &run, &|tick, step, from| {
-            circuit.answers(&circuit.step(
-                problem,
-                (step != Step::First).then_some(from),
-                &inputs[tick],
-            ))
-        })?;
+        let mut witness =
+            explain(problem, task.cases, task.request, task.goal, &run, &|tick, step, from| {
+                circuit.answers(&circuit.step(
+                    problem,
+                    (step != Step::First).then_some(from),
+                    &inputs[tick],
+                ))
+            })?;
         if needs_a_loop(task.request) && witness.loop_to.is_none() {
-            witness.notes.push("This run may not be the shortest: it was found as part of a fair one.".to_owned());
+            witness.notes.push(
+                "This run may not be the shortest: it was found as part of a fair one.".to_owned(),
+            );
         }
         Ok(witness)
     }

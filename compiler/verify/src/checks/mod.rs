@@ -62,7 +62,7 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     let (model, stages) = (context.model, Stages::default());
     send(Update::Progress("encoding the model".to_owned()));
     let timer = stages.begin(0, "encoding");
-    let prepared = Prepared::new(model, context.options.engine, context.budget)?;
+    let prepared = Prepared::new(model, context.options, context.budget)?;
     timer.end();
     let solver = Solver::new(&prepared);
     let cases = solver.cases();

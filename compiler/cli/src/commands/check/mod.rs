@@ -180,6 +180,7 @@ fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, F
             no_traces: args.no_traces,
             statistics: args.stats,
             certificates: args.certificates.is_some(),
+            memory: None,
             seed: args.seed,
         },
         threads,

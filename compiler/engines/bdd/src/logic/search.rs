@@ -43,6 +43,7 @@ struct BddSearch<'s> {
     engine: Bdds<'s>,
     request: Request<'s>,
     next_round: u32,
+    states: Option<u64>,
     /// Dropped at the verdict, since its tables are large.
     system: Option<System<'s>>,
     /// Over all states, and over the reachable ones. After the verdict only the winner is left.
@@ -62,6 +63,7 @@ impl<'s> Engine<'s> for Bdds<'s> {
             engine,
             request,
             next_round: 0,
+            states: None,
             system: None,
             wide: None,
             exact: None,
@@ -100,9 +102,17 @@ impl Search for BddSearch<'_> {
                 outcome = self.round(&system);
                 self.next_round += 1;
             }
+            if let (Ok(None), Some(exact), None) = (&outcome, &self.exact, self.states) {
+                let count = system.count(&exact.universe.states, |_| true)?;
+                self.states = Some(count.try_into().unwrap_or(u64::MAX));
+            }
             self.system = Some(system).filter(|_| !matches!(outcome, Ok(Some(_))));
             outcome
         })
+    }
+
+    fn states(&self) -> Option<u64> {
+        self.states
     }
 
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()> {

@@ -10,6 +10,9 @@ use super::packing::{Bits, Field, Packing};
 /// An expression with several uses is remembered between writes if it has more operators than this.
 const SMALL: usize = 6;
 
+/// An expression that reads one variable with at most this many values becomes a table.
+const TABLE: u64 = 64;
+
 /// What an expression with fractions costs, in steps.
 const EXACT_STEPS: u64 = 500;
 
@@ -30,6 +33,7 @@ enum Term {
     Field(Field),
     Bits(Bits),
     NotBits(Bits),
+    Table(Field, Box<[i64]>),
     Not(TermId),
     All(Box<[Bits]>, Box<[TermId]>),
     /// Some of the bits do not hold, or some of the terms does.
@@ -44,6 +48,24 @@ enum Term {
     Shared(usize, TermId),
     /// It has an operand that is not a small integer, and is left to the evaluator.
     Exact(ExprId, Box<[(VarId, Field)]>),
+}
+
+/// The variables that an expression reads.
+#[derive(Clone, Copy, PartialEq)]
+enum Reads {
+    None,
+    One(VarId),
+    Several,
+}
+
+impl Reads {
+    fn and(self, other: Reads) -> Reads {
+        match (self, other) {
+            (Reads::None, one) | (one, Reads::None) => one,
+            _ if self == other => self,
+            _ => Reads::Several,
+        }
+    }
 }
 
 /// What one thread keeps while it evaluates.
@@ -77,11 +99,14 @@ impl Terms {
         let mut count = |id| *uses.entry(id).or_default() += 1;
         roots.iter().copied().for_each(&mut count);
         all.iter().for_each(|&id| exprs[id].for_each_operand(&mut count));
-        let mut shapes: FxHashMap<ExprId, (usize, usize)> = FxHashMap::default();
+        let mut shapes: FxHashMap<ExprId, (usize, usize, Reads)> = FxHashMap::default();
         for id in all {
             let (mut size, mut depth) = (1, 1);
+            let mut reads =
+                if let Expr::Var(var) = exprs[id] { Reads::One(var) } else { Reads::None };
             exprs[id].for_each_operand(|operand| {
-                let (more, deep) = shapes[&operand];
+                let (more, deep, other) = shapes[&operand];
+                reads = reads.and(other);
                 (size, depth) = (size + more, depth.max(deep + 1));
             });
             this.depth = this.depth.max(depth);
@@ -89,14 +114,22 @@ impl Terms {
                 let mut term = this.compile(id, packing);
                 if matches!(term, Term::Bits(_) | Term::NotBits(_)) {
                     size = 1;
-                } else if uses[&id] > 1 && (size > SMALL || matches!(term, Term::Exact(..))) {
+                } else if let Reads::One(var) = reads
+                    && let count @ ..=TABLE = sliced.domains[var.index()].size()
+                    && size > 1
+                {
+                    (term, size) = (this.tabulate(&term, packing.field(var), count), 1);
+                } else if uses[&id] > 1
+                    && reads != Reads::None
+                    && (size > SMALL || matches!(term, Term::Exact(..)))
+                {
                     (term, size) = (Term::Shared(this.shared, this.add(term)), 1);
                     this.shared += 1;
                 }
                 let term = this.add(term);
                 this.ids.insert(id, term);
             }
-            shapes.insert(id, (size.min(SMALL + 1), depth));
+            shapes.insert(id, (size.min(SMALL + 1), depth, reads));
         }
         this
     }
@@ -134,6 +167,7 @@ impl Terms {
             Term::Constant(value) => *value,
             Term::Field(field) => field.read(state),
             Term::Bits(bits) => bits.hold(state).into(),
+            Term::Table(field, values) => values[field.position(state) as usize],
             term => self.compound(term, state, memory),
         }
     }
@@ -149,6 +183,7 @@ impl Terms {
             Term::Constant(value) => *value,
             Term::Field(field) => field.read(state),
             Term::Bits(bits) => bits.hold(state).into(),
+            Term::Table(field, values) => values[field.position(state) as usize],
             Term::NotBits(bits) => (!bits.hold(state)).into(),
             Term::Not(a) => (value!(a) == 0).into(),
             Term::All(bits, rest) => {
@@ -183,6 +218,17 @@ impl Terms {
                 Evaluator::new(&self.exprs, &memory.unpacked).int(*expr)
             }
         }
+    }
+
+    fn tabulate(&self, term: &Term, field: Field, count: u64) -> Term {
+        // Its operands are tables or leaves, and none is shared.
+        let mut memory = Memory { known: Vec::new(), moment: 1, unpacked: Vec::new(), steps: 0 };
+        let mut state = vec![0; field.nth(0).word as usize + 1];
+        let value = |position| {
+            field.nth(position).write(&mut state);
+            self.compound(term, &state, &mut memory)
+        };
+        Term::Table(field, (0..count).map(value).collect())
     }
 
     fn add(&mut self, term: Term) -> TermId {

@@ -2,8 +2,7 @@
 
 use agentc_base::{FileId, Span, TextRange};
 use agentc_rules::{
-    Decision, Domain, Evaluator, ExprId, Formula, Machine, Model, Moment, Stage, Temporal, Term,
-    Ttl, VarId,
+    Domain, Evaluator, ExprId, Formula, Machine, Model, Moment, Temporal, Term, Ttl, VarId,
 };
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};

@@ -27,8 +27,7 @@ impl<'a, 's> Searcher<'a, 's> {
         session: &Session<'_, '_>,
         work: impl for<'v> FnOnce(Searcher<'_, 'v>, &'v Model) -> Result<T>,
     ) -> Result<T> {
-        let prepared =
-            Prepared::new(model, session.context.options.engine, session.context.budget)?;
+        let prepared = Prepared::new(model, session.context.options, session.context.budget)?;
         work(Searcher { solver: &Solver::new(&prepared), spent: 0 }, model)
     }
 
