@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
+/// So many edges of a node keep the order of the choices, which decides between equally short runs.
+const FEW: usize = 16;
+
 pub(crate) type Node = u32;
 
 /// The number of a set of starved events. That of 0 has them all, so such an edge serves none.
@@ -52,8 +55,16 @@ impl Edges {
     /// Gives the next node its edges, without repeats, and empties the list.
     #[inline]
     pub fn expand(&mut self, to: &mut Vec<Point>, has_labels: bool) {
-        to.sort_unstable();
-        to.dedup();
+        if to.len() > FEW {
+            to.sort_unstable();
+            to.dedup();
+        } else {
+            for at in (1..to.len()).rev() {
+                if to[..at].contains(&to[at]) {
+                    to.remove(at);
+                }
+            }
+        }
         self.targets.extend(to.iter().map(|point| point.node));
         self.labels.extend(to.iter().filter(|_| has_labels).map(|point| point.label));
         self.starts.push(self.targets.len() as u32);

@@ -45,7 +45,9 @@ pub(crate) struct Graph {
 }
 
 impl Rules {
-    pub fn new(sliced: Sliced, params: usize) -> Self {
+    pub fn new(mut sliced: Sliced, params: usize) -> Self {
+        let Legs { start, act, decide } = &mut sliced.kept;
+        [start, act, decide].into_iter().for_each(|ops| put_idling_first(ops));
         let packing = Packing::new(&sliced, params);
         let has_cuts = sliced.kept.decide.iter().any(|op| op.contains(&Op::is_choice));
         let kept = Programs::new(&sliced, &packing, &sliced.kept, packing.working, has_cuts);
@@ -67,6 +69,18 @@ impl Rules {
     #[inline]
     pub fn has_faulted(&self, state: &[u64]) -> bool {
         self.sliced.fault.is_some_and(|fault| self.packing.field(fault).read(state) != 0)
+    }
+}
+
+/// Of the shortest runs, the one found first then has no event that it can do without.
+fn put_idling_first(ops: &mut [Op]) {
+    for op in ops {
+        if let Op::Branch(branch) = op {
+            if branch.may_skip() {
+                branch.arms.sort_by_key(|(_, body)| !body.is_empty());
+            }
+            branch.bodies_mut().for_each(|body| put_idling_first(body));
+        }
     }
 }
 
