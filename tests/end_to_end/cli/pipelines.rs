@@ -150,7 +150,7 @@ fn a_fingerprint_depends_neither_on_the_spelling_of_the_path_nor_on_lines() {
     for path in ["./lab/", "lab/../lab", "\"$PWD/lab\"", "link"] {
         assert_eq!(of(&folder, ".", path), plain, "{path}");
     }
-    files.iter().for_each(|(name, text)| _ = moved.write(name, &format!("\n\n{text}")));
+    files.iter().for_each(|(name, text)| _ = moved.write(name, format!("\n\n{text}")));
     assert_eq!(of(&moved, "lab", "."), plain);
     let first = &first_failure(&folder_of(FAILING))["partialFingerprints"]["question/v1"];
     assert_eq!(first, "main.agent: check stays_lit");

@@ -21,8 +21,8 @@ const BATCH_WORDS: usize = 1 << 20;
 /// The most words for the successors of one node.
 const MOST_WORDS: usize = 1 << 25;
 const MOST_EDGES: usize = 1 << 31;
-/// The steps between looks at the budget, within one node.
-const STRIDE: u64 = 1 << 12;
+/// The successors between looks at the budget, within one node.
+const STRIDE: usize = 1 << 12;
 /// A helping thread's stack, and the depth of expressions for which that surely suffices.
 const STACK: usize = 16 << 20;
 const SHALLOW: usize = 2_000;
@@ -147,7 +147,7 @@ impl Batch {
                 self.words.extend(state[packing.label.clone()].iter().copied());
                 faults |= rules.has_faulted(state);
                 successors += 1;
-                successors as u64 % STRIDE == 0
+                usize::is_multiple_of(successors, STRIDE)
                     && (self.words.len() - first > most_words || budget.check().is_err())
             });
             if end != End::Exhausted {

@@ -29,7 +29,7 @@ enum Progress<'s> {
     Open(Task<'s>),
     /// Its queries are answered, and it goes on without a budget.
     Solved(Task<'s>),
-    Decided(Option<Unexplained<'s>>),
+    Decided(Option<Box<Unexplained<'s>>>),
 }
 
 pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
@@ -43,7 +43,7 @@ pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
             match progress {
                 Progress::Open(task) => open.push(task),
                 Progress::Solved(task) => solved.push(task),
-                Progress::Decided(answer) => decided.extend(answer),
+                Progress::Decided(answer) => decided.extend(answer.map(|it| *it)),
             }
         }
         if effort >= EASY || open.is_empty() {
@@ -69,7 +69,9 @@ impl<'s> Task<'s> {
             (Ok(true), Body::Probability { .. } | Body::Intention(_) | Body::Judgement(_)) => {
                 Progress::Solved(self)
             }
-            (outcome, _) => Progress::Decided(self.decide(session, outcome.map(drop))),
+            (outcome, _) => {
+                Progress::Decided(self.decide(session, outcome.map(drop)).map(Box::new))
+            }
         }
     }
 

@@ -48,6 +48,6 @@ fn was_searched(report: &FileReport) -> bool {
 fn files(report: &FileReport) -> HashMap<FileId, PathBuf> {
     let sources = report.sources.0.iter();
     sources
-        .filter_map(|(&id, source)| Some((id, std::fs::canonicalize(&source.path).ok()?)))
+        .filter_map(|(&id, source)| Some((id, dunce::canonicalize(&source.path).ok()?)))
         .collect()
 }

@@ -20,6 +20,8 @@ use super::problem::{Attempt, Problem};
 use super::recording::Recording;
 use super::scene::Scene;
 
+type ActStep<'a> = (Stage, Option<&'a [Statement]>, Vec<VarId>);
+
 pub use settle::Run;
 
 /// Past this many states that fit one row, the trace is ambiguous whatever later rows say.
@@ -33,7 +35,7 @@ pub struct Replayer<'a> {
     budget: &'a Budget,
     /// The stages of `act`, one statement at a time where they have statements. With each, the
     /// variables that no later one writes, so that a way is dropped as soon as it misses the next row.
-    act: Vec<(Stage, Option<&'a [Statement]>, Vec<VarId>)>,
+    act: Vec<ActStep<'a>>,
     /// The variables that carry nothing from one tick to the next.
     transient: Vec<VarId>,
 }
