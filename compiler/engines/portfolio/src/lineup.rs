@@ -4,7 +4,7 @@ use agentc_bdd::{Bdds, Space};
 use agentc_engine::{Cases, Engine};
 use agentc_explicit::Explicit;
 use agentc_report::{Engine as Choice, Options};
-use agentc_rules::{Expr, ExprId, Model, Role, Sort};
+use agentc_rules::{Expr, ExprId, Model, Role, Statement, VarId};
 use agentc_sat::Sat;
 
 /// With other engines at hand, the explicit one gives up on a graph of more bytes than this.
@@ -28,7 +28,7 @@ pub(crate) struct Entry<'s> {
 #[derive(Clone, Copy)]
 pub(crate) enum Share {
     Whole,
-    /// For listing beside BDDs. Plans and arrays with variable indices tangle those.
+    /// For listing beside BDDs. Four times a turn's effort takes it about as long as they take.
     Listing {
         is_tangled: bool,
     },
@@ -44,10 +44,9 @@ impl Share {
         match self {
             Share::Whole => Some(effort),
             Share::Listing { .. } if states > Some(MOST_STATES) => None,
-            Share::Listing { is_tangled } if effort >= HARD && (is_tangled || states.is_some()) => {
-                Some(effort.saturating_mul(16))
-            }
-            Share::Listing { .. } => Some(effort / 4),
+            Share::Listing { .. } if states.is_some() => Some(effort.saturating_mul(8)),
+            Share::Listing { is_tangled: true } => Some(effort.saturating_mul(4)),
+            Share::Listing { is_tangled: false } => Some(effort / 2),
             Share::Solving { has_wide_numbers: true } => {
                 (effort >= HARD).then_some(effort.saturating_mul(2))
             }
@@ -99,12 +98,24 @@ pub(crate) fn engines<'s>(
     }
 }
 
-/// Whether it has plans, or reads an array of numbers or names at a variable index.
+/// Plans make BDDs large, and so do numbers or names that are moved between the cells of an array, as
+/// in a queue or a permutation.
 fn is_tangled(model: &Model) -> bool {
     let exprs = &model.exprs;
-    let is_cell =
-        |&entry: &ExprId| matches!(exprs[entry], Expr::Var(_)) && exprs.sort(entry) != Sort::Bool;
-    let is_indexed = |id| matches!(&exprs[ExprId(id)], Expr::Select(_, all) if all.len() > 2 && all.iter().all(is_cell));
-    model.variables.iter().any(|it| it.role == Role::Control)
-        || (0..exprs.count() as u32).any(is_indexed)
+    let is_cell = |var: VarId| {
+        let variable = &model[var];
+        variable.is_declared() && !variable.indices.is_empty() && variable.domain.size() > 2
+    };
+    let reads_a_cell = |&id: &ExprId| matches!(exprs[id], Expr::Var(var) if is_cell(var));
+    let mut moves = 0;
+    for block in model.blocks() {
+        Statement::walk(block, &mut |statement| {
+            if let Statement::Assign { var, value, .. } = statement {
+                let is_indexed =
+                    matches!(&exprs[*value], Expr::Select(_, all) if all.iter().any(reads_a_cell));
+                moves += usize::from(is_cell(*var) && (is_indexed || reads_a_cell(value)));
+            }
+        });
+    }
+    moves > 1 || model.variables.iter().any(|it| it.role == Role::Control)
 }
