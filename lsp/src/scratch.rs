@@ -38,9 +38,12 @@ pub(crate) fn overwrite(path: &Path, text: &str) -> io::Result<()> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(());
     }
-    let _ = fs::remove_file(path);
-    fs::write(path, text)?;
-    let mut permissions = fs::metadata(path)?.permissions();
+    let draft = path.with_extension("draft");
+    fs::write(&draft, text)?;
+    let mut permissions = fs::metadata(&draft)?.permissions();
     permissions.set_readonly(true);
-    fs::set_permissions(path, permissions)
+    fs::set_permissions(&draft, permissions)?;
+    // An editor that is reading it must always find it whole. Windows replaces no read-only file.
+    fs::rename(&draft, path)
+        .or_else(|_| fs::remove_file(path).and_then(|()| fs::rename(&draft, path)))
 }

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Has ABC answer the circuits of `compile --emit aiger`, and check `check --certificates`.
 
-    tests/peers/abc_compare.py path/to/agentc FILE.agent...
-    tests/peers/abc_compare.py --certificates DIR
+tests/peers/abc_compare.py path/to/agentc FILE.agent...
+tests/peers/abc_compare.py --certificates DIR
 """
 
 import json

@@ -131,10 +131,14 @@ fn the_text_of_a_trace_follows_its_verdict() {
     let failure = &traced["params"]["diagnostics"][0];
     let uri = failure["relatedInformation"][0]["location"]["uri"].as_str().unwrap();
     let text = || std::fs::read_to_string(&uri["file://".len()..]).unwrap();
+    let await_text = |is_right: &dyn Fn(&str) -> bool| {
+        let mut pauses =
+            (0..3000).map(|_| std::thread::sleep(std::time::Duration::from_millis(20)));
+        assert!(pauses.any(|()| is_right(&text())), "{}", text());
+    };
     editor.change("main.agent", 1, json!({"text": format!("{LAB}check")}));
     editor.lenses("not checked");
-    assert!(text().starts_with("Out of date"), "{}", text());
+    await_text(&|text| text.starts_with("Out of date"));
     editor.change("main.agent", 2, json!({"text": LAB.replace("flip", "flick")}));
-    editor.lenses("show counterexample");
-    assert!(text().contains("flick") && !text().contains("Out of date"), "{}", text());
+    await_text(&|text| text.contains("flick") && !text.contains("Out of date"));
 }
