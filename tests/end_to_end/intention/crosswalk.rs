@@ -6,7 +6,7 @@
 use serde_json::Value;
 
 use super::assert_close;
-use crate::support::run;
+use crate::support::{run, seeds};
 
 const DRIVERS: [&str; 3] = ["aiming", "reckless", "cautious"];
 
@@ -65,8 +65,8 @@ fn it_has_178432_states() {
 }
 
 #[test]
-fn counterfactuals_tell_the_three_drivers_apart_for_five_seeds() {
-    for seed in 1..=5 {
+fn counterfactuals_tell_the_three_drivers_apart_whatever_the_seed() {
+    for seed in seeds(1..3) {
         let found = cases("with_counterfactuals", &["--seed", &seed.to_string()]);
         let findings = found.iter().map(|case| &case["finding"]);
         assert!(findings.eq(&["intentional", "undecided", "unintentional"]), "seed {seed}");
