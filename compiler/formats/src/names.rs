@@ -54,9 +54,11 @@ impl Identifiers {
             }
         }
         plain.truncate(plain.trim_end_matches('_').len());
-        // Storm ends the module at any name that begins with this word.
-        let is_cut = plain.starts_with("endmodule") && (self.is_reserved)("endmodule");
-        if is_cut || !plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        // Storm refuses a name that has this word anywhere in it.
+        if (self.is_reserved)("endmodule") {
+            plain = plain.replace("endmodule", "end_module");
+        }
+        if !plain.starts_with(|first: char| first.is_ascii_alphabetic()) {
             plain.insert(0, 'v');
         }
         if (self.is_reserved)(&plain) {

@@ -44,7 +44,7 @@ fn reserved_words_are_renamed() {
     let [smv, prism] =
         ["smv", "prism"].map(|form| emit(form, &format!("world {{ {variables} }}")).stdout);
     let is_renamed = |text: &str, word: &str| text.contains(&format!("\n  {word}_ : bool"));
-    assert_contains(&prism, "\n  vendmodule : bool");
+    assert_contains(&prism, "\n  end_module : bool");
     for word in words.into_iter().filter(|&word| word != "endmodule") {
         assert!(is_renamed(&smv, word) || is_renamed(&prism, word), "{word}");
     }
