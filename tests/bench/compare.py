@@ -3,7 +3,7 @@
 
     cargo build --release && tests/bench/compare.py path/to/NuSMV
 
-NuSMV gets the best of its encodings and flags for each instance; agentc gets `--no-traces` alone.
+NuSMV gets the best of its encodings and flags for each instance; agentc gets `--no-traces` and BDDs.
 The verdicts must agree.
 """
 
@@ -95,7 +95,7 @@ class Bench:
 
     def check(self, path: Path, *options: str) -> Run:
         command: list[str | Path] = [self.agentc, "check", path, "--no-traces", "--format", "json"]
-        return steady([*command, *options], self.cap)
+        return steady([*command, "--engine", "bdd", *options], self.cap)
 
     def models(self, instance: Instance) -> Iterator[tuple[str, str]]:
         """Each encoding in SMV, with its name."""

@@ -136,7 +136,7 @@ class Export:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("agentc", help="the executable")
-    parser.add_argument("--models", type=int, default=40, help="how many of each kind to generate")
+    parser.add_argument("--models", type=int, default=6, help="how many of each kind; Storm is slow on some")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the generated files")
     arguments = parser.parse_args()
