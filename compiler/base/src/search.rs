@@ -33,6 +33,11 @@ pub enum Limit {
     Groups,
 }
 
+/// `None` in place of [`Error::OutOfEffort`].
+pub fn unless_spent<T>(result: Result<T>) -> Result<Option<T>> {
+    if let Err(Error::OutOfEffort) = result { Ok(None) } else { result.map(Some) }
+}
+
 impl From<Stop> for Error {
     fn from(stop: Stop) -> Self {
         Error::Stopped(stop)

@@ -13,6 +13,7 @@
 //!
 //! The choices of a program are those of the rules, in the same order and with the same options.
 
+mod coarsen;
 mod cone;
 mod flatten;
 mod propagate;
@@ -32,6 +33,7 @@ pub use prune::{Pruned, confine, prune, slice};
 pub use sections::{Section, sections};
 pub use var_set::VarSet;
 
+#[derive(Clone)]
 pub struct Program {
     /// The model's expressions, with the same ids, and more.
     pub exprs: Exprs,
@@ -48,6 +50,7 @@ pub struct Program {
     pub inf: Vec<Op>,
 }
 
+#[derive(Clone)]
 pub struct Slot {
     pub domain: Domain,
     /// For a temporary that holds an old value, the model's variable whose value it is.

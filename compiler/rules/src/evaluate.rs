@@ -68,8 +68,21 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of an expression whose sort is not `Real`.
+    #[inline]
     pub fn int(&mut self, id: ExprId) -> i64 {
-        self.value(id)
+        let leaf = |node: &Expr| match *node {
+            Expr::Int(value) => Some(value),
+            Expr::Var(var) if self.read.is_none() => Some(self.now[var.index()]),
+            _ => None,
+        };
+        // Most expressions are a leaf or a test of one, which is not worth remembering.
+        let evident = match &self.exprs[id] {
+            Expr::Equal(a, b) => {
+                leaf(&self.exprs[*a]).and_then(|a| Some((a == leaf(&self.exprs[*b])?).into()))
+            }
+            node => leaf(node),
+        };
+        evident.unwrap_or_else(|| self.value(id))
     }
 
     pub fn real(&mut self, id: ExprId) -> Real {

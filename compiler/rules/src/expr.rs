@@ -160,6 +160,7 @@ impl ExprId {
 
 impl std::ops::Index<ExprId> for Exprs {
     type Output = Expr;
+    #[inline]
     fn index(&self, id: ExprId) -> &Expr {
         let (layer, index) = self.locate(id);
         &layer.nodes[index]
@@ -182,6 +183,7 @@ impl Exprs {
         self.shared.sorts.len() + self.own.sorts.len()
     }
 
+    #[inline]
     pub fn sort(&self, id: ExprId) -> Sort {
         let (layer, index) = self.locate(id);
         layer.sorts[index]

@@ -8,8 +8,10 @@ mod expr;
 mod fraction;
 mod interpret;
 mod model;
+mod notes;
 mod question;
 mod simplify;
+mod statement;
 mod values;
 
 pub use evaluate::{Evaluator, NUMBER_BITS, Number, apply_binary, apply_unary, show_number};
@@ -18,5 +20,7 @@ pub use interpret::{
     Chooser, Decision, EveryWay, Halt, Happening, Machine, Options, Phase, Stage, State,
 };
 pub use model::*;
+pub use notes::*;
 pub use question::*;
+pub use statement::*;
 pub use values::{Evaluate, Memo};

@@ -9,10 +9,10 @@
 
 use std::sync::Arc;
 
-use agentc_base::{Code, Diagnostic, Sources, Span};
+use agentc_base::{Sources, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{ExprId, Exprs, LogMapping, Part, Question, Sort};
+use crate::{Agenda, Block, Check, ExprId, Exprs, Local, LogMapping, Note, Part, Question, Sort};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -187,180 +187,6 @@ impl Domain {
     }
 }
 
-/// A value that lasts for one phase. A `Let` gives it a value before anything reads it.
-#[derive(Clone, Debug)]
-pub struct Local {
-    pub name: String,
-    pub sort: Sort,
-}
-
-pub type Block = Vec<Statement>;
-
-#[derive(Clone, Debug)]
-pub enum Statement {
-    /// The bounds of the value's sort lie within the variable's domain.
-    Assign {
-        var: VarId,
-        value: ExprId,
-        span: Span,
-    },
-    /// Any value of its domain.
-    Any {
-        var: VarId,
-        span: Span,
-    },
-    Let {
-        local: LocalId,
-        value: ExprId,
-    },
-    /// The first arm whose guard holds.
-    If {
-        arms: Vec<Arm>,
-        otherwise: Block,
-    },
-    /// Any arm whose guard holds, and `otherwise` only if none does.
-    Choose {
-        arms: Vec<Arm>,
-        otherwise: Block,
-        span: Span,
-    },
-    /// Each arm's `guard` is its weight. Earlier checks prove that the weights are a distribution.
-    Random {
-        arms: Vec<Arm>,
-        span: Span,
-    },
-    /// A fault, which ends the run, unless the check holds.
-    Require(Check),
-    /// Discards the run unless this holds. Only in `init`.
-    Assume(ExprId),
-    /// Changes nothing; tells a reader of the run what happened here.
-    Note(NoteId),
-}
-
-#[derive(Clone, Debug)]
-pub struct Arm {
-    pub guard: ExprId,
-    pub body: Block,
-    /// The condition or the option in words: `room == hall`, `c = 3`, `skip`, `plan pause`.
-    pub text: Arc<str>,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Check {
-    pub holds: ExprId,
-    pub fault: Arc<Fault>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Fault {
-    /// A sentence, or its start if there is an offender.
-    pub message: String,
-    pub offender: Option<Offender>,
-    pub kind: FaultKind,
-    pub span: Span,
-}
-
-/// The value that a fault's sentence names.
-#[derive(Clone, Debug)]
-pub struct Offender {
-    pub value: ExprId,
-    /// The sentence after the value.
-    pub rest: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
-    EndsTheRun,
-    /// Worth a warning only. See [`Model::with_argument_checks`].
-    DefArgument,
-    /// Only in the models that a question of intention builds.
-    Actor(ActorFault),
-}
-
-/// How an actor's decision can fail to be one of its alternatives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ActorFault {
-    HoleInPolicy,
-    NoAlternative,
-    SeveralActions,
-    GuardIsFalse,
-    NotAllowed,
-}
-
-#[derive(Clone, Debug)]
-pub struct Note {
-    pub agent: AgentId,
-    pub kind: NoteKind,
-    /// A phrase with the agent as its subject: `does goto(p1)`, `chooses the plan for pause`.
-    pub text: String,
-    /// The goal that is posted, or whose plan is chosen, completed or lacking.
-    pub goal: Option<Goal>,
-    pub span: Span,
-}
-
-#[derive(Clone, Debug)]
-pub struct Goal {
-    /// `deliver`
-    pub declared_name: String,
-    /// `deliver(north)`, unless its arguments have too many values to be named.
-    pub name: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoteKind {
-    /// A `do` of a program.
-    Does(ActionId),
-    /// A `do` of a plan, which succeeds because the action's guard holds in this tick.
-    PlanDoes(ActionId),
-    /// A behaviour's response, by its position, is performed.
-    Responds(BehaviourId, usize),
-    /// The agent begins to look for a plan.
-    PostsGoal,
-    /// Every choice of one written plan has that plan's span.
-    ChoosesPlan,
-    /// Any other step of the plans.
-    Step,
-}
-
-/// What can hold up one agent's plans, for readers. No statement runs when a step is not offered or
-/// a request is ignored, so no [`Note`] can tell of it.
-#[derive(Clone, Debug)]
-pub struct Agenda {
-    pub agent: AgentId,
-    /// Of the `Choose` among the steps of its plans, which is where the waits are read.
-    pub choice: Span,
-    pub waits: Vec<Wait>,
-    pub requests: Vec<Request>,
-}
-
-/// An `await`, or a `suspend` of one intention.
-#[derive(Clone, Debug)]
-pub struct Wait {
-    /// It matters only while one of these holds.
-    pub places: Vec<ExprId>,
-    pub condition: ExprId,
-    /// The value of the condition that lets the plan go on.
-    pub ends_when: bool,
-    /// A phrase with the agent as its subject: ``waits at `await green` ``.
-    pub text: String,
-    pub span: Span,
-}
-
-/// A `request` for one intention.
-#[derive(Clone, Debug)]
-pub struct Request {
-    /// `deliver(north)`
-    pub goal: String,
-    /// Holds the value of its condition, and is written after all requests have applied.
-    pub bit: VarId,
-    /// Whether it is made, as read just before `bit` is written.
-    pub made: ExprId,
-    /// What is noted unless it is ignored.
-    pub received: NoteId,
-    pub span: Span,
-}
-
 /// One action with its arguments. The instances of one declaration share its span.
 #[derive(Clone, Debug)]
 pub struct Action {
@@ -489,6 +315,16 @@ impl Model {
         self.var_ids().take_while(|&var| matches!(self[var].role, Role::Param { .. }))
     }
 
+    /// Taking turns serves every fair event, wakes every agent and meets every obligation. So only
+    /// these, the `fairness` declarations, can leave a state without a fair run.
+    pub fn declared_fairness(&self) -> impl Iterator<Item = &Fairness> {
+        self.fairness.iter().filter(|each| each.origin == FairnessOrigin::Declared)
+    }
+
+    pub fn declares_fairness(&self) -> bool {
+        self.declared_fairness().next().is_some()
+    }
+
     /// Every block of statements, in no particular order.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
         [&self.init, &self.event_checks, &self.every_tick, &self.obs, &self.tick_checks]
@@ -533,77 +369,5 @@ impl Variable {
     /// Whether it is a param, a world variable or an agent's `var`, which are what `states` counts.
     pub fn is_declared(&self) -> bool {
         matches!(self.role, Role::Param { .. } | Role::World | Role::Agent)
-    }
-}
-
-impl Statement {
-    /// Visits each statement of a block and of the blocks inside it, in order.
-    pub fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-        for statement in block {
-            visit(statement);
-            let (arms, otherwise) = statement.branches();
-            arms.iter().for_each(|arm| Self::walk(&arm.body, visit));
-            Self::walk(otherwise, visit);
-        }
-    }
-
-    /// The variables that a block may write, with repeats.
-    pub fn written(block: &[Statement]) -> Vec<VarId> {
-        let mut written = Vec::new();
-        Self::walk(block, &mut |statement| {
-            if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
-                written.push(*var);
-            }
-        });
-        written
-    }
-
-    /// Its arms and its `otherwise`, which are empty for a simple statement.
-    pub fn branches(&self) -> (&[Arm], &[Statement]) {
-        match self {
-            Statement::If { arms, otherwise } | Statement::Choose { arms, otherwise, .. } => {
-                (arms, otherwise)
-            }
-            Statement::Random { arms, .. } => (arms, &[]),
-            Statement::Assign { .. }
-            | Statement::Any { .. }
-            | Statement::Let { .. }
-            | Statement::Require(_)
-            | Statement::Assume(_)
-            | Statement::Note(_) => (&[], &[]),
-        }
-    }
-
-    /// Visits the expressions that it evaluates itself, not those of the blocks inside it.
-    pub fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
-        match self {
-            Statement::Assign { value, .. }
-            | Statement::Let { value, .. }
-            | Statement::Assume(value) => visit(*value),
-            Statement::Require(check) => visit(check.holds),
-            Statement::If { arms, .. }
-            | Statement::Choose { arms, .. }
-            | Statement::Random { arms, .. } => {
-                arms.iter().for_each(|arm| visit(arm.guard));
-            }
-            Statement::Any { .. } | Statement::Note(_) => {}
-        }
-    }
-}
-
-impl Fault {
-    /// Its sentence, with these words for the offender's value.
-    pub fn describe(&self, show: impl FnOnce(ExprId) -> String) -> String {
-        match &self.offender {
-            Some(Offender { value, rest }) => format!("{}{}{rest}", self.message, show(*value)),
-            None => self.message.clone(),
-        }
-    }
-
-    /// The warning for a check of [`FaultKind::DefArgument`] that can fail.
-    pub fn as_warning(&self) -> Diagnostic {
-        Diagnostic::new(Code::ArgumentOutOfRange, &self.message)
-            .label(self.span, "the def gets this value as it is")
-            .help("widen the parameter's type, or guard the use with `and`, `->` or `if`")
     }
 }

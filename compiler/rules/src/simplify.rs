@@ -370,13 +370,29 @@ impl Exprs {
         root: ExprId,
         mut leaf: impl FnMut(&mut Self, ExprId) -> ExprId,
     ) -> ExprId {
+        self.rewrite(root, |exprs, id| {
+            let is_leaf = matches!(exprs[id], Expr::Var(_) | Expr::Before(_) | Expr::Local(_));
+            is_leaf.then(|| leaf(exprs, id))
+        })
+    }
+
+    /// The same for any parts, each of which is offered to `replace` as it was, operands first.
+    pub fn rewrite(
+        &mut self,
+        root: ExprId,
+        mut replace: impl FnMut(&mut Self, ExprId) -> Option<ExprId>,
+    ) -> ExprId {
         let mut done: FxHashMap<ExprId, ExprId> = FxHashMap::default();
         for id in self.closure([root]) {
+            if let Some(other) = replace(self, id) {
+                done.insert(id, other);
+                continue;
+            }
             let new = |old: ExprId| done[&old];
             let each = |all: &[ExprId]| all.iter().map(|old| done[old]).collect::<Vec<_>>();
             let result = match self[id].clone() {
                 Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) => id,
-                Expr::Var(_) | Expr::Before(_) | Expr::Local(_) => leaf(self, id),
+                Expr::Var(_) | Expr::Before(_) | Expr::Local(_) => id,
                 Expr::Not(a) => self.not(new(a)),
                 Expr::And(all) => self.and(each(&all)),
                 Expr::Or(all) => self.or(each(&all)),

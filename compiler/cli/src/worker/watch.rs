@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use agentc_base::{Budget, Diagnostic, Stop};
+use agentc_base::{Budget, Diagnostic, Stop, lock};
 use agentc_report::worker::Limits;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
@@ -79,17 +79,17 @@ impl Watch {
     pub fn is_too_large(&self, worker: u32) -> bool {
         let limit = self.memory_limit();
         let (Some(limit), Some(bytes)) = (limit, memory::held_by(worker)) else { return false };
-        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = lock(&self.held);
         held.insert(worker, bytes);
         held.values().sum::<u64>() > limit && held.values().all(|&other| other <= bytes)
     }
 
     pub fn forget(&self, worker: u32) {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner).remove(&worker);
+        lock(&self.held).remove(&worker);
     }
 
     pub fn megabytes_held(&self) -> u64 {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner).values().sum::<u64>() >> 20
+        lock(&self.held).values().sum::<u64>() >> 20
     }
 }
 

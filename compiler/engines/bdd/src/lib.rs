@@ -17,7 +17,7 @@ mod system;
 use agentc_engine::{Error, Limit, Result};
 pub use agentc_engine::{Slice, Step};
 pub use agentc_kernel::Set;
-pub use logic::Bdds;
+pub use logic::{Bdds, Coarse};
 pub use space::{Operators, Space};
 pub use start::random_start;
 pub use system::System;

@@ -32,6 +32,8 @@ pub struct Space<'m> {
     pub(crate) faulting: OnceLock<Arc<Bdd>>,
     /// By the variables of a system.
     pub(crate) systems: Memo<Vec<VarId>, Shared>,
+    /// The same bits for the rules without their wide products, if they have any.
+    pub(crate) coarse: Option<Box<Space<'m>>>,
 }
 
 impl<'m> Space<'m> {
@@ -43,13 +45,18 @@ impl<'m> Space<'m> {
         budget: &Budget,
     ) -> Result<Self> {
         let problem = Problem::new(model, budget);
-        let program = &problem.program;
+        let coarse = problem.coarsened().filter(|_| operators == Operators::Tuned);
+        let program = &coarse.as_ref().unwrap_or(&problem).program;
         budget.check()?;
         let groups = order::arrange(model, program, &mut Terms::new(program.exprs.clone()));
         budget.check()?;
         let domains: Vec<_> = program.slots.iter().map(|slot| &slot.domain).collect();
         let layout = Arc::new(Layout::new(&domains, &groups, spares)?);
-        Ok(Self { problem, operators, layout, faulting: OnceLock::new(), systems: Memo::default() })
+        let space = |problem, coarse| {
+            let (layout, (faulting, systems)) = (layout.clone(), Default::default());
+            Self { problem, operators, layout, faulting, systems, coarse }
+        };
+        Ok(space(problem, coarse.map(|coarse| Box::new(space(coarse, None)))))
     }
 
     pub fn cases(&self) -> Result<Cases<'m>> {

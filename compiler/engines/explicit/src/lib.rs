@@ -4,6 +4,7 @@
 //! first into a [`graph`], and the checker's sets are bit sets over that graph. Its cost is linear in
 //! the reachable states, however tangled the variables are.
 
+mod climb;
 mod code;
 mod components;
 mod cycles;
@@ -18,6 +19,7 @@ mod steer;
 mod store;
 mod ticks;
 
+pub use climb::Climber;
 pub use components::for_each_component;
 pub use run::{Answers, Run, explain};
 pub use search::Explicit;

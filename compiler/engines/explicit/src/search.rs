@@ -3,11 +3,12 @@
 //! A goal that only asks for runs is met in the whole graph if it is met in a part, so a shallow
 //! counterexample needs no more than that part.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use agentc_base::lock;
 use agentc_engine::{
-    CaseSet, Cases, Checker, Engine, Error, Limit, Node, Paths, Problem, Request, Result, Search,
-    Signals, Slice, Sliced, StateCounts, Ticks, Universe, Values, Verdict,
+    CaseSet, Cases, Checker, Counted, Engine, Error, Limit, Node, Paths, Problem, Request, Result,
+    Search, Signals, Slice, Sliced, StateCounts, Ticks, Universe, Values, Verdict,
 };
 use agentc_rules::VarId;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,8 @@ const MOST_CASES: u64 = 1 << 20;
 const EFFORT_PER_CASE: u64 = 64;
 /// A part of a graph is evaluated again when it has grown so many times.
 const GROWTH: usize = 4;
+/// The effort that an evaluation may always have, for each node and edge.
+const PASSES: u64 = 4;
 
 #[derive(Clone)]
 pub struct Explicit<'s> {
@@ -33,6 +36,8 @@ pub struct Explicit<'s> {
     most_bytes: usize,
     behind_faults: Arc<OnceLock<Vec<VarId>>>,
     explorations: Shared<FxHashMap<Subject, Shared<Exploration>>>,
+    /// Each complete graph, with the stage that first used it.
+    complete: Shared<Vec<(u64, Subject, Arc<Graph>)>>,
 }
 
 type Shared<T> = Arc<Mutex<T>>;
@@ -51,6 +56,8 @@ struct ExplicitSearch<'s> {
     engine: Explicit<'s>,
     request: Request<'s>,
     subject: Option<Subject>,
+    /// A complete graph from an earlier stage, which has all that the query needs.
+    inherited: Option<Arc<Graph>>,
     /// The nodes of the graph at the last evaluation.
     evaluated: usize,
     /// Kept once the graph is complete, or has given the verdict.
@@ -70,6 +77,7 @@ impl<'s> Engine<'s> for Explicit<'s> {
         }
         let (engine, request) = (self.clone(), request.clone());
         Ok(Box::new(ExplicitSearch {
+            inherited: engine.inherit(&request)?,
             engine,
             request,
             subject: None,
@@ -78,9 +86,11 @@ impl<'s> Engine<'s> for Explicit<'s> {
         }))
     }
 
-    fn count_states(&self, cases: &CaseSet, effort: u64) -> Result<Option<StateCounts>> {
+    fn count_states(&self, cases: &CaseSet, effort: u64) -> Result<Counted> {
         let graph = self.explore(&self.subject(&Slice::Whole(Vec::new()), cases)?, effort)?;
-        let Some(graph) = graph.filter(|graph| graph.is_complete()) else { return Ok(None) };
+        let Some(graph) = graph.filter(|graph| graph.is_complete()) else {
+            return Ok(Counted::AtLeast(0));
+        };
         let (model, rules) = (self.problem.model, &graph.rules);
         let variables = rules.sliced.variables.iter().copied();
         let mask = rules.packing.mask(variables.filter(|&var| model[var].is_declared()));
@@ -90,7 +100,7 @@ impl<'s> Engine<'s> for Explicit<'s> {
             declared.add(&key);
         }
         let (declared, with_memory) = (declared.count().into(), graph.ticks.count_ones(..).into());
-        Ok(Some(StateCounts { declared, with_memory, nodes: graph.nodes() }))
+        Ok(Counted::Exactly(StateCounts { declared, with_memory, nodes: graph.nodes() }))
     }
 }
 
@@ -101,7 +111,9 @@ impl Search for ExplicitSearch<'_> {
         let system = &self.engine.system(graph);
         let checker = evaluation.checker(system, request);
         let is_exact = graph.is_complete() || self.is_about_the_start();
-        let met = system.attempt(effort, || checker.met())?;
+        // Finding the graph cost far more than this.
+        let passes = PASSES * (graph.edges.count() + graph.nodes()) as u64;
+        let met = system.attempt(effort.max(passes), || checker.met())?;
         let mut verdict = None;
         if let Some(met) = met.filter(|met| is_exact || met.iter().all(|it| *it == request.cases)) {
             verdict = Some(Verdict {
@@ -117,6 +129,10 @@ impl Search for ExplicitSearch<'_> {
             self.evaluation = Some(evaluation);
         }
         Ok(verdict)
+    }
+
+    fn has_a_head_start(&self) -> bool {
+        self.inherited.is_some()
     }
 
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()> {
@@ -149,15 +165,17 @@ impl ExplicitSearch<'_> {
             return Ok(self.evaluation.take());
         }
         let (engine, request) = (&self.engine, &self.request);
-        let is_of_faults = request.query.has(|node| matches!(node, Node::FaultsAtStart));
+        if let Some(graph) = &self.inherited {
+            return Evaluation::new(&engine.system(graph), request, graph.clone()).map(Some);
+        }
         let subject = match &mut self.subject {
             Some(subject) => subject,
-            none => none.insert(engine.subject(
-                &if is_of_faults { Slice::Faults } else { request.slice() },
-                &request.cases,
-            )?),
+            none => none.insert(engine.subject(&slice(request), &request.cases)?),
         };
         let Some(graph) = engine.explore(subject, effort)? else { return Ok(None) };
+        if graph.is_complete() {
+            lock(&engine.complete).push((request.stage, subject.clone(), graph.clone()));
+        }
         let may_suffice =
             || graph.nodes() >= GROWTH * self.evaluated && request.only_asks_for_runs();
         if !(graph.is_complete()
@@ -169,6 +187,11 @@ impl ExplicitSearch<'_> {
         let system = engine.system(&graph);
         Evaluation::new(&system, request, graph.clone()).map(Some)
     }
+}
+
+fn slice(request: &Request<'_>) -> Slice {
+    let is_of_faults = request.query.has(|node| matches!(node, Node::FaultsAtStart));
+    if is_of_faults { Slice::Faults } else { request.slice() }
 }
 
 impl Evaluation {
@@ -197,21 +220,47 @@ impl<'s> Explicit<'s> {
         threads: usize,
         most_bytes: usize,
     ) -> Self {
-        let (behind_faults, explorations) = Default::default();
-        Self { problem, cases, threads, most_bytes, behind_faults, explorations }
+        let (behind_faults, explorations, complete) = Default::default();
+        Self { problem, cases, threads, most_bytes, behind_faults, explorations, complete }
     }
 
     fn system<'a>(&'a self, graph: &'a Graph) -> System<'a> {
         System::new(self.problem, self.cases, graph)
     }
 
+    fn variables(&self, slice: &Slice) -> Result<Vec<VarId>> {
+        let faults =
+            || Ok(self.behind_faults.get_or_init(|| Sliced::behind_faults(self.problem)).clone());
+        self.problem.variables(slice, faults)
+    }
+
+    /// The smallest complete graph of an earlier stage on which the query can be evaluated.
+    fn inherit(&self, request: &Request<'_>) -> Result<Option<Arc<Graph>>> {
+        let mut known = lock(&self.complete).clone();
+        known.retain(|(stage, (.., cases), _)| *stage < request.stage && *cases == request.cases);
+        if known.is_empty() {
+            return Ok(None);
+        }
+        let slice = slice(request);
+        let needed = self.variables(&slice)?;
+        known.retain(|(_, (variables, signals, _), _)| {
+            let has_signals = match slice {
+                Slice::Whole(_) => signals.starvation,
+                Slice::Faults => signals.faults,
+                Slice::Cone(_) => true,
+            };
+            has_signals && needed.iter().all(|var| variables.binary_search(var).is_ok())
+        });
+        known.sort_by_key(|(_, (variables, signals, _), graph)| {
+            (graph.nodes(), variables.clone(), signals.faults, signals.starvation)
+        });
+        Ok(known.into_iter().next().map(|(.., graph)| graph))
+    }
+
     /// A slice that has nearly all of the model becomes the whole, so that more queries share a graph.
     fn subject(&self, slice: &Slice, cases: &CaseSet) -> Result<Subject> {
-        let (problem, model) = (self.problem, self.problem.model);
-        let faults =
-            || Ok(self.behind_faults.get_or_init(|| Sliced::behind_faults(problem)).clone());
-        let own = problem.variables(slice, faults)?;
-        let whole = problem.variables(&slice.widened(), faults)?;
+        let model = self.problem.model;
+        let (own, whole) = (self.variables(slice)?, self.variables(&slice.widened())?);
         let bits = |all: &[VarId]| all.iter().map(|&var| model[var].domain.bits()).sum::<u32>();
         let is_whole = 8 * bits(&own) >= 7 * bits(&whole);
         let signals = Signals { starvation: is_whole, faults: true };
@@ -253,8 +302,4 @@ impl<'s> Explicit<'s> {
         }
         outcome.clone().map(Some)
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -19,7 +19,7 @@ mod witness;
 
 use std::sync::Arc;
 
-pub use agentc_base::search::{Error, Limit, Result};
+pub use agentc_base::search::{Error, Limit, Result, unless_spent};
 pub use cases::{CaseSet, Cases, Group, Listing, MOST_GROUPS};
 pub use checker::{Checker, Universe, Values};
 pub use invariant::{Gate, Invariant};
@@ -38,8 +38,9 @@ pub trait Engine<'s>: Sync {
     /// Does no work yet. An error says why it cannot answer.
     fn ask(&self, request: &Request<'s>) -> Result<Box<dyn Search + 's>>;
 
-    /// The reachable states without the questions' monitors, if this effort suffices.
-    fn count_states(&self, cases: &CaseSet, effort: u64) -> Result<Option<StateCounts>>;
+    /// The reachable states without the questions' monitors. If this effort does not suffice, it gives
+    /// a number that they do not fall below.
+    fn count_states(&self, cases: &CaseSet, effort: u64) -> Result<Counted>;
 }
 
 #[derive(Clone)]
@@ -49,15 +50,23 @@ pub struct Request<'s> {
     pub cases: CaseSet,
     /// Whether a fair run is known to start from every reachable state.
     pub is_fair_everywhere: bool,
+    /// Queries that may run at the same time have the same stage. All the work of earlier stages is
+    /// done, so an answer may rest on it and still not depend on the threads.
+    pub stage: u64,
 }
 
 pub trait Search: Send {
     /// Goes on until it has a verdict, or has spent about this much since it began.
     fn advance(&mut self, effort: u64) -> Result<Option<Verdict>>;
 
-    /// How many states of its slice are reachable, once it knows.
-    fn states(&self) -> Option<u64> {
-        None
+    /// At least so many states of its slice are reachable.
+    fn least_states(&self) -> u64 {
+        0
+    }
+
+    /// Whether earlier work has left it only a cheap and certain way to the verdict.
+    fn has_a_head_start(&self) -> bool {
+        false
     }
 
     /// After the verdict. A search for a shortest path may cost `effort`, and then a longer one is taken.
@@ -91,6 +100,11 @@ pub trait Paths {
     /// For a goal that only asks for a tick with some condition, and is met in no case: states that
     /// include the initial ones, that no tick leaves, and that lack the condition.
     fn invariant(&self, goal: NodeId) -> Result<Invariant>;
+}
+
+pub enum Counted {
+    Exactly(StateCounts),
+    AtLeast(u64),
 }
 
 pub struct StateCounts {

@@ -27,7 +27,15 @@ pub enum Slice {
 
 impl<'m> Problem<'m> {
     pub fn new(model: &'m Model, budget: &Budget) -> Self {
-        let mut program = Program::new(model);
+        Self::of_program(model, Program::new(model), budget)
+    }
+
+    /// With more runs than the model has, if it has [wide products](Program::coarsened).
+    pub fn coarsened(&self) -> Option<Self> {
+        Some(Self::of_program(self.model, self.program.coarsened()?, &self.budget))
+    }
+
+    fn of_program(model: &'m Model, mut program: Program, budget: &Budget) -> Self {
         // Each search clones them.
         program.exprs.share();
         let influence = Influence::new(&program, &mut Terms::new(program.exprs.clone()));

@@ -3,16 +3,18 @@
 mod lineup;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use agentc_base::Budget;
 pub use agentc_bdd::random_start;
 use agentc_bdd::{Operators, Space};
 use agentc_engine::{
-    CaseSet, Cases, Error, NodeId, Paths, Problem, Query, Request, Result, Search, StateCounts,
-    Verdict,
+    CaseSet, Cases, Counted, Error, NodeId, Paths, Problem, Query, Request, Result, Search,
+    StateCounts, Verdict,
 };
 use agentc_report::{Engine as Choice, Options};
-use agentc_rules::{ExprId, FairnessOrigin, Model, Question};
+use agentc_rules::{ExprId, Model, Question};
+pub use lineup::Turn;
 use lineup::{Entry, Share};
 
 /// The effort of the first turn.
@@ -33,12 +35,16 @@ pub struct Solver<'s> {
     pub searched: CaseSet,
     /// Whether a fair run is known to start from every reachable state.
     pub is_fair_everywhere: bool,
+    /// See [`Request::stage`].
+    stage: AtomicU64,
 }
 
 /// One query, and the searches for its answer.
 pub struct Inquiry<'s> {
     query: Arc<Query<'s>>,
     searches: Vec<(Choice, Share, Box<dyn Search + 's>)>,
+    /// At least so many states are reachable.
+    least_states: u64,
     /// Why the first engine that gave up did so.
     refusal: Option<Error>,
 }
@@ -78,12 +84,12 @@ impl<'m> Prepared<'m> {
 impl<'s> Solver<'s> {
     pub fn new(prepared: &'s Prepared<'s>) -> Self {
         let engines = lineup::engines(&prepared.space, &prepared.cases, &prepared.options);
-        let mut fairness = prepared.space.model.fairness.iter();
         Self {
             prepared,
             engines,
             searched: prepared.cases.all(),
-            is_fair_everywhere: fairness.all(|each| each.origin != FairnessOrigin::Declared),
+            is_fair_everywhere: !prepared.space.model.declares_fairness(),
+            stage: AtomicU64::new(0),
         }
     }
 
@@ -107,16 +113,20 @@ impl<'s> Solver<'s> {
 
     fn inquire(&self, query: Query<'s>, may_stand_in: bool) -> Inquiry<'s> {
         let request = self.request(query.into());
-        let (mut searches, mut refusal) = (Vec::new(), None);
+        let (mut searches, mut refusal) = (Vec::<(_, Share, Box<dyn Search>)>::new(), None);
         for entry in &self.engines {
             if !entry.only_stands_in || may_stand_in && searches.is_empty() {
                 match entry.engine.ask(&request) {
+                    Ok(search) if search.has_a_head_start() => {
+                        searches.insert(0, (entry.name, entry.share, search));
+                    }
                     Ok(search) => searches.push((entry.name, entry.share, search)),
+                    Err(_) if entry.share == Share::Refuting => {}
                     Err(why) => _ = refusal.get_or_insert(why),
                 }
             }
         }
-        Inquiry { query: request.query, searches, refusal }
+        Inquiry { query: request.query, searches, least_states: 0, refusal }
     }
 
     /// For what has to be known besides the questions. BDDs stand in for an engine that cannot tell.
@@ -124,11 +134,13 @@ impl<'s> Solver<'s> {
         self.solve_within(query, u64::MAX)?.ok_or(Error::OutOfEffort)
     }
 
-    /// Gives up after about this effort.
+    /// Gives up after about this effort. No other query may be open.
     pub fn solve_within(&self, query: Query<'s>, most: u64) -> Result<Option<Solution<'s>>> {
+        self.stage.fetch_add(1, Ordering::Relaxed);
         let mut inquiry = self.inquire(query, true);
+        self.stage.fetch_add(1, Ordering::Relaxed);
         let mut turns = turns().take_while(|&effort| effort <= most);
-        turns.find_map(|effort| inquiry.advance(effort).transpose()).transpose()
+        turns.find_map(|effort| inquiry.advance(Turn { effort, open: 1 }).transpose()).transpose()
     }
 
     /// For a goal that is met in no case, the two files of its proof, if it is of safety.
@@ -144,24 +156,25 @@ impl<'s> Solver<'s> {
     }
 
     fn request(&self, query: Arc<Query<'s>>) -> Request<'s> {
-        Request { query, cases: self.searched.clone(), is_fair_everywhere: self.is_fair_everywhere }
+        let (cases, stage) = (self.searched.clone(), self.stage.load(Ordering::Relaxed));
+        Request { query, cases, is_fair_everywhere: self.is_fair_everywhere, stage }
     }
 
     pub fn count_states(&self) -> Result<(StateCounts, Choice)> {
-        let mut engines = Vec::from_iter(&self.engines);
+        let (mut engines, mut least) = (Vec::from_iter(&self.engines), 0);
         for effort in turns() {
             for entry in std::mem::take(&mut engines) {
-                let effort = if entry.only_stands_in && !engines.is_empty() {
-                    None
-                } else {
-                    entry.share.of(effort, None)
-                };
-                match effort.map_or(Ok(None), |it| entry.engine.count_states(&self.searched, it)) {
-                    Ok(Some(counts)) => return Ok((counts, entry.name)),
-                    Ok(None) => engines.push(entry),
-                    Err(Error::Beyond(_)) => {}
-                    Err(error) => return Err(error),
+                let is_needless = entry.only_stands_in && !engines.is_empty();
+                let effort =
+                    entry.share.of(Turn { effort, open: 0 }, least).filter(|_| !is_needless);
+                match effort.map(|it| entry.engine.count_states(&self.searched, it)) {
+                    Some(Ok(Counted::Exactly(counts))) => return Ok((counts, entry.name)),
+                    Some(Ok(Counted::AtLeast(count))) => least = least.max(count),
+                    Some(Err(Error::Beyond(_))) => continue,
+                    Some(Err(error)) => return Err(error),
+                    None => {}
                 }
+                engines.push(entry);
             }
         }
         Err(Error::OutOfEffort)
@@ -170,10 +183,17 @@ impl<'s> Solver<'s> {
 
 impl<'s> Inquiry<'s> {
     /// Gives each engine a turn, until one has a verdict. It fails once all of them have given up.
-    pub fn advance(&mut self, effort: u64) -> Result<Option<Solution<'s>>> {
+    pub fn advance(&mut self, turn: Turn) -> Result<Option<Solution<'s>>> {
         for (engine, share, mut search) in std::mem::take(&mut self.searches) {
-            let states = self.searches.iter().find_map(|(_, _, earlier)| earlier.states());
-            match share.of(effort, states).map_or(Ok(None), |effort| search.advance(effort)) {
+            let least = Some(self.least_states);
+            let effort = if search.has_a_head_start() {
+                Some(turn.effort)
+            } else {
+                share.of(turn, least.unwrap_or(0))
+            };
+            let outcome = effort.map_or(Ok(None), |effort| search.advance(effort));
+            self.least_states = self.least_states.max(search.least_states());
+            match outcome {
                 Ok(None) => self.searches.push((engine, share, search)),
                 Ok(Some(verdict)) => {
                     return Ok(Some(Solution {
@@ -184,6 +204,7 @@ impl<'s> Inquiry<'s> {
                     }));
                 }
                 Err(stop @ Error::Stopped(_)) => return Err(stop),
+                Err(_) if share == Share::Refuting => {}
                 Err(why) => _ = self.refusal.get_or_insert(why),
             }
         }

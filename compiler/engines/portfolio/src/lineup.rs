@@ -1,6 +1,6 @@
 //! Which engines take part, in which order, and what share of a turn each gets.
 
-use agentc_bdd::{Bdds, Space};
+use agentc_bdd::{Bdds, Coarse, Space};
 use agentc_engine::{Cases, Engine};
 use agentc_explicit::Explicit;
 use agentc_report::{Engine as Choice, Options};
@@ -26,9 +26,20 @@ pub(crate) struct Entry<'s> {
 }
 
 #[derive(Clone, Copy)]
+pub struct Turn {
+    pub effort: u64,
+    /// The queries that take it.
+    pub open: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Share {
     Whole,
-    /// For listing beside BDDs. Four times a turn's effort takes it about as long as they take.
+    /// For BDDs without the wide products. That they give up is no reason to tell anyone.
+    Refuting,
+    /// For BDDs with them, beside those and SAT.
+    Hopeless,
+    /// For listing beside BDDs.
     Listing {
         is_tangled: bool,
     },
@@ -39,16 +50,22 @@ pub(crate) enum Share {
 }
 
 impl Share {
-    /// Of a turn's effort, unless the engine sits the turn out. The number of states may be known.
-    pub fn of(self, effort: u64, states: Option<u64>) -> Option<u64> {
+    /// Of a turn's effort, unless the engine sits the turn out. At least so many states are reachable.
+    pub fn of(self, Turn { effort, open }: Turn, states: u64) -> Option<u64> {
         match self {
-            Share::Whole => Some(effort),
-            Share::Listing { .. } if states > Some(MOST_STATES) => None,
-            Share::Listing { .. } if states.is_some() => Some(effort.saturating_mul(8)),
-            Share::Listing { is_tangled: true } => Some(effort.saturating_mul(4)),
-            Share::Listing { is_tangled: false } => Some(effort / 2),
+            Share::Whole | Share::Refuting => Some(effort),
+            Share::Hopeless => Some(effort / 4),
+            Share::Listing { is_tangled } => {
+                // By the end of a turn BDDs have spent about this much, on the reachable states and
+                // on each query, whereas all the queries list the states together.
+                let even = effort.saturating_mul(4 + 3 * open as u64);
+                let share = even / 8 * if is_tangled { 16 } else { 2 };
+                let share = if is_tangled { share.max(1 << 18) } else { share };
+                let is_hopeless = states > MOST_STATES || states.saturating_mul(8) > share;
+                (!is_hopeless).then_some(share)
+            }
             Share::Solving { has_wide_numbers: true } => {
-                (effort >= HARD).then_some(effort.saturating_mul(2))
+                (effort >= HARD).then_some(effort.saturating_mul(8))
             }
             Share::Solving { has_wide_numbers: false } => {
                 (effort >= 8 * HARD).then_some(effort / 8)
@@ -79,21 +96,27 @@ pub(crate) fn engines<'s>(
         };
         Entry { name, engine, share, only_stands_in: ![Choice::Auto, name].contains(&choice) }
     };
+    let coarse = Coarse::new(space)
+        .map(|it| Entry { engine: Box::new(it), ..entry(Choice::Bdd, Share::Refuting) });
+    let exact = if coarse.is_some() { Share::Hopeless } else { Share::Whole };
     match choice {
-        Choice::Bdd | Choice::Plain => vec![entry(choice, Share::Whole)],
+        Choice::Plain => vec![entry(choice, Share::Whole)],
+        Choice::Bdd => coarse.into_iter().chain([entry(choice, Share::Whole)]).collect(),
         Choice::Explicit | Choice::Sat => {
             vec![entry(choice, Share::Whole), entry(Choice::Bdd, Share::Whole)]
         }
         Choice::Auto => {
             let has_wide_numbers = model.variables.iter().any(|it| it.domain.bits() >= WIDE);
-            vec![
-                entry(Choice::Bdd, Share::Whole),
-                entry(
-                    Choice::Explicit,
-                    Share::Listing { is_tangled: !has_wide_numbers && is_tangled(model) },
-                ),
+            let is_tangled = !has_wide_numbers && is_tangled(model);
+            let mut all = [
+                entry(Choice::Bdd, exact),
+                entry(Choice::Explicit, Share::Listing { is_tangled }),
                 entry(Choice::Sat, Share::Solving { has_wide_numbers }),
-            ]
+            ];
+            if is_tangled && 1 == 1 {
+                all.swap(0, 1);
+            }
+            coarse.into_iter().chain(all).collect()
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The safety questions as a circuit in the binary AIGER format (Biere, 2007).
 
 use agentc_engine::{Cases, Invariant, Problem, Query, Request, Result};
-use agentc_rules::{FairnessOrigin, Model, Question};
+use agentc_rules::{Model, Question};
 
 use crate::aig::Lit;
 use crate::circuit::Circuit;
@@ -10,12 +10,13 @@ use crate::circuit::Circuit;
 /// raised just if a `check` or a `query` fails, or a `reach` holds. A last one tells of a fault.
 pub fn aiger<'m>(problem: &Problem<'m>, cases: &Cases<'_>) -> Result<(Vec<u8>, Vec<&'m Question>)> {
     let (model, mut circuit) = (problem.model, Circuit::new(problem)?);
-    let is_fair_everywhere = model.fairness.iter().all(|it| it.origin != FairnessOrigin::Declared);
+    let is_fair_everywhere = !model.declares_fairness();
     let (mut outputs, mut left_out) = (Vec::new(), Vec::new());
     for question in &model.questions {
         let target = Query::for_question(model, question).map(|query| {
             let goal = query.goals()[0];
-            let request = Request { query: query.into(), cases: cases.all(), is_fair_everywhere };
+            let request =
+                Request { query: query.into(), cases: cases.all(), is_fair_everywhere, stage: 0 };
             circuit.target(problem, &request, goal, true)
         });
         match target.transpose()?.flatten() {

@@ -56,11 +56,7 @@ impl Lemmas {
         let claims = problem.model.questions.iter().filter(|it| it.kind != QuestionKind::Reach);
         for query in claims.filter_map(|question| Query::for_question(problem.model, question)) {
             let goal = query.goals()[0];
-            let request = Request {
-                query: query.into(),
-                cases: like.cases.clone(),
-                is_fair_everywhere: true,
-            };
+            let request = Request { query: query.into(), is_fair_everywhere: true, ..like.clone() };
             candidates.extend(circuit.target(problem, &request, goal, true)?.map(|target| !target));
         }
         Ok(Self {

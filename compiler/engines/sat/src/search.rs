@@ -1,10 +1,11 @@
 //! The methods take turns at each goal. A run settles its own case, and a proof all that are left.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use agentc_base::lock;
 use agentc_engine::{
-    CaseSet, Cases, Engine, Error, Invariant, Limit, Node, NodeId, Paths, Problem, Request, Result,
-    Search, StateCounts, Verdict, Witness,
+    CaseSet, Cases, Counted, Engine, Error, Invariant, Limit, Node, NodeId, Paths, Problem,
+    Request, Result, Search, Verdict, Witness, unless_spent,
 };
 
 use crate::aig::Lit;
@@ -72,7 +73,7 @@ impl<'s> Sat<'s> {
         work: impl FnOnce(&mut Shared) -> Result<T>,
     ) -> Result<T> {
         let problem = self.problem;
-        let mut shared = self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = lock(&self.shared);
         let shared = shared.get_or_insert_with(|| {
             let mut circuit = Circuit::new(problem)?;
             Ok(Shared {
@@ -100,7 +101,7 @@ impl<'s> Engine<'s> for Sat<'s> {
         }))
     }
 
-    fn count_states(&self, _: &CaseSet, _: u64) -> Result<Option<StateCounts>> {
+    fn count_states(&self, _: &CaseSet, _: u64) -> Result<Counted> {
         Err(Limit::States.into())
     }
 }
@@ -241,10 +242,6 @@ impl Goal {
         self.methods.take_if(|_| is_settled);
         Ok(())
     }
-}
-
-fn unless_spent<T>(result: Result<T>) -> Result<Option<T>> {
-    if let Err(Error::OutOfEffort) = result { Ok(None) } else { result.map(Some) }
 }
 
 impl Paths for SatSearch<'_> {

@@ -12,9 +12,9 @@ mod verdicts;
 mod warnings;
 mod witnesses;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::{Code, Diagnostic, Span, lock};
 use agentc_engine::{CaseSet, Cases, Result};
 use agentc_portfolio::{Prepared, Solver};
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
@@ -100,11 +100,11 @@ impl Session<'_, '_> {
 
     fn warn(&self, warning: Diagnostic) {
         let place = warning.labels.first().map(|label| (warning.code, label.span));
-        self.warned.lock().unwrap_or_else(PoisonError::into_inner).extend(place);
+        lock(&self.warned).extend(place);
         (self.send)(Update::Diagnostic(warning));
     }
 
     fn has_warned(&self, code: Code, span: Span) -> bool {
-        self.warned.lock().unwrap_or_else(PoisonError::into_inner).contains(&(code, span))
+        lock(&self.warned).contains(&(code, span))
     }
 }

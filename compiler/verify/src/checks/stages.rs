@@ -1,8 +1,9 @@
 //! `--stats`: the count of states, and where time and nodes went.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
+use agentc_base::lock;
 use agentc_engine::Result;
 use agentc_portfolio::Solution;
 use agentc_report::{Engine, Stage, Statistics, Update};
@@ -34,7 +35,7 @@ impl Stages {
     }
 
     fn in_order(&self) -> Vec<Stage> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut all = lock(&self.0).clone();
         all.sort_by_key(|(rank, _)| *rank);
         all.into_iter().map(|(_, stage)| stage).collect()
     }
@@ -57,7 +58,7 @@ impl Timer<'_> {
     pub fn record(self, nodes: usize, engine: Option<Engine>) {
         let seconds = (self.earlier + self.start.elapsed()).as_secs_f64();
         let stage = Stage { name: self.name, seconds, nodes: nodes as u64, engine };
-        self.stages.0.lock().unwrap_or_else(PoisonError::into_inner).push((self.rank, stage));
+        lock(&self.stages.0).push((self.rank, stage));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use agentc_base::{Code, Diagnostic, Span, listed};
 use agentc_engine::{CaseSet, Cases, Query, Result};
-use agentc_rules::{FairnessOrigin, Model, Role, Statement};
+use agentc_rules::{Model, Role, Statement};
 
 use super::{Session, for_case};
 
@@ -29,7 +29,7 @@ pub(super) fn find_error(session: &mut Session<'_, '_>) -> Result<Option<Diagnos
             return Ok(Some(with_count(error, cases, &empty).help(help)));
         }
     }
-    if declared_fairness(model).next().is_none() {
+    if !model.declares_fairness() {
         return Ok(None);
     }
     session.progress("searching for fair runs");
@@ -50,8 +50,7 @@ pub(super) fn find_error(session: &mut Session<'_, '_>) -> Result<Option<Diagnos
 }
 
 pub(super) fn declared_fairness(model: &Model) -> impl Iterator<Item = Span> {
-    let declared = model.fairness.iter().filter(|each| each.origin == FairnessOrigin::Declared);
-    declared.map(|each| each.span)
+    model.declared_fairness().map(|each| each.span)
 }
 
 pub(super) fn labelled(

@@ -7,7 +7,7 @@
 use std::time::{Duration, Instant};
 
 use agentc_engine::Result;
-use agentc_portfolio::{Inquiry, Solution, turns};
+use agentc_portfolio::{Inquiry, Solution, Turn, turns};
 use agentc_rules::Body;
 use rayon::prelude::*;
 
@@ -38,8 +38,9 @@ pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
     let mut open: Vec<_> = (0..session.model.questions.len()).map(task).collect();
     let (mut solved, mut decided) = (Vec::new(), Vec::new());
     for effort in turns() {
+        let turn = Turn { effort, open: open.len() };
         let tasks = std::mem::take(&mut open).into_par_iter().with_max_len(1);
-        for progress in tasks.map(|task| task.turn(session, effort)).collect::<Vec<_>>() {
+        for progress in tasks.map(|task| task.turn(session, turn)).collect::<Vec<_>>() {
             match progress {
                 Progress::Open(task) => open.push(task),
                 Progress::Solved(task) => solved.push(task),
@@ -59,10 +60,10 @@ pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
 }
 
 impl<'s> Task<'s> {
-    fn turn(mut self, session: &Session<'_, 's>, effort: u64) -> Progress<'s> {
+    fn turn(mut self, session: &Session<'_, 's>, turn: Turn) -> Progress<'s> {
         let (question, start) = (&session.model.questions[self.position], Instant::now());
         session.progress(format!("answering {}", question.name));
-        let is_solved = self.solve(session, effort);
+        let is_solved = self.solve(session, turn);
         self.spent += start.elapsed();
         match (is_solved, &question.body) {
             (Ok(false), _) => Progress::Open(self),
@@ -76,7 +77,7 @@ impl<'s> Task<'s> {
     }
 
     /// Whether all its queries are answered.
-    fn solve(&mut self, session: &Session<'_, 's>, effort: u64) -> Result<bool> {
+    fn solve(&mut self, session: &Session<'_, 's>, turn: Turn) -> Result<bool> {
         let question = &session.model.questions[self.position];
         loop {
             if self.inquiry.is_none() {
@@ -84,7 +85,7 @@ impl<'s> Task<'s> {
                 self.inquiry = query.map(|query| session.solver.ask(query));
             }
             let Some(inquiry) = &mut self.inquiry else { return Ok(true) };
-            let Some(solution) = inquiry.advance(effort)? else { return Ok(false) };
+            let Some(solution) = inquiry.advance(turn)? else { return Ok(false) };
             self.solutions.push(solution);
             self.inquiry = None;
         }

@@ -4,9 +4,9 @@
 //! between rounds, and by a rule that does not depend on which thread came first.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use agentc_base::{Budget, Stop};
+use agentc_base::{Budget, Stop, lock};
 use agentc_markov::{
     Effort, Interval, Mdp, Node, Obstacle, Program, Solver, Start, Walks, Weights,
 };
@@ -68,7 +68,7 @@ impl Shapes {
         let (mdp, weights) = Mdp::build(program, Start::States(states), None, budget)?;
         let nodes = mdp.roots().to_vec();
         let shape = Arc::new(Shape { mdp, solvers: Default::default(), walks: OnceLock::new() });
-        let mut new = self.new.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut new = lock(&self.new);
         new.insert(ticket, shape.clone());
         let first = new.keys().next().map_or(0, |ticket| ticket.0);
         new.retain(|ticket, _| ticket.0 == first);
@@ -79,7 +79,7 @@ impl Shapes {
     }
 
     pub fn end_round(&mut self) {
-        let new = std::mem::take(self.new.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let new = std::mem::take(&mut *lock(&self.new));
         self.known.splice(0..0, new.into_values());
         self.known.truncate(MOST_SHAPES);
         if self.room == 0 {

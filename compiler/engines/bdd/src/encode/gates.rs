@@ -25,7 +25,7 @@ pub(crate) fn limited<T>(
     let outer = MOST_STEPS.replace(Some(steps));
     let result = work();
     MOST_STEPS.set(outer);
-    if result.as_ref().is_err_and(|error| *error == Error::OutOfEffort) { Ok(None) } else { result }
+    agentc_engine::unless_spent(result).map(Option::flatten)
 }
 
 #[derive(Clone, Copy)]

@@ -28,13 +28,9 @@ impl Graph<'_, '_> {
         }
     }
 
-    pub fn preimage(&self, step: Step, set: &Set) -> Result<Set> {
-        match self.tableau {
-            Some(tableau) => {
-                self.system.preimage(step, &self.system.spare_preimage(&tableau.relation, set)?)
-            }
-            None => self.system.preimage(step, set),
-        }
+    pub fn preimage(&self, step: Step, set: &Set, within: &Set) -> Result<Set> {
+        let guessed = self.tableau.map(|it| self.system.spare_preimage(&it.relation, set));
+        self.system.preimage_within(step, guessed.transpose()?.as_ref().unwrap_or(set), within)
     }
 
     /// `E[within U target]`, without fairness. Saturation covers the ticks that keep a tableau's guesses.
@@ -45,7 +41,7 @@ impl Graph<'_, '_> {
         while !fresh.is_empty() {
             fresh = fresh.or(&self.system.backward(&fresh.and(&tableau.unchanged), &steady)?);
             found = found.or(&fresh);
-            fresh = self.preimage(Step::Tick, &fresh)?.and(within).minus(&found);
+            fresh = self.preimage(Step::Tick, &fresh, within)?.minus(&found);
             found = found.or(&fresh);
         }
         Ok(found)
@@ -89,8 +85,8 @@ impl Graph<'_, '_> {
                 hull = self.leading_to(&hull.and(goal), &hull)?;
             }
             for &event in &demands.events {
-                let served = self.preimage(Step::Serving(event), &hull)?;
-                hull = self.leading_to(&hull.and(&served), &hull)?;
+                let served = self.preimage(Step::Serving(event), &hull, &hull)?;
+                hull = self.leading_to(&served, &hull)?;
             }
             for (trigger, response) in &demands.compassion {
                 if hull.intersects(trigger) {
@@ -127,7 +123,7 @@ impl Graph<'_, '_> {
         }
         let mut lasting = within.clone();
         loop {
-            let kept = lasting.and(&self.preimage(Step::Tick, &lasting)?);
+            let kept = self.preimage(Step::Tick, &lasting, &lasting)?;
             if kept == lasting {
                 return Ok(kept);
             }

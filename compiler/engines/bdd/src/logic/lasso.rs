@@ -8,6 +8,7 @@ use agentc_engine::{LONGEST, Lasso, Move, served_events};
 
 use super::graph::Demands;
 use super::route::Router;
+use super::ticks::Point;
 use crate::{Error, Limit, Result, Set, Step};
 
 /// After this many new starts, each strides twice as far, so that a long way down is not quadratic.
@@ -88,7 +89,7 @@ impl Tour<'_, '_> {
     /// Goes to a state from which the step leads into the set, and takes it.
     fn step_into(&mut self, step: Step, set: &Set) -> Result<bool> {
         let graph = self.router.graph;
-        if !self.go_to(&graph.preimage(step, set)?.and(self.hull))? {
+        if !self.go_to(&graph.preimage(step, set, self.hull)?)? {
             return Ok(false);
         }
         let to = self.router.point(&graph.image(step, self.here())?.and(set))?;
@@ -110,6 +111,7 @@ impl Tour<'_, '_> {
         }
         if !self.unserved.is_empty() {
             let system = self.router.graph.system;
+            let next = Move { step: next.step, to: Point::Member(next.to.clone()) };
             let served =
                 served_events(system, &system.pick(self.here()).ok_or(Error::Lost)?, &next)?;
             self.unserved.retain(|event| !served[event.index()]);

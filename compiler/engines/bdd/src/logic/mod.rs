@@ -1,5 +1,6 @@
 //! Queries and their witnesses, on top of a [`System`](crate::System).
 
+mod coarse;
 mod graph;
 mod lasso;
 mod route;
@@ -7,4 +8,5 @@ mod search;
 mod tableau;
 mod ticks;
 
+pub use coarse::Coarse;
 pub use search::Bdds;

@@ -5,10 +5,12 @@
 //! rounds of growing effort. Effort is counted in operations on a system that serves one query alone,
 //! so the winner, and with it every witness, is the same however the threads are scheduled.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
+use agentc_base::lock;
 use agentc_engine::{
-    CaseSet, Checker, Engine, Node, Paths, Request, Search, StateCounts, Universe, Values, Verdict,
+    CaseSet, Checker, Counted, Engine, Node, Paths, Request, Search, StateCounts, Universe, Values,
+    Verdict,
 };
 use agentc_rules::{Role, VarId};
 use rustc_hash::FxHashMap;
@@ -35,15 +37,22 @@ type Shared<T> = Arc<Mutex<T>>;
 /// The search for the reachable states of one slice.
 enum Exploration<'s> {
     NotBegun,
-    Unfinished { system: Box<System<'s>>, next_round: u32 },
-    Finished { states: Set, round: u32 },
+    Unfinished { system: Box<System<'s>>, next_round: u32, found: u64 },
+    Finished { states: Set, round: u32, count: u64 },
+}
+
+/// What a query sees of that search.
+struct Explored {
+    states: Option<Set>,
+    /// At least so many states are reachable.
+    count: u64,
 }
 
 struct BddSearch<'s> {
     engine: Bdds<'s>,
     request: Request<'s>,
     next_round: u32,
-    states: Option<u64>,
+    least_states: u64,
     /// Dropped at the verdict, since its tables are large.
     system: Option<System<'s>>,
     /// Over all states, and over the reachable ones. After the verdict only the winner is left.
@@ -63,32 +72,33 @@ impl<'s> Engine<'s> for Bdds<'s> {
             engine,
             request,
             next_round: 0,
-            states: None,
+            least_states: 0,
             system: None,
             wide: None,
             exact: None,
         }))
     }
 
-    fn count_states(&self, cases: &CaseSet, most: u64) -> Result<Option<StateCounts>> {
-        limited(most, || self.count(cases, most))
+    fn count_states(&self, cases: &CaseSet, most: u64) -> Result<Counted> {
+        Ok(limited(most, || self.count(cases, most).map(Some))?.unwrap_or(Counted::AtLeast(0)))
     }
 }
 
 impl Bdds<'_> {
-    fn count(&self, cases: &CaseSet, most: u64) -> Result<Option<StateCounts>> {
+    fn count(&self, cases: &CaseSet, most: u64) -> Result<Counted> {
         let (model, slice) = (self.space.model, Slice::Whole(Vec::new()));
         let system = System::new(self.space, &slice)?;
         let initial = system.initial()?.and(cases.diagram());
         let round = (most / FIRST_EFFORT).max(1).ilog2();
-        let Some(states) = self.explore(&slice, &system, &initial, round)? else { return Ok(None) };
+        let Explored { states, count } = self.explore(&slice, &system, &initial, round)?;
+        let Some(states) = states else { return Ok(Counted::AtLeast(count)) };
         let declared = system.count(&states, |var| model[var].is_declared())?;
         let with_memory = if system.variables().iter().all(|&var| model[var].is_declared()) {
             declared.clone()
         } else {
             system.count(&states, |_| true)?
         };
-        Ok(Some(StateCounts { declared, with_memory, nodes: states.nodes() }))
+        Ok(Counted::Exactly(StateCounts { declared, with_memory, nodes: states.nodes() }))
     }
 }
 
@@ -102,17 +112,13 @@ impl Search for BddSearch<'_> {
                 outcome = self.round(&system);
                 self.next_round += 1;
             }
-            if let (Ok(None), Some(exact), None) = (&outcome, &self.exact, self.states) {
-                let count = system.count(&exact.universe.states, |_| true)?;
-                self.states = Some(count.try_into().unwrap_or(u64::MAX));
-            }
             self.system = Some(system).filter(|_| !matches!(outcome, Ok(Some(_))));
             outcome
         })
     }
 
-    fn states(&self) -> Option<u64> {
-        self.states
+    fn least_states(&self) -> u64 {
+        self.least_states
     }
 
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()> {
@@ -131,24 +137,32 @@ impl BddSearch<'_> {
         };
         let initial = &wide.universe.initial;
         if self.exact.is_none() {
-            let states = self.engine.explore(&request.slice(), system, initial, self.next_round)?;
+            let Explored { states, count } =
+                self.engine.explore(&request.slice(), system, initial, self.next_round)?;
+            self.least_states = count;
             let exact = |states| Universe { states, is_exact: true, ..wide.universe.clone() };
             self.exact = states.map(exact).map(Strategy::over);
         }
         let only_exact = request.query.has(Node::is_knowledge);
-        let attempt = |strategy: &Strategy| {
+        let attempt = |strategy: &Strategy, effort| {
             let checker = strategy.checker(system, request);
             let met = system.attempt(effort, || checker.met())?;
             met.map(|met| self.engine.verdict(&checker, met, effort)).transpose()
         };
-        if let Some(verdict) = self.exact.as_ref().map(attempt).transpose()?.flatten() {
+        if let Some(verdict) =
+            self.exact.as_ref().map(|it| attempt(it, effort)).transpose()?.flatten()
+        {
             self.wide = None;
             return Ok(Some(verdict));
         } else if only_exact {
             return Ok(None);
-        } else if let Some(verdict) = attempt(wide)? {
+        } else if let Some(verdict) =
+            attempt(wide, effort / if self.exact.is_some() { 4 } else { 1 })?
+        {
             self.exact = None;
             return Ok(Some(verdict));
+        } else if self.exact.is_some() {
+            return Ok(None);
         }
         let (checker, mut goals) = (wide.checker(system, request), request.query.goals().iter());
         system.attempt(effort / 4, || goals.try_for_each(|&goal| checker.probe(goal)))?;
@@ -166,6 +180,7 @@ impl Strategy {
         system: &'a System<'s>,
         request: &'a Request<'_>,
     ) -> Checker<'a, System<'s>> {
+        system.confine(self.universe.is_exact && 1 == 1);
         Checker { system, query: &request.query, universe: &self.universe, values: &self.values }
     }
 }
@@ -210,7 +225,7 @@ impl<'s> Bdds<'s> {
         like: &System<'_>,
         initial: &Set,
         last_round: u32,
-    ) -> Result<Option<Set>> {
+    ) -> Result<Explored> {
         let key = (like.variables().to_vec(), initial.clone());
         let fresh = || Arc::new(Mutex::new(Exploration::NotBegun));
         let shared = lock(&self.explorations).entry(key).or_insert_with(fresh).clone();
@@ -219,22 +234,26 @@ impl<'s> Bdds<'s> {
             match &mut *exploration {
                 Exploration::NotBegun => {
                     let system = Box::new(System::new(self.space, slice)?);
-                    *exploration = Exploration::Unfinished { system, next_round: 0 };
+                    *exploration = Exploration::Unfinished { system, next_round: 0, found: 0 };
                 }
-                Exploration::Finished { states, round } => {
-                    return Ok((*round <= last_round).then(|| states.clone()));
+                Exploration::Finished { states, round, count } => {
+                    let states = (*round <= last_round).then(|| states.clone());
+                    return Ok(Explored { states, count: *count });
                 }
-                Exploration::Unfinished { next_round, .. } if *next_round > last_round => {
-                    return Ok(None);
+                Exploration::Unfinished { next_round, found, .. } if *next_round > last_round => {
+                    return Ok(Explored { states: None, count: *found });
                 }
-                Exploration::Unfinished { system, next_round } => {
+                Exploration::Unfinished { system, next_round, found } => {
                     let round = *next_round;
                     let search = || system.forward(initial, &system.all());
-                    let states = system.attempt(effort(round + 1), search)?;
+                    let states = system.attempt(effort(round) * 2, search)?;
                     *next_round += 1;
-                    if let Some(states) = states {
-                        *exploration = Exploration::Finished { states, round };
-                    }
+                    let Some(states) = states else {
+                        *found = system.found_so_far()?;
+                        continue;
+                    };
+                    let count = system.count(&states, |_| true)?.try_into().unwrap_or(u64::MAX);
+                    *exploration = Exploration::Finished { states, round, count };
                 }
             }
         }
@@ -243,8 +262,4 @@ impl<'s> Bdds<'s> {
 
 fn effort(round: u32) -> u64 {
     FIRST_EFFORT.saturating_mul(2_u64.saturating_pow(round))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,8 @@
-//! A system as the checker sees it. A point is a set with one member.
+//! A system as the checker sees it.
 
-use agentc_engine::{Allowance, CaseSet, Invariant, Lasso, Run, Ticks};
+use std::sync::Arc;
+
+use agentc_engine::{Allowance, CaseSet, Invariant, Lasso, Move, Run, Ticks};
 use agentc_rules::{ExprId, Model, VarId};
 
 use super::graph::Graph;
@@ -8,9 +10,17 @@ use super::route::Router;
 use super::tableau::Tableau;
 use crate::{Result, Set, Step, System};
 
+#[derive(Clone)]
+pub enum Point {
+    /// A set with one member.
+    Member(Set),
+    /// The value of every variable, of which only the system's count.
+    Climbed(Arc<[i64]>),
+}
+
 impl Ticks for System<'_> {
     type Set = Set;
-    type Point = Set;
+    type Point = Point;
 
     fn model(&self) -> &Model {
         self.space.model
@@ -83,12 +93,15 @@ impl Ticks for System<'_> {
         self.attempt(effort, work)
     }
 
-    fn point(&self, set: &Set) -> Option<Set> {
-        Graph { system: self, tableau: None }.point(set)
+    fn point(&self, set: &Set) -> Option<Point> {
+        Graph { system: self, tableau: None }.point(set).map(Point::Member)
     }
 
-    fn singleton(&self, point: &Set) -> Set {
-        point.clone()
+    fn singleton(&self, point: &Point) -> Set {
+        match point {
+            Point::Member(set) => set.clone(),
+            Point::Climbed(state) => self.singleton(state),
+        }
     }
 
     fn route(
@@ -97,9 +110,9 @@ impl Ticks for System<'_> {
         within: &Set,
         target: &Set,
         allowance: &Allowance,
-    ) -> Result<Option<Vec<Set>>> {
+    ) -> Result<Option<Vec<Point>>> {
         Router { graph: Graph { system: self, tableau: None }, allowance }
-            .route(from, within, target)
+            .walk(from, within, target)
     }
 
     fn lasso(
@@ -108,22 +121,38 @@ impl Ticks for System<'_> {
         within: &Set,
         run: Option<Run<'_, Set>>,
         allowance: &Allowance,
-    ) -> Result<Lasso<Set>> {
+    ) -> Result<Lasso<Point>> {
         let tableau = run.map(|run| Tableau::new(self, run)).transpose()?;
         let from = tableau.as_ref().map_or(from.clone(), |tableau| from.and(&tableau.claims));
         let graph = Graph { system: self, tableau: tableau.as_ref() };
-        super::lasso::lasso(&Router { graph, allowance }, &from, within)
+        let Lasso { stem, cycle } =
+            super::lasso::lasso(&Router { graph, allowance }, &from, within)?;
+        let cycle = cycle.into_iter().map(|Move { step, to }| Move { step, to: Point::Member(to) });
+        Ok(Lasso { stem: stem.into_iter().map(Point::Member).collect(), cycle: cycle.collect() })
     }
 
-    fn choices(&self, step: Step, from: &[i64], to: Option<&Set>) -> Result<Option<Vec<u64>>> {
-        to.map_or_else(|| self.choices_to_fault(step, from), |to| self.choices(step, from, to))
+    fn choices(&self, step: Step, from: &[i64], to: Option<&Point>) -> Result<Option<Vec<u64>>> {
+        if let (Some(Point::Climbed(to)), Step::Tick) = (to, step)
+            && let Some(answers) = self.climber().choices(from, to)
+        {
+            return Ok(Some(answers));
+        }
+        match to {
+            Some(to) => self.choices(step, from, &Ticks::singleton(self, to)),
+            None => self.choices_to_fault(step, from),
+        }
     }
 
     fn describe(&self, set: &Set) -> Invariant {
         Invariant::of_diagram(&self.space.layout, set)
     }
 
-    fn is_at(&self, point: &Set, state: &[i64]) -> bool {
-        self.contains(point, state)
+    fn is_at(&self, point: &Point, state: &[i64]) -> bool {
+        match point {
+            Point::Member(set) => self.contains(set, state),
+            Point::Climbed(own) => {
+                self.variables().iter().all(|var| own[var.index()] == state[var.index()])
+            }
+        }
     }
 }

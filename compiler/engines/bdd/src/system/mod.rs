@@ -13,6 +13,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
 use agentc_engine::bits::Gates as _;
+use agentc_explicit::Climber;
 use agentc_flat::VarSet;
 use agentc_rules::{Role, VarId};
 
@@ -33,6 +34,7 @@ pub struct System<'s> {
     shared: Arc<Shared>,
     initial: OnceCell<Set>,
     encoder: OnceCell<RefCell<Encoder<'s>>>,
+    climber: OnceCell<Climber<'s>>,
     /// It also keeps the count of effort for the plain engine.
     table: RefCell<Table>,
     installed: Installed,
@@ -59,6 +61,7 @@ impl<'s> System<'s> {
             shared,
             initial: OnceCell::new(),
             encoder: OnceCell::new(),
+            climber: OnceCell::new(),
             table: RefCell::new(Table::new(space.layout.levels(), PACE, &space.budget)),
             installed: Installed::default(),
         })
@@ -70,6 +73,10 @@ impl<'s> System<'s> {
         self.encoder.get_or_init(new).borrow_mut()
     }
 
+    pub(crate) fn climber(&self) -> &Climber<'s> {
+        self.climber.get_or_init(|| Climber::new(self.space, self.variables.clone()))
+    }
+
     /// In ascending order.
     pub fn variables(&self) -> &[VarId] {
         &self.variables
@@ -77,6 +84,18 @@ impl<'s> System<'s> {
 
     pub(crate) fn peak_nodes(&self) -> usize {
         self.table.borrow().peak_nodes()
+    }
+
+    /// Says whether the backward steps that follow stay among the reachable states.
+    pub(crate) fn confine(&self, is_confined: bool) {
+        self.table.borrow_mut().is_confined = is_confined;
+    }
+
+    /// After a forward search that was cut short: how many states it had found, or fewer.
+    pub(crate) fn found_so_far(&self) -> Result<u64> {
+        let Some(found) = self.table.borrow_mut().unfinished() else { return Ok(0) };
+        let count = self.count(&found, |var| self.cut().contains(var))?;
+        Ok(count.try_into().unwrap_or(u64::MAX))
     }
 
     /// Counts work on sets towards the effort of an [`System::attempt`].

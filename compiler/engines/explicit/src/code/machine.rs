@@ -1,5 +1,7 @@
 //! Runs code through all its choices, depth first, so that what comes before a choice runs once.
 
+use std::cell::Cell;
+
 use super::packing::Field;
 use super::{Address, Code, Instruction, Memory};
 
@@ -47,17 +49,60 @@ impl<'c> Machine<'c> {
     #[inline]
     pub fn run(
         &mut self,
-        mut address: Address,
+        address: Address,
         from: &[u64],
         limit: u64,
+        visit: impl FnMut(&[u64]) -> bool,
+    ) -> End {
+        self.load(from);
+        self.go_on(address, limit, visit)
+    }
+
+    /// The same, but its first choice begins at `option`, and the earlier options come last. On
+    /// success, that becomes the option that was taken.
+    pub fn run_from(
+        &mut self,
+        address: Address,
+        from: &[u64],
+        (option, limit): (&Cell<u64>, u64),
         mut visit: impl FnMut(&[u64]) -> bool,
     ) -> End {
+        self.load(from);
+        self.memory.forget();
+        self.follow(address);
+        let mut end = End::Exhausted;
+        if option.get() > 0 && !self.forks.is_empty() {
+            self.forks.truncate(1);
+            self.saved.truncate(self.state.len());
+            self.forks[0].taken = option.get() - 1;
+            end = self.next_option().map_or(end, |next| self.go_on(next, limit, &mut visit));
+        }
+        if end == End::Exhausted {
+            end = self.run(address, from, limit, visit);
+        }
+        if let (End::Found, Some(first)) = (&end, self.forks.first()) {
+            option.set(first.taken);
+        }
+        end
+    }
+
+    #[inline]
+    fn load(&mut self, from: &[u64]) {
         self.state.clear();
         self.state.extend(from.iter().copied());
         self.state.resize(self.code.width, 0);
         self.forks.clear();
         self.saved.clear();
         self.arms.clear();
+    }
+
+    #[inline]
+    fn go_on(
+        &mut self,
+        mut address: Address,
+        limit: u64,
+        mut visit: impl FnMut(&[u64]) -> bool,
+    ) -> End {
         loop {
             self.memory.forget();
             if self.follow(address) && visit(&self.state) {

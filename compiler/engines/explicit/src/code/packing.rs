@@ -103,12 +103,25 @@ impl Packing {
         state
     }
 
+    /// The values of the first slots, of which only these are read.
+    pub fn unpack(&self, state: &[u64], vars: &[VarId], others: &[i64]) -> Vec<i64> {
+        let mut values = others.to_vec();
+        vars.iter().for_each(|&var| values[var.index()] = self.field(var).read(state));
+        values
+    }
+
     /// Appends the words that are stored of a state of this kind.
     #[inline]
     pub fn project(&self, state: &[u64], kind: Kind, into: &mut Vec<u64>) {
         let first = into.len();
         into.extend(state.iter().zip(&self.masks[kind as usize]).map(|(word, mask)| word & mask));
         into[first] |= kind as u64;
+    }
+
+    /// Whether two states are stored alike, if both are of this kind.
+    #[inline]
+    pub fn agree(&self, a: &[u64], b: &[u64], kind: Kind) -> bool {
+        a.iter().zip(b).zip(&self.masks[kind as usize]).all(|((a, b), mask)| (a ^ b) & mask == 0)
     }
 
     pub fn projected(&self, state: &[u64], kind: Kind) -> Vec<u64> {
@@ -130,6 +143,10 @@ impl Kind {
 }
 
 impl Field {
+    pub fn word(self) -> usize {
+        self.word as usize
+    }
+
     #[inline(always)]
     pub fn read(self, state: &[u64]) -> i64 {
         self.min.wrapping_add_unsigned(self.position(state))

@@ -4,8 +4,7 @@ mod linear;
 pub(crate) mod modality;
 
 use agentc_rules::{
-    AgentId, Body, ExprId, FairnessOrigin, Formula, Model, Part, Path, Premise, Question,
-    QuestionKind, Temporal,
+    AgentId, Body, ExprId, Formula, Model, Part, Path, Premise, Question, QuestionKind, Temporal,
 };
 pub use linear::{Ltl, RunFormula};
 pub use modality::idle_modalities;
@@ -279,10 +278,9 @@ impl<'m> Query<'m> {
         if truth { node } else { self.not(node) }
     }
 
-    /// The node holds and a fair run starts here. Taking turns serves every fair event, wakes every
-    /// agent and meets every obligation, so only a `fairness` declaration can leave a state without one.
+    /// The node holds and a fair run starts here.
     fn fair(&mut self, node: NodeId) -> NodeId {
-        if !self.declares_fairness() {
+        if !self.model.declares_fairness() {
             return node;
         }
         let fair = self.add(Node::Fair);
@@ -325,9 +323,5 @@ impl<'m> Query<'m> {
         let inner = self.literal(inner, false);
         let possible = self.add(wrap(inner));
         self.not(possible)
-    }
-
-    fn declares_fairness(&self) -> bool {
-        self.model.fairness.iter().any(|each| each.origin == FairnessOrigin::Declared)
     }
 }

@@ -10,8 +10,8 @@ use super::image::{REACH, SATURATE};
 use super::matrix::{IDENTITY, Matrix, NEVER};
 use super::nodes::{BOTTOM, Key};
 use super::{Clusters, Direction, EMPTY, Outcome, Root, Table};
-use crate::Relation;
 use crate::layout::Level;
+use crate::{Relation, Set};
 
 const MOST_SEARCHES: usize = 16;
 /// From this round on, each that is a power of two compares the fresh states with all that were found.
@@ -112,6 +112,12 @@ impl Table {
                 set = kept;
             }
         })
+    }
+
+    /// What the last long search had found when it was cut short.
+    pub fn unfinished(&mut self) -> Option<Set> {
+        let found = self.searches.front().filter(|search| !search.is_finished)?.found;
+        Some(self.export(found))
     }
 
     /// If `work` halts, it leaves in `progress` a set from which it would come to the same result.

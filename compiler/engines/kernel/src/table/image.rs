@@ -33,6 +33,19 @@ impl Table {
                     Direction::Backward => self.image::<PREIMAGE>(set, *matrix, within)?,
                 };
             }
+            Relation::Sequence(parts)
+                if direction == Direction::Backward && self.is_confined && within != FULL =>
+            {
+                for part in parts.iter().take(parts.len().saturating_sub(1)) {
+                    let sources = self.held[self.held.len() - 1];
+                    let next = self.apply(part, Direction::Forward, sources, FULL)?;
+                    self.hold(next);
+                }
+                for (at, part) in parts.iter().enumerate().rev() {
+                    result = self.apply(part, direction, result, self.held[depth + 1 + at])?;
+                }
+            }
+            _ if set == EMPTY => {}
             Relation::Sequence(parts) => {
                 for (done, left) in (0..parts.len()).rev().enumerate() {
                     let part = &parts[if direction == Direction::Forward { done } else { left }];

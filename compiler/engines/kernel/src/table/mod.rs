@@ -94,6 +94,9 @@ pub struct Table {
     stages: u32,
     look_at: u64,
     grow_cache_at: u64,
+    /// Whether backward steps stay among reachable states. Each part of a relation is then confined
+    /// to what the parts before it lead to, as the other states can be far more tangled.
+    pub is_confined: bool,
     /// The value of `operations` at which work halts.
     pub limit: u64,
     pub operations: u64,
@@ -118,6 +121,7 @@ impl Table {
             stages: 0,
             look_at: 0,
             grow_cache_at: 0,
+            is_confined: false,
             limit: u64::MAX,
             operations: 0,
         }

@@ -1,8 +1,8 @@
 //! Loops in which an event stays enabled and never happens, or an interleaved agent never wakes.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use agentc_base::{Code, Diagnostic, Span, TextRange, listed};
+use agentc_base::{Code, Diagnostic, Span, TextRange, listed, lock};
 use agentc_engine::Witness;
 use agentc_engine::{Group, Problem, Query, Result};
 use agentc_rules::{
@@ -52,7 +52,7 @@ impl Starvation {
         run.notes.extend(starved.iter().map(Starved::note));
         if question.kind == QuestionKind::Check && !starved.is_empty() {
             let found = Loop { question: position, case: run.case.clone(), starved };
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(found);
+            lock(&self.0).push(found);
         }
         run
     }
@@ -60,8 +60,7 @@ impl Starvation {
 
 /// Warns of each check's first such loop, unless the check fails there however fair everything is.
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
-    let mut loops =
-        std::mem::take(&mut *session.starvation.0.lock().unwrap_or_else(PoisonError::into_inner));
+    let mut loops = std::mem::take(&mut *lock(&session.starvation.0));
     loops.sort_by_key(|each| each.question);
     loops.dedup_by_key(|each| each.question);
     if loops.is_empty() {
