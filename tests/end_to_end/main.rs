@@ -17,4 +17,5 @@ mod simulate;
 mod speed;
 mod structure;
 mod support;
+mod talk;
 mod traces;

@@ -52,6 +52,7 @@ codes! {
     E112 WrongField,
     E113 WorldReadsAgent,
     E114 EmptySpecification,
+    E115 NoInbox,
 
     E201 WrongSet,
     E202 EmptyOrEndlessType,
@@ -123,6 +124,7 @@ codes! {
     W008 Starvation,
     W009 SleepingKnowledge,
     W010 ArgumentOutOfRange,
+    W011 UnheardMessage,
     W400 IgnoredColumn,
     W401 DoubtfulRow,
     W402 NearlyApplies,

@@ -72,9 +72,10 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
 
 fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
     let values: BTreeSet<_> = program.inputs.iter().map(|it| program.name_of(it)).collect();
-    let questions: BTreeSet<_> = program.questions.iter().map(|it| &it.name.text).collect();
+    let is_asked =
+        |name: &str| program.questions.iter().any(|it| agentc_lower::names_question(name, it));
     let assignments = settings.assignments.extract_if(.., |(name, _)| !values.contains(&**name));
-    let only = settings.only.extract_if(.., |name| !questions.contains(name));
+    let only = settings.only.extract_if(.., |name| !is_asked(name));
     assignments.map(|(name, _)| Unused::Set(name)).chain(only.map(Unused::Only)).collect()
 }
 

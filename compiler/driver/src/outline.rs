@@ -42,9 +42,10 @@ pub fn outline(model: &Model) -> Outline {
     }
     outline.questions.extend(model.questions.iter().map(|question| Heading {
         name: question.name.clone(),
+        declared_name: question.declared_name.clone(),
         kind: question.kind,
         span: question.span,
-        declaration: questions.remove(&question.span).unwrap_or_default(),
+        declaration: questions.get(&question.span).cloned().unwrap_or_default(),
     }));
     outline
 }

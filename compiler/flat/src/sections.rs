@@ -24,6 +24,9 @@ pub fn sections<'m>(model: &'m Model, phases: &[Phase]) -> Vec<Section<'m>> {
                 for (id, action) in (0..).map(ActionId).zip(&model.actions) {
                     add(Stage::Effect(id), (&action.effect).into());
                 }
+                if !model.delivery.is_empty() {
+                    add(Stage::Delivery, (&model.delivery).into());
+                }
                 if !model.events.is_empty() {
                     add(Stage::EventChecks, (&model.event_checks).into());
                 }

@@ -57,3 +57,17 @@ pub(super) fn sizes(exprs: &Exprs) -> Vec<u32> {
     }
     sizes
 }
+
+/// For a domain of records or with `none`, what its numbers stand for: `-1 is none`.
+pub(super) fn legend(domain: &Domain) -> Vec<String> {
+    const MOST: u64 = 16;
+    let (min, max) = domain.plain().bounds();
+    let mut values = Vec::from_iter(domain.none());
+    match domain.plain() {
+        Domain::Records(_) if domain.size() > MOST => values.extend([min, min + 1, max]),
+        Domain::Records(_) => values.extend(min..=max),
+        Domain::Bool | Domain::Enum(_) if !values.is_empty() => values.extend(min..=max),
+        _ => {}
+    }
+    values.into_iter().map(|value| format!("{value} is {}", domain.show(value))).collect()
+}

@@ -19,26 +19,31 @@ const FALSE: [&str; 5] = ["false", "0", "no", "f", "n"];
 /// A value of the domain, or `None` for an unknown one.
 pub fn parse_value(domain: &Domain, text: &str) -> Result<Option<i64>, String> {
     let text = text.trim();
-    if let Domain::Enum(names) = domain
-        && let Some(at) = names.iter().position(|name| name == text)
-    {
-        return Ok(Some(at as i64));
-    }
-    if text.is_empty() || is_among(text, &UNKNOWN) {
+    let is_name =
+        matches!(domain.plain(), Domain::Enum(names) if names.iter().any(|name| name == text));
+    if !is_name && (text.is_empty() || is_among(text, &UNKNOWN)) {
         return Ok(None);
     }
-    let value = match domain {
-        Domain::Bool if is_among(text, &TRUE) => 1,
-        Domain::Bool if is_among(text, &FALSE) => 0,
-        Domain::Bool => whole_number(text, 0..=1)
-            .map_err(|_| format!("{} is not true or false, yes or no, or 1 or 0", quoted(text)))?,
-        Domain::Range { .. } => whole_number(text, domain.values())?,
-        Domain::Enum(names) => {
-            let options = names.iter().map(String::as_str).zip(0..);
-            in_any_case(text, options)?.ok_or_else(|| not_among(text, "one of", names))?
-        }
+    let value = domain.parse(text, &scalar);
+    let in_record = |cause| {
+        if domain.record().is_some() { format!("in {}, {cause}", quoted(text)) } else { cause }
     };
-    Ok(Some(value))
+    value.map(Some).map_err(in_record)
+}
+
+fn scalar(domain: &Domain, text: &str) -> Result<i64, String> {
+    match domain {
+        Domain::Bool if is_among(text, &TRUE) => Ok(1),
+        Domain::Bool if is_among(text, &FALSE) => Ok(0),
+        Domain::Bool => whole_number(text, 0..=1)
+            .map_err(|_| format!("{} is not true or false, yes or no, or 1 or 0", quoted(text))),
+        Domain::Enum(names) => match names.iter().position(|name| name == text) {
+            Some(at) => Ok(at as i64),
+            None => in_any_case(text, names.iter().map(String::as_str).zip(0..))?
+                .ok_or_else(|| not_among(text, "one of", names)),
+        },
+        _ => whole_number(text, domain.values()),
+    }
 }
 
 pub(super) fn coded_value(

@@ -82,7 +82,8 @@ pub(super) fn key(title: &str) -> String {
 impl<'m> Vocabulary<'m> {
     pub fn new(model: &'m Model, extra: &[&str]) -> Self {
         let variables = model.var_ids().filter(|&var| {
-            model[var].is_declared() || matches!(model[var].role, Role::Percept | Role::Awake)
+            model[var].is_declared()
+                || matches!(model[var].role, Role::Percept | Role::Awake | Role::Received)
         });
         let mut names: Vec<(String, Meaning)> =
             variables.map(|var| (model[var].name.clone(), Meaning::Variable(var))).collect();

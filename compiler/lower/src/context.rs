@@ -1,12 +1,16 @@
 //! What the lowering of every construct shares: the rules so far, and the limits on their size.
 
+use std::rc::Rc;
+
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_rules::{AgentId, ExprId, Local, LocalId, Model, Role, Sort, VarId};
-use agentc_semantics::typed::{ConstId, Program, Symbol};
+use agentc_rules::{AgentId, Domain, ExprId, Local, LocalId, Model, Record, Role, Sort, VarId};
+use agentc_semantics::typed::{AliasId, ConstId, EventId, MessageId, Program, Symbol};
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agent::Mind;
 use crate::build::checks::Checks;
+use crate::build::optional;
 use crate::build::select::Array;
 use crate::build::stand_in::{Formulas, Traits};
 use crate::build::words::Wording;
@@ -52,6 +56,12 @@ pub struct Size {
 #[derive(Default)]
 pub struct Declared {
     pub consts: FxHashMap<ConstId, ExprId>,
+    /// The array's entries are the positions of the values.
+    pub tables: FxHashMap<ConstId, Rc<(Array, Vec<ExprId>)>>,
+    pub types: FxHashMap<AliasId, Option<Domain>>,
+    pub messages: FxHashMap<MessageId, Record>,
+    /// The flag for an event's instance at this position, or for any of its instances.
+    pub happenings: IndexMap<(EventId, Option<u32>), VarId>,
     /// Each param, variable, family and action, with the agent that has it.
     pub arrays: FxHashMap<(Symbol, Option<AgentId>), Array>,
 }
@@ -111,6 +121,15 @@ impl<'p> Context<'p> {
         Mistake::TooManyBits.at(span)
     }
 
+    /// Gives a variable its domain, where that is known only after its declaration. Nothing has read it.
+    pub fn widen(&mut self, var: VarId, domain: Domain) -> Fallible<()> {
+        let span = self.model[var].span;
+        self.reserve_bits(domain.bits().into(), span)?;
+        self.size.bits += u64::from(domain.bits() - self.model[var].domain.bits());
+        self.model.variables[var.index()].domain = domain;
+        Ok(())
+    }
+
     /// Expands a def or a procedure one level deeper.
     pub fn nested<T>(
         &mut self,
@@ -135,6 +154,12 @@ impl<'p> Context<'p> {
             }
             _ => self.model.exprs.var(var, variable.domain.sort()),
         }
+    }
+
+    /// The same as a value of the language, which may be `none`.
+    pub fn value_of(&mut self, var: VarId) -> ExprId {
+        let (number, domain) = (self.read(var), self.model[var].domain.clone());
+        optional::decode(self, &domain, number)
     }
 
     pub fn local(&mut self, name: &str, sort: Sort) -> (LocalId, ExprId) {

@@ -3,12 +3,13 @@
 use agentc_rules::{AgentId, Block, ExprId, Model, Role, Statement, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Context, Fallible};
+use crate::{Context, Fallible, world};
 
 pub fn finish(cx: &mut Context) -> Fallible<()> {
     if let Some(last) = cx.model.variables.last() {
         cx.reserve_bits(0, last.span)?;
     }
+    world::raise_flags(cx);
     mark_memory(&mut cx.model);
     name_uniquely(&mut cx.model);
     Ok(())

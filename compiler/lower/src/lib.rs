@@ -10,6 +10,7 @@
 //! `build` makes parts of the rules and lowers no expression.
 
 mod agent;
+mod branching;
 mod build;
 mod context;
 mod expr;
@@ -33,7 +34,7 @@ use crate::mistake::{Fallible, Mistake, OutOfPlace};
 use crate::scope::{Binding, Reader, Scope};
 use crate::time::phases;
 
-pub use settings::Settings;
+pub use settings::{Settings, names_question};
 
 /// The rules, unless there is an error among the diagnostics.
 pub fn lower(program: &Program, settings: &Settings) -> (Option<Model>, Vec<Diagnostic>) {
@@ -77,6 +78,8 @@ fn stages(cx: &mut Context, settings: &Settings) -> Option<()> {
     world::lower(cx);
     question::lower(cx, settings);
     log::lower(cx);
+    go_on(cx)?;
+    cx.attempt(agent::mail::connect);
     go_on(cx)?;
     cx.attempt(finish::finish);
     go_on(cx)

@@ -62,12 +62,18 @@ fn meaning<'p>(
             CellMeaning::Action(ActionId(constant::entry(cx, agent, action)?))
         }
         Coded::Value(written) => {
+            let given = constant::or_none(cx, written, &Scope::default())?;
+            if let (ColumnTarget::Variable(var), true) = (target, cx.formulas.none == Some(given))
+                && let Some(none) = cx.model[var].domain.none()
+            {
+                return Ok(CellMeaning::Value(none));
+            }
             let value = constant::int(cx, written, &Scope::default())?;
             if let ColumnTarget::Variable(var) = target
-                && !cx.model[var].domain.values().contains(&value)
+                && !cx.model[var].domain.plain().values().contains(&value)
             {
                 let (variable, (min, max)) =
-                    (cx.model[var].name.clone(), cx.model[var].domain.bounds());
+                    (cx.model[var].name.clone(), cx.model[var].domain.plain().bounds());
                 return Mistake::CodeOutOfRange { variable, value, min, max }.at(written.span);
             }
             CellMeaning::Value(value)

@@ -71,6 +71,9 @@ mistakes! {
     ParallelTooDeep => ParallelTooDeep, "`parallel` passes the limit of 256 levels of nesting",
         "this is one level too deep", "merge some of the branches";
 
+    RecordTooLarge => ModelTooLarge, "this passes the limit of 2^48 values or 256 fields",
+        "too large for one record or message", "use smaller ranges, or split it";
+
     NotConstant => NotAConstant, "a constant is needed here", "this is not constant",
         "only numbers, consts and indices may be used here; a param is not a constant";
     FaultInConstant { fault: String } => NotAConstant, "{fault}", "this has no value",
@@ -81,6 +84,11 @@ mistakes! {
         format!("use a whole number within ±{}", Sort::LARGEST);
     NotACount { value: i64 } => NotAConstant, "{value} cannot be a count", "",
         format!("use a whole number from 0 to {}", u32::MAX);
+    VaryingLoop => NotAConstant, "a `for` in a plan needs constant values and a constant `where`",
+        "this varies", "test the condition with an `if` inside the loop, or use `while`";
+    ListLength { given: usize, wanted: u64 } => UnfitExpression,
+        "this list has {given} entries, where its index has {wanted} values", "",
+        "give one entry for each value, in order";
     CapTooLarge { most: u32 } => NotAConstant, "this cap is too large", "",
         format!("over a formula with a time variable, `times` counts up to {most}");
     CodeOutOfRange { variable: String, value: i64, min: i64, max: i64 } => NotAConstant,
@@ -96,6 +104,11 @@ mistakes! {
     EndlessPercept { name: String } => EmptyOrEndlessType,
         "`{name}` has endlessly many values to perceive", "",
         "round it to a whole number, or see it reliably and ask only about whole ticks";
+    EndlessValue => EmptyOrEndlessType, "this has endlessly many values, so it cannot be kept", "",
+        "round it to a whole number";
+    TwoNones => EmptyOrEndlessType, "an enum with a value `none` cannot be optional", "",
+        "remove the `?`, or rename that value";
+    EmptyInbox => EmptyOrEndlessType, "an inbox needs room for a message", "", "write `inbox 1;` at least";
     EndlessArgument => EmptyOrEndlessType, "an argument here has endlessly many values", "",
         "round it to a whole number";
 
@@ -110,6 +123,7 @@ mistakes! {
         "`{name}` needs one {noun} for each of its own", "", format!("it takes {wanted}");
     NoSuchMember { agent: String, kind: &'static str, name: String } => UnfitExpression,
         "`{agent}` has no {kind} `{name}`", "", OTHER_AGENTS;
+    NoSuchField { name: String } => UnfitExpression, "this has no field `{name}`", "", OTHER_AGENTS;
     NoSuchGoal { agent: String, goal: String } => UnfitExpression,
         "`{agent}` has no goal `{goal}` with these arguments", "", OTHER_AGENTS;
     NeverRequested { agent: String, goal: String, has_arguments: bool } => GoalNeverRequested,
@@ -122,7 +136,7 @@ mistakes! {
 
     PresentActions => DecisionCycle,
         "this depends on the actions of the tick that is being decided",
-        "this reads `performs` in the present tick",
+        "this reads `performs` or `sends` in the present tick",
         "use `previously(..)` to speak of earlier ticks, as in `previously(once(performs(a)))`";
     PresentVariables => DecisionCycle,
         "a past operator here cannot read the agent's variables in the present tick",
@@ -152,6 +166,8 @@ mistakes! {
     NotAnAction => WrongBehaviour, "this is not in the form of a behaviour",
         "expected `performs(..)`", FORMS;
 
+    TalkingActor => WrongIntentionField, "the actor of an intention cannot send or receive messages",
+        "this agent does", "its alternatives are actions alone; keep what it says and hears in world variables";
     EmptyBatch => WrongIntentionField, "`batch` must be at least 1", "", "use a larger number";
     ThresholdOutOfRange => WrongIntentionField, "a threshold lies between 0 and 1",
         "this does not", "use a number in 0..1";
@@ -195,6 +211,8 @@ mistakes! {
         "it belongs in events, `every tick` and action bodies; elsewhere use `previously`";
     Original => Misplaced, "`original` cannot stand here", "not allowed here",
         "see the language reference for its use";
+    Happens => Misplaced, "`happens` cannot stand here", "not allowed here",
+        "it belongs in questions and `fairness`; for the rules, have the event set a world variable";
     Prepared => Misplaced, "`prepared` cannot stand here", "not allowed here",
         "it speaks of the end of a tick, so it belongs in questions";
     Do => Misplaced, "`do` cannot stand here", "not allowed here",

@@ -6,7 +6,7 @@ use agentc_semantics::typed::{self, Input, Param, Symbol, Ty};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::expr::{arithmetic, constant, types};
+use crate::expr::{arithmetic, constant, data, types};
 use crate::{Context, Fallible, Scope};
 
 /// What may differ between two lowerings of one program.
@@ -21,9 +21,27 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Whether it keeps the question, or one of its instances.
     pub(crate) fn keeps(&self, question: &typed::Question) -> bool {
-        self.only.is_empty() || self.only.contains(&question.name.text)
+        self.only.is_empty() || self.only.iter().any(|name| names_question(name, question))
     }
+
+    pub(crate) fn keeps_instance(&self, question: &typed::Question, name: &str) -> bool {
+        self.only.is_empty()
+            || self.only.iter().any(|it| *it == question.name.text || is_same_name(it, name))
+    }
+}
+
+/// Whether a name from `--only` is that of the question, perhaps with indices.
+pub fn names_question(name: &str, question: &typed::Question) -> bool {
+    let rest = name.strip_prefix(&question.name.text);
+    rest.is_some_and(|rest| {
+        rest.is_empty() || rest.starts_with('[') && !question.indices.is_empty()
+    })
+}
+
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    a.split_whitespace().flat_map(str::chars).eq(b.split_whitespace().flat_map(str::chars))
 }
 
 /// Gives each const its value, and returns those that `--set` gave to params.
@@ -33,10 +51,14 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
         program.inputs.iter().map(|input| (program.name_of(input), input)).collect();
     // A param's range may depend on a const that is set after it.
     let (mut params, mut given, mut fixed) = (Vec::new(), Given::default(), FxHashMap::default());
-    for (name, text) in &settings.assignments {
+    // So may a record's fields.
+    let mut assignments = Vec::from_iter(&settings.assignments);
+    let is_record = |input: &&Input| matches!(input, Input::Const(id) if matches!(program[*id].ty, Ty::Record(_)));
+    assignments.sort_by_key(|(name, _)| inputs.get(name.as_str()).is_some_and(is_record));
+    for (name, text) in assignments {
         match inputs.get(name.as_str()) {
             Some(&&Input::Const(id)) => cx.attempt(|cx| {
-                let value = parse_const(cx, name, text, program[id].value.ty)?;
+                let value = parse_const(cx, text, &program[id])?;
                 cx.declared.consts.insert(id, value);
                 given.note(name, text, cx.model.exprs.as_number(value).unwrap_or_default());
                 Ok(())
@@ -53,7 +75,7 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
     }
     for (name, number) in &settings.counterfactual {
         if let Some(&&Input::Const(id)) = inputs.get(name.as_str()) {
-            let value = match program[id].value.ty {
+            let value = match program[id].ty {
                 Ty::Bool => cx.model.exprs.truth(*number != Real::default()),
                 _ => cx.model.exprs.number(number.clone()),
             };
@@ -62,7 +84,10 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
     }
     for input in inputs.values() {
         if let &&Input::Const(id) = input {
-            cx.attempt(|cx| constant::of_const(cx, id).map(drop));
+            cx.attempt(|cx| match program[id].indices[..] {
+                [] => constant::of_const(cx, id).map(drop),
+                _ => data::table(cx, id).map(drop),
+            });
         }
     }
     for (Param { symbol, name, ty }, text) in params {
@@ -107,7 +132,17 @@ fn refuse<T>(name: &str, text: &str, expected: &str) -> Fallible<T> {
     Err(Box::new(Diagnostic::new(Code::WrongSet, message).help(help)).into())
 }
 
-fn parse_const(cx: &mut Context, name: &str, text: &str, ty: Ty) -> Fallible<ExprId> {
+fn parse_const(cx: &mut Context, text: &str, declared: &typed::Const) -> Fallible<ExprId> {
+    let (name, ty) = (declared.name.text.as_str(), declared.ty);
+    if !declared.indices.is_empty() {
+        return refuse(
+            name,
+            text,
+            "no value from outside, as it is a table; make its cells read other consts",
+        );
+    } else if let Ty::Record(id) = ty {
+        types::alias(cx, id)?;
+    }
     if let Some(domain) = types::of(cx, ty) {
         return Ok(cx.model.exprs.value(parse_value(name, text, &domain)?, domain.sort()));
     }
@@ -119,21 +154,30 @@ fn parse_const(cx: &mut Context, name: &str, text: &str, ty: Ty) -> Fallible<Exp
 }
 
 fn parse_value(name: &str, text: &str, domain: &Domain) -> Fallible<i64> {
-    let word = text.trim();
-    let (found, expected) = match domain {
-        Domain::Bool => (word.parse::<bool>().ok().map(i64::from), "`true` or `false`".to_owned()),
-        Domain::Range { min, max } => {
-            (word.parse().ok(), format!("a whole number in {min}..{max}"))
-        }
-        Domain::Enum(values) => {
-            let position =
-                values.iter().position(|value| Some(value.as_str()) == word.rsplit('.').next());
-            (position.map(|at| at as i64), format!("one of {}", values.join(", ")))
-        }
+    let scalar = |domain: &Domain, word: &str| {
+        let found = match domain {
+            Domain::Bool => word.parse::<bool>().ok().map(i64::from),
+            Domain::Enum(values) => (0..)
+                .zip(values.iter())
+                .find(|it| Some(it.1.as_str()) == word.rsplit('.').next())
+                .map(|it| it.0),
+            _ => word.parse().ok(),
+        };
+        found.filter(|value| domain.values().contains(value)).ok_or_else(String::new)
     };
-    found
-        .filter(|value| domain.values().contains(value))
-        .map_or_else(|| refuse(name, text, &expected), Ok)
+    domain.parse(text, &scalar).or_else(|_| refuse(name, text, &expected(domain)))
+}
+
+fn expected(domain: &Domain) -> String {
+    match domain {
+        Domain::Bool => "`true` or `false`".to_owned(),
+        Domain::Range { min, max } => format!("a whole number in {min}..{max}"),
+        Domain::Enum(values) => format!("one of {}", values.join(", ")),
+        Domain::Records(_) => {
+            format!("a record, from `{}` to `{}`", domain.show(0), domain.show(domain.bounds().1))
+        }
+        Domain::Optional(plain) => format!("`none`, or {}", expected(plain)),
+    }
 }
 
 /// For a name on the command line that the specification lacks.

@@ -1,14 +1,15 @@
 //! Params, the world's variables and its own changes, and fairness.
 
-use agentc_rules::{Event, Fairness, FairnessOrigin, Role, Statement};
-use agentc_semantics::typed::{self, Input, Param, Symbol, WorldPart};
+use agentc_base::Span;
+use agentc_rules::{Domain, Event, ExprId, Fairness, FairnessOrigin, Role, Statement};
+use agentc_semantics::typed::{self, Input, Param, Pattern, Symbol, WorldPart};
 use rustc_hash::FxHashMap;
 
-use crate::build::checks;
 use crate::build::select::{self, Array};
 use crate::build::variables::{self, Naming};
+use crate::build::{blocks, checks};
 use crate::expr::types::{self, Instance};
-use crate::{Context, Fallible, Reader, Scope, expr, statement};
+use crate::{Context, Fallible, OutOfPlace, Reader, Scope, expr, statement};
 
 /// `fixed` has the values that `--set` gave to params.
 pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
@@ -33,6 +34,62 @@ pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
         if let WorldPart::Variable(variable) = part {
             cx.attempt(|cx| statement::declare(cx, variable, &scope));
         }
+    }
+}
+
+/// `happens(e)`, as a flag that [`raise_flags`] has the event raise.
+pub fn happens<'p>(
+    cx: &mut Context<'p>,
+    event: &'p Pattern<typed::EventId>,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<ExprId> {
+    if !matches!(scope.reader, Reader::Tick | Reader::Near) || scope.observer.is_some() {
+        return OutOfPlace::Happens.at(span);
+    }
+    let rule = &cx.program[event.of].rule;
+    let domains = types::domains(cx, &rule.parameters, &Scope::default())?;
+    let flag = |cx: &mut Context, position: Option<u32>| {
+        if !cx.declared.happenings.contains_key(&(event.of, position)) {
+            let indices =
+                position.map_or(Vec::new(), |at| select::combination(&domains, at.into()));
+            let [name, array] = &[&indices[..], &[]]
+                .map(|it| format!("happens({})", select::call_name(&rule.name.text, it)));
+            let var = variables::declare(
+                cx,
+                None,
+                Naming { name, array, indices: &indices },
+                Domain::Bool,
+                Role::Happens,
+                span,
+            )?;
+            cx.declared.happenings.insert((event.of, position), var);
+        }
+        Ok(cx.read(cx.declared.happenings[&(event.of, position)]))
+    };
+    if event.arguments.is_empty() {
+        return flag(cx, None);
+    }
+    let arguments = expr::arguments(cx, &event.arguments, scope)?;
+    let instances =
+        select::entries(cx, &Array::called(&rule.name.text, 0, domains.clone()), &arguments)?;
+    select::value(cx, &instances, |cx, position| flag(cx, Some(position)))
+}
+
+/// Lowers each flag of `happens` before the choice of an event, and has its events raise it.
+pub fn raise_flags(cx: &mut Context) {
+    let mut firsts = FxHashMap::default();
+    for (position, event) in cx.model.events.iter().enumerate() {
+        firsts.entry(event.span).or_insert(position..position).end += 1;
+    }
+    for (&(event, instance), &var) in &cx.declared.happenings {
+        let span = cx.program[event].rule.name.span;
+        let all = &mut cx.model.events[firsts.get(&span).cloned().unwrap_or_default()];
+        let meant = instance.map_or(0..all.len(), |at| at as usize..at as usize + 1);
+        all[meant]
+            .iter_mut()
+            .for_each(|it| it.body.push(blocks::write(var, Some(ExprId::TRUE), span)));
+        cx.model.event_checks.push(blocks::write(var, Some(ExprId::FALSE), span));
     }
 }
 

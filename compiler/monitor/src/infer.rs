@@ -20,22 +20,23 @@ pub(super) struct Inferrer<'m> {
 impl<'m> Inferrer<'m> {
     /// The world's cells, by its own rules alone.
     pub fn of_world(model: &'m Model) -> Self {
-        Self::new(model, Rules::World, Role::World)
+        Self::new(model, Rules::World, |role| role == Role::World)
     }
 
-    /// The states of the goals, which no log can have, if a question that is judged reads them.
+    /// The states of the goals, the messages and the events, if something that is judged reads them.
     pub fn of_plans(model: &'m Model) -> Option<Self> {
         let judged = model.questions.iter().filter(|question| is_judged(question));
         let mut roots: Vec<ExprId> = judged.flat_map(conditions).collect();
+        roots.extend(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises));
         let latches = model.latches_of(roots.iter().copied());
         roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
         let reads_plans =
-            model.exprs.variables(roots).into_iter().any(|var| model[var].role == Role::Control);
-        reads_plans.then(|| Self::new(model, Rules::All, Role::Control))
+            model.exprs.variables(roots).into_iter().any(|var| model[var].role.is_hidden());
+        reads_plans.then(|| Self::new(model, Rules::All, Role::is_hidden))
     }
 
-    fn new(model: &'m Model, rules: Rules, role: Role) -> Self {
-        let inferred = model.var_ids().filter(|&var| model[var].role == role).collect();
+    fn new(model: &'m Model, rules: Rules, is_inferred: fn(Role) -> bool) -> Self {
+        let inferred = model.var_ids().filter(|&var| is_inferred(model[var].role)).collect();
         Self { model, ticks: Ticks::new(model, rules), inferred }
     }
 

@@ -1,8 +1,6 @@
 //! Behaviours and questions as linear-time formulas whose negations stand only before conditions.
 
-use agentc_rules::{
-    Behaviour, Body, ExprId, Formula, Model, Question, QuestionKind, Temporal, VarId,
-};
+use agentc_rules::{Behaviour, Body, ExprId, Formula, Model, Question, Temporal, VarId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -79,7 +77,7 @@ impl Property {
         let (Body::Linear(formula) | Body::Branching(formula)) = &question.body else {
             return None;
         };
-        if question.kind == QuestionKind::Reach {
+        if question.kind.wants_a_run() {
             return None;
         }
         let mut builder = Builder { property: Self::default(), known: FxHashMap::default() };

@@ -2,7 +2,7 @@
 
 use agentc_base::{Budget, Stop};
 use agentc_report::monitor::{Mark, Outcome, Subject, Verdict};
-use agentc_rules::{Behaviour, Body, Model, Question, QuestionKind};
+use agentc_rules::{Behaviour, Body, Model, Question};
 use indexmap::IndexMap;
 
 use super::cases::{Cases, MOST_GROUPS};
@@ -38,7 +38,7 @@ pub(super) type Verdicts = Vec<(Cases, Bracket)>;
 
 /// Whether `monitor` has anything to say about a question.
 pub fn is_judged(question: &Question) -> bool {
-    matches!(question.body, Body::Sentence(_)) && question.kind != QuestionKind::Reach
+    matches!(question.body, Body::Sentence(_)) && !question.kind.wants_a_run()
         || Property::of_question(question).is_some()
 }
 

@@ -272,7 +272,7 @@ fn steps(model: &Model, rules: Rules, phase: Phase) -> Vec<Step> {
     let mut steps = Vec::new();
     for section in sections(model, &[phase]) {
         let block = match (section.stage, rules) {
-            (Stage::Obs | Stage::TickChecks, Rules::World) => continue,
+            (Stage::Delivery | Stage::Obs | Stage::TickChecks, Rules::World) => continue,
             (Stage::Decision(agent), Rules::World) => anything(model, agent),
             _ => section.block.into_owned(),
         };

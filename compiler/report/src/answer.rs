@@ -69,6 +69,9 @@ pub enum Value {
     Bool(bool),
     Int(i64),
     Name(String),
+    None,
+    /// Also a message. It has the name of its type, and of each field.
+    Record(String, Vec<(String, Value)>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,6 +148,15 @@ impl Value {
             Domain::Bool => Value::Bool(value != 0),
             Domain::Range { .. } => Value::Int(value),
             Domain::Enum(_) => Value::Name(domain.show(value)),
+            Domain::Optional(plain) if domain.none() != Some(value) => Value::of(plain, value),
+            Domain::Optional(_) | Domain::Records(_) => {
+                domain.record_of(value).map_or(Value::None, |(record, number)| {
+                    let field = |(name, domain, value): (&str, _, _)| {
+                        (name.to_owned(), Value::of(domain, value))
+                    };
+                    Value::Record(record.name.clone(), record.split(number).map(field).collect())
+                })
+            }
         }
     }
 }
@@ -155,6 +167,12 @@ impl std::fmt::Display for Value {
             Value::Bool(value) => value.fmt(f),
             Value::Int(value) => value.fmt(f),
             Value::Name(name) => name.fmt(f),
+            Value::None => "none".fmt(f),
+            Value::Record(name, fields) if fields.is_empty() => name.fmt(f),
+            Value::Record(name, fields) => {
+                let fields = Vec::from_iter(fields.iter().map(|(_, value)| value.to_string()));
+                format!("{name}({})", fields.join(", ")).fmt(f)
+            }
         }
     }
 }

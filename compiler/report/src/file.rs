@@ -160,7 +160,7 @@ impl Answer {
     }
 
     pub fn asserts(&self) -> bool {
-        matches!(self.kind, Some(QuestionKind::Check | QuestionKind::Reach))
+        matches!(self.kind, Some(QuestionKind::Check | QuestionKind::Reach | QuestionKind::Refute))
     }
 }
 

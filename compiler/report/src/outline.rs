@@ -35,6 +35,8 @@ pub struct Param {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Heading {
     pub name: String,
+    /// Without the indices.
+    pub declared_name: String,
     pub kind: QuestionKind,
     /// Of its name.
     pub span: Span,

@@ -31,13 +31,13 @@ impl Phase {
         let (first, effects, decisions, last): (&[Stage], _, _, &[Stage]) = match self {
             Phase::Init => (&[Stage::Init], 0, 0, &[]),
             Phase::Act if model.events.is_empty() => {
-                (&[Stage::Latches], actions, 0, &[Stage::EveryTick])
+                (&[Stage::Latches], actions, 0, &[Stage::Delivery, Stage::EveryTick])
             }
             Phase::Act => (
                 &[Stage::Latches],
                 actions,
                 0,
-                &[Stage::EventChecks, Stage::Event, Stage::EveryTick],
+                &[Stage::Delivery, Stage::EventChecks, Stage::Event, Stage::EveryTick],
             ),
             Phase::Obs => (&[Stage::Obs], 0, 0, &[]),
             Phase::Inf => (&[], 0, agents, &[Stage::TickChecks]),
@@ -66,6 +66,7 @@ pub enum Stage {
     /// Every latch gets its `next`, all at once.
     Latches,
     Effect(ActionId),
+    Delivery,
     EventChecks,
     /// At most one event whose guard holds.
     Event,
@@ -82,6 +83,7 @@ impl Stage {
             Stage::Latches | Stage::Event => return None,
             Stage::Init => &model.init,
             Stage::Effect(action) => &model[action].effect,
+            Stage::Delivery => &model.delivery,
             Stage::EventChecks => &model.event_checks,
             Stage::EveryTick => &model.every_tick,
             Stage::Obs => &model.obs,

@@ -3,6 +3,7 @@
 //! The rules are the waist of the compiler. Every engine and exporter reads a [`Model`] and nothing
 //! before it, so a new way to write agents is a new lowering and no engine changes.
 
+mod domain;
 mod evaluate;
 mod expr;
 mod fraction;
@@ -14,6 +15,7 @@ mod simplify;
 mod statement;
 mod values;
 
+pub use domain::{Domain, Record};
 pub use evaluate::{Evaluator, NUMBER_BITS, Number, apply_binary, apply_unary, show_number};
 pub use expr::{Expr, ExprId, Exprs, Real, Sort, Unary};
 pub use interpret::{

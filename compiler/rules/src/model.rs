@@ -12,7 +12,9 @@ use std::sync::Arc;
 use agentc_base::{Sources, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{Agenda, Block, Check, ExprId, Exprs, Local, LogMapping, Note, Part, Question, Sort};
+use crate::{
+    Agenda, Block, Check, Domain, ExprId, Exprs, Local, LogMapping, Mail, Note, Part, Question,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Model {
@@ -24,6 +26,8 @@ pub struct Model {
     /// Where `init` declarations narrow the initial values.
     pub init_spans: Vec<Span>,
     pub actions: Vec<Action>,
+    /// Puts what was sent in the last tick into the inboxes.
+    pub delivery: Block,
     pub event_checks: Block,
     pub events: Vec<Event>,
     pub every_tick: Block,
@@ -132,59 +136,20 @@ pub enum Role {
     Performs(ActionId),
     /// The control state of plans.
     Control,
+    /// A slot of an inbox.
+    Inbox,
+    /// The message that an agent took. Written afresh by every `obs`.
+    Received,
+    /// What an agent sends, and to whom. Written afresh by every `inf`.
+    Outbox,
+    /// Whether an event happened. Written afresh by every `act`.
+    Happens,
     /// A latch that rules read.
     Memory,
     /// A latch that holds a behaviour's obligations.
     Preparation,
     /// A latch that only questions and fairness conditions read, so a search may leave it out.
     Monitor,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Domain {
-    Bool,
-    Range { min: i64, max: i64 },
-    Enum(Arc<[String]>),
-}
-
-impl Domain {
-    pub fn bounds(&self) -> (i64, i64) {
-        match self {
-            Domain::Bool => (0, 1),
-            Domain::Range { min, max } => (*min, *max),
-            Domain::Enum(values) => (0, values.len() as i64 - 1),
-        }
-    }
-
-    pub fn values(&self) -> std::ops::RangeInclusive<i64> {
-        let (min, max) = self.bounds();
-        min..=max
-    }
-
-    pub fn size(&self) -> u64 {
-        let (min, max) = self.bounds();
-        max.abs_diff(min) + 1
-    }
-
-    pub fn bits(&self) -> u32 {
-        u64::BITS - (self.size() - 1).leading_zeros()
-    }
-
-    pub fn sort(&self) -> Sort {
-        let (min, max) = self.bounds();
-        if *self == Domain::Bool { Sort::Bool } else { Sort::Int { min, max } }
-    }
-
-    /// A value as the language writes it.
-    pub fn show(&self, value: i64) -> String {
-        match self {
-            Domain::Bool => (value != 0).to_string(),
-            Domain::Range { .. } => value.to_string(),
-            Domain::Enum(values) => {
-                values.get(value as usize).cloned().unwrap_or_else(|| value.to_string())
-            }
-        }
-    }
 }
 
 /// One action with its arguments. The instances of one declaration share its span.
@@ -234,6 +199,7 @@ pub struct Agent {
     /// Two ticks of a case in which all of these are equal are alike to it.
     pub view: Vec<ExprId>,
     pub phrases: Vec<Phrase>,
+    pub mail: Mail,
     /// From its first keyword on.
     pub declaration: Span,
     pub span: Span,
@@ -278,6 +244,8 @@ pub enum FairnessOrigin {
     Awake,
     /// An `after n..` is met at last.
     Obligation,
+    /// `schedule fair`
+    Schedule,
 }
 
 /// One behaviour with its arguments, for readers: its rules are already in the latches and in `decide`.
@@ -327,16 +295,23 @@ impl Model {
 
     /// Every block of statements, in no particular order.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        [&self.init, &self.event_checks, &self.every_tick, &self.obs, &self.tick_checks]
-            .into_iter()
-            .chain(self.actions.iter().map(|action| &action.effect))
-            .chain(self.events.iter().map(|event| &event.body))
-            .chain(self.agents.iter().map(|agent| &agent.decide))
+        [
+            &self.init,
+            &self.delivery,
+            &self.event_checks,
+            &self.every_tick,
+            &self.obs,
+            &self.tick_checks,
+        ]
+        .into_iter()
+        .chain(self.actions.iter().map(|action| &action.effect))
+        .chain(self.events.iter().map(|event| &event.body))
+        .chain(self.agents.iter().map(|agent| &agent.decide))
     }
 
     pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let Self { init, event_checks, every_tick, obs, tick_checks, .. } = self;
-        [init, event_checks, every_tick, obs, tick_checks]
+        let Self { init, delivery, event_checks, every_tick, obs, tick_checks, .. } = self;
+        [init, delivery, event_checks, every_tick, obs, tick_checks]
             .into_iter()
             .chain(self.actions.iter_mut().map(|action| &mut action.effect))
             .chain(self.events.iter_mut().map(|event| &mut event.body))
@@ -353,6 +328,13 @@ impl Model {
             }
         }
         found.into_iter().collect()
+    }
+}
+
+impl Role {
+    /// Whether only the rules can tell its value, since no record of a run need have it.
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Role::Control | Role::Inbox | Role::Received | Role::Outbox | Role::Happens)
     }
 }
 

@@ -37,6 +37,33 @@ pub enum NoteKind {
     ChoosesPlan,
     /// Any other step of the plans.
     Step,
+    /// The agent has filled this slot of its outbox.
+    Sends(usize),
+    /// What is in this slot of the sender's outbox comes to the agent's inbox.
+    Arrives { sender: AgentId, slot: usize, is_lost: bool },
+}
+
+/// Where an agent's messages are to be read.
+#[derive(Clone, Debug, Default)]
+pub struct Mail {
+    pub received: Option<VarId>,
+    /// The messages of a tick fill the first slots, in the order of sending.
+    pub outbox: Vec<Slot>,
+    pub addresses: Vec<Address>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub message: VarId,
+    /// Holds a position in [`Mail::addresses`], if there are several.
+    pub address: Option<VarId>,
+}
+
+/// What follows the `to` of a `send`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub name: String,
+    pub agents: Vec<AgentId>,
 }
 
 /// What can hold up one agent's plans, for readers. No statement runs when a step is not offered or

@@ -6,7 +6,10 @@ use crate::{ActionId, AgentId, Check, ExprId, LocalId, Real, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Question {
+    /// `served[0]`
     pub name: String,
+    /// `served`
+    pub declared_name: String,
     pub kind: QuestionKind,
     pub body: Body,
     /// The question fails in a case where one of these is false at a reachable tick.
@@ -34,8 +37,17 @@ pub enum QuestionKind {
     Check,
     Reach,
     Query,
+    /// It holds where its formula fails.
+    Refute,
     Intention,
     Judgement,
+}
+
+impl QuestionKind {
+    /// Whether it holds by a run that shows something, and so makes no claim about every run.
+    pub fn wants_a_run(self) -> bool {
+        matches!(self, Self::Reach | Self::Refute)
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -118,6 +118,18 @@ impl Statement {
         }
     }
 
+    /// The blocks directly inside it.
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let (arms, otherwise) = match self {
+            Statement::If { arms, otherwise } | Statement::Choose { arms, otherwise, .. } => {
+                (&mut arms[..], Some(otherwise))
+            }
+            Statement::Random { arms, .. } => (&mut arms[..], None),
+            _ => (&mut [][..], None),
+        };
+        arms.iter_mut().map(|arm| &mut arm.body).chain(otherwise)
+    }
+
     /// The variables that a block may write, with repeats.
     pub fn written(block: &[Statement]) -> Vec<VarId> {
         let mut written = Vec::new();

@@ -70,6 +70,7 @@ builtins! {
     Type Real "real" () "Any exact number. Only for the parameters of defs and procedures.";
     Type Time "time" () "All ticks, as the domain of a quantifier.";
     Value Now "now" () "The present tick.";
+    Value Nothing "none" () "What an optional holds when it has no value.";
     Arithmetic Abs "abs" ("x") "The absolute value.";
     Arithmetic Min "min" ("x", "y", "..") "The least of the numbers.";
     Arithmetic Max "max" ("x", "y", "..") "The greatest of the numbers.";
@@ -78,11 +79,15 @@ builtins! {
     Arithmetic Round "round" ("x") "The nearest integer; halves go away from zero.";
     Arithmetic Pow "pow" ("base", "exponent") "A power, rounded to a double if the exponent is fractional.";
     World Enabled "enabled" ("event") "The event's guard.";
+    Logic Happens "happens" ("event") "The event was the one in this tick's `act`. Without arguments, any of its instances.";
     World Before "before" ("e") "In an event, an action or `every tick`: the value in the tick just ended.";
     Past Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
     Past Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
     Past Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
     Past Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
+    Past Last "last" ("e", "p") "The value of `e` at the latest tick, this one included, at which `p` held; or `none`.";
+    Predicate Received "received" ("message") "The agent took this message from its inbox in this tick. Without arguments, any will do.";
+    Predicate Sends "sends" ("message") "The agent sends this message in this tick. Without arguments, any will do.";
     Predicate Awake "awake" () "The agent is awake in this tick. Always true unless it is `interleaved`.";
     Predicate Sensed "sensed" ("x") "`x` was perceived in this tick.";
     Predicate Observed "observed" ("e") "All that `e` mentions was perceived, and `e` holds of the perceived values.";

@@ -25,6 +25,7 @@ pub(crate) struct Outline {
     /// An agent comes before its members.
     pub declared: Vec<Declared>,
     pub enums: Vec<Values>,
+    pub has_inbox: bool,
     /// An agent's members; the first, of those that share a name.
     members: [FxHashMap<String, usize>; Namespace::COUNT],
 }
@@ -33,7 +34,7 @@ pub(crate) struct Outline {
 pub(crate) struct Declared {
     pub name: String,
     pub kind: Kind,
-    /// Also the indices of an array or a family.
+    /// Also the indices of an array, a table or a family, and the fields of a record.
     pub parameters: Vec<(String, Written)>,
     /// `None` if it has no type, or the type must be inferred.
     pub ty: Option<Written>,
@@ -45,6 +46,9 @@ pub(crate) enum Written {
     Named(String),
     Range,
     Enum(usize),
+    Optional(Box<Written>),
+    /// The item is the record's declaration.
+    Record,
     /// The result of a def whose outermost operator is logical.
     Formula,
 }
@@ -71,6 +75,7 @@ pub enum Kind {
     Action,
     Plan,
     Behaviour,
+    Message,
     Question,
     Log,
 }
@@ -82,6 +87,7 @@ pub(crate) enum Namespace {
     Actions,
     Plans,
     Behaviours,
+    Messages,
     Questions,
     Logs,
 }
@@ -104,6 +110,7 @@ impl Kind {
             Self::Action => Namespace::Actions,
             Self::Plan => Namespace::Plans,
             Self::Behaviour => Namespace::Behaviours,
+            Self::Message => Namespace::Messages,
             Self::Question => Namespace::Questions,
             Self::Log => Namespace::Logs,
         }
@@ -123,6 +130,7 @@ impl Kind {
             Self::Action => "an action",
             Self::Plan => "a goal",
             Self::Behaviour => "a behaviour",
+            Self::Message => "a message",
             Self::Question => "a question",
             Self::Log => "a log",
         }
@@ -156,6 +164,11 @@ impl<'db> Entity<'db> {
     /// The `loc` of its name.
     pub fn loc(self, db: &'db dyn Db) -> Loc {
         survey(db, self.item).sites[self.index].name
+    }
+
+    /// The declarations of a record's fields.
+    pub fn fields(self, db: &'db dyn Db) -> &'db [Parameter] {
+        if let ItemKind::Record { fields, .. } = &self.item.tree(db).kind { fields } else { &[] }
     }
 
     /// Its tree, unless it is an item.
@@ -241,6 +254,8 @@ pub(crate) fn name_of(tree: &ast::Item) -> Option<&Name> {
     match &tree.kind {
         ItemKind::Const { name, .. }
         | ItemKind::Type { name, .. }
+        | ItemKind::Record { name, .. }
+        | ItemKind::Message { name, .. }
         | ItemKind::Param { name, .. }
         | ItemKind::Def(ast::Def { name, .. })
         | ItemKind::Procedure(ast::Procedure { name, .. })
@@ -266,7 +281,14 @@ struct Surveyor<'a> {
 impl Surveyor<'_> {
     fn item(&mut self) {
         match &self.tree.kind {
-            ItemKind::Const { name, .. } => self.declare(name, Kind::Const, &[], None),
+            ItemKind::Const { name, indices, .. } => self.declare(name, Kind::Const, indices, None),
+            ItemKind::Record { name, fields } => {
+                self.declare(name, Kind::Type, fields, None);
+                self.survey.outline.declared[0].ty = Some(Written::Record);
+            }
+            ItemKind::Message { name, parameters } => {
+                self.declare(name, Kind::Message, parameters, None);
+            }
             ItemKind::Type { name, ty } => {
                 self.declare(name, Kind::Type, &[], Some(ty));
                 if let Some(values) = self.survey.outline.enums.first_mut() {
@@ -279,9 +301,12 @@ impl Surveyor<'_> {
                 self.declare(&it.name, Kind::Procedure, &it.parameters, None);
             }
             ItemKind::Agent(agent) => self.declare(&agent.name, Kind::Agent, &agent.indices, None),
-            ItemKind::Question { name, .. }
-            | ItemKind::Intention { name, .. }
-            | ItemKind::Judgement { name, .. } => self.declare(name, Kind::Question, &[], None),
+            ItemKind::Question { name, indices, .. } => {
+                self.declare(name, Kind::Question, indices, None);
+            }
+            ItemKind::Intention { name, .. } | ItemKind::Judgement { name, .. } => {
+                self.declare(name, Kind::Question, &[], None)
+            }
             ItemKind::Log { name, .. } => self.declare(name, Kind::Log, &[], None),
             ItemKind::ImportLibrary(_)
             | ItemKind::ImportFile(_)
@@ -300,7 +325,9 @@ impl Surveyor<'_> {
                 self.declare(&rule.name, Kind::Event, &rule.parameters, None);
             }
             MemberKind::Action(it) => self.declare(&it.name, Kind::Action, &it.parameters, None),
-            MemberKind::Plan(it) => self.declare(&it.name, Kind::Plan, &it.parameters, None),
+            MemberKind::Plan { rule, .. } => {
+                self.declare(&rule.name, Kind::Plan, &rule.parameters, None)
+            }
             MemberKind::Behaviour(it) => {
                 self.declare(&it.name, Kind::Behaviour, &it.parameters, None);
             }
@@ -308,11 +335,14 @@ impl Surveyor<'_> {
             MemberKind::Procedure(it) => {
                 self.declare(&it.name, Kind::Procedure, &it.parameters, None);
             }
-            MemberKind::Believes(ascription) | MemberKind::Intends(ascription) => {
-                for parameter in &ascription.parameters {
-                    self.written(&parameter.ty);
-                }
+            MemberKind::Believes(ast::Ascription { parameters, .. })
+            | MemberKind::Intends(ast::Ascription { parameters, .. })
+            | MemberKind::Request(ast::Directive { parameters, .. })
+            | MemberKind::Suspend(ast::Directive { parameters, .. })
+            | MemberKind::Cancel(ast::Directive { parameters, .. }) => {
+                parameters.iter().for_each(|parameter| _ = self.written(&parameter.ty));
             }
+            MemberKind::Inbox { .. } => self.survey.outline.has_inbox = true,
             MemberKind::Sees { targets, .. } => {
                 for argument in targets.iter().flat_map(|seen| &seen.arguments) {
                     if let ast::SeenArgument::Every(parameter) = argument {
@@ -323,9 +353,8 @@ impl Surveyor<'_> {
             MemberKind::Init(_)
             | MemberKind::EveryTick(_)
             | MemberKind::Program(_)
-            | MemberKind::Request { .. }
-            | MemberKind::Suspend { .. }
-            | MemberKind::Cancel { .. }
+            | MemberKind::Schedule(_)
+            | MemberKind::Handler(_)
             | MemberKind::Error => {}
         }
     }
@@ -357,6 +386,7 @@ impl Surveyor<'_> {
         match ty {
             ast::Type::Named(name) => Written::Named(name.text.clone()),
             ast::Type::Range(..) => Written::Range,
+            ast::Type::Optional(plain) => Written::Optional(Box::new(self.written(plain))),
             ast::Type::Enum { values, loc } => {
                 let Survey { outline, enums, indices, .. } = &mut self.survey;
                 let index = enums.len();
@@ -397,6 +427,7 @@ pub(crate) fn is_logical(kind: &ExprKind) -> bool {
         | ExprKind::Text(_)
         | ExprKind::Name(_)
         | ExprKind::Brackets(_)
+        | ExprKind::List(_)
         | ExprKind::Member { .. }
         | ExprKind::Index { .. }
         | ExprKind::Call { .. }

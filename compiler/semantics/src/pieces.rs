@@ -15,9 +15,11 @@ const KEYWORDS: &[&str] = &[
     "intention",
     "interleaved",
     "judgement",
+    "message",
     "param",
     "query",
     "reach",
+    "refute",
     "type",
 ];
 

@@ -34,7 +34,8 @@ pub(crate) enum Place<'db> {
 #[derive(Clone, Debug, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) enum Edit {
     Replace(String),
-    Bracket,
+    /// Puts these before and after the text.
+    Enclose(&'static str, &'static str),
 }
 
 impl<'db> Problem<'db> {
@@ -100,7 +101,7 @@ impl<'db> Problem<'db> {
             let span = place.span(db, sources);
             let replacement = match edit {
                 Edit::Replace(text) => text.clone(),
-                Edit::Bracket => format!("({})", sources.text(span)),
+                Edit::Enclose(start, end) => [start, sources.text(span), end].concat(),
             };
             diagnostic = diagnostic.fix(title, span, replacement);
         }

@@ -15,10 +15,25 @@ pub(crate) enum Type<'db> {
     Real,
     Time,
     Enum(Enum<'db>),
+    /// By the `type` that has its fields.
+    Record(Entity<'db>),
+    Optional(Plain<'db>),
+    /// Of `none` itself.
+    None,
     /// Not known here: nothing is expected, or it depends on what `self` is.
     Open,
     /// Of something whose mistake has been reported.
     Error,
+}
+
+/// What an optional can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, salsa::SalsaValue)]
+pub(crate) enum Plain<'db> {
+    Bool,
+    Int,
+    Real,
+    Enum(Enum<'db>),
+    Record(Entity<'db>),
 }
 
 impl<'db> Type<'db> {
@@ -26,22 +41,56 @@ impl<'db> Type<'db> {
         matches!(self, Self::Open | Self::Error)
     }
 
+    pub fn may_be_none(self) -> bool {
+        matches!(self, Self::Optional(_) | Self::None) || self.is_unknown()
+    }
+
+    /// Without `none`.
+    pub fn plain(self) -> Self {
+        match self {
+            Self::Optional(Plain::Bool) => Self::Bool,
+            Self::Optional(Plain::Int) => Self::Int,
+            Self::Optional(Plain::Real) => Self::Real,
+            Self::Optional(Plain::Enum(of)) => Self::Enum(of),
+            Self::Optional(Plain::Record(of)) => Self::Record(of),
+            _ => self,
+        }
+    }
+
+    /// With `none`.
+    pub fn optional(self) -> Self {
+        Self::Optional(match self {
+            Self::Bool => Plain::Bool,
+            Self::Int => Plain::Int,
+            Self::Real => Plain::Real,
+            Self::Enum(of) => Plain::Enum(of),
+            Self::Record(of) => Plain::Record(of),
+            Self::Time | Self::Optional(_) | Self::None | Self::Open | Self::Error => return self,
+        })
+    }
+
+    /// An optional serves as a plain value, at the risk of a fault.
     pub fn serves_as(self, expected: Self) -> bool {
-        self == expected
+        self.plain() == expected.plain()
             || self.is_unknown()
             || expected.is_unknown()
-            || self == Self::Int && matches!(expected, Self::Real | Self::Time)
+            || self == Self::None && expected.may_be_none()
+            || self.plain() == Self::Int && matches!(expected.plain(), Self::Real | Self::Time)
     }
 
     /// The narrowest type that both serve as.
     pub fn join(self, other: Self) -> Option<Self> {
-        match (self, other) {
-            (Self::Error, _) | (_, Self::Error) => Some(Self::Error),
-            (Self::Open, Self::Int) | (Self::Int, Self::Open) => Some(Self::Open),
-            (Self::Open, known) | (known, Self::Open) => Some(known),
-            _ if self.serves_as(other) => Some(other),
-            _ => other.serves_as(self).then_some(self),
-        }
+        let joined = match (self.plain(), other.plain()) {
+            (Self::Error, _) | (_, Self::Error) => Self::Error,
+            (Self::None, Self::Time) | (Self::Time, Self::None) => return None,
+            (Self::None, known) | (known, Self::None) => known,
+            (Self::Open, Self::Int) | (Self::Int, Self::Open) => Self::Open,
+            (Self::Open, known) | (known, Self::Open) => known,
+            (one, other) if one.serves_as(other) => other,
+            (one, other) => other.serves_as(one).then_some(one)?,
+        };
+        let is_optional = |ty: Self| ty.may_be_none() && !ty.is_unknown();
+        Some(if is_optional(self) || is_optional(other) { joined.optional() } else { joined })
     }
 
     /// As it would be written.
@@ -59,6 +108,9 @@ impl<'db> Type<'db> {
                     None => format!("{{{}}}", values.names.join(", ")),
                 })
             }
+            Self::Record(of) => of.name(db).to_owned(),
+            Self::Optional(_) => self.plain().show(db) + "?",
+            Self::None => "none".to_owned(),
             Self::Open | Self::Error => "?".to_owned(),
         }
     }

@@ -70,9 +70,20 @@ pub enum ItemKind {
     /// `import std.memory;`
     ImportLibrary(Vec<Name>),
     ImportFile(Text),
+    /// With indices it is a table.
     Const {
         name: Name,
+        indices: Vec<Parameter>,
         value: ExprId,
+    },
+    /// `type Cell = record { x: 0..3, y: 0..3 };`
+    Record {
+        name: Name,
+        fields: Vec<Parameter>,
+    },
+    Message {
+        name: Name,
+        parameters: Vec<Parameter>,
     },
     Type {
         name: Name,
@@ -93,6 +104,7 @@ pub enum ItemKind {
     Question {
         kind: QuestionKind,
         name: Name,
+        indices: Vec<Parameter>,
         formula: ExprId,
     },
     Intention {
@@ -115,6 +127,7 @@ pub enum QuestionKind {
     Check,
     Reach,
     Query,
+    Refute,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +140,7 @@ pub enum Type {
         values: Vec<Name>,
         loc: Loc,
     },
+    Optional(Box<Type>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -178,9 +192,16 @@ pub struct Member {
 pub enum MemberKind {
     Var(Var),
     Init(ExprId),
-    Event { fair: bool, rule: Guarded },
+    Event {
+        fair: bool,
+        rule: Guarded,
+    },
     EveryTick(Block),
-    Sees { targets: Vec<Seen>, reliability: Reliability, when: Option<ExprId> },
+    Sees {
+        targets: Vec<Seen>,
+        reliability: Reliability,
+        when: Option<ExprId>,
+    },
     Action(Guarded),
     Believes(Ascription),
     Intends(Ascription),
@@ -188,11 +209,38 @@ pub enum MemberKind {
     Program(Block),
     Def(Def),
     Procedure(Procedure),
-    Request { goal: Invocation, when: Option<ExprId> },
-    Suspend { goal: Invocation, when: ExprId },
-    Cancel { goal: Invocation, when: ExprId },
-    Plan(Guarded),
+    Request(Directive),
+    Suspend(Directive),
+    Cancel(Directive),
+    /// `is_fallback` is for an `else plan`.
+    Plan {
+        rule: Guarded,
+        is_fallback: bool,
+    },
+    /// `schedule fair;`
+    Schedule(Name),
+    /// `inbox 3 lossy;`
+    Inbox {
+        size: ExprId,
+        manners: Vec<Name>,
+    },
+    Handler(Handler),
     Error,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Directive {
+    pub parameters: Vec<Parameter>,
+    pub goal: Invocation,
+    pub when: Option<ExprId>,
+}
+
+/// `on bid(who, price) { .. }`. Without names, it ignores the arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Handler {
+    pub message: Name,
+    pub names: Vec<Name>,
+    pub body: Block,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -270,7 +318,7 @@ pub enum Delay {
     AtLeast(ExprId),
 }
 
-/// An action, a goal or a procedure, with its arguments.
+/// An action, a goal, a message or a procedure, with its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Invocation {
     pub name: Name,
@@ -315,10 +363,10 @@ pub struct Statement {
     pub loc: Loc,
 }
 
-/// The last four are steps of plans, which also have `Do` and `Assign`.
+/// Those after `Error` stand only in plans.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StatementKind {
-    /// The target is a name or an indexed name. A value of `None` is `any`.
+    /// The target is a variable or a cell, or a field of one. A value of `None` is `any`.
     Assign {
         target: ExprId,
         value: Option<ExprId>,
@@ -333,8 +381,7 @@ pub enum StatementKind {
         otherwise: Option<Block>,
     },
     For {
-        name: Name,
-        domain: Domain,
+        binders: Binders,
         body: Block,
     },
     Maybe(Block),
@@ -343,9 +390,7 @@ pub enum StatementKind {
         otherwise: Option<Block>,
     },
     ChooseValue {
-        name: Name,
-        domain: Domain,
-        filter: Option<ExprId>,
+        binders: Binders,
         body: Block,
         otherwise: Option<Block>,
     },
@@ -354,6 +399,11 @@ pub enum StatementKind {
         otherwise: Option<Block>,
     },
     Do(Invocation),
+    Send {
+        message: Invocation,
+        to: ExprId,
+    },
+    Request(Invocation),
     Error,
     Achieve {
         goal: Invocation,
@@ -363,6 +413,15 @@ pub enum StatementKind {
     Test(ExprId),
     Await(ExprId),
     Parallel(Vec<Block>),
+    While(ExprId, Block),
+    Atomic(Block),
+}
+
+/// `i in T, j in T where i != j`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Binders {
+    pub each: Vec<(Name, Binder)>,
+    pub filter: Option<ExprId>,
 }
 
 /// What follows `in`.
@@ -390,7 +449,9 @@ pub enum ExprKind {
     Text(String),
     Name(Name),
     Brackets(ExprId),
-    /// `mouse.aim`, `Place.p1`, or the callee of `mouse.observed(e)`.
+    /// The cells of a table or of an array, in order.
+    List(Vec<ExprId>),
+    /// `mouse.aim`, `Place.p1`, `cell.x`, or the callee of `mouse.observed(e)`.
     Member {
         owner: ExprId,
         name: Name,
@@ -435,8 +496,7 @@ pub enum ExprKind {
     },
     Quantified {
         quantifier: Quantifier,
-        name: Name,
-        binder: Binder,
+        binders: Binders,
         body: ExprId,
     },
     Error,
@@ -455,6 +515,8 @@ pub enum Quantifier {
     Exists,
     Count,
     Sum,
+    Min,
+    Max,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

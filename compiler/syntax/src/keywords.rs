@@ -59,6 +59,18 @@ pub(crate) fn contextual(word: &str) -> Option<Kind> {
         "exists" => Kind::Exists,
         "count" => Kind::Count,
         "sum" => Kind::Sum,
+        "min" => Kind::Min,
+        "max" => Kind::Max,
+        "record" => Kind::Record,
+        "message" => Kind::Message,
+        "refute" => Kind::Refute,
+        "inbox" => Kind::Inbox,
+        "on" => Kind::On,
+        "schedule" => Kind::Schedule,
+        "send" => Kind::Send,
+        "to" => Kind::To,
+        "while" => Kind::While,
+        "atomic" => Kind::Atomic,
         _ => return None,
     })
 }
@@ -69,7 +81,7 @@ impl Kind {
         use Kind::*;
         matches!(self, Import | Const | Type | Param | Def | Procedure | World | Fairness)
             || matches!(self, Agent | Interleaved | Fair | Check | Reach | Query)
-            || matches!(self, Intention | Judgement | Log)
+            || matches!(self, Intention | Judgement | Log | Message | Refute)
     }
 
     /// Whether it can begin a member of a world or an agent.
@@ -77,13 +89,14 @@ impl Kind {
         use Kind::*;
         matches!(self, Var | Init | Event | Fair | Every | Sees | Action | Believes | Intends)
             || matches!(self, Behaviour | Program | Def | Procedure)
-            || matches!(self, Request | Suspend | Cancel | Plan)
+            || matches!(self, Request | Suspend | Cancel | Plan | Schedule | Inbox | On)
     }
 
     /// Whether it begins a statement wherever it stands, which `if` and `do` do not.
     pub fn begins_statement(self) -> bool {
         use Kind::*;
         matches!(self, Let | For | Maybe | Choose | Random | Achieve | Test | Await | Parallel)
+            || matches!(self, Send | Requests | While | Atomic)
     }
 
     pub fn ends_operand(self) -> bool {
@@ -100,13 +113,16 @@ impl Kind {
 }
 
 pub(crate) fn mark(tokens: &mut [Token], text: &str) {
-    let mut place = Place { depth: 0, declaration: Kind::Unknown, member: Kind::Unknown };
+    let mut place = Place::at(Kind::Unknown);
     for at in 0..tokens.len() {
+        let word = Neighbours { tokens, at, text };
         if tokens[at].kind == Kind::Name
-            && let Some(keyword) = contextual(tokens[at].text(text))
-            && place.takes(keyword, &Neighbours { tokens, at, text })
+            && let Some(keyword) = contextual(tokens[at].text(text)).map(|it| place.sense_of(it))
+            && place.takes(keyword, &word)
         {
             tokens[at].kind = keyword;
+        } else if tokens[at].kind == Kind::LeftBracket && place.takes_list(word.previous()) {
+            tokens[at].kind = Kind::ListBracket;
         }
         place.pass(tokens[at].kind);
     }
@@ -118,16 +134,41 @@ struct Place {
     /// The keywords of the enclosing declaration and member.
     declaration: Kind,
     member: Kind,
+    /// The `send` or the list that has begun since the last `;`.
+    unfinished: Option<Kind>,
 }
 
 impl Place {
+    fn at(declaration: Kind) -> Self {
+        Self { depth: 0, declaration, member: Kind::Unknown, unfinished: None }
+    }
+
+    /// `request` begins a member among members, and a statement in a block.
+    fn sense_of(&self, keyword: Kind) -> Kind {
+        let is_in_block = self.depth > usize::from(self.declaration != Kind::Procedure);
+        if keyword == Kind::Request && is_in_block { Kind::Requests } else { keyword }
+    }
+
+    fn takes_list(&self, previous: Kind) -> bool {
+        match previous {
+            Kind::Define => self.declaration == Kind::Const || self.member == Kind::Var,
+            Kind::ListBracket | Kind::Comma => self.unfinished == Some(Kind::ListBracket),
+            _ => false,
+        }
+    }
+
     fn pass(&mut self, kind: Kind) {
+        match kind {
+            Kind::Send | Kind::ListBracket => self.unfinished = Some(kind),
+            Kind::Semicolon | Kind::To => self.unfinished = None,
+            _ => {}
+        }
         if kind.opens() {
             self.depth += 1;
         } else if kind.closes() {
             self.depth = self.depth.saturating_sub(1);
         } else if kind.begins_declaration() && (self.depth == 0 || !kind.begins_member()) {
-            *self = Self { depth: 0, declaration: kind, member: Kind::Unknown };
+            *self = Self::at(kind);
         } else if kind.begins_member() {
             self.member = kind;
             self.depth = 1;
@@ -143,6 +184,10 @@ impl Place {
                 let binder = word.ahead(2) == In || word.ahead(2).compares();
                 word.ahead(1) == Name && binder || word.name_follows_on_its_line()
             }
+            Min | Max => word.ahead(1) == Name && word.ahead(2) == In,
+            Record => self.declaration == Type && previous == Define && word.ahead(1) == LeftBrace,
+            To => self.unfinished == Some(Send) && follows_operand,
+            Plan if previous == Else => word.ahead(1) == Name,
             Tick => previous == Every,
             From => self.declaration == Log && previous == Text,
             After => (self.declaration == Log || self.member == Behaviour) && follows_operand,
@@ -171,9 +216,11 @@ impl Place {
             return true;
         }
         match (keyword, next) {
-            (World | Program | Maybe | Choose | Random | Parallel, LeftBrace) => true,
+            (World | Program | Maybe | Choose | Random | Parallel | Atomic, LeftBrace) => true,
             // Elsewhere `test(x);` calls a procedure, and `{ test - 1 }` is a subtraction.
-            (Test | Await, LeftParen | Minus) => self.member == Plan && word.is_in_statement(),
+            (Test | Await | While, LeftParen | Minus) => {
+                self.member == Plan && word.is_in_statement()
+            }
             (Test | Await | Achieve, Semicolon) => self.member == Plan,
             _ => next.only_begins_operand(),
         }
@@ -198,7 +245,10 @@ impl Neighbours<'_> {
     /// Leaves out the keywords that follow a name, as in `sees count noisily`.
     fn name_follows_on_its_line(&self) -> bool {
         self.tokens.get(self.at + 1).is_some_and(|next| {
-            let infix = matches!(next.text(self.text), "after" | "unreliably" | "noisily");
+            let infix = matches!(
+                next.text(self.text),
+                "after" | "unreliably" | "noisily" | "to" | "lossy" | "unordered"
+            );
             next.kind == Kind::Name && !next.starts_line && !infix
         })
     }

@@ -199,6 +199,10 @@ pub(crate) enum Kind {
     At,
     #[token("|")]
     Bar,
+    #[token("?")]
+    Question,
+    /// A `[` that begins the cells of a table or an array, and so no modality.
+    ListBracket,
 
     // These are lexed as names, and marked where they act as keywords.
     Import,
@@ -250,6 +254,20 @@ pub(crate) enum Kind {
     Exists,
     Count,
     Sum,
+    Min,
+    Max,
+    Record,
+    Message,
+    Refute,
+    Inbox,
+    On,
+    Schedule,
+    Send,
+    To,
+    /// `request` as a statement.
+    Requests,
+    While,
+    Atomic,
 
     /// Stands for text that error recovery passed over.
     Skipped,
@@ -261,7 +279,7 @@ impl Kind {
     pub fn closer(self) -> Option<Self> {
         match self {
             Self::LeftParen => Some(Self::RightParen),
-            Self::LeftBracket => Some(Self::RightBracket),
+            Self::LeftBracket | Self::ListBracket => Some(Self::RightBracket),
             Self::LeftBrace => Some(Self::RightBrace),
             _ => None,
         }

@@ -36,18 +36,25 @@ impl ExprKind {
                 visit(*value);
                 domain.for_each_child(visit);
             }
-            Self::And(all) | Self::Or(all) | Self::Implies(all) | Self::Iff(all) => {
+            Self::List(all)
+            | Self::And(all)
+            | Self::Or(all)
+            | Self::Implies(all)
+            | Self::Iff(all) => {
                 all.iter().copied().for_each(visit);
             }
             Self::If { arms, otherwise } => {
                 arms.iter().flat_map(|&(condition, value)| [condition, value]).for_each(&mut visit);
                 visit(*otherwise);
             }
-            Self::Quantified { binder, body, .. } => {
-                match binder {
-                    Binder::In(domain) => domain.for_each_child(&mut visit),
-                    Binder::Compared(_, bound) => visit(*bound),
+            Self::Quantified { binders, body, .. } => {
+                for (_, binder) in &binders.each {
+                    match binder {
+                        Binder::In(domain) => domain.for_each_child(&mut visit),
+                        Binder::Compared(_, bound) => visit(*bound),
+                    }
                 }
+                binders.filter.into_iter().for_each(&mut visit);
                 visit(*body);
             }
         }

@@ -93,7 +93,7 @@ fn completion_kind(sort: Sort) -> CompletionItemKind {
         Sort::Declared(Kind::Variable) | Sort::Bound => CompletionItemKind::VARIABLE,
         Sort::Declared(Kind::Def | Kind::Procedure) => CompletionItemKind::FUNCTION,
         Sort::Declared(Kind::Agent) => CompletionItemKind::CLASS,
-        Sort::Declared(Kind::Event) => CompletionItemKind::EVENT,
+        Sort::Declared(Kind::Event | Kind::Message) => CompletionItemKind::EVENT,
         Sort::Declared(Kind::Action | Kind::Plan | Kind::Behaviour) => CompletionItemKind::METHOD,
         Sort::Declared(Kind::Question | Kind::Log) | Sort::Field => CompletionItemKind::PROPERTY,
         Sort::Value => CompletionItemKind::ENUM_MEMBER,

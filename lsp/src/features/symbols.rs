@@ -100,7 +100,7 @@ fn kind(sort: Sort) -> SymbolKind {
         Sort::Declared(Kind::Variable) | Sort::Bound => SymbolKind::VARIABLE,
         Sort::Declared(Kind::Def | Kind::Procedure) => SymbolKind::FUNCTION,
         Sort::Declared(Kind::Agent) => SymbolKind::CLASS,
-        Sort::Declared(Kind::Event) => SymbolKind::EVENT,
+        Sort::Declared(Kind::Event | Kind::Message) => SymbolKind::EVENT,
         Sort::Declared(Kind::Action | Kind::Plan | Kind::Behaviour) => SymbolKind::METHOD,
         Sort::Declared(Kind::Question) => SymbolKind::BOOLEAN,
         Sort::Declared(Kind::Log) => SymbolKind::FILE,

@@ -73,7 +73,7 @@ fn style_of_name(name: &Occurrence) -> (&'static str, u32) {
         Sort::Declared(Kind::Variable) | Sort::Field => ("property", 0),
         Sort::Declared(Kind::Def | Kind::Procedure) => ("function", 0),
         Sort::Declared(Kind::Agent) | Sort::World | Sort::Module => ("class", 0),
-        Sort::Declared(Kind::Event) => ("event", 0),
+        Sort::Declared(Kind::Event | Kind::Message) => ("event", 0),
         Sort::Declared(Kind::Action | Kind::Plan | Kind::Behaviour) => ("method", 0),
         Sort::Declared(Kind::Question | Kind::Log) => ("label", 0),
         Sort::Value => ("enumMember", 0),

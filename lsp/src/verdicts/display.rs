@@ -48,13 +48,39 @@ pub(crate) struct Display<'a> {
 }
 
 impl<'a> Display<'a> {
+    fn states(&self, question: &QuestionName) -> Vec<State<'a>> {
+        let (version, is_automatic) =
+            (self.version, self.settings.live_verdicts && !question.is_intention);
+        version
+            .instances(&question.name)
+            .into_iter()
+            .map(|name| version.state(name, is_automatic))
+            .collect()
+    }
+
+    /// A question with indices is as far as its least settled instance, and then as bad as its worst.
     fn state(&self, question: &QuestionName) -> State<'a> {
-        self.version.state(&question.name, self.settings.live_verdicts && !question.is_intention)
+        let rank = |state: &State| match state {
+            State::Answered(_, answer) => {
+                (0, Status::of_answer(answer) == Status::Failed, is_open(answer))
+            }
+            _ => (1, false, false),
+        };
+        self.states(question).into_iter().rev().max_by_key(rank).unwrap_or(State::OnRequest)
     }
 
     /// The question's state in a few words.
     pub fn title(&self, question: &QuestionName) -> String {
         match self.state(question) {
+            State::Answered(report, answer) if answer.name != question.name => {
+                let (shown, all) = (summary(report, answer), self.states(question));
+                let is_alike = |it: &&State| matches!(it, State::Answered(report, other) if summary(report, other) == shown);
+                match all.iter().filter(is_alike).count() {
+                    alike if alike == all.len() => format!("all {alike}: {shown}"),
+                    1 => format!("{}: {shown}", answer.name),
+                    alike => format!("{} and {} more: {shown}", answer.name, alike - 1),
+                }
+            }
             State::Broken => "not checked: there are errors".to_owned(),
             State::Working | State::Requested => "checking…".to_owned(),
             State::Outdated(table) => {
@@ -127,7 +153,8 @@ impl<'a> Display<'a> {
             findings.extend(place.or_else(top).and_then(|it| self.failure(report, faults, it)));
         }
         for question in &self.version.questions {
-            if let State::Answered(report, answer) = self.state(question) {
+            for state in self.states(question) {
+                let State::Answered(report, answer) = state else { continue };
                 let place = own.location(question.span);
                 findings.extend(place.and_then(|it| self.failure(report, answer, it)));
             }
@@ -189,6 +216,10 @@ fn details(answer: &Answer) -> Option<&'static str> {
         Some(QuestionKind::Intention | QuestionKind::Judgement) => {
             answer.cases.iter().any(|case| case.detail.is_some()).then_some("report")
         }
+        Some(QuestionKind::Refute) if traced().any(|case| case.verdict == Verdict::Holds) => {
+            Some("counterexample")
+        }
+        Some(QuestionKind::Refute) if traced().next().is_some() => Some("trace"),
         Some(_) if traced().any(|case| case.verdict == Verdict::Fails) => Some("counterexample"),
         _ if traced().next().is_some() => Some("trace"),
         _ => (answer.cases.len() > 1).then_some("cases"),

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use agentc_base::{Diagnostic, Sources};
 use agentc_report::worker::{Job, Limits, Task};
-use agentc_report::{Answer, FileReport, Verdict};
+use agentc_report::{Answer, FileReport, Heading, Verdict};
 use agentc_semantics::QuestionName;
 
 use super::Ticket;
@@ -154,9 +154,30 @@ impl Version {
         self.runs.iter().map(|run| &run.report)
     }
 
-    /// `is_automatic` says whether the automatic run covers the question.
+    /// The names of a question's instances, once a run has lowered it, or else its own.
+    pub fn instances<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let mut lists = self.headings().map(|all| {
+            Vec::from_iter(
+                all.iter().filter(|it| it.declared_name == name).map(|it| it.name.as_str()),
+            )
+        });
+        lists.find(|names| !names.is_empty()).unwrap_or(vec![name])
+    }
+
+    fn headings(&self) -> impl Iterator<Item = &[Heading]> {
+        self.reports().filter_map(|report| Some(&report.outline.as_ref()?.questions[..]))
+    }
+
+    /// That of the question which has this name, or an instance of this name.
+    fn declared_name<'a>(&'a self, name: &'a str) -> &'a str {
+        self.headings().flatten().find(|it| it.name == name).map_or(name, |it| &it.declared_name)
+    }
+
+    /// Of a question without indices, or of an instance. `is_automatic` says whether the automatic
+    /// run covers it.
     pub fn state(&self, name: &str, is_automatic: bool) -> State<'_> {
-        let runs = || self.runs.iter().rev().filter(|run| run.questions.contains(name));
+        let declared = self.declared_name(name);
+        let runs = || self.runs.iter().rev().filter(|run| run.questions.contains(declared));
         let is_refused = |report: &FileReport| report.has_errors() && report.outline.is_none();
         if !self.sound || self.reports().any(is_refused) {
             return State::Broken;

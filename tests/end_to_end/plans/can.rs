@@ -11,12 +11,26 @@ pub struct Agent {
     pub requests: Vec<(Call, Condition)>,
     pub suspensions: Vec<(Call, Condition)>,
     pub cancellations: Vec<(Call, Condition)>,
+    pub schedule: Schedule,
+    /// The goals, in the order of their first `request`.
+    pub ranking: Vec<usize>,
+    /// Every instance that can be requested.
+    pub instances: Vec<Instance>,
     pub interleaved: bool,
     /// Whether any condition reads the tick before.
     pub remembers: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Schedule {
+    Any,
+    InTurn,
+    ByPriority,
+}
+
 pub struct Plan {
+    /// It is an `else plan`.
+    pub follows: bool,
     pub context: Condition,
     pub body: Vec<Step>,
 }
@@ -40,6 +54,31 @@ pub enum Step {
     Achieve(Call),
     Goal(Call, Condition, Option<Condition>),
     Parallel(Vec<Vec<Step>>),
+    /// The last condition may be that of an `else`.
+    If(Vec<(Condition, Vec<Step>)>),
+    Choose(Vec<(Condition, Vec<Step>)>),
+    Maybe(Vec<Step>),
+    Random(Vec<Step>, Vec<Step>),
+    While(Condition, Vec<Step>),
+    // Each of these three binds one more parameter. A `let` holds the rest of its block.
+    For(Vec<Step>),
+    ChooseValue(Condition, Vec<Step>),
+    Let(Condition, Vec<Step>),
+    /// Turns `mark` over, and then gives it the condition's value.
+    Atomic(Condition),
+    Request(Call),
+}
+
+impl Step {
+    /// The blocks that end when it does.
+    fn endings(&self) -> Vec<&Vec<Step>> {
+        match self {
+            Step::If(arms) | Step::Choose(arms) => arms.iter().map(|(_, body)| body).collect(),
+            Step::Maybe(body) | Step::ChooseValue(_, body) | Step::Let(_, body) => vec![body],
+            Step::Random(one, other) => vec![one, other],
+            _ => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,6 +106,8 @@ enum Program {
     Failed,
     /// With its plan's arguments.
     Written(Step, Vec<bool>),
+    /// A step that picks a block, and the goal whose plan it ends, if it does.
+    Picking(Step, Vec<bool>, Option<usize>),
     /// An `achieve` that replaces the plan around it.
     Again(Call, Vec<bool>),
     Then(Box<Program>, Box<Program>),
@@ -84,6 +125,8 @@ pub enum Effect {
     Push,
     Pass(bool),
     Mark(bool),
+    /// A goal, and its first two arguments.
+    Request(usize, [Option<bool>; 2]),
 }
 
 enum Outcome {
@@ -110,6 +153,8 @@ pub struct State {
     goals: BTreeMap<Instance, Stage>,
     /// The requests' conditions when they were last read.
     asked: Vec<bool>,
+    /// The rank after that of the goal which stepped last.
+    turn: usize,
 }
 
 impl State {
@@ -187,12 +232,33 @@ impl Agent {
             }
             *asked = holds;
         }
+        if let Effect::Request(goal, arguments) = state.effect {
+            new.goals
+                .entry((goal, arguments.into_iter().flatten().collect()))
+                .or_insert(Stage::Request);
+            new.effect = Effect::None;
+        }
         new
     }
 
     fn agent_step(&self, state: &State) -> Vec<State> {
+        let mut order = self.instances.clone();
+        order.sort_by_key(|(goal, arguments)| {
+            (self.ranking.iter().position(|it| it == goal), arguments.clone())
+        });
+        let ranks = (0..order.len()).map(|at| (at + state.turn) % order.len());
+        let mut steps = ranks.map(|rank| (rank, self.goal_step(state, &order[rank])));
+        if self.schedule == Schedule::Any {
+            return steps.flat_map(|(_, states)| states).collect();
+        }
+        let (rank, states) = steps.find(|(_, states)| !states.is_empty()).unwrap_or_default();
+        let turn = if self.schedule == Schedule::InTurn { (rank + 1) % order.len() } else { 0 };
+        states.into_iter().map(|state| State { turn, ..state }).collect()
+    }
+
+    fn goal_step(&self, state: &State, goal: &Instance) -> Vec<State> {
         let (suspended, mut states) = (state.named(&self.suspensions), Vec::new());
-        for (goal, stage) in &state.goals {
+        if let Some(stage) = state.goals.get(goal) {
             let mut change = |stage: Option<Stage>, effect| {
                 let mut new = state.clone();
                 new.goals.remove(goal);
@@ -245,16 +311,24 @@ impl Agent {
             Program::Pursue(step, arguments, attempt) => {
                 self.written(step, arguments, Some(attempt), state)
             }
+            Program::Picking(step, arguments, goal) => {
+                let picked = self.pick(step, arguments, *goal, state).into_iter();
+                picked.flat_map(silently).collect()
+            }
             Program::Again(call, arguments) => {
                 vec![Outcome::Replaces(self.options(call, arguments, state))]
             }
-            Program::Then(first, second) if **first == Program::Nil => self.step(second, state),
-            Program::Then(first, second) => {
-                inside(first, &|rest| Program::Then(rest.into(), second.clone()))
-            }
+            Program::Then(first, second) => inside(first, &|rest| then(rest, (**second).clone())),
             Program::Options(goal, untried) => {
-                let applies =
-                    |&&plan: &&usize| state.holds(&self.goals[goal.0][plan].context, &goal.1);
+                let plans = &self.goals[goal.0];
+                let fits = |plan: usize| {
+                    untried.contains(&plan) && state.holds(&plans[plan].context, &goal.1)
+                };
+                let applies = |&&plan: &&usize| {
+                    let mut earlier =
+                        (1..=plan).rev().take_while(|&at| plans[at].follows).map(|at| at - 1);
+                    fits(plan) && !earlier.any(fits)
+                };
                 let choose = |&plan: &usize| {
                     let others = untried.iter().copied().filter(|&other| other != plan).collect();
                     let body = self.sequence(&self.goals[goal.0][plan].body, &goal.1, Some(goal.0));
@@ -288,6 +362,42 @@ impl Agent {
         }
     }
 
+    fn pick(
+        &self,
+        step: &Step,
+        arguments: &[bool],
+        goal: Option<usize>,
+        state: &State,
+    ) -> Vec<Program> {
+        let block = |steps: &[Step]| self.sequence(steps, arguments, goal);
+        let with = |value| [arguments, &[value]].concat();
+        let open = |arms: &[(Condition, Vec<Step>)]| {
+            Vec::from_iter(
+                arms.iter().filter(|arm| state.holds(&arm.0, arguments)).map(|arm| block(&arm.1)),
+            )
+        };
+        let picked = match step {
+            Step::If(arms) => open(arms).into_iter().take(1).collect(),
+            Step::Choose(arms) => open(arms),
+            Step::Maybe(body) => vec![block(body), Program::Nil],
+            Step::Random(one, other) => vec![block(one), block(other)],
+            Step::Let(value, rest) => {
+                vec![self.sequence(rest, &with(state.holds(value, arguments)), goal)]
+            }
+            Step::ChooseValue(filter, body) => {
+                let values =
+                    [false, true].into_iter().filter(|&value| state.holds(filter, &with(value)));
+                values.map(|value| self.sequence(body, &with(value), goal)).collect()
+            }
+            Step::While(condition, body) if state.holds(condition, arguments) => {
+                let again = Program::Picking(step.clone(), arguments.to_vec(), None);
+                vec![then(self.sequence(body, arguments, None), again)]
+            }
+            _ => Vec::new(),
+        };
+        if picked.is_empty() { vec![Program::Nil] } else { picked }
+    }
+
     fn written(
         &self,
         step: &Step,
@@ -300,6 +410,19 @@ impl Agent {
         let done = |effect| Outcome::Becomes(Program::Nil, effect);
         match step {
             Step::Push => vec![done(Effect::Push)],
+            Step::Atomic(value) => {
+                vec![done(Effect::Mark(
+                    State { mark: !state.mark, ..state.clone() }.holds(value, arguments),
+                ))]
+            }
+            Step::Request(call) => {
+                let (goal, values) = state.instance(call, arguments);
+                vec![done(Effect::Request(goal, [0, 1].map(|at| values.get(at).copied())))]
+            }
+            Step::If(_) | Step::Choose(_) | Step::Maybe(_) | Step::Random(..) | Step::While(..) => {
+                panic!("not picking")
+            }
+            Step::For(_) | Step::ChooseValue(..) | Step::Let(..) => panic!("not bound"),
             Step::Pass(door) if holds(door) == state.door => vec![done(Effect::Pass(state.door))],
             Step::Mark(Some(value)) => vec![done(Effect::Mark(holds(value)))],
             Step::Mark(None) => vec![done(Effect::Mark(false)), done(Effect::Mark(true))],
@@ -353,18 +476,42 @@ impl Agent {
             {
                 Program::Again(call.clone(), arguments.to_vec())
             }
-            ([only], _) => Program::Written(only.clone(), arguments.to_vec()),
-            ([first, rest @ ..], _) => {
-                let first = Program::Written(first.clone(), arguments.to_vec());
-                Program::Then(first.into(), self.sequence(rest, arguments, goal).into())
+            ([Step::For(body)], _) => {
+                let [first, second] =
+                    [false, true].map(|it| self.sequence(body, &[arguments, &[it]].concat(), None));
+                then(first, second)
             }
+            ([only], _) if matches!(only, Step::While(..)) || !only.endings().is_empty() => {
+                Program::Picking(only.clone(), arguments.to_vec(), goal)
+            }
+            ([only], _) => Program::Written(only.clone(), arguments.to_vec()),
+            (_, _) => then(
+                self.sequence(&steps[..1], arguments, None),
+                self.sequence(&steps[1..], arguments, goal),
+            ),
         }
     }
 
     /// Any other way back would have been refused, so only last steps matter.
     fn leads(&self, from: usize, to: usize, calls: usize) -> bool {
-        let onwards = |plan: &Plan| matches!(plan.body.last(), Some(Step::Achieve(call)) if self.leads(call.goal, to, calls - 1));
+        let onwards = |plan: &Plan| {
+            last_calls(&plan.body).into_iter().any(|goal| self.leads(goal, to, calls - 1))
+        };
         from == to || calls > 0 && self.goals[from].iter().any(onwards)
+    }
+}
+
+fn then(first: Program, second: Program) -> Program {
+    match (first, second) {
+        (Program::Nil, only) | (only, Program::Nil) => only,
+        (first, second) => Program::Then(first.into(), second.into()),
+    }
+}
+
+fn last_calls(steps: &[Step]) -> Vec<usize> {
+    match steps.last() {
+        Some(Step::Achieve(call)) => vec![call.goal],
+        last => last.iter().flat_map(|it| it.endings()).flat_map(|it| last_calls(it)).collect(),
     }
 }
 

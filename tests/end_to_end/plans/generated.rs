@@ -3,7 +3,9 @@
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::can::{Agent, Call, Condition, Effect, Instance, PREDICATES, Plan, State, Step};
+use super::can::{
+    Agent, Call, Condition, Effect, Instance, PREDICATES, Plan, Schedule, State, Step,
+};
 use super::graph::Graph;
 use super::{compiled, reaches, seeds};
 
@@ -11,9 +13,32 @@ const MOST_STATES: usize = 400;
 
 #[test]
 fn compiled_plans_are_bisimilar_to_the_rewriting_of_terms() {
+    let words =
+        ["parallel", "unless", "await", "suspend", "cancel", "interleaved", "previously", "any"];
+    compare(0..250, false, &words);
+}
+
+#[test]
+fn so_are_plans_with_control_flow_requests_and_schedules() {
+    let steps = [
+        "else if",
+        "while",
+        "for ",
+        "let ",
+        "choose {",
+        "choose p",
+        "maybe",
+        "random",
+        "atomic",
+        "{ request",
+    ];
+    compare(1000..1400, true, &[&steps[..], &["else plan", "in_turn", "by_priority"]].concat());
+}
+
+fn compare(usual: std::ops::Range<u64>, has_flow: bool, words: &[&str]) {
     let (mut compared, mut all_sources) = (0, String::new());
-    for seed in seeds(0..250) {
-        let mut generator = Generator::new(seed);
+    for seed in seeds(usual) {
+        let mut generator = Generator::new(seed, has_flow);
         let agent = generator.agent();
         let instances = generator.instances();
         let next = |state: Option<&State>| agent.next(state);
@@ -29,9 +54,7 @@ fn compiled_plans_are_bisimilar_to_the_rewriting_of_terms() {
         all_sources += &source;
     }
     assert!(compared >= 120, "only {compared} agents were small enough");
-    for word in
-        ["parallel", "unless", "await", "suspend", "cancel", "interleaved", "previously", "any"]
-    {
+    for word in words {
         assert!(all_sources.matches(word).count() >= 10, "few agents have `{word}`");
     }
 }
@@ -52,10 +75,11 @@ struct Generator {
     groups: Vec<usize>,
     requested: Vec<usize>,
     remembers: bool,
+    has_flow: bool,
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, has_flow: bool) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let count = random.gen_range(1..=4);
         let arities = (0..count).map(|_| [0, 0, 0, 1, 1, 2][random.gen_range(0..6)]).collect();
@@ -66,13 +90,16 @@ impl Generator {
         };
         let groups = (0..count).map(next_group).collect();
         let mut requested = vec![0];
-        requested.extend(random.gen_bool(0.3).then(|| random.gen_range(0..count)));
-        Self { remembers: random.gen_bool(0.2), random, arities, groups, requested }
+        requested.extend(
+            random.gen_bool(if has_flow { 0.6 } else { 0.3 }).then(|| random.gen_range(0..count)),
+        );
+        Self { remembers: random.gen_bool(0.2), random, arities, groups, requested, has_flow }
     }
 
     fn agent(&mut self) -> Agent {
         let count = self.arities.len();
-        let plans = |goal| (0..self.random.gen_range(1..=3)).map(|_| self.plan(goal)).collect();
+        let plans =
+            |goal| (0..self.random.gen_range(1..=3)).map(|at| self.plan(goal, at)).collect();
         let goals = (0..count).map(plans).collect::<Vec<_>>();
         let mut directives = |chance: f64, conditional: f64| {
             let mut all = Vec::new();
@@ -86,7 +113,16 @@ impl Generator {
         let (requests, suspensions, cancellations) =
             (directives(1.0, 0.4), directives(0.2, 1.0), directives(0.2, 1.0));
         let interleaved = !self.remembers && self.random.gen_bool(0.15);
+        let schedules = [Schedule::Any, Schedule::InTurn, Schedule::ByPriority];
+        let schedule =
+            if self.has_flow { schedules[self.random.gen_range(0..3)] } else { Schedule::Any };
+        let mut instances = self.instances();
+        instances.sort();
+        instances.dedup();
         Agent {
+            schedule,
+            ranking: self.requested.clone(),
+            instances,
             goals,
             requests,
             suspensions,
@@ -96,13 +132,21 @@ impl Generator {
         }
     }
 
-    fn plan(&mut self, goal: usize) -> Plan {
-        let mut body = self.steps(goal, 0);
-        if self.random.gen_bool(0.25) {
+    fn plan(&mut self, goal: usize, position: usize) -> Plan {
+        let arity = self.arities[goal];
+        let mut body = self.steps(goal, arity, 0);
+        if self.random.gen_bool(0.25) && !matches!(body.last(), Some(Step::Let(..))) {
             let callee = self.other_goal(goal, |own, other| own == other).unwrap();
-            body.push(Step::Achieve(self.call(callee, self.arities[goal])));
+            let again = Step::Achieve(self.call(callee, arity));
+            let is_nested = self.has_flow && self.random.gen_bool(0.5);
+            body.push(if is_nested {
+                Step::If(vec![(self.condition(arity), vec![again])])
+            } else {
+                again
+            });
         }
-        Plan { context: self.context(0.5, self.arities[goal]), body }
+        let context = self.context(0.5, arity);
+        Plan { follows: self.has_flow && position > 0 && self.random.gen_bool(0.5), context, body }
     }
 
     fn other_goal(&mut self, goal: usize, fits: fn(usize, usize) -> bool) -> Option<usize> {
@@ -111,13 +155,50 @@ impl Generator {
         (!all.is_empty()).then(|| all[self.random.gen_range(0..all.len())])
     }
 
-    fn steps(&mut self, goal: usize, depth: usize) -> Vec<Step> {
+    /// `arity` is the number of names in scope.
+    fn steps(&mut self, goal: usize, arity: usize, depth: usize) -> Vec<Step> {
         let count = [0, 1, 1, 1, 2, 2, 3][self.random.gen_range(0..7 - depth)];
-        (0..count).map(|_| self.step(goal, depth)).collect()
+        let mut steps = Vec::from_iter((0..count).map(|_| self.step(goal, arity, depth)));
+        if self.has_flow && depth < 2 && self.random.gen_bool(0.1) {
+            steps.push(Step::Let(self.condition(arity), self.steps(goal, arity + 1, depth + 1)));
+        }
+        steps
     }
 
-    fn step(&mut self, goal: usize, depth: usize) -> Step {
-        let arity = self.arities[goal];
+    fn flow(&mut self, goal: usize, arity: usize, depth: usize) -> Step {
+        let (kind, count) = (self.random.gen_range(0..10), self.random.gen_range(1..=3));
+        let inner = arity + usize::from(matches!(kind, 5 | 6));
+        let mut arms = Vec::from_iter(
+            (0..count).map(|_| (self.condition(inner), self.steps(goal, inner, depth + 1))),
+        );
+        let (condition, body) = arms[0].clone();
+        match kind {
+            0 | 1 => {
+                arms.extend(
+                    self.random
+                        .gen_bool(0.5)
+                        .then(|| (Condition::Always, self.steps(goal, arity, depth + 1))),
+                );
+                Step::If(arms)
+            }
+            2 => Step::Choose(arms),
+            3 if count == 1 => Step::Maybe(body),
+            3 => Step::Random(body, arms.remove(1).1),
+            4 => Step::While(condition, body),
+            5 => Step::For(body),
+            6 => Step::ChooseValue(condition, body),
+            7 => Step::Atomic(condition),
+            _ => {
+                let goal = self.requested[self.random.gen_range(0..self.requested.len())];
+                Step::Request(self.call(goal, arity))
+            }
+        }
+    }
+
+    fn step(&mut self, goal: usize, arity: usize, depth: usize) -> Step {
+        if self.has_flow && depth < 2 && self.random.gen_bool(0.4) {
+            return self.flow(goal, arity, depth);
+        }
         let call =
             self.other_goal(goal, |own, other| own < other).map(|callee| self.call(callee, arity));
         let condition = self.condition(arity);
@@ -130,7 +211,7 @@ impl Generator {
             ),
             (7 | 8, _) if depth < 2 => Step::Parallel(
                 (0..[2, 2, 2, 3][self.random.gen_range(0..4)])
-                    .map(|_| self.steps(goal, depth + 1))
+                    .map(|_| self.steps(goal, arity, depth + 1))
                     .collect(),
             ),
             (0 | 9, _) => Step::Await(condition),
@@ -192,6 +273,11 @@ impl Generator {
              action push {{ door := not door; }}\n  action pass(open: bool) when door == open {{}}\n",
             if agent.interleaved { "interleaved " } else { "" }
         );
+        text += match agent.schedule {
+            Schedule::Any => "",
+            Schedule::InTurn => "  schedule in_turn;\n",
+            Schedule::ByPriority => "  schedule by_priority;\n",
+        };
         for (word, directives) in [
             ("request", &agent.requests),
             ("suspend", &agent.suspensions),
@@ -205,9 +291,10 @@ impl Generator {
             let head = invocation(goal, (0..self.arities[goal]).map(|at| format!("p{at}: bool")));
             for plan in plans {
                 text += &format!(
-                    "  plan {head}{} {}\n",
+                    "  {}plan {head}{} {}\n",
+                    if plan.follows { "else " } else { "" },
                     show_when(&plan.context),
-                    show_steps(&plan.body)
+                    show_steps(&plan.body, self.arities[goal])
                 );
             }
         }
@@ -245,8 +332,40 @@ fn show_when(condition: &Condition) -> String {
     }
 }
 
-fn show_steps(steps: &[Step]) -> String {
+fn show_steps(steps: &[Step], arity: usize) -> String {
+    format!("{{ {}}}", show_sequence(steps, arity))
+}
+
+fn show_sequence(steps: &[Step], arity: usize) -> String {
+    let (block, binding) =
+        (|it: &[Step]| show_steps(it, arity), |it: &[Step]| show_steps(it, arity + 1));
     let step = |step: &Step| match step {
+        Step::If(arms) => {
+            let arm = |(at, (condition, body)): (usize, &(_, Vec<_>))| match condition {
+                Condition::Always if at > 0 && at + 1 == arms.len() => block(body),
+                _ => format!("if {} {}", show(condition), block(body)),
+            };
+            Vec::from_iter(arms.iter().enumerate().map(arm)).join(" else ") + " "
+        }
+        Step::Choose(arms) => {
+            let arms =
+                arms.iter().map(|(guard, body)| format!("{} => {} ", show(guard), block(body)));
+            format!("choose {{ {}}} ", arms.collect::<String>())
+        }
+        Step::Maybe(body) => format!("maybe {} ", block(body)),
+        Step::Random(one, other) => {
+            format!("random {{ 0.25 => {} else => {} }} ", block(one), block(other))
+        }
+        Step::While(condition, body) => format!("while {} {} ", show(condition), block(body)),
+        Step::For(body) => format!("for p{arity} in bool {} ", binding(body)),
+        Step::ChooseValue(filter, body) => {
+            format!("choose p{arity} in bool where {} {} ", show(filter), binding(body))
+        }
+        Step::Let(value, rest) => {
+            format!("let p{arity} = {}; {}", show(value), show_sequence(rest, arity + 1))
+        }
+        Step::Atomic(value) => format!("atomic {{ mark := not mark; mark := {}; }} ", show(value)),
+        Step::Request(call) => format!("request {}; ", show_call(call)),
         Step::Push => "do push; ".to_owned(),
         Step::Pass(door) => format!("do pass({}); ", show(door)),
         Step::Mark(value) => format!("mark := {}; ", value.as_ref().map_or("any".to_owned(), show)),
@@ -261,11 +380,11 @@ fn show_steps(steps: &[Step]) -> String {
         Step::Parallel(sides) => {
             format!(
                 "parallel {} ",
-                sides.iter().map(|it| show_steps(it)).collect::<Vec<_>>().join(" and ")
+                sides.iter().map(|it| block(it)).collect::<Vec<_>>().join(" and ")
             )
         }
     };
-    format!("{{ {}}}", steps.iter().map(step).collect::<String>())
+    steps.iter().map(step).collect()
 }
 
 fn show(condition: &Condition) -> String {

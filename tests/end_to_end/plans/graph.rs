@@ -38,21 +38,34 @@ impl Graph {
         Some(graph)
     }
 
-    /// Of a model without params or faults, labelled by its questions.
+    /// Of a model without params, labelled by its questions. A fault leads to a node without a label.
     pub fn of(model: &Model, limit: usize) -> Option<Self> {
         let (mut machine, probes) = (Machine::new(model), super::probes(model));
         let next = |state: Option<&Vec<i64>>| {
+            if state.is_some_and(Vec::is_empty) {
+                return Vec::new();
+            }
             state.inspect(|state| machine.state.clone_from(state));
             let phases = if state.is_some() { Phase::LATER_TICK } else { Phase::FIRST_TICK };
             let mut found = Vec::new();
             machine.for_each_outcome(&phases, |end, outcome| {
-                outcome.unwrap();
-                found.push(end.state.clone());
+                found.push(outcome.map_or(Vec::new(), |()| end.state.clone()));
                 true
             });
             found
         };
-        Self::explore(limit, next, |state| super::read(model, &probes, state))
+        Self::explore(limit, next, |state| {
+            if state.is_empty() { Vec::new() } else { super::read(model, &probes, state) }
+        })
+    }
+
+    /// Whether some state has the label at this position.
+    pub fn reaches(&self, probe: usize) -> bool {
+        self.labels.iter().any(|label| label.get(probe) == Some(&true))
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.labels[1..].iter().any(Vec::is_empty)
     }
 
     pub fn states(&self) -> usize {

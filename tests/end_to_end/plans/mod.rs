@@ -4,7 +4,7 @@ mod behaviours;
 mod can;
 mod examples;
 mod generated;
-mod graph;
+pub mod graph;
 mod library;
 pub mod past;
 mod steps;
@@ -13,7 +13,7 @@ use agentc_rules::{Body, Evaluator, ExprId, Model};
 
 use crate::support::seeds;
 
-fn compiled(source: &str) -> Model {
+pub fn compiled(source: &str) -> Model {
     let compilation = agentc_driver::compile_text(source, &agentc_driver::Request::default());
     compilation.model.unwrap_or_else(|| panic!("{:#?}\n{source}", compilation.diagnostics))
 }
@@ -32,7 +32,7 @@ fn read(model: &Model, probes: &[ExprId], state: &[i64]) -> Vec<bool> {
     probes.iter().map(|&probe| evaluator.holds(probe)).collect()
 }
 
-fn reaches(conditions: &[String]) -> String {
+pub fn reaches(conditions: &[String]) -> String {
     conditions.iter().enumerate().map(|(at, it)| format!("reach probe{at}: {it};\n")).collect()
 }
 

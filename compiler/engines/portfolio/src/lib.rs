@@ -185,11 +185,10 @@ impl<'s> Inquiry<'s> {
     /// Gives each engine a turn, until one has a verdict. It fails once all of them have given up.
     pub fn advance(&mut self, turn: Turn) -> Result<Option<Solution<'s>>> {
         for (engine, share, mut search) in std::mem::take(&mut self.searches) {
-            let least = Some(self.least_states);
             let effort = if search.has_a_head_start() {
                 Some(turn.effort)
             } else {
-                share.of(turn, least.unwrap_or(0))
+                share.of(turn, self.least_states)
             };
             let outcome = effort.map_or(Ok(None), |effort| search.advance(effort));
             self.least_states = self.least_states.max(search.least_states());

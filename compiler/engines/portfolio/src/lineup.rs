@@ -59,8 +59,7 @@ impl Share {
                 // By the end of a turn BDDs have spent about this much, on the reachable states and
                 // on each query, whereas all the queries list the states together.
                 let even = effort.saturating_mul(4 + 3 * open as u64);
-                let share = even / 8 * if is_tangled { 16 } else { 2 };
-                let share = if is_tangled { share.max(1 << 18) } else { share };
+                let share = if is_tangled { even.saturating_mul(2) } else { even / 4 };
                 let is_hopeless = states > MOST_STATES || states.saturating_mul(8) > share;
                 (!is_hopeless).then_some(share)
             }
@@ -107,13 +106,15 @@ pub(crate) fn engines<'s>(
         }
         Choice::Auto => {
             let has_wide_numbers = model.variables.iter().any(|it| it.domain.bits() >= WIDE);
-            let is_tangled = !has_wide_numbers && is_tangled(model);
+            let has_plans = model.variables.iter().any(|it| it.role == Role::Control);
+            let is_tangled = !has_wide_numbers && (has_plans || moves_values(model));
             let mut all = [
                 entry(Choice::Bdd, exact),
                 entry(Choice::Explicit, Share::Listing { is_tangled }),
                 entry(Choice::Sat, Share::Solving { has_wide_numbers }),
             ];
-            if is_tangled && 1 == 1 {
+            // Merely to encode plans as BDDs can cost more than listing their states.
+            if is_tangled && has_plans {
                 all.swap(0, 1);
             }
             coarse.into_iter().chain(all).collect()
@@ -121,9 +122,9 @@ pub(crate) fn engines<'s>(
     }
 }
 
-/// Plans make BDDs large, and so do numbers or names that are moved between the cells of an array, as
-/// in a queue or a permutation.
-fn is_tangled(model: &Model) -> bool {
+/// Whether numbers or names are moved between cells, as in a queue or a permutation. Like plans, that
+/// makes BDDs large.
+fn moves_values(model: &Model) -> bool {
     let exprs = &model.exprs;
     let is_cell = |var: VarId| {
         let variable = &model[var];
@@ -140,5 +141,5 @@ fn is_tangled(model: &Model) -> bool {
             }
         });
     }
-    moves > 1 || model.variables.iter().any(|it| it.role == Role::Control)
+    moves > 1 || !model.delivery.is_empty()
 }

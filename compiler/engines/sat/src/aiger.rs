@@ -7,7 +7,7 @@ use crate::aig::Lit;
 use crate::circuit::Circuit;
 
 /// The file, and the questions that are not in it. Each other question has an output, which can be
-/// raised just if a `check` or a `query` fails, or a `reach` holds. A last one tells of a fault.
+/// raised just if a `check` or a `query` fails, or a `reach` or a `refute` holds. A last one tells of a fault.
 pub fn aiger<'m>(problem: &Problem<'m>, cases: &Cases<'_>) -> Result<(Vec<u8>, Vec<&'m Question>)> {
     let (model, mut circuit) = (problem.model, Circuit::new(problem)?);
     let is_fair_everywhere = !model.declares_fairness();

@@ -1,7 +1,6 @@
 //! Proofs by induction over several steps (Sheeran, Singh and Stålmarck, 2000), and the lemmas that help them.
 
 use agentc_engine::{Problem, Query, Request, Result};
-use agentc_rules::QuestionKind;
 
 use crate::aig::Lit;
 use crate::circuit::Circuit;
@@ -53,7 +52,7 @@ impl Lemmas {
     /// Adds the candidates to the circuit. Each is true while the circuit has not begun.
     pub fn new(problem: &Problem<'_>, circuit: &mut Circuit, like: &Request<'_>) -> Result<Self> {
         let mut candidates = Vec::new();
-        let claims = problem.model.questions.iter().filter(|it| it.kind != QuestionKind::Reach);
+        let claims = problem.model.questions.iter().filter(|it| !it.kind.wants_a_run());
         for query in claims.filter_map(|question| Query::for_question(problem.model, question)) {
             let goal = query.goals()[0];
             let request = Request { query: query.into(), is_fair_everywhere: true, ..like.clone() };

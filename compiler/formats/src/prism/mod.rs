@@ -167,6 +167,7 @@ impl<'a> Writer<'a> {
         if let Domain::Enum(values) = &variable.domain {
             parts.extend(values.iter().enumerate().map(|(at, value)| format!("{at} is {value}")));
         }
+        parts.extend(crate::enums::legend(&variable.domain));
         let text = parts.join(", ").replace(|c: char| !c.is_ascii() || c.is_control(), "?");
         if text.is_empty() { text } else { format!(" // {text}") }
     }

@@ -4,9 +4,7 @@
 mod terms;
 
 use agentc_base::{Diagnostic, Span};
-use agentc_rules::{
-    AgentId, Arm, Behaviour, Domain, ExprId, Model, Phase, Role, Stage, Statement, VarId,
-};
+use agentc_rules::{AgentId, Arm, Behaviour, ExprId, Model, Phase, Role, Stage, Statement, VarId};
 
 use self::terms::Terms;
 use super::enums::names;
@@ -62,20 +60,13 @@ fn title(stage: Stage) -> Option<&'static str> {
         Stage::Init => "at tick 0",
         Stage::Latches => "memory",
         Stage::Effect(_) => "effects of actions",
+        Stage::Delivery => "delivery of messages",
         Stage::EventChecks | Stage::Event => "at most one event",
         Stage::EveryTick => "every tick",
         Stage::Obs => "perception",
         Stage::Decision(_) => return None,
         Stage::TickChecks => "at the end of each tick",
     })
-}
-
-fn type_of(domain: &Domain) -> String {
-    match domain {
-        Domain::Bool => "bool".to_owned(),
-        Domain::Range { min, max } => format!("{min}..{max}"),
-        Domain::Enum(values) => format!("{{{}}}", values.join(", ")),
-    }
 }
 
 impl<'m> Listing<'m> {
@@ -215,10 +206,11 @@ impl<'m> Listing<'m> {
                 Role::Param { .. } => "param",
                 Role::World | Role::Agent => "var",
                 Role::Control => "control",
+                Role::Inbox | Role::Received | Role::Outbox => "mail",
                 _ => continue,
             };
             self.line(
-                format!("{kind} {}: {}", variable.name, type_of(&variable.domain)),
+                format!("{kind} {}: {}", variable.name, variable.domain),
                 Some(variable.span),
             );
         }

@@ -9,6 +9,7 @@ use agentc_rules::{Body, Domain, ExprId, Formula, Model, Question, QuestionKind,
 
 use self::system::{Kind, System};
 use self::terms::{About, Obstacle, Terms, Type};
+use super::enums::legend;
 use super::names::Identifiers;
 use super::width;
 
@@ -106,7 +107,9 @@ fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula,
     };
     let is_ctl = question.kind == QuestionKind::Reach
         || formula.contains(&|it| matches!(it, Formula::Exists(_) | Formula::Forall(_)));
-    if formula.contains(&|it| matches!(it, Formula::Distributed(..) | Formula::Common(..))) {
+    if question.kind == QuestionKind::Refute {
+        Err("SMV cannot ask that a property fails in every case")
+    } else if formula.contains(&|it| matches!(it, Formula::Distributed(..) | Formula::Common(..))) {
         Err("SMV has no knowledge operators")
     } else if formula.contains(&|it| matches!(it, Formula::Necessarily(..) | Formula::Possibly(..)))
     {
@@ -212,16 +215,25 @@ impl Writer<'_> {
             let mut constant = |value| self.terms.constant(value, &ty);
             let ty = match symbol.domain {
                 Domain::Bool => "boolean".to_owned(),
-                Domain::Range { min, max } => format!("{}..{}", constant(min), constant(max)),
+                Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) => {
+                    let (min, max) = symbol.domain.bounds();
+                    format!("{}..{}", constant(min), constant(max))
+                }
                 Domain::Enum(_) => format!(
                     "{{{}}}",
                     symbol.domain.values().map(constant).collect::<Vec<_>>().join(", ")
                 ),
             };
-            let original = if name == symbol.name {
+            let remarks = Vec::from_iter(
+                (name != symbol.name)
+                    .then(|| symbol.name.clone())
+                    .into_iter()
+                    .chain(legend(&symbol.domain)),
+            );
+            let original = if remarks.is_empty() {
                 String::new()
             } else {
-                format!("  -- {}", comment(&symbol.name))
+                format!("  -- {}", comment(&remarks.join(", ")))
             };
             self.line(format!("  {name} : {ty};{original}"));
         }

@@ -27,7 +27,7 @@ impl From<&Domain> for Type {
     fn from(domain: &Domain) -> Self {
         match domain {
             Domain::Bool => Type::Bool,
-            Domain::Range { .. } => Type::Int,
+            Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) => Type::Int,
             Domain::Enum(names) => Type::Enum(names.clone()),
         }
     }

@@ -5,8 +5,7 @@ use agentc_rules::{
     ActionId, AgentId, Behaviour, BehaviourId, Block, ExprId, Moment, Response, Term, Ttl,
 };
 use agentc_semantics::typed::{
-    self, BehaviourForm, Connective, Expr, ExprKind, Predicate, Quantified, Quantifier, Times,
-    Values,
+    self, BehaviourForm, Connective, Expr, ExprKind, OverTime, Predicate, Quantifier, Times, Values,
 };
 
 use crate::agent::obligation::{self, Demand, Window};
@@ -118,7 +117,7 @@ fn implication(formula: &Expr) -> (&[Expr], &Expr) {
     }
 }
 
-fn over_time(wanted: Quantifier, formula: &Expr) -> Option<&Quantified<Times>> {
+fn over_time(wanted: Quantifier, formula: &Expr) -> Option<&OverTime> {
     match formula.bare() {
         ExprKind::OverTime(it) if it.quantifier == wanted => Some(it),
         _ => None,
@@ -132,7 +131,7 @@ fn long_form<'p>(
     scope: &Scope<'p>,
 ) -> Fallible<(ExprId, Vec<Called>)> {
     let span = formula.span;
-    let Some(Quantified { name, over: Times::In(Values::Type(_)), body, .. }) =
+    let Some(OverTime { name, over: Times::In(Values::Type(_)), body, .. }) =
         over_time(Quantifier::Forall, formula)
     else {
         return Mistake::NotAllTimes.at(span);
@@ -142,7 +141,7 @@ fn long_form<'p>(
     let past = all_of(cx, past, &scope, span)?;
     let (statement, trigger, actions, scope) = match over_time(Quantifier::Forall, rest) {
         None => (past, t, rest, scope),
-        Some(Quantified { name, over, body, .. }) => {
+        Some(OverTime { name, over, body, .. }) => {
             let (from, to) = timed::bounds(cx, over, &scope, span)?;
             let (_, t1) = cx.formulas.time_variables.fresh();
             let (scope, (interval, actions)) =
@@ -198,7 +197,7 @@ fn responses<'p>(
         _ => Mistake::NotALaterTime.at(span),
     };
     let (performance, inner, later) = match over_time(Quantifier::Exists, written) {
-        Some(Quantified { name, over, body, .. }) => {
+        Some(OverTime { name, over, body, .. }) => {
             let bounds = timed::bounds(cx, over, scope, span)?;
             let (_, time) = cx.formulas.time_variables.fresh();
             (body, scope.bind(name, Binding::Time(time)), Some((time.base, bounds)))

@@ -1,6 +1,7 @@
 //! Agents: their members, and how the parts of `inf` follow each other.
 
 mod behaviour;
+pub mod mail;
 mod obligation;
 mod percept;
 pub mod plans;
@@ -36,6 +37,7 @@ pub struct Mind<'p> {
     pub prepared: FxHashMap<ActionId, Vec<ExprId>>,
     /// The conditions that are among its phrases.
     pub phrased: FxHashSet<ExprId>,
+    pub mail: mail::Mailbox,
     control: Rc<plans::Control<'p>>,
 }
 
@@ -68,7 +70,7 @@ fn declare_agent<'p>(
     let (agent, span) = (AgentId(cx.minds.len() as u32), family.name.span);
     let scope = member.scope.owned_by(agent).by(Reader::Agent(agent));
     let (name, declaration) = (select::cell_name(&family.name.text, &member.indices), family.span);
-    let (awake, percepts, actions, decide, view, phrases) = Default::default();
+    let (awake, percepts, actions, decide, view, phrases, mail) = Default::default();
     cx.model.agents.push(Agent {
         name,
         awake,
@@ -77,10 +79,11 @@ fn declare_agent<'p>(
         decide,
         view,
         phrases,
+        mail,
         declaration,
         span,
     });
-    let (guard_checks, senses, ascriptions, prepared, phrased, control) = Default::default();
+    let (guard_checks, senses, ascriptions, prepared, phrased, mail, control) = Default::default();
     cx.minds.push(Mind {
         family,
         indices: member.indices,
@@ -90,6 +93,7 @@ fn declare_agent<'p>(
         ascriptions,
         prepared,
         phrased,
+        mail,
         control,
     });
     if family.schedule != Schedule::EveryTick {
@@ -117,6 +121,7 @@ fn declare_agent<'p>(
             Member::Ascription(_) | Member::Program(_) => {}
         }
     }
+    mail::declare(cx, agent)?;
     plans::declare(cx, agent)
 }
 
@@ -180,6 +185,7 @@ fn action_scopes<'p>(
 pub fn lower_percepts(cx: &mut Context, between_phases: bool) {
     schedule(&mut cx.model);
     ids(cx).for_each(|agent| cx.attempt(|cx| percept::lower(cx, agent, between_phases)));
+    ids(cx).for_each(|agent| mail::take(cx, agent));
 }
 
 /// At most one interleaved agent wakes.
@@ -216,8 +222,11 @@ pub fn lower_minds(cx: &mut Context) -> Vec<Block> {
     ids(cx).map(|agent| behaviour::lower(cx, agent)).collect()
 }
 
-/// The effects of actions, and each agent's `inf`: its responses, its programs and a step of its plans.
+/// The effects of actions, and each agent's `inf`: its responses, handlers and programs, and a step of its plans.
 pub fn lower_decisions(cx: &mut Context, mut steps: Vec<Block>) {
+    for agent in ids(cx) {
+        cx.attempt(|cx| mail::handlers(cx, agent).map(|block| steps[agent.index()].extend(block)));
+    }
     each_member(cx, |cx, agent, member| match member {
         Member::Action(symbol, action) => {
             let mut all =
@@ -257,9 +266,9 @@ fn effect<'p>(
 fn decide(cx: &mut Context, agent: AgentId, mut steps: Block) -> Fallible<()> {
     let Agent { span, ref actions, .. } = cx.model[agent];
     let performs: Vec<VarId> = actions.iter().map(|&action| cx.model[action].performs).collect();
-    steps.extend(plans::step(cx, agent)?);
     let mut decide: Block =
         performs.iter().map(|&var| blocks::write(var, Some(ExprId::FALSE), span)).collect();
+    steps.extend(plans::step(cx, agent, &mut decide)?);
     decide.extend(blocks::only_if(variables::awake(cx, agent), steps, "", span));
 
     let cells = |member: &Member| match member {

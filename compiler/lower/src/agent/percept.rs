@@ -8,9 +8,10 @@ use agentc_semantics::typed::{Reliability, Seen, Sees};
 use indexmap::IndexMap;
 
 use crate::build::variables::{self, Naming};
-use crate::build::{blocks, checks, select};
-use crate::expr::perception::{Sense, Subject};
+use crate::build::{blocks, checks, optional, select};
+use crate::expr::perception::{self, Sense, Subject};
 use crate::expr::{self, call, names, types};
+use crate::time::settle;
 use crate::{Binding, Context, Fallible, Mistake, Reader, Scope};
 
 /// All that an agent's `sees` say of one subject.
@@ -27,6 +28,7 @@ struct Truth {
     indices: Vec<Index>,
     /// `None` for a fraction.
     domain: Option<Domain>,
+    /// Its number in that domain.
     value: ExprId,
 }
 
@@ -119,15 +121,17 @@ fn subjects<'p>(
             let domains = types::domains(cx, &program[id].parameters, &home)?;
             cx.spend(select::combination_count(&domains), span)?;
             let call = |at| {
-                let value = |it: Index| cx.model.exprs.value(it.value, it.domain.sort());
+                let value = |it: Index| optional::constant(cx, &it.domain, it.value);
                 let values = select::combination(&domains, at).into_iter().map(value);
                 (ExprId::TRUE, Subject::Def(id, values.collect()))
             };
             Ok((0..select::combination_count(&domains)).map(call).collect())
         }
         Seen::Def(id, ref arguments, span) => {
-            let values: Vec<_> =
-                arguments.iter().map(|it| expr::value(cx, it, scope)).collect::<Fallible<_>>()?;
+            let values = perception::seen_arguments(cx, id, arguments, scope)?;
+            values
+                .iter()
+                .try_for_each(|&it| settle::plain(cx, it, 0, span, scope.reader).map(drop))?;
             let calls = select::valuations(cx, &values, span)?.into_iter();
             Ok(calls.map(|(selected, values)| (selected, Subject::Def(id, values))).collect())
         }
@@ -147,8 +151,15 @@ fn truth(cx: &mut Context, agent: AgentId, subject: &Subject) -> Fallible<Truth>
     let (mut shown, mut indices) = (Vec::new(), Vec::new());
     for (parameter, &value) in def.parameters.iter().zip(arguments) {
         let domain = types::finite(cx, &parameter.ty, &inner)?;
-        match domain.clone().zip(cx.model.exprs.as_int(value)) {
-            Some((domain, value)) => {
+        let number = |domain: &Domain| {
+            if cx.formulas.none == Some(value) {
+                domain.none()
+            } else {
+                cx.model.exprs.as_int(value)
+            }
+        };
+        match domain.clone().and_then(|domain| Some((number(&domain)?, domain))) {
+            Some((value, domain)) => {
                 shown.push(domain.show(value));
                 indices.push(Index { domain, value });
             }
@@ -156,12 +167,16 @@ fn truth(cx: &mut Context, agent: AgentId, subject: &Subject) -> Fallible<Truth>
         }
         inner = inner.bind(&parameter.name, Binding::Value(value, domain));
     }
-    let value = expr::value(cx, &def.body, &inner)?;
-    let bounds = cx.model.exprs.sort(value).bounds().map(|(min, max)| Domain::Range { min, max });
+    let (mut value, span) = (expr::value_or_none(cx, &def.body, &inner)?, def.body.span);
+    let domain = types::holding(cx, types::of(cx, def.body.ty), &[value], span)?;
+    if optional::is_optional(cx, value) {
+        let Some(domain) = &domain else { return Mistake::EndlessValue.at(span) };
+        value = checks::narrow(cx, value, domain, span, Default::default);
+    }
     let array = def.name.text.clone();
     let name =
         if shown.is_empty() { array.clone() } else { format!("{array}({})", shown.join(", ")) };
-    Ok(Truth { name, array, indices, domain: types::of(cx, def.body.ty).or(bounds), value })
+    Ok(Truth { name, array, indices, domain, value })
 }
 
 /// Gives a percept its meaning, and variables only where it is not a function of the present world.
@@ -230,6 +245,13 @@ fn sense(
     entry
         .view
         .extend([sensed, masked].into_iter().filter(|&part| !cx.model.exprs.is_constant(part)));
-    entry.percepts.extend(truth.domain.map(|domain| Percept { name, domain, sensed, value, span }));
+    entry.percepts.extend(truth.domain.clone().map(|domain| Percept {
+        name,
+        domain,
+        sensed,
+        value,
+        span,
+    }));
+    let value = truth.domain.map_or(value, |domain| optional::decode(cx, &domain, value));
     Ok(Some(Sense { sensed, value, certain }))
 }

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use agentc_base::Span;
 use agentc_rules::{
-    Action, ActionId, Arm, Block, ExprId, Note, NoteId, NoteKind, Statement, VarId,
+    Action, ActionId, AgentId, Arm, Block, ExprId, Note, NoteId, NoteKind, Statement, VarId,
 };
 
 use crate::Context;
+use crate::build::optional::{self, Parts};
 use crate::build::stand_in::Traits;
 
 pub fn arm(guard: ExprId, body: Block, text: impl Into<Arc<str>>, span: Span) -> Arm {
@@ -46,8 +47,13 @@ pub fn write(var: VarId, value: Option<ExprId>, span: Span) -> Statement {
 
 /// A value that later writes do not change.
 pub fn hold(cx: &mut Context, value: ExprId, name: &str, out: &mut Block) -> ExprId {
-    if cx.traits(value).only(Traits::PARAM | Traits::LET) {
+    if cx.traits(value).only(Traits::PARAM | Traits::LET | Traits::NONE) {
         return value;
+    } else if optional::is_optional(cx, value) {
+        let Parts { is_none, plain } = optional::split(cx, value);
+        let (is_none, plain) =
+            (hold(cx, is_none, name, out), plain.map(|it| hold(cx, it, name, out)));
+        return optional::join(cx, Parts { is_none, plain });
     }
     let (local, held) = cx.local(name, cx.model.exprs.sort(value));
     out.push(Statement::Let { local, value });
@@ -59,8 +65,19 @@ pub fn note(cx: &mut Context, note: Note) -> NoteId {
     NoteId(cx.model.notes.len() as u32 - 1)
 }
 
+/// A note that names no goal.
+pub fn tell(cx: &mut Context, agent: AgentId, kind: NoteKind, text: String, span: Span) -> NoteId {
+    note(cx, Note { agent, kind, text, goal: None, span })
+}
+
+/// Gives a variable its least value.
+pub fn clear(cx: &mut Context, var: VarId, span: Span) -> Statement {
+    let domain = cx.model[var].domain.clone();
+    Statement::Assign { var, value: cx.model.exprs.value(domain.bounds().0, domain.sort()), span }
+}
+
 pub fn perform(cx: &mut Context, action: ActionId, kind: NoteKind, span: Span) -> Block {
     let Action { agent, performs, ref name, .. } = cx.model[action];
-    let told = Note { agent, kind, text: format!("does {name}"), goal: None, span };
-    vec![write(performs, Some(ExprId::TRUE), span), Statement::Note(note(cx, told))]
+    let told = tell(cx, agent, kind, format!("does {name}"), span);
+    vec![write(performs, Some(ExprId::TRUE), span), Statement::Note(told)]
 }

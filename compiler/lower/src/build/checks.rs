@@ -12,6 +12,7 @@ use agentc_rules::{
 };
 use rustc_hash::FxHashSet;
 
+use crate::build::optional::{self, Parts};
 use crate::build::stand_in::{self, Traits};
 use crate::{Context, Fallible};
 
@@ -130,9 +131,33 @@ fn usable_guards(
     }
 }
 
-/// Checks that a value lies in a domain, and gives it that domain's bounds.
+/// Checks that a value lies in a domain, and gives its number there, with that domain's bounds.
 /// `subject` gives the words before and after the value.
 pub fn narrow(
+    cx: &mut Context,
+    value: ExprId,
+    domain: &Domain,
+    span: Span,
+    subject: impl Fn() -> [String; 2],
+) -> ExprId {
+    let least = cx.model.exprs.value(domain.bounds().0, domain.sort());
+    if domain.none().is_none() {
+        let fault = |_: &Context| {
+            let [start, rest] = subject();
+            format!("{}{rest} is none", start.trim_end())
+        };
+        let plain = optional::plain(cx, value, span, fault);
+        return plain.map_or(least, |plain| narrow_plain(cx, plain, domain, span, subject));
+    }
+    let (Parts { is_none, plain }, from) = (optional::split(cx, value), cx.checks.mark());
+    let plain = plain.map_or(least, |plain| narrow_plain(cx, plain, domain.plain(), span, subject));
+    let has_value = cx.model.exprs.not(is_none);
+    only_under(cx, from, has_value);
+    let plain = cx.model.exprs.sum([plain]);
+    cx.model.exprs.if_else(is_none, least, plain)
+}
+
+fn narrow_plain(
     cx: &mut Context,
     value: ExprId,
     domain: &Domain,

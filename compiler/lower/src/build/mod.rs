@@ -2,6 +2,8 @@
 
 pub mod blocks;
 pub mod checks;
+pub mod optional;
+pub mod record;
 pub mod select;
 pub mod stand_in;
 pub mod variables;

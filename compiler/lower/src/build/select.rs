@@ -6,6 +6,7 @@ use agentc_base::Span;
 use agentc_rules::{Block, Domain, ExprId, Exprs, Index};
 use agentc_semantics::typed::Name;
 
+use crate::build::optional::{self, Parts};
 use crate::build::{blocks, checks};
 use crate::{Context, Fallible, Mistake};
 
@@ -164,18 +165,23 @@ pub fn valuations(
 ) -> Fallible<Vec<(ExprId, Vec<ExprId>)>> {
     let mut all = vec![(ExprId::TRUE, Vec::new())];
     for &value in values {
-        let sort = cx.model.exprs.sort(value);
-        let constants = match sort.bounds() {
-            _ if cx.model.exprs.is_constant(value) => vec![value],
-            Some((min, max)) => {
-                cx.spend((max.abs_diff(min) + 1).saturating_mul(all.len() as u64 * 3), span)?;
-                (min..=max).map(|constant| cx.model.exprs.value(constant, sort)).collect()
+        let Parts { is_none, plain } = optional::split(cx, value);
+        let mut constants = Vec::from_iter((is_none != ExprId::FALSE).then(|| optional::none(cx)));
+        if let Some(plain) = plain {
+            let sort = cx.model.exprs.sort(plain);
+            match sort.bounds() {
+                _ if cx.model.exprs.is_constant(plain) => constants.push(plain),
+                Some((min, max)) => {
+                    cx.spend((max.abs_diff(min) + 1).saturating_mul(all.len() as u64 * 3), span)?;
+                    constants
+                        .extend((min..=max).map(|constant| cx.model.exprs.value(constant, sort)));
+                }
+                None => return Mistake::EndlessArgument.at(span),
             }
-            None => return Mistake::EndlessArgument.at(span),
-        };
+        }
         for (selected, chosen) in std::mem::take(&mut all) {
             for &constant in &constants {
-                let equal = cx.model.exprs.equal(value, constant);
+                let equal = optional::equal(cx, value, constant);
                 all.push((
                     cx.model.exprs.and([selected, equal]),
                     [&chosen[..], &[constant]].concat(),

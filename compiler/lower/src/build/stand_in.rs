@@ -21,11 +21,13 @@ pub enum StandIn {
     Timed(Rc<Ttl>, Origin),
     Logic(Rc<Formula>),
     Probability,
+    None,
 }
 
 #[derive(Default)]
 pub struct Formulas {
     pub stand_ins: FxHashMap<LocalId, StandIn>,
+    pub none: Option<ExprId>,
     /// Indexed by [`ExprId`].
     traits: Vec<Traits>,
     pub memory: Memory,
@@ -53,6 +55,7 @@ impl Traits {
     pub const TIMED: Self = Self(1 << 7);
     pub const LOGIC: Self = Self(1 << 8);
     pub const PROBABILITY: Self = Self(1 << 9);
+    pub const NONE: Self = Self(1 << 10);
 
     pub fn any(self, among: Self) -> bool {
         self.0 & among.0 != 0
@@ -77,9 +80,11 @@ impl Formulas {
             let mut traits = match node {
                 Node::Var(var) => match model[*var].role {
                     Role::Param { .. } => Traits::PARAM,
-                    Role::World | Role::Percept | Role::Awake => Traits::WORLD,
-                    Role::Agent | Role::Control => Traits::MIND,
-                    Role::Performs(_) => Traits::PERFORMS,
+                    Role::World | Role::Percept | Role::Awake | Role::Received | Role::Happens => {
+                        Traits::WORLD
+                    }
+                    Role::Agent | Role::Control | Role::Inbox => Traits::MIND,
+                    Role::Performs(_) | Role::Outbox => Traits::PERFORMS,
                     Role::Memory | Role::Preparation | Role::Monitor => Traits::LATCH,
                 },
                 Node::Before(_) => Traits::BEFORE,
@@ -87,6 +92,7 @@ impl Formulas {
                     Some(StandIn::Timed(..)) => Traits::TIMED,
                     Some(StandIn::Logic(_)) => Traits::LOGIC,
                     Some(StandIn::Probability) => Traits::PROBABILITY,
+                    Some(StandIn::None) => Traits::NONE,
                     None => Traits::LET,
                 },
                 _ => Traits::default(),

@@ -78,7 +78,9 @@ pub fn as_ended<'p>(
 
 /// `act` changes only the world and the latches, so the other variables are read as they are.
 pub fn ended(cx: &mut Context, expr: ExprId) -> ExprId {
-    read_before(cx, expr, |variable| variable.role == Role::World || variable.next.is_some())
+    read_before(cx, expr, |variable| {
+        matches!(variable.role, Role::World | Role::Happens) || variable.next.is_some()
+    })
 }
 
 pub fn read_before(cx: &mut Context, expr: ExprId, which: impl Fn(&Variable) -> bool) -> ExprId {

@@ -57,8 +57,9 @@ pub fn of(cx: &Context, span: Span, scope: &Scope) -> String {
     }
 }
 
-fn of_binding(cx: &Context, binding: &Binding) -> Option<String> {
+pub fn of_binding(cx: &Context, binding: &Binding) -> Option<String> {
     Some(match binding {
+        Binding::Value(value, _) if cx.formulas.none == Some(*value) => "none".to_owned(),
         Binding::Value(value, Some(domain)) => domain.show(cx.model.exprs.as_int(*value)?),
         Binding::Value(value @ (ExprId::TRUE | ExprId::FALSE), None) => {
             (*value == ExprId::TRUE).to_string()

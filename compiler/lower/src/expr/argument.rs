@@ -11,6 +11,7 @@ use agentc_rules::{AgentId, Domain, ExprId, Fault, FaultKind};
 use agentc_semantics::typed::{Def, Parameter};
 use rustc_hash::FxHashMap;
 
+use crate::build::optional;
 use crate::build::stand_in::Traits;
 use crate::expr::types;
 use crate::{Context, Reader, Scope};
@@ -55,6 +56,7 @@ pub fn note_ranges<'p>(cx: &mut Context<'p>, def: &'p Def, inner: &Scope<'p>) {
 pub fn check(cx: &mut Context, value: ExprId, span: Span, parameter: Span, scope: &Scope) {
     let Some(Some(range)) = cx.arguments.ranges.get(&(parameter, scope.owner)) else { return };
     let (min, max) = range.clone().into_inner();
+    let Some(value) = optional::split(cx, value).plain else { return };
     if cx.model.exprs.sort(value).bounds().is_some_and(|(low, high)| min <= low && high <= max) {
         return;
     }

@@ -2,9 +2,9 @@
 
 use agentc_base::Span;
 use agentc_rules::{AgentId, Block, Expr as Node, ExprId};
-use agentc_semantics::typed::{self, Call, Expr, Home, Parameter, TypeKind};
+use agentc_semantics::typed::{self, Call, Expr, Home, Parameter, Pattern, TypeKind};
 
-use crate::build::{blocks, checks, select, words};
+use crate::build::{blocks, checks, optional, select, words};
 use crate::expr::{self, argument, names, perception, types};
 use crate::{Binding, Context, Fallible, Reader, Scope};
 
@@ -22,7 +22,7 @@ pub fn def<'p>(
     let expand = |cx: &mut Context<'p>, agent| {
         let inner = def_scope(cx, call, agent, scope);
         argument::note_ranges(cx, def, &inner);
-        cx.nested(span, |cx| expr::lower(cx, &def.body, &inner))
+        cx.nested(span, |cx| expr::or_none(cx, &def.body, &inner))
     };
     let value = match seen {
         Some(value) => value,
@@ -77,13 +77,19 @@ pub fn bind_values<'p>(
     scope: &Scope<'p>,
     mut out: Option<&mut Block>,
 ) -> Fallible<Scope<'p>> {
-    let lower = if out.is_some() { expr::value } else { expr::lower };
+    let lower = if out.is_some() { expr::value_or_none } else { expr::or_none };
     for (Parameter { name, ty }, argument) in parameters.iter().zip(arguments) {
         let (domain, value) = (types::finite(cx, ty, &inner)?, lower(cx, argument, scope)?);
         let subject = || ["the argument ".to_owned(), format!(" for `{}`", name.text)];
         let mut value = match (&domain, &ty.kind) {
-            (Some(domain), _) => checks::narrow(cx, value, domain, argument.span, subject),
-            (None, TypeKind::Int) => checks::whole(cx, value, argument.span),
+            (Some(domain), _) => {
+                let number = checks::narrow(cx, value, domain, argument.span, subject);
+                optional::decode(cx, domain, number)
+            }
+            (None, TypeKind::Int) => {
+                let value = expr::plain(cx, value, argument, scope);
+                checks::whole(cx, value, argument.span)
+            }
             (None, _) => value,
         };
         if let Some(out) = out.as_deref_mut() {
@@ -98,10 +104,8 @@ pub fn bind_values<'p>(
 /// An event's guard. From outside `act`, what it says of the tick just ended is said of the present one.
 pub fn enabled<'p>(
     cx: &mut Context<'p>,
-    event: typed::EventId,
-    arguments: &'p [Expr],
+    &Pattern { of: event, ref arguments, span }: &'p Pattern<typed::EventId>,
     scope: &Scope<'p>,
-    span: Span,
 ) -> Fallible<ExprId> {
     let (program, home) = (cx.program, Scope::default().read_like(scope));
     let inner = bind_values(cx, &program[event].rule.parameters, home, arguments, scope, None)?;

@@ -3,6 +3,7 @@
 use agentc_rules::{Domain, Expr as Node, ExprId, Exprs};
 use agentc_semantics::typed::{Comparison, Expr, ExprKind, Ty, Values};
 
+use crate::build::optional;
 use crate::expr::{self, types};
 use crate::{Context, Fallible, Mistake, Scope};
 
@@ -12,15 +13,15 @@ pub fn sides<'p>(
     [a, b]: &'p [Expr; 2],
     scope: &Scope<'p>,
 ) -> Fallible<ExprId> {
-    let (x, y) = (expr::lower(cx, a, scope)?, expr::lower(cx, b, scope)?);
+    let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+    let lower = if is_equality { expr::or_none } else { expr::lower };
+    let (x, y) = (lower(cx, a, scope)?, lower(cx, b, scope)?);
     let (x, y) = (beside(cx, (x, a), (y, b))?, beside(cx, (y, b), (x, a))?);
+    let equal = if is_equality { optional::equal(cx, x, y) } else { ExprId::FALSE };
     let exprs = &mut cx.model.exprs;
     Ok(match comparison {
-        Comparison::Equal => exprs.equal(x, y),
-        Comparison::NotEqual => {
-            let equal = exprs.equal(x, y);
-            exprs.not(equal)
-        }
+        Comparison::Equal => equal,
+        Comparison::NotEqual => exprs.not(equal),
         Comparison::Less => exprs.less(x, y),
         Comparison::LessOrEqual => exprs.at_most(x, y),
         Comparison::Greater => exprs.less(y, x),
@@ -58,22 +59,26 @@ pub fn membership<'p>(
     values: &'p Values,
     scope: &Scope<'p>,
 ) -> Fallible<ExprId> {
-    let value = expr::lower(cx, member, scope)?;
     match values {
         Values::Type(ty) => {
-            let (min, max) = types::domain(cx, ty, scope)?.bounds();
-            Ok(cx.model.exprs.within(value, min, max))
+            let domain = types::domain(cx, ty, scope)?;
+            let lower = if domain.none().is_some() { expr::or_none } else { expr::lower };
+            let (value, (min, max)) = (lower(cx, member, scope)?, domain.plain().bounds());
+            let parts = optional::split(cx, value);
+            let inside = parts.plain.map(|plain| cx.model.exprs.within(plain, min, max));
+            Ok(cx.model.exprs.or([parts.is_none].into_iter().chain(inside)))
         }
         Values::Range(ends) => {
+            let value = expr::lower(cx, member, scope)?;
             let ends = [expr::lower(cx, &ends[0], scope)?, expr::lower(cx, &ends[1], scope)?];
             Ok(between(&mut cx.model.exprs, ends, value))
         }
         Values::Set(all) => {
-            let mut tests = Vec::new();
+            let (value, mut tests) = (expr::or_none(cx, member, scope)?, Vec::new());
             for each in all {
-                let other = expr::lower(cx, each, scope)?;
+                let other = expr::or_none(cx, each, scope)?;
                 let other = beside(cx, (other, each), (value, member))?;
-                tests.push(cx.model.exprs.equal(value, other));
+                tests.push(optional::equal(cx, value, other));
             }
             Ok(cx.model.exprs.or(tests))
         }

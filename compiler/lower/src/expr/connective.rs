@@ -8,7 +8,7 @@ use crate::{Context, Fallible, Scope, expr};
 
 /// What a false constant guards is not lowered, so it may name what does not exist for these
 /// indices. `observed` counts every mention, so there nothing is skipped.
-fn skips(condition: ExprId, scope: &Scope) -> bool {
+pub fn skips(condition: ExprId, scope: &Scope) -> bool {
     condition == ExprId::FALSE && scope.observer.is_none()
 }
 
@@ -61,7 +61,7 @@ pub fn conditional<'p>(
         let condition = expr::formula(cx, condition, scope)?;
         if !skips(condition, scope) {
             let inner = cx.checks.mark();
-            lowered.push((condition, expr::lower(cx, value, scope)?));
+            lowered.push((condition, expr::or_none(cx, value, scope)?));
             checks::only_under(cx, inner, condition);
         }
         guard.protect(cx, from);
@@ -73,7 +73,7 @@ pub fn conditional<'p>(
         }
     }
     let from = cx.checks.mark();
-    let last = last.map_or_else(|| expr::lower(cx, otherwise, scope), Ok)?;
+    let last = last.map_or_else(|| expr::or_none(cx, otherwise, scope), Ok)?;
     guard.protect(cx, from);
     let exprs = &mut cx.model.exprs;
     Ok(lowered.into_iter().rfold(last, |rest, (test, value)| exprs.if_else(test, value, rest)))

@@ -1,32 +1,48 @@
 //! Expressions that must be known before any run.
 
+use agentc_base::Span;
 use agentc_rules::{AgentId, Evaluator, ExprId, Real};
 use agentc_semantics::typed::{ConstId, Expr, Mention};
 
-use crate::expr::{self, names};
+use crate::expr::{self, data, names};
 use crate::{Context, Fallible, Mistake, Reader, Scope};
 
 pub fn of_const(cx: &mut Context, id: ConstId) -> Fallible<ExprId> {
     if let Some(&value) = cx.declared.consts.get(&id) {
         return Ok(value);
     }
-    let program = cx.program;
-    let value = lower(cx, &program[id].value, &Scope::default())?;
+    let value = or_none(cx, data::written_for(&cx.program[id].value, &[])?, &Scope::default())?;
     cx.declared.consts.insert(id, value);
     Ok(value)
 }
 
+pub fn or_none<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    evaluate(cx, written.span, |cx| expr::or_none(cx, written, &scope.by(Reader::Constant)))
+}
+
 fn lower<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    evaluate(cx, written.span, |cx| expr::lower(cx, written, &scope.by(Reader::Constant)))
+}
+
+fn evaluate<'p>(
+    cx: &mut Context<'p>,
+    span: Span,
+    lower: impl FnOnce(&mut Context<'p>) -> Fallible<ExprId>,
+) -> Fallible<ExprId> {
     let from = cx.checks.mark();
-    let value = expr::lower(cx, written, &scope.by(Reader::Constant))?;
-    if !cx.model.exprs.is_constant(value) {
-        return Mistake::NotConstant.at(written.span);
+    let value = lower(cx)?;
+    if !is_constant(cx, value) {
+        return Mistake::NotConstant.at(span);
     }
     refuse_faults(cx, from).map(|()| value)
 }
 
+pub fn is_constant(cx: &Context, value: ExprId) -> bool {
+    cx.model.exprs.is_constant(value) || cx.formulas.none == Some(value)
+}
+
 /// A fault among constants is an error.
-fn refuse_faults(cx: &mut Context, from: usize) -> Fallible<()> {
+pub fn refuse_faults(cx: &mut Context, from: usize) -> Fallible<()> {
     let checks = cx.checks.pending.split_off(from);
     let Some(failed) = checks.iter().find(|it| it.check.holds == ExprId::FALSE) else {
         return Ok(());

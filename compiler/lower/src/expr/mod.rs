@@ -7,6 +7,7 @@ pub mod call;
 mod compare;
 mod connective;
 pub mod constant;
+pub mod data;
 pub mod names;
 pub mod perception;
 pub mod predicate;
@@ -16,10 +17,11 @@ pub mod types;
 
 use agentc_base::Span;
 use agentc_rules::{ExprId, Sort, Unary};
-use agentc_semantics::typed::{Expr, ExprKind};
+use agentc_semantics::typed::{Expr, ExprKind, Ty};
 
-use crate::build::variables;
+use crate::build::{optional, variables, words};
 use crate::time::{logic, past, settle, timed};
+use crate::world;
 use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 
 /// An expression that has a value in one state.
@@ -29,7 +31,18 @@ pub fn value<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fal
     settle::plain(cx, value, from, expr.span, scope.reader)
 }
 
-/// The same, for a truth value.
+/// The same, where `none` is no fault.
+pub fn value_or_none<'p>(
+    cx: &mut Context<'p>,
+    expr: &'p Expr,
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    let from = cx.checks.mark();
+    let value = or_none(cx, expr, scope)?;
+    settle::plain(cx, value, from, expr.span, scope.reader)
+}
+
+/// A [`value`] that is true or false.
 pub fn condition<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
     let value = value(cx, expr, scope)?;
     expect_truth(cx, value, expr.span)
@@ -63,8 +76,30 @@ pub fn each<'p>(cx: &mut Context<'p>, all: &'p [Expr], scope: &Scope<'p>) -> Fal
     all.iter().map(|expr| lower(cx, expr, scope)).collect()
 }
 
-/// Any expression. Formulas of other logics are left in it as stand-ins.
+/// The arguments of a call, each with its place. Their parameters decide whether they may be `none`.
+pub fn arguments<'p>(
+    cx: &mut Context<'p>,
+    all: &'p [Expr],
+    scope: &Scope<'p>,
+) -> Fallible<Vec<(ExprId, Span)>> {
+    all.iter().map(|expr| Ok((or_none(cx, expr, scope)?, expr.span))).collect()
+}
+
+/// Any expression. Formulas of other logics are left in it as stand-ins, and `none` is a fault.
 pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let value = or_none(cx, expr, scope)?;
+    Ok(plain(cx, value, expr, scope))
+}
+
+fn plain(cx: &mut Context, value: ExprId, expr: &Expr, scope: &Scope) -> ExprId {
+    let fault = |cx: &Context| format!("`{}` is none", words::of(cx, expr.span, scope));
+    let stand_in =
+        |cx: &mut Context| if expr.ty == Ty::Bool { ExprId::FALSE } else { cx.model.exprs.int(0) };
+    optional::plain(cx, value, expr.span, fault).unwrap_or_else(|| stand_in(cx))
+}
+
+/// Like [`lower`], but an optional stays one.
+pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
     let span = expr.span;
     cx.spend(1, span)?;
     let value = match &expr.kind {
@@ -72,22 +107,25 @@ pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fal
         ExprKind::Number(digits) => arithmetic::literal(cx, digits, span),
         ExprKind::Value(_, index) => Ok(cx.model.exprs.int(*index as i64)),
         ExprKind::Now => OutOfPlace::Now.at(span),
-        ExprKind::Brackets(inner) => lower(cx, inner, scope),
+        ExprKind::None => Ok(optional::none(cx)),
+        ExprKind::Brackets(inner) => or_none(cx, inner, scope),
         ExprKind::Bound(binder) => names::bound(cx, *binder, scope, span),
         ExprKind::Const(id) => constant::of_const(cx, *id),
+        ExprKind::Lookup(id, cell) => data::lookup(cx, *id, cell, scope),
+        ExprKind::Record(id, values) => data::record(cx, *id, values, scope),
+        ExprKind::Field(owner, name) => data::field(cx, owner, name, scope).map(|(value, _)| value),
         ExprKind::Param(param) => names::param(cx, param, scope),
         ExprKind::WorldVariable(variable) => names::world_variable(cx, variable, scope),
         ExprKind::Def(it) => call::def(cx, it, scope, span),
         ExprKind::OfAgent(owner, it) => predicate::lower(cx, owner, it, scope, span),
-        ExprKind::Enabled(event, arguments, span) => {
-            call::enabled(cx, *event, arguments, scope, *span)
-        }
+        ExprKind::Enabled(event) => call::enabled(cx, event, scope),
+        ExprKind::Happens(event) => world::happens(cx, event, scope, span),
         ExprKind::Before(inner) if scope.reader == Reader::Act => {
-            variables::as_ended(cx, Reader::Act, |cx| lower(cx, inner, scope))
+            variables::as_ended(cx, Reader::Act, |cx| or_none(cx, inner, scope))
         }
         ExprKind::Before(_) => OutOfPlace::Before.at(span),
         ExprKind::Original(inner) if scope.reader == Reader::Near => {
-            value(cx, inner, &scope.by(Reader::Tick))
+            value_or_none(cx, inner, &scope.by(Reader::Tick))
                 .map(|it| variables::read_before(cx, it, |_| true))
         }
         ExprKind::Original(_) => OutOfPlace::Original.at(span),
@@ -103,11 +141,14 @@ pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fal
         ExprKind::Not(inner) => formula(cx, inner, scope).map(|it| cx.model.exprs.not(it)),
         ExprKind::Chain(it, all) => connective::chain(cx, *it, all, scope),
         ExprKind::If(arms, otherwise) => connective::conditional(cx, arms, otherwise, scope),
-        ExprKind::Quantified(it) => quantifier::lower(cx, it, scope, span),
+        ExprKind::Quantified(it, binders, body) => {
+            quantifier::lower(cx, *it, binders, body, scope, span)
+        }
         ExprKind::Past(operator, p, count) => {
             past::operator(cx, *operator, p, count.as_deref(), scope, span)
         }
         ExprKind::Since(sides) => past::since(cx, sides, scope, span),
+        ExprKind::Last(parts) => past::last(cx, parts, scope, span),
         ExprKind::At(parts) => timed::at(cx, parts, scope, span),
         ExprKind::CompareTimes(comparison, sides) => {
             timed::compare(cx, *comparison, sides, scope, span)
@@ -121,6 +162,8 @@ pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fal
         }
         ExprKind::Probability(extreme, path) => logic::probability(cx, *extreme, path, scope, span),
     }?;
+    // A def's parameter may be plain where its argument is not.
+    let value = if expr.may_be_none { value } else { plain(cx, value, expr, scope) };
     if cx.model.exprs.sort(value) == Sort::Bool && !cx.model.exprs.is_constant(value) {
         cx.wording.note(value, span, scope);
     }

@@ -5,7 +5,7 @@ use agentc_rules::{AgentId, ExprId, VarId};
 use agentc_semantics::typed::{Expr, Mention, Owner};
 
 use crate::build::select::{self, Array, Selection};
-use crate::build::{variables, words};
+use crate::build::{optional, variables, words};
 use crate::expr::{self, argument, perception};
 use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 
@@ -18,7 +18,7 @@ pub fn bound<'p>(
     match scope.binding(binder) {
         Some(Binding::Value(value, _)) => Ok(*value),
         Some(Binding::Argument(written, caller)) => {
-            let value = expr::lower(cx, written, &caller.read_like(scope))?;
+            let value = expr::or_none(cx, written, &caller.read_like(scope))?;
             argument::check(cx, value, written.span, binder, scope);
             Ok(value)
         }
@@ -32,7 +32,7 @@ pub fn param(cx: &mut Context, param: &Mention, scope: &Scope) -> Fallible<ExprI
     if scope.reader == Reader::Constant {
         return Mistake::NotConstant.at(param.span);
     }
-    variables::array(cx, None, param).map(|array| cx.read(VarId(array.first)))
+    variables::array(cx, None, param).map(|array| cx.value_of(VarId(array.first)))
 }
 
 pub fn world_variable<'p>(
@@ -52,7 +52,9 @@ pub fn world_variable<'p>(
 }
 
 pub fn read(cx: &mut Context, cells: &Selection) -> Fallible<ExprId> {
-    select::value(cx, cells, |cx, cell| Ok(cx.read(VarId(cell))))
+    let number = select::value(cx, cells, |cx, cell| Ok(cx.read(VarId(cell))))?;
+    let domain = cx.model[VarId(cells.entries[0])].domain.clone();
+    Ok(optional::decode(cx, &domain, number))
 }
 
 /// The cells, agents or actions that a mention inside an expression can stand for.
@@ -63,7 +65,7 @@ pub fn entries<'p>(
     scope: &Scope<'p>,
 ) -> Fallible<Selection> {
     let array = variables::array(cx, owner, mention)?;
-    selected(cx, &array, mention, |cx, index| expr::lower(cx, index, scope))
+    selected(cx, &array, mention, |cx, index| expr::or_none(cx, index, scope))
 }
 
 /// Those that it selects when its statement runs.
@@ -73,7 +75,7 @@ pub fn evaluated_entries<'p>(
     mention: &'p Mention,
     scope: &Scope<'p>,
 ) -> Fallible<Selection> {
-    selected(cx, array, mention, |cx, index| expr::value(cx, index, scope))
+    selected(cx, array, mention, |cx, index| expr::value_or_none(cx, index, scope))
 }
 
 /// The actions that a `do` can mean.

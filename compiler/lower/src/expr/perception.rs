@@ -2,7 +2,7 @@
 
 use agentc_base::Span;
 use agentc_rules::{AgentId, ExprId, VarId};
-use agentc_semantics::typed::{Call, DefId, Expr, Mention, Symbol, Ty};
+use agentc_semantics::typed::{Call, DefId, Expr, Mention, Parameter, Symbol, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::build::select::{self, Selection};
@@ -39,10 +39,26 @@ pub fn of<'p>(
     written: &'p Expr,
     scope: &Scope<'p>,
 ) -> Fallible<[ExprId; 2]> {
+    through_senses(cx, scope, |cx| expr::lower(cx, written, &scope.observed_by(agent)))
+}
+
+/// The first of those alone, for which `none` is as good as any value.
+pub fn sensed<'p>(
+    cx: &mut Context<'p>,
+    agent: AgentId,
+    written: &'p Expr,
+    scope: &Scope<'p>,
+) -> Fallible<ExprId> {
+    Ok(through_senses(cx, scope, |cx| expr::or_none(cx, written, &scope.observed_by(agent)))?[0])
+}
+
+fn through_senses<'p>(
+    cx: &mut Context<'p>,
+    scope: &Scope<'p>,
+    lower: impl FnOnce(&mut Context<'p>) -> Fallible<ExprId>,
+) -> Fallible<[ExprId; 2]> {
     let (outer, from) = (std::mem::take(&mut cx.checks.perceived), cx.checks.mark());
-    let value = variables::as_ended(cx, scope.reader, |cx| {
-        expr::lower(cx, written, &scope.observed_by(agent))
-    });
+    let value = variables::as_ended(cx, scope.reader, lower);
     let sensed = cx.model.exprs.and(std::mem::replace(&mut cx.checks.perceived, outer));
     let sensed = if scope.reader == Reader::Act { variables::ended(cx, sensed) } else { sensed };
     checks::only_under(cx, from, sensed);
@@ -79,7 +95,7 @@ pub fn cell(
                 None => OutOfPlace::Unseen { agent, cell }.at(variable.span),
             };
         }
-        let truth = cx.read(var);
+        let truth = cx.value_of(var);
         sensed.push(sense.map_or(ExprId::FALSE, |sense| sense.sensed));
         values.push(sense.map_or(truth, |sense| sense.value));
     }
@@ -101,7 +117,7 @@ pub fn def<'p>(
         return Ok(None);
     }
     let (checks, perceived) = (cx.checks.mark(), cx.checks.perceived.len());
-    let arguments = expr::each(cx, &call.arguments, scope)?;
+    let arguments = seen_arguments(cx, call.def, &call.arguments, scope)?;
     let options = select::valuations(cx, &arguments, span)?;
     let percepts = &cx.minds[agent.index()].senses.percepts;
     let find =
@@ -123,4 +139,19 @@ pub fn def<'p>(
     }
     let is_truth = cx.program[call.def].body.ty == Ty::Bool;
     Ok(value.or_else(|| Some(if is_truth { ExprId::FALSE } else { exprs.int(0) })))
+}
+
+/// The values of a seen def's arguments. Only an optional parameter's may be `none`.
+pub fn seen_arguments<'p>(
+    cx: &mut Context<'p>,
+    def: DefId,
+    all: &'p [Expr],
+    scope: &Scope<'p>,
+) -> Fallible<Vec<ExprId>> {
+    let program = cx.program;
+    let one = |(parameter, argument): (&Parameter, _)| {
+        let lower = if program.is_optional(&parameter.ty) { expr::or_none } else { expr::lower };
+        lower(cx, argument, scope)
+    };
+    program[def].parameters.iter().zip(all).map(one).collect()
 }

@@ -4,7 +4,7 @@ use agentc_base::Span;
 use agentc_rules::{ActionId, AgentId, ExprId};
 use agentc_semantics::typed::{Mention, Owner, Predicate};
 
-use crate::agent::plans;
+use crate::agent::{mail, plans};
 use crate::build::{select, variables, words};
 use crate::expr::{self, belief, names, perception};
 use crate::time::logic;
@@ -43,9 +43,9 @@ fn of_agent<'p>(
             variable(cx, agent, it, scope)
         }
         Predicate::Awake(_) => Ok(variables::awake(cx, agent)),
-        Predicate::Sensed(percept) => {
-            perception::of(cx, agent, percept, scope).map(|[sensed, _]| sensed)
-        }
+        Predicate::Sensed(percept) => perception::sensed(cx, agent, percept, scope),
+        Predicate::Received(message) => mail::received(cx, agent, message, scope),
+        Predicate::Sends(message) => mail::sends(cx, agent, message, scope),
         Predicate::Observed { p, .. } => {
             perception::of(cx, agent, p, scope).map(|both| cx.model.exprs.and(both))
         }
@@ -61,7 +61,7 @@ fn of_agent<'p>(
         }),
         Predicate::Goal(status, goal) => {
             names::refuse_mind_in_behaviour(scope, span)?;
-            let arguments = expr::each(cx, &goal.arguments, scope)?;
+            let arguments = expr::arguments(cx, &goal.arguments, scope)?;
             plans::has_goal(cx, agent, *status, goal, &arguments)
         }
     }

@@ -1,11 +1,11 @@
 //! Quantifiers over finitely many values.
 
 use agentc_base::Span;
-use agentc_rules::{Domain, ExprId, Sort};
-use agentc_semantics::typed::{Expr, Name, Quantified, Quantifier, Values};
+use agentc_rules::{Domain, Expr as Node, ExprId, Sort};
+use agentc_semantics::typed::{Binders, Expr, Name, Quantifier, Values};
 
-use crate::build::checks;
-use crate::expr::{self, compare, types};
+use crate::build::{checks, optional};
+use crate::expr::{self, compare, connective, types};
 use crate::{Binding, Context, Fallible, Scope};
 
 /// One of the values of a quantifier or a loop.
@@ -22,34 +22,113 @@ impl Element {
     }
 }
 
+/// One combination of values for some binders.
+pub struct Combination<'p> {
+    /// Whether it is among them, and passes the filter.
+    pub present: ExprId,
+    pub scope: Scope<'p>,
+}
+
 /// Every element is evaluated, so none protects another from a fault.
 pub fn lower<'p>(
     cx: &mut Context<'p>,
-    Quantified { quantifier, name, over, body }: &'p Quantified<Values>,
+    quantifier: Quantifier,
+    binders: &'p Binders,
+    body: &'p Expr,
     scope: &Scope<'p>,
     span: Span,
 ) -> Fallible<ExprId> {
-    let elements = elements(cx, over, scope, span)?;
-    let mut operands = Vec::with_capacity(elements.len());
+    let is_numeric = matches!(quantifier, Quantifier::Sum | Quantifier::Min | Quantifier::Max);
+    let (lower, mut terms) = (if is_numeric { expr::lower } else { expr::formula }, Vec::new());
+    let all = combinations(cx, binders, scope, span, &mut |_, _, _| Ok(()))?;
+    for Combination { present, scope } in filtered(cx, all, &binders.filter, expr::formula)? {
+        let from = cx.checks.mark();
+        terms.push((present, lower(cx, body, &scope)?));
+        if present != ExprId::TRUE {
+            checks::only_under(cx, from, present);
+        }
+    }
     let absent = match quantifier {
         Quantifier::Forall => ExprId::TRUE,
         Quantifier::Exists | Quantifier::Count => ExprId::FALSE,
         Quantifier::Sum => cx.model.exprs.int(0),
+        Quantifier::Min => return Ok(extreme(cx, Node::Min, &terms, span)),
+        Quantifier::Max => return Ok(extreme(cx, Node::Max, &terms, span)),
     };
-    let lower = if *quantifier == Quantifier::Sum { expr::lower } else { expr::formula };
-    for element in elements {
-        let from = cx.checks.mark();
-        let value = lower(cx, body, &element.bind(name, scope))?;
-        if element.present != ExprId::TRUE {
-            checks::only_under(cx, from, element.present);
-        }
-        operands.push(cx.model.exprs.if_else(element.present, value, absent));
-    }
+    let exprs = &mut cx.model.exprs;
+    let operands =
+        Vec::from_iter(terms.iter().map(|&(present, value)| exprs.if_else(present, value, absent)));
     Ok(match quantifier {
-        Quantifier::Forall => cx.model.exprs.and(operands),
-        Quantifier::Exists => cx.model.exprs.or(operands),
-        Quantifier::Count | Quantifier::Sum => cx.model.exprs.sum(operands),
+        Quantifier::Forall => exprs.and(operands),
+        Quantifier::Exists => exprs.or(operands),
+        _ => exprs.sum(operands),
     })
+}
+
+/// The least or the greatest of the values that are present.
+fn extreme(
+    cx: &mut Context,
+    pick: fn(ExprId, ExprId) -> Node,
+    terms: &[(ExprId, ExprId)],
+    span: Span,
+) -> ExprId {
+    let exprs = &mut cx.model.exprs;
+    let better = |(found, best), (present, value)| {
+        let both = exprs.binary(pick, best, value);
+        let taken = exprs.if_else(found, both, value);
+        (exprs.or([found, present]), exprs.if_else(present, taken, best))
+    };
+    let (found, best) = terms
+        .iter()
+        .copied()
+        .reduce(better)
+        .unwrap_or_else(|| (ExprId::FALSE, cx.model.exprs.int(0)));
+    cx.checks.require(found, span, "there is no value to take the least or greatest of");
+    best
+}
+
+/// In order, the last name moving fastest. `prepare` is given each name's elements before they are bound.
+pub fn combinations<'p>(
+    cx: &mut Context<'p>,
+    binders: &'p Binders,
+    scope: &Scope<'p>,
+    span: Span,
+    prepare: &mut dyn FnMut(&mut Context<'p>, &'p Name, &mut Vec<Element>) -> Fallible<()>,
+) -> Fallible<Vec<Combination<'p>>> {
+    let mut all = vec![Combination { present: ExprId::TRUE, scope: scope.clone() }];
+    for (name, values) in &binders.each {
+        for outer in std::mem::take(&mut all) {
+            let from = cx.checks.mark();
+            let mut inner = elements(cx, values, &outer.scope, span)?;
+            checks::only_under(cx, from, outer.present);
+            prepare(cx, name, &mut inner)?;
+            all.extend(inner.iter().map(|element| Combination {
+                present: cx.model.exprs.and([outer.present, element.present]),
+                scope: element.bind(name, &outer.scope),
+            }));
+        }
+    }
+    Ok(all)
+}
+
+/// Without those for which the filter is false outright.
+pub fn filtered<'p>(
+    cx: &mut Context<'p>,
+    all: Vec<Combination<'p>>,
+    filter: &'p Option<Expr>,
+    lower: fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>,
+) -> Fallible<Vec<Combination<'p>>> {
+    let Some(filter) = filter else { return Ok(all) };
+    let mut kept = Vec::new();
+    for Combination { present, scope } in all {
+        let from = cx.checks.mark();
+        let fits = lower(cx, filter, &scope)?;
+        checks::only_under(cx, from, present);
+        if !connective::skips(fits, &scope) {
+            kept.push(Combination { present: cx.model.exprs.and([present, fits]), scope });
+        }
+    }
+    Ok(kept)
 }
 
 pub fn elements<'p>(
@@ -71,10 +150,10 @@ pub fn elements<'p>(
         Values::Set(all) => return listed(cx, all, scope),
     };
     cx.spend(domain.size(), span)?;
-    let exprs = &mut cx.model.exprs;
     let element = |value| {
-        let value = exprs.value(value, domain.sort());
-        let present = ends.map_or(ExprId::TRUE, |ends| compare::between(exprs, ends, value));
+        let value = optional::constant(cx, &domain, value);
+        let present =
+            ends.map_or(ExprId::TRUE, |ends| compare::between(&mut cx.model.exprs, ends, value));
         Element { present, value, domain: Some(domain.clone()) }
     };
     Ok(domain.values().map(element).collect())
@@ -84,10 +163,11 @@ pub fn elements<'p>(
 fn listed<'p>(cx: &mut Context<'p>, all: &'p [Expr], scope: &Scope<'p>) -> Fallible<Vec<Element>> {
     let mut elements: Vec<Element> = Vec::new();
     for each in all {
-        let (value, domain) = (expr::lower(cx, each, scope)?, types::of(cx, each.ty));
+        let (value, domain) = (expr::or_none(cx, each, scope)?, types::of(cx, each.ty));
         cx.spend(elements.len() as u64, each.span)?;
+        let repeats =
+            Vec::from_iter(elements.iter().map(|it| optional::equal(cx, it.value, value)));
         let exprs = &mut cx.model.exprs;
-        let repeats: Vec<ExprId> = elements.iter().map(|it| exprs.equal(it.value, value)).collect();
         let repeated = exprs.or(repeats);
         elements.push(Element { present: exprs.not(repeated), value, domain });
     }

@@ -70,6 +70,7 @@ pub fn keys<'p>(
         for (&(position, _, ty), value) in holes.iter().zip(values) {
             key[position] =
                 Token::Value(match types::of(cx, ty).zip(cx.model.exprs.as_int(value)) {
+                    _ if cx.formulas.none == Some(value) => "none".to_owned(),
                     Some((domain, value)) => domain.show(value),
                     None => cx.model.exprs.as_number(value).unwrap_or_default().to_string(),
                 });
@@ -86,6 +87,10 @@ impl<'p> Speller<'_, 'p> {
         let is_value = match kind {
             ExprKind::Bool(_) | ExprKind::Number(_) | ExprKind::Value(..) | ExprKind::Const(_) => {
                 true
+            }
+            ExprKind::None => true,
+            ExprKind::Lookup(..) | ExprKind::Record(..) | ExprKind::Field(..) => {
+                self.is_own_value(written, scope)?
             }
             ExprKind::Negate(inner) => matches!(inner.bare(), ExprKind::Number(_)),
             ExprKind::Bound(binder) => match scope.binding(*binder) {
@@ -110,13 +115,19 @@ impl<'p> Speller<'_, 'p> {
             _ => false,
         };
         if is_value {
-            return expr::lower(self.cx, written, scope)
+            return expr::or_none(self.cx, written, scope)
                 .map(|value| self.leave_hole(value, written.ty));
         }
         self.key.push(Token::Open(discriminant(kind)));
         self.parts(kind, scope, span)?;
         self.key.push(Token::Close);
         Ok(())
+    }
+
+    /// Whether it depends on nothing but consts and bound values.
+    fn is_own_value(&mut self, written: &'p Expr, scope: &Scope<'p>) -> Fallible<bool> {
+        let value = expr::or_none(self.cx, written, scope)?;
+        Ok(self.cx.traits(value).only(Traits::LET | Traits::NONE))
     }
 
     fn parts(&mut self, kind: &'p ExprKind, scope: &Scope<'p>, span: Span) -> Fallible<()> {
@@ -127,12 +138,17 @@ impl<'p> Speller<'_, 'p> {
             | ExprKind::Value(..)
             | ExprKind::Const(_)
             | ExprKind::Def(_)
+            | ExprKind::None
             | ExprKind::Now => return Ok(()),
+            ExprKind::Record(_, all) => (None, all.iter().collect()),
+            ExprKind::Field(owner, name) => (Some(Token::Name(name)), vec![owner]),
             ExprKind::Param(_) => return Mistake::ParamInAttitude.at(span),
             ExprKind::Bound(time) => (Some(Token::Name(program.sources.text(*time))), Vec::new()),
-            ExprKind::WorldVariable(it) => return self.mention(&it.name, &it.arguments, scope),
-            ExprKind::Enabled(event, arguments, _) => {
-                return self.mention(&program[*event].rule.name.text, arguments, scope);
+            ExprKind::WorldVariable(it) | ExprKind::Lookup(_, it) => {
+                return self.mention(&it.name, &it.arguments, scope);
+            }
+            ExprKind::Enabled(it) | ExprKind::Happens(it) => {
+                return self.mention(&program[it.of].rule.name.text, &it.arguments, scope);
             }
             ExprKind::OfAgent(owner, predicate) => {
                 self.key.push(Token::Agent(names::one_owner(self.cx, owner, scope, span)?));
@@ -143,9 +159,10 @@ impl<'p> Speller<'_, 'p> {
             | ExprKind::Original(it)
             | ExprKind::Negate(it)
             | ExprKind::Not(it) => (None, vec![it]),
-            ExprKind::Since(both) | ExprKind::At(both) | ExprKind::Within(both) => {
-                (None, both.iter().collect())
-            }
+            ExprKind::Since(both)
+            | ExprKind::Last(both)
+            | ExprKind::At(both)
+            | ExprKind::Within(both) => (None, both.iter().collect()),
             ExprKind::Compare(it, both) | ExprKind::CompareTimes(it, both) => {
                 (Some(Token::Comparison(*it)), both.iter().collect())
             }
@@ -168,13 +185,22 @@ impl<'p> Speller<'_, 'p> {
                 self.spell(member, scope)?;
                 return self.values(values, scope);
             }
-            ExprKind::Quantified(it) => {
-                self.key.push(Token::Quantifier(it.quantifier));
-                let all =
-                    quantifier::elements(self.cx, &it.over, &scope.by(Reader::Constant), span)?;
-                return all
-                    .iter()
-                    .try_for_each(|each| self.spell(&it.body, &each.bind(&it.name, scope)));
+            ExprKind::Quantified(it, binders, body) => {
+                self.key.push(Token::Quantifier(*it));
+                let constant = scope.by(Reader::Constant);
+                for each in
+                    quantifier::combinations(self.cx, binders, &constant, span, &mut |_, _, _| {
+                        Ok(())
+                    })?
+                {
+                    let inner = each.scope.read_like(scope);
+                    binders
+                        .filter
+                        .iter()
+                        .chain([&**body])
+                        .try_for_each(|part| self.spell(part, &inner))?;
+                }
+                return Ok(());
             }
             ExprKind::OverTime(it) => {
                 self.key.extend([Token::Quantifier(it.quantifier), Token::Name(&it.name.text)]);
@@ -210,6 +236,9 @@ impl<'p> Speller<'_, 'p> {
             Predicate::Variable(it) | Predicate::Performs(it) | Predicate::Prepared(it) => {
                 self.mention(&it.name, &it.arguments, scope)
             }
+            Predicate::Received(it) | Predicate::Sends(it) => {
+                self.mention(&self.cx.program[it.of].name.text, &it.arguments, scope)
+            }
             Predicate::Sensed(p) | Predicate::Observed { p, .. } | Predicate::Knows(p) => {
                 self.spell(p, scope)
             }
@@ -239,12 +268,12 @@ impl<'p> Speller<'_, 'p> {
     fn mention(&mut self, name: &'p str, indices: &'p [Expr], scope: &Scope<'p>) -> Fallible<()> {
         self.key.push(Token::Name(name));
         for index in indices {
-            let value = expr::lower(self.cx, index, scope)?;
+            let value = expr::or_none(self.cx, index, scope)?;
             match self.cx.traits(value) {
                 traits if traits.any(Traits::PARAM) => {
                     return Mistake::ParamInAttitude.at(index.span);
                 }
-                traits if traits.only(Traits::MIND | Traits::LET) => {
+                traits if traits.only(Traits::MIND | Traits::LET | Traits::NONE) => {
                     self.leave_hole(value, index.ty)
                 }
                 _ => self.spell(index, scope)?,

@@ -21,8 +21,12 @@ pub fn lower<'p>(cx: &mut Context<'p>, written: &'p typed::Intention) -> Fallibl
     }
     let limit = count(others.limit.as_ref(), 100)?;
     let near = others.near.as_ref().map(|it| near(cx, it)).transpose()?;
+    let actor = AgentId(constant::entry(cx, None, &written.actor)?);
+    if cx.minds[actor.index()].mail.is_used() {
+        return Mistake::TalkingActor.at(written.actor.span);
+    }
     Ok(Body::Intention(Box::new(Intention {
-        actor: AgentId(constant::entry(cx, None, &written.actor)?),
+        actor,
         outcome: expr::condition(cx, &written.outcome, &scope)?,
         trace: file(&written.trace),
         score: expr::when(cx, &written.score, &scope)?,

@@ -13,8 +13,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::build::stand_in::{self, StandIn, Traits};
-use crate::build::{checks, words};
-use crate::expr::{self, types};
+use crate::build::{checks, optional, select, words};
+use crate::expr;
+use crate::expr::types::{self, Instance};
 use crate::settings::{self, Settings};
 use crate::time::{logic, phases, settle, unfold};
 use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
@@ -25,11 +26,26 @@ pub fn lower(cx: &mut Context, settings: &Settings) {
         cx.attempt(|cx| extra(cx, written));
     }
     for written in program.questions.iter().filter(|question| settings.keeps(question)) {
-        cx.attempt(|cx| question(cx, written));
+        cx.attempt(|cx| {
+            for Instance { indices, scope } in
+                types::instances(cx, &written.indices, &Scope::of(Reader::Tick), written.name.span)?
+            {
+                let name = select::cell_name(&written.name.text, &indices);
+                if settings.keeps_instance(written, &name) {
+                    cx.wording.forget();
+                    question(cx, written, name, &scope)?;
+                }
+            }
+            Ok(())
+        });
     }
     cx.formulas.antecedents = None;
     let names = program.questions.iter().map(|question| question.name.text.as_str());
-    for name in settings.only.iter().filter(|&name| names.clone().all(|known| known != name)) {
+    let is_known = |name: &&String| {
+        names.clone().any(|known| known == *name)
+            || cx.model.questions.iter().any(|it| settings::is_same_name(&it.name, name))
+    };
+    for name in Vec::from_iter(settings.only.iter().filter(|name| !is_known(name))) {
         cx.report(settings::unknown_name(
             Code::WrongOnly,
             "--only",
@@ -42,17 +58,27 @@ pub fn lower(cx: &mut Context, settings: &Settings) {
 
 fn extra<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<()> {
     let scope = Scope::of(Reader::Tick);
-    let value = expr::value(cx, written, &scope)?;
+    let mut value = expr::value_or_none(cx, written, &scope)?;
+    let mut names =
+        types::of(cx, if cx.model.exprs.sort(value) == Sort::Bool { Ty::Bool } else { written.ty });
+    if optional::is_optional(cx, value) {
+        let domain = types::to_store(cx, names, &[value], written.span)?;
+        value = checks::narrow(cx, value, &domain, written.span, Default::default);
+        names = Some(domain);
+    }
     let (part, checks) =
         (words::part(cx, value, written.span, &scope), take_checks(cx, written.span)?);
-    let is_condition = cx.model.exprs.sort(value) == Sort::Bool;
-    let names = types::of(cx, if is_condition { Ty::Bool } else { written.ty });
     cx.model.extras.push(Extra { part, names, checks });
     Ok(())
 }
 
-fn question<'p>(cx: &mut Context<'p>, question: &'p typed::Question) -> Fallible<()> {
-    let (name, span) = (question.name.text.clone(), question.name.span);
+fn question<'p>(
+    cx: &mut Context<'p>,
+    question: &'p typed::Question,
+    name: String,
+    scope: &Scope<'p>,
+) -> Fallible<()> {
+    let (declared_name, span) = (question.name.text.clone(), question.name.span);
     cx.formulas.antecedents = None;
     cx.formulas.probabilities.clear();
     let (kind, body) = match &question.body {
@@ -63,14 +89,24 @@ fn question<'p>(cx: &mut Context<'p>, question: &'p typed::Question) -> Fallible
                 typed::QuestionKind::Check => QuestionKind::Check,
                 typed::QuestionKind::Reach => QuestionKind::Reach,
                 typed::QuestionKind::Query => QuestionKind::Query,
+                typed::QuestionKind::Refute => QuestionKind::Refute,
             };
             cx.formulas.antecedents = Some(IndexMap::new());
-            (kind, body(cx, kind, formula)?)
+            (kind, body(cx, kind, formula, scope)?)
         }
     };
     let checks = take_checks(cx, span)?;
     let (antecedents, premises) = premise::take(cx, &question.body);
-    cx.model.questions.push(Question { name, kind, body, checks, antecedents, premises, span });
+    cx.model.questions.push(Question {
+        name,
+        declared_name,
+        kind,
+        body,
+        checks,
+        antecedents,
+        premises,
+        span,
+    });
     Ok(())
 }
 
@@ -92,8 +128,13 @@ fn take_checks(cx: &mut Context, span: Span) -> Fallible<Vec<Check>> {
     Ok(checks)
 }
 
-fn body<'p>(cx: &mut Context<'p>, kind: QuestionKind, written: &'p Expr) -> Fallible<Body> {
-    let (value, span) = (expr::lower(cx, written, &Scope::of(Reader::Tick))?, written.span);
+fn body<'p>(
+    cx: &mut Context<'p>,
+    kind: QuestionKind,
+    written: &'p Expr,
+    scope: &Scope<'p>,
+) -> Fallible<Body> {
+    let (value, span) = (expr::lower(cx, written, scope)?, written.span);
     let (traits, is_number) = (cx.traits(value), cx.model.exprs.sort(value) != Sort::Bool);
     let is_of_a_case = traits.only(Traits::PARAM | Traits::PROBABILITY);
     if is_number && (kind != QuestionKind::Query || !is_of_a_case) {

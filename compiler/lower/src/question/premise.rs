@@ -40,7 +40,10 @@ fn formula_for_free(cx: &mut Context, expr: ExprId, span: Span) -> Option<Formul
 /// The left sides that only connectives enclose.
 fn read_at_start(asked: &Asked) -> FxHashSet<Span> {
     let (mut found, mut waiting) = (FxHashSet::default(), Vec::new());
-    if let Asked::Formula(typed::QuestionKind::Check | typed::QuestionKind::Query, formula) = asked
+    if let Asked::Formula(
+        typed::QuestionKind::Check | typed::QuestionKind::Query | typed::QuestionKind::Refute,
+        formula,
+    ) = asked
     {
         waiting.push(formula);
     }

@@ -51,6 +51,7 @@ enum Key {
     Since(ExprId, ExprId),
     Within(ExprId, u32),
     Times(ExprId, u32),
+    Last(ExprId, ExprId, Domain),
 }
 
 /// Declares a latch that starts at its least value, and gives its id and the expression that reads
@@ -161,6 +162,25 @@ impl Memory {
             model.variables[var.index()].next = Some(exprs.if_else(p.expr, full, fewer));
             let recent = exprs.less(zero, left);
             exprs.or([p.expr, recent])
+        })
+    }
+
+    /// `last(e, p)`. The value and the result are numbers in the domain, which is optional.
+    pub fn last(
+        &mut self,
+        model: &mut Model,
+        [value, p]: [ExprId; 2],
+        domain: &Domain,
+        formula: String,
+        origin: &Origin,
+    ) -> ExprId {
+        *self.known.entry(Key::Last(value, p, domain.clone())).or_insert_with(|| {
+            let (var, earlier) =
+                latch(model, format!("previously({formula})"), domain.clone(), origin);
+            model.recollections.insert(var, Recollection::Formula(formula));
+            let now = model.exprs.if_else(p, value, earlier);
+            model.variables[var.index()].next = Some(now);
+            now
         })
     }
 

@@ -5,9 +5,9 @@ use agentc_rules::{ExprId, Ttl};
 use agentc_semantics::typed::{Expr, ExprKind, PastOperator};
 
 use crate::build::stand_in::{self, Traits};
-use crate::build::{variables, words};
+use crate::build::{checks, optional, variables, words};
 use crate::context::BIT_LIMIT;
-use crate::expr::{self, constant};
+use crate::expr::{self, constant, types};
 use crate::time::memory::{Origin, Sight, Worded};
 use crate::time::moments::{NOW, at, shifted};
 use crate::time::{settle, unfold};
@@ -187,4 +187,31 @@ pub fn since<'p>(
         stand_in::add_timed(cx, statement, origin)
     })?;
     Ok(words::phrase(cx, value, span, scope))
+}
+
+/// `last(e, p)`
+pub fn last<'p>(
+    cx: &mut Context<'p>,
+    [e, p]: &'p [Expr; 2],
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<ExprId> {
+    across_ticks(cx, scope, span, |cx, scope| {
+        let holds = remembered(cx, p, scope)?;
+        let from = cx.checks.mark();
+        let holds = settle::plain(cx, holds, from, p.span, Reader::Tick)?;
+        let value = expr::or_none(cx, e, scope)?;
+        let value = settle::plain(cx, value, from, e.span, Reader::Tick)?;
+        settle::refuse_fleeting(cx, value, e.span)?;
+        let domain =
+            types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
+        let number = checks::narrow(cx, value, &domain, span, Default::default);
+        checks::only_under(cx, from, holds);
+        settle::defer_checks(cx, from, span)?;
+        let (text, origin) = (words::of(cx, span, scope), origin(cx, scope, span));
+        cx.reserve_bits(domain.bits().into(), span)?;
+        let number =
+            cx.formulas.memory.last(&mut cx.model, [number, holds], &domain, text, &origin);
+        Ok(optional::decode(cx, &domain, number))
+    })
 }

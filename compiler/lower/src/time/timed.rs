@@ -3,7 +3,7 @@
 use agentc_base::Span;
 use agentc_rules::{ExprId, Term, Ttl};
 use agentc_semantics::typed::{
-    Comparison, Expr, ExprKind, Operator, Quantified, Quantifier, Times, Ty, Values,
+    Comparison, Expr, ExprKind, Operator, OverTime, Quantifier, Times, Ty, Values,
 };
 
 use crate::build::stand_in;
@@ -151,14 +151,16 @@ pub fn at<'p>(
 /// A `forall` with no last time, as in a behaviour's long form, makes its variable the `now` of its body.
 pub fn quantified<'p>(
     cx: &mut Context<'p>,
-    Quantified { quantifier, name, over, body }: &'p Quantified<Times>,
+    OverTime { quantifier, name, over, body }: &'p OverTime,
     scope: &Scope<'p>,
     span: Span,
 ) -> Fallible<ExprId> {
     let universal = match quantifier {
         Quantifier::Forall => true,
         Quantifier::Exists => false,
-        Quantifier::Count | Quantifier::Sum => return OutOfPlace::CountOverTime.at(span),
+        Quantifier::Count | Quantifier::Sum | Quantifier::Min | Quantifier::Max => {
+            return OutOfPlace::CountOverTime.at(span);
+        }
     };
     statement(cx, scope, span, |cx, scope| {
         let (from, to) = bounds(cx, over, scope, span)?;

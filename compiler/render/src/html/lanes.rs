@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Explained, Trace};
+use agentc_report::trace::{Activity, Explained, Passage, Trace};
 use indexmap::IndexMap;
 
 /// The lanes of one owner that play one part, such as an agent's percepts.
@@ -52,6 +52,11 @@ pub fn groups(trace: &Trace) -> Vec<Group> {
             let owner = cell.agent.map(|agent| (agent, Part::Variables));
             lanes.lane(owner, &cell.name).set(now, Mark::Value(value.clone()));
         }
+        for letter in tick.letters(Passage::Taken) {
+            lanes
+                .lane(Some((letter.to, Part::Percepts)), "takes a message")
+                .happens(now, letter.text.clone());
+        }
         tick.agents.iter().for_each(|activity| lanes.add(now, activity));
     }
     lanes.0.sort_keys();
@@ -87,9 +92,10 @@ impl Lanes {
                 self.lane(part(Part::Memory), &line.text).set(now, mark.clone());
             }
         }
-        let deeds: [(_, _, &[Explained]); 3] = [
+        let deeds: [(_, _, &[Explained]); 4] = [
             (Part::Preparations, "plans", &activity.steps),
             (Part::Preparations, "prepares", &activity.prepared),
+            (Part::Actions, "sends", &activity.sent),
             (Part::Actions, "does", &activity.actions),
         ];
         for (kind, name, deeds) in deeds.into_iter().filter(|(_, _, deeds)| !deeds.is_empty()) {

@@ -14,6 +14,7 @@ mod markup;
 mod monitor;
 mod page;
 mod question;
+mod sequence;
 mod simulation;
 mod source;
 mod table;

@@ -50,6 +50,7 @@ fn purpose(kind: Option<QuestionKind>) -> &'static str {
         Some(QuestionKind::Query) => {
             "A query: its answer is reported, and is not required to hold."
         }
+        Some(QuestionKind::Refute) => "A refutation: its formula must fail in every case.",
         Some(QuestionKind::Intention) => "Did the agent act so as to bring the outcome about?",
         Some(QuestionKind::Judgement) => "A norm was broken. Is the agent to blame?",
         None => {

@@ -18,12 +18,14 @@ const LONGEST_QUOTED: usize = 1500;
 const MOST_SETTINGS: usize = 24;
 
 pub fn link(span: Span, sources: &Sources) -> Markup {
+    link_around(span, sources, html! { (sources.place(span)) })
+}
+
+pub fn link_around(span: Span, sources: &Sources, content: Markup) -> Markup {
     let Some(source) = sources.get(span.file) else { return html! {} };
     let line = sources.line(span);
     let target = is_listed(source).then(|| format!("#{}", anchor(source, line)));
-    html! {
-        a.source href=[target] data-path=(source.path) data-line=(line) { (sources.place(span)) }
-    }
+    html! { a.source href=[target] data-path=(source.path) data-line=(line) { (content) } }
 }
 
 fn is_listed(source: &Source) -> bool {

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use agentc_base::{Sources, Span, listed};
-use agentc_report::trace::{Explained, Reason, Trace};
+use agentc_report::trace::{Explained, Passage, Reason, Trace};
 use indexmap::IndexSet;
 use maud::{Markup, html};
 
 use super::lanes::{self, Group};
 use super::markup::{folded, list, prose};
+use super::sequence;
 use super::source::link;
 use super::ticks::{flag, tables};
 use crate::style::counted;
@@ -31,6 +32,7 @@ pub fn timeline(trace: &Trace, sources: &Sources) -> Markup {
     let told: Vec<_> = told.filter(|(_, items)| !items.is_empty()).collect();
     html! {
         div.timeline {
+            (sequence::chart(trace, sources))
             @for (drawn, ticks) in ends.zip(&windows) {
                 @if ticks.start > drawn {
                     p.aside { "Ticks " (drawn) " to " (ticks.start - 1) " are not drawn." }
@@ -101,6 +103,7 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
     let mut items: Vec<Markup> = tick.blocked.iter().map(noted).collect();
     let undone = |change| html! { "an action sets " code { (change) } ", which is then undone" };
     items.extend(tick.undone.iter().map(undone));
+    items.extend(tick.letters(Passage::Lost).map(|it| at(trace.tell(Passage::Lost, it), it.span)));
     items.extend(tick.event.iter().map(|it| at(format!("event {}", it.text), it.span)));
     items.extend(tick.chances.iter().map(|it| at(format!("chance takes {}", it.text), it.span)));
     for activity in &tick.agents {
@@ -112,6 +115,7 @@ fn reasons(trace: &Trace, now: usize, sources: &Sources) -> Vec<Markup> {
             }
         };
         items.extend(activity.steps.iter().map(|deed| tell("", deed)));
+        items.extend(activity.sent.iter().map(|deed| tell("sends ", deed)));
         let explained = activity.actions.iter().filter(|deed| !deed.reasons.is_empty());
         items.extend(explained.map(|deed| tell("does ", deed)));
     }

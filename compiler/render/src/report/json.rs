@@ -98,6 +98,8 @@ pub fn params(case: &[(String, ParamValue)]) -> Value {
         ParamValue::Bool(value) => json!(value),
         ParamValue::Int(value) => json!(value),
         ParamValue::Name(name) => json!(name),
+        ParamValue::None => Value::Null,
+        ParamValue::Record(_, fields) => params(fields),
     };
     Value::Object(case.iter().map(|(name, each)| (name.clone(), value(each))).collect())
 }

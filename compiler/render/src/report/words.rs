@@ -14,6 +14,7 @@ pub fn kind_name(kind: Option<QuestionKind>) -> &'static str {
         Some(QuestionKind::Check) => "check",
         Some(QuestionKind::Reach) => "reach",
         Some(QuestionKind::Query) => "query",
+        Some(QuestionKind::Refute) => "refute",
         Some(QuestionKind::Intention) => "intention",
         Some(QuestionKind::Judgement) => "judgement",
         None => "fault",
@@ -77,7 +78,7 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
     let (tones, parts): (Vec<_>, Vec<_>) = parts.unzip();
     match tones.first() {
         Some(&tone) => (tone, format!("{} of {all} cases", parts.join(", "))),
-        None if answer.kind == Some(QuestionKind::Check) => {
+        None if matches!(answer.kind, Some(QuestionKind::Check | QuestionKind::Refute)) => {
             (Tone::Good, format!("holds in all {all} cases"))
         }
         None => match common_finding(answer).filter(|_| covered == all) {
@@ -117,7 +118,9 @@ pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
         (None, _) if holds => (tone, "none".to_owned()),
         (None, _) if tone == Tone::Bad => (tone, "reachable".to_owned()),
         (_, None) => (tone, name.to_owned()),
-        (kind, Some(finding)) if holds && kind != Some(QuestionKind::Check) => {
+        (kind, Some(finding))
+            if holds && !matches!(kind, Some(QuestionKind::Check | QuestionKind::Refute)) =>
+        {
             (Tone::Normal, finding)
         }
         (_, Some(finding)) => (tone, format!("{name} ({finding})")),
@@ -167,7 +170,8 @@ pub(crate) fn trace_title(answer: &Answer, case: &CaseAnswer) -> String {
         (None, _) => "A run to a fault".to_owned(),
         (_, Verdict::Faulty(_)) => format!("A run to a fault in {name}"),
         (Some(QuestionKind::Reach), Verdict::Holds) => format!("A run that reaches {name}"),
-        (Some(QuestionKind::Check | QuestionKind::Query), Verdict::Fails) => {
+        (Some(QuestionKind::Check | QuestionKind::Query), Verdict::Fails)
+        | (Some(QuestionKind::Refute), Verdict::Holds) => {
             format!("Counterexample to {name}")
         }
         _ => format!("A run for {name}"),

@@ -67,6 +67,13 @@ fn meta(trace: &Trace, index: usize, tick: &Tick, sources: &Sources) -> Json {
     let fields = [
         ("event", tick.event.as_ref().map(|event| event.text.clone())),
         ("fault", tick.fault.as_ref().map(|fault| fault.text.clone())),
+        (
+            "messages",
+            Some(
+                Vec::from_iter(tick.mail.iter().map(|(passage, it)| trace.tell(*passage, it)))
+                    .join("\n"),
+            ),
+        ),
         ("notes", Some(notes_of(tick, sources))),
         ("phase", tick.cut_at.map(|phase| phase_name(phase).to_owned())),
         ("remarks", Some(remarks.join("\n"))),
@@ -102,5 +109,9 @@ fn scalar(value: &Value) -> Json {
         Value::Bool(value) => (*value).into(),
         Value::Int(value) => json!({ "#bigint": value.to_string() }),
         Value::Name(name) => name.as_str().into(),
+        Value::None => "none".into(),
+        Value::Record(_, fields) => {
+            fields.iter().map(|(name, value)| (name.clone(), scalar(value))).collect()
+        }
     }
 }

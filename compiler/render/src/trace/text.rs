@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use agentc_base::{Sources, Span, listed};
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Explained, Reason, Tick, Trace};
+use agentc_report::trace::{Activity, Explained, Passage, Reason, Tick, Trace};
 use agentc_rules::Phase;
 use rustc_hash::FxHashMap;
 
@@ -116,7 +116,14 @@ impl<'t> Narrator<'t> {
         let first = if self.number == 0 { Phase::Init } else { Phase::Act };
         let phases = [
             (first, self.world(tick)),
-            (Phase::Obs, tick.agents.iter().flat_map(|each| self.sights(each)).collect()),
+            (
+                Phase::Obs,
+                tick.agents
+                    .iter()
+                    .flat_map(|each| self.sights(each))
+                    .chain(self.mail(tick, Passage::Taken))
+                    .collect(),
+            ),
             (Phase::Inf, self.decisions(tick)),
         ];
         let mut all = Vec::new();
@@ -156,6 +163,7 @@ impl<'t> Narrator<'t> {
         for action in &tick.blocked {
             tell(&mut all, self.placed(&action.text, action.span), action, self.sources);
         }
+        all.extend(self.mail(tick, Passage::Lost));
         let undone = tick
             .undone
             .iter()
@@ -171,6 +179,10 @@ impl<'t> Narrator<'t> {
         let changes = changes.map(|changes| format!("world: {changes}"));
         all.extend(undone.chain(event).chain(chances).chain(changes).map(|text| (0, text)));
         all
+    }
+
+    fn mail(&self, tick: &Tick, passage: Passage) -> Vec<Sentence> {
+        tick.letters(passage).map(|letter| (0, self.heading.tell(passage, letter))).collect()
     }
 
     fn sights(&self, activity: &Activity) -> Vec<Sentence> {
@@ -206,6 +218,14 @@ impl<'t> Narrator<'t> {
                     .iter()
                     .map(|line| (0, format!("{name} no longer remembers {}", line.text))),
             );
+            for sent in &activity.sent {
+                tell(
+                    &mut all,
+                    self.placed(&format!("{name} sends {}", sent.text), sent.span),
+                    sent,
+                    self.sources,
+                );
+            }
             for step in &activity.steps {
                 tell(
                     &mut all,

@@ -8,7 +8,7 @@
 use agentc_base::Span;
 use rustc_hash::FxHashMap;
 
-use super::{Tick, Trace};
+use super::{Passage, Tick, Trace};
 use crate::Value;
 
 /// An occurrence is routine if its commonness is more than the number of ticks divided by this.
@@ -112,9 +112,13 @@ fn add_happenings<'t>(tick: &'t Tick, found: &mut Vec<(Kind<'t>, Variant<'t>)>) 
     found.extend(
         tick.blocked.iter().map(|it| (Kind::Blocked(it.span), Variant::Words(None, &it.text))),
     );
+    found.extend(
+        tick.letters(Passage::Lost)
+            .map(|it| (Kind::Blocked(it.span), Variant::Words(Some(it.to), &it.text))),
+    );
     for activity in &tick.agents {
         let agent = Some(activity.agent);
-        let deeds = activity.steps.iter().chain(&activity.actions);
+        let deeds = activity.steps.iter().chain(&activity.sent).chain(&activity.actions);
         found.extend(deeds.map(|it| written(agent, &it.text, it.span)));
         let memories = activity.remembered.iter().chain(&activity.forgot);
         found.extend(memories.map(|it| written(agent, &it.text, it.span)));

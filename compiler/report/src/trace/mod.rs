@@ -61,6 +61,8 @@ pub struct Tick {
     pub event: Option<Line>,
     /// The outcomes of the world's `random` statements.
     pub chances: Vec<Line>,
+    /// The messages that are lost, then those that are taken, then those that are sent.
+    pub mail: Vec<(Passage, Letter)>,
     /// The values of [`Trace::percepts`].
     pub percepts: Vec<Value>,
     /// Only the agents of which there is something to say.
@@ -71,6 +73,27 @@ pub struct Tick {
     pub fault: Option<Line>,
     /// The last phase that ran, in whole or up to a fault, if the run ends before this tick is complete.
     pub cut_at: Option<Phase>,
+}
+
+/// One message on its way to one recipient.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Letter {
+    /// No other letter of the run has it.
+    pub number: usize,
+    /// `bid(0, 2)`
+    pub text: String,
+    /// Positions in [`Trace::agents`].
+    pub from: usize,
+    pub to: usize,
+    /// Of its `send`.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Passage {
+    Sent,
+    Lost,
+    Taken,
 }
 
 /// Words, and the place in the specification that they are about.
@@ -93,6 +116,8 @@ pub struct Activity {
     pub forgot: Vec<Line>,
     /// The steps of its plans, each a phrase with the agent as its subject.
     pub steps: Vec<Explained>,
+    /// Its `send`s, such as `offer to every worker`.
+    pub sent: Vec<Explained>,
     /// New obligations, such as `goto(p1) for tick 5`.
     pub prepared: Vec<Explained>,
     /// Every action that it performs, by name.
@@ -115,6 +140,16 @@ pub struct Reason {
 }
 
 impl Trace {
+    /// `manager takes bid(0, 2) from worker[0]`
+    pub fn tell(&self, passage: Passage, Letter { text, from, to, .. }: &Letter) -> String {
+        let (from, to) = (&self.agents[*from], &self.agents[*to]);
+        match passage {
+            Passage::Sent => format!("{from} sends {text} to {to}"),
+            Passage::Lost => format!("{text} from {from} to {to} is lost"),
+            Passage::Taken => format!("{to} takes {text} from {from}"),
+        }
+    }
+
     /// The value of every variable, tick by tick.
     pub fn states(&self) -> impl Iterator<Item = Vec<Value>> + '_ {
         self.ticks.iter().scan(Vec::new(), |values, tick| {
@@ -135,6 +170,10 @@ impl Tick {
         }
     }
 
+    pub fn letters(&self, passage: Passage) -> impl Iterator<Item = &Letter> {
+        self.mail.iter().filter(move |(it, _)| *it == passage).map(|(_, letter)| letter)
+    }
+
     /// What the agent at this position in [`Trace::agents`] performs.
     pub fn actions_of(&self, agent: usize) -> impl Iterator<Item = &str> {
         let found = self.agents.binary_search_by_key(&agent, |activity| activity.agent).ok();
@@ -149,6 +188,7 @@ impl Activity {
             && self.remembered.is_empty()
             && self.forgot.is_empty()
             && self.steps.is_empty()
+            && self.sent.is_empty()
             && self.prepared.is_empty()
             && self.actions.is_empty()
     }

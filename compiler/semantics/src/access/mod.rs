@@ -70,6 +70,8 @@ pub(crate) enum UseKind<'db> {
     Enabled(Entity<'db>),
     Original,
     Do,
+    /// Also a `request`.
+    Send,
 }
 
 /// What an expression stands inside.
@@ -295,7 +297,7 @@ impl<'db> Judge<'db> {
             UseKind::Parameter(_) => true,
             UseKind::Read(variable) => !in_mind || self.is_seen(variable, ways),
             UseKind::Write(variable) => variable.owner(db).is_some() == in_mind,
-            UseKind::Do => in_mind,
+            UseKind::Do | UseKind::Send => in_mind,
             UseKind::Original => role == Role::Near,
             UseKind::Agent(_) if role == Role::Guard => false,
             UseKind::Agent(None) => true,

@@ -41,13 +41,19 @@ impl<'db> Judge<'db> {
                     "done here",
                 )
             }
+            UseKind::Send => {
+                let message = "only an agent's program, handlers and plans can `send` or `request`";
+                let help =
+                    "change a world variable here, and let an agent that sees it do the rest";
+                (Problem::new(Code::WrongBlock, message).help(help), "an effect on the world")
+            }
             UseKind::Agent(Some(other)) if role == Role::Mind => {
                 let message = match other.name(db) {
                     other if other == agent => format!("one `{agent}` cannot look into another"),
                     other => format!("`{agent}` cannot look into `{other}`"),
                 };
-                let help = "agents share only the world: have an action write a world variable, \
-                            and add a `sees` for it";
+                let help = "agents share only the world and their messages: `send` one, or have an \
+                            action write a world variable and add a `sees` for it";
                 (Problem::new(Code::UnseenRead, message).help(help), "another agent")
             }
             UseKind::Agent(_) => {

@@ -59,8 +59,10 @@ pub(crate) fn meanings_of_self<'db>(
     def: Item<'db>,
 ) -> Vec<(Loc, Meaning<'db>)> {
     let meanings = check(db, specification, def).meanings.iter();
-    let names: Vec<Loc> =
-        meanings.filter(|(_, it)| *it == Meaning::OfSelf).map(|(loc, _)| loc).collect();
+    let names: Vec<Loc> = meanings
+        .filter(|(_, it)| matches!(it, Meaning::OfSelf | Meaning::FieldOfSelf))
+        .map(|(loc, _)| loc)
+        .collect();
     if names.is_empty() {
         return Vec::new();
     }
@@ -172,24 +174,38 @@ impl<'db> Checker<'db, '_> {
 
     /// One agent, or a whole family.
     pub(super) fn subjects(&mut self, id: ExprId) -> Subject<'db> {
-        let (db, loc) = (self.db, self.tree[id].loc);
-        let (head, indices) = self.split_index(id);
-        let name = match &self.tree[head].kind {
-            ExprKind::Name(name) => name,
-            ExprKind::Error => return Subject::Unknown,
-            _ => {
-                let problem =
-                    self.problem(Code::WrongKindOfName, "expected an agent", loc, "not an agent");
-                self.report(problem.help("name an agent, as in `mouse` or `robot[2]`"));
-                return Subject::Unknown;
-            }
-        };
-        let bound = self.binding(&name.text).map(|binding| binding.name.loc);
-        if let Some(receiver) = self.receiver.filter(|&receiver| bound == Some(receiver)) {
+        let (loc, (head, indices)) = (self.tree[id].loc, self.split_index(id));
+        if let ExprKind::Name(name) = &self.tree[head].kind
+            && let Some(receiver) = self.receiver
+            && self.binding(&name.text).is_some_and(|binding| binding.name.loc == receiver)
+        {
             self.mean(name, Meaning::Bound(receiver));
             self.unindexed(Type::Open, indices, loc);
             return self.implied_subject(name);
         }
+        let Some(agent) = self.agent_named_by(head) else { return Subject::Unknown };
+        if !indices.is_empty() {
+            self.arguments(agent, indices, loc);
+        }
+        let is_own = self.agent == Some(agent) && self.are_own_indices(indices);
+        self.note(loc, UseKind::Agent((!is_own).then_some(agent)));
+        Subject::Agent(agent)
+    }
+
+    /// The agent or family that a bare name stands for.
+    pub(super) fn agent_named_by(&mut self, id: ExprId) -> Option<Entity<'db>> {
+        let db = self.db;
+        let name = match &self.tree[id].kind {
+            ExprKind::Name(name) => name,
+            ExprKind::Error => return None,
+            _ => {
+                let loc = self.tree[id].loc;
+                let problem =
+                    self.problem(Code::WrongKindOfName, "expected an agent", loc, "not an agent");
+                self.report(problem.help("name an agent, as in `mouse` or `robot[2]`"));
+                return None;
+            }
+        };
         let is_agent = |entity: Entity<'db>| entity.kind(db) == Kind::Agent;
         let Some(agent) = self.lookup(&name.text).find(|&entity| is_agent(entity)) else {
             self.report(match self.value_named(&name.text) {
@@ -198,20 +214,21 @@ impl<'db> Checker<'db, '_> {
                     "`self` exists only in a def whose first parameter it is; \
                      an agent uses its own variables and predicates by their bare names",
                 ),
+                None if self.binding(&name.text).is_some() => {
+                    let message = format!("`{}` is a value, not an agent", name.text);
+                    let problem =
+                        self.problem(Code::WrongKindOfName, message, name.loc, "expected an agent");
+                    problem.help(format!("use it as an index, as in `robot[{}]`", name.text))
+                }
                 None => {
                     let owners = |it: Entity<'db>| matches!(it.kind(db), Kind::Agent | Kind::Type);
                     self.unknown("agent", name, self.names(name, Namespace::General, owners))
                 }
             });
-            return Subject::Unknown;
+            return None;
         };
         self.mean(name, Meaning::Declared(agent));
-        if !indices.is_empty() {
-            self.arguments(agent, indices, loc);
-        }
-        let is_own = self.agent == Some(agent) && self.are_own_indices(indices);
-        self.note(loc, UseKind::Agent((!is_own).then_some(agent)));
-        Subject::Agent(agent)
+        Some(agent)
     }
 
     fn are_own_indices(&self, indices: &[ExprId]) -> bool {
@@ -223,7 +240,7 @@ impl<'db> Checker<'db, '_> {
         meant.eq(agent.indices.iter().map(|own| Some(own.name.loc)))
     }
 
-    /// `Place.p1`, `robot.aim`, or a `self` def without arguments.
+    /// `Place.p1`, `cell.x`, `robot.aim`, or an agent's def without arguments.
     pub(super) fn member_value(
         &mut self,
         owner: ExprId,
@@ -232,6 +249,11 @@ impl<'db> Checker<'db, '_> {
         loc: Loc,
     ) -> Type<'db> {
         let db = self.db;
+        if self.is_value(owner) {
+            let ty = self.expr(owner, Type::Open);
+            let ty = self.record_field(owner, ty, name);
+            return self.unindexed(ty, indices, loc);
+        }
         if let ExprKind::Name(owner) = &self.tree[owner].kind
             && self.value_named(&owner.text).is_none_or(|it| it.kind(db) != Kind::Agent)
             && let Some(ty) = self.declared_type(self.layer, &owner.text)
@@ -249,7 +271,8 @@ impl<'db> Checker<'db, '_> {
             self.arguments(variable, indices, loc);
             return self.type_of(variable);
         }
-        if let Some(def) = self.self_def(subject, &name.text).filter(|_| indices.is_empty()) {
+        let def = self.self_def(subject, &name.text).or_else(|| self.own_def(subject, name));
+        if let Some(def) = def.filter(|_| indices.is_empty()) {
             return self.def_call(name, def, subject, &[], loc);
         }
         match subject {
@@ -305,6 +328,9 @@ impl<'db> Checker<'db, '_> {
         {
             return self.builtin_call(name, predicate, subject, arguments, loc, Type::Open);
         }
+        if let Some(def) = self.own_def(subject, name) {
+            return self.def_call(name, def, subject, arguments, loc);
+        }
         self.skim_unread(arguments);
         match subject {
             Subject::Unknown => Type::Error,
@@ -317,6 +343,14 @@ impl<'db> Checker<'db, '_> {
             def.declared(self.db).takes_self
                 && def.owner(self.db).is_none_or(|owner| subject == Subject::Agent(owner))
         })
+    }
+
+    /// One that is declared inside the agent.
+    fn own_def(&self, subject: Subject<'db>, name: &Name) -> Option<Entity<'db>> {
+        let Subject::Agent(agent) = subject else { return None };
+        agent
+            .member(self.db, Namespace::General, &name.text)
+            .filter(|it| it.kind(self.db) == Kind::Def)
     }
 
     fn no_member(&self, subject: Subject<'db>, name: &Name) -> Problem<'db> {
@@ -333,8 +367,7 @@ impl<'db> Checker<'db, '_> {
             if member.kind(db) == Kind::Variable {
                 return self.wrong_kind(name, member, "a def");
             }
-            "only the agent uses what is defined inside it; \
-             move it outside, with `self` as its first parameter"
+            "a def takes its arguments in round brackets, and only the agent calls its procedures"
                 .to_owned()
         } else if member(Namespace::Actions).is_some() {
             format!("to ask about the action, write `{owner}.performs({text})`")
@@ -359,7 +392,7 @@ impl<'db> Checker<'db, '_> {
         self.problem(Code::Undeclared, message, name.loc, "not found").help(help).missing(text)
     }
 
-    /// An event, an action or a goal that is written as an expression.
+    /// An event, an action, a goal or a message that is written as an expression.
     pub(super) fn mention(&mut self, kind: Kind, subject: Subject<'db>, id: ExprId) -> Type<'db> {
         let loc = self.tree[id].loc;
         let (head, arguments) = match &self.tree[id].kind {
@@ -370,13 +403,9 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Name(name) => self.invoke(kind, subject, name, arguments, loc),
             ExprKind::Error => {}
             _ => {
-                let message = format!("expected {}", kind.noun());
-                let problem = self.problem(
-                    Code::WrongKindOfName,
-                    message,
-                    loc,
-                    format!("not {}", kind.noun()),
-                );
+                let (message, label) =
+                    (format!("expected {}", kind.noun()), format!("not {}", kind.noun()));
+                let problem = self.problem(Code::WrongKindOfName, message, loc, label);
                 self.report(
                     problem.help("write its bare name, with any arguments in round brackets"),
                 );
@@ -385,7 +414,16 @@ impl<'db> Checker<'db, '_> {
         Type::Bool
     }
 
-    /// An action or a goal of the agent at hand.
+    /// The same, where a bare name stands for any arguments.
+    pub(super) fn pattern(&mut self, kind: Kind, id: ExprId) -> Type<'db> {
+        match &self.tree[id].kind {
+            ExprKind::Name(name) => _ = self.invoked(kind, Subject::Unknown, name, false),
+            _ => _ = self.mention(kind, Subject::Unknown, id),
+        }
+        Type::Bool
+    }
+
+    /// An action or a goal of the agent at hand, or a message.
     pub(super) fn own_invocation(&mut self, kind: Kind, call: &Invocation) {
         let subject = self.own_subject().unwrap_or(Subject::Unknown);
         self.invoke(kind, subject, &call.name, &call.arguments, call.loc);
@@ -399,46 +437,60 @@ impl<'db> Checker<'db, '_> {
         arguments: &[ExprId],
         loc: Loc,
     ) {
-        let (db, text) = (self.db, name.text.as_str());
-        let (agent, found) = match subject {
-            _ if kind == Kind::Event => {
-                (None, self.scope.find(self.layer, Namespace::Events, text).next())
+        if subject == Subject::Receiver && matches!(kind, Kind::Action | Kind::Plan) {
+            self.mean(name, Meaning::OfSelf);
+            return arguments.iter().for_each(|&argument| self.expect(argument, Type::Open));
+        }
+        match self.invoked(kind, subject, name, !arguments.is_empty()) {
+            Some(entity) => self.arguments(entity, arguments, loc),
+            None => self.skim(arguments),
+        }
+    }
+
+    pub(super) fn invoked(
+        &mut self,
+        kind: Kind,
+        subject: Subject<'db>,
+        name: &Name,
+        has_arguments: bool,
+    ) -> Option<Entity<'db>> {
+        let (db, text, namespace) = (self.db, name.text.as_str(), kind.namespace());
+        let (agent, found) = match (kind, subject) {
+            (Kind::Event | Kind::Message, _) => {
+                (None, self.scope.find(self.layer, namespace, text).next())
             }
-            Subject::Agent(agent) => (Some(agent), agent.member(db, kind.namespace(), text)),
-            Subject::Receiver => {
-                self.mean(name, Meaning::OfSelf);
-                return arguments.iter().for_each(|&argument| self.expect(argument, Type::Open));
-            }
-            Subject::Unknown => return self.skim(arguments),
+            (_, Subject::Agent(agent)) => (Some(agent), agent.member(db, namespace, text)),
+            (_, Subject::Receiver | Subject::Unknown) => return None,
         };
         if let Some(entity) = found {
             self.mean(name, Meaning::Declared(entity));
-            if kind == Kind::Event {
-                self.note(name.loc, UseKind::Enabled(entity));
-            }
-            return self.arguments(entity, arguments, loc);
+            return found;
         }
-        self.skim(arguments);
         let known: Vec<_> =
             self.directory().first(agent, kind).iter().map(|it| it.name(db)).collect();
         let mut candidates = match agent {
-            Some(agent) => self.member_names(name, agent, kind.namespace(), |_| true),
-            None => self.names(name, Namespace::Events, |_| true),
+            Some(agent) => self.member_names(name, agent, namespace, |_| true),
+            None => self.names(name, namespace, |_| true),
         };
         candidates.extend(&known);
         let mut problem = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
             Some(other) => self.wrong_kind(name, other, kind.noun()),
             None => self.unknown(kind.word(), name, candidates),
         };
-        if kind == Kind::Plan {
-            let parameters = if arguments.is_empty() { "" } else { "(..)" };
-            problem =
-                problem.help(format!("a goal needs a plan: `plan {text}{parameters} {{ .. }}`"));
-        }
+        let parameters = if has_arguments { "(..)" } else { "" };
+        problem.help.extend(match kind {
+            Kind::Plan => Some(format!("a goal needs a plan: `plan {text}{parameters} {{ .. }}`")),
+            Kind::Message => Some(format!(
+                "a message is declared outside the agents: `message {text}{parameters};`"
+            )),
+            _ => None,
+        });
         if !known.is_empty() {
-            let owner = agent.map_or("the world".to_owned(), |it| format!("`{}`", it.name(db)));
+            let whole = if kind == Kind::Event { "the world" } else { "the specification" };
+            let owner = agent.map_or(whole.to_owned(), |it| format!("`{}`", it.name(db)));
             problem = problem.help(format!("{owner} has {}", listed(known, "and")));
         }
         self.report(problem);
+        None
     }
 }

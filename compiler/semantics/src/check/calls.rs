@@ -38,7 +38,15 @@ impl<'db> Checker<'db, '_> {
         if let Some(def) = self.lookup(&name.text).find(|&entity| is_def(entity)) {
             return self.bare_def_call(name, def, arguments, loc);
         }
-        if let Some(builtin) = Description::named(&name.text).filter(|it| it.is_callable()) {
+        let builtin = Description::named(&name.text).filter(|it| it.is_callable());
+        let may_be_record = builtin.is_none()
+            || self
+                .declared_type(self.layer, &name.text)
+                .is_some_and(|it| !it.fields(db).is_empty());
+        if let Some(ty) = may_be_record.then(|| self.construction(name, arguments, loc)).flatten() {
+            return ty;
+        }
+        if let Some(builtin) = builtin {
             let subject = match builtin.usage {
                 Usage::Predicate => self.implied_subject(name),
                 _ => Subject::Unknown,
@@ -132,7 +140,8 @@ impl<'db> Checker<'db, '_> {
         let wanted = declared.parameters.len();
         if given != wanted {
             let nouns = match declared.kind {
-                Kind::Variable | Kind::Agent => ["index", "indices"],
+                Kind::Variable | Kind::Agent | Kind::Const => ["index", "indices"],
+                Kind::Type => ["field", "fields"],
                 _ => ["argument", "arguments"],
             };
             let problem = self
@@ -175,12 +184,14 @@ impl<'db> Checker<'db, '_> {
         let declared = entity.declared(self.db);
         let parameter = |(name, written): &(String, Written)| match written {
             Written::Named(ty) => format!("{name}: {ty}"),
-            Written::Range | Written::Enum(_) | Written::Formula => name.clone(),
+            _ => name.clone(),
         };
         let parameters = declared.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
         match declared.kind {
             _ if parameters.is_empty() && declared.kind != Kind::Procedure => declared.name.clone(),
-            Kind::Variable | Kind::Agent => format!("{}[{parameters}]", declared.name),
+            Kind::Variable | Kind::Agent | Kind::Const => {
+                format!("{}[{parameters}]", declared.name)
+            }
             _ => format!("{}({parameters})", declared.name),
         }
     }
@@ -236,8 +247,30 @@ impl<'db> Checker<'db, '_> {
                 self.expect(first, Type::Bool);
                 Type::Real
             }
+            Builtin::Last => {
+                self.formulas(rest);
+                match self.expr(first, hint) {
+                    Type::Time => self.number(first),
+                    ty => ty.optional(),
+                }
+            }
             _ if self.inferring => Type::Bool,
-            Builtin::Enabled => self.mention(Kind::Event, subject, first),
+            Builtin::Enabled => {
+                self.mention(Kind::Event, subject, first);
+                if let Some(name) = self.head_name(first)
+                    && let Some(&Meaning::Declared(event)) = self.out.meanings.get(&name.loc)
+                {
+                    self.note(name.loc, UseKind::Enabled(event));
+                }
+                Type::Bool
+            }
+            Builtin::Happens => self.pattern(Kind::Event, first),
+            Builtin::Received | Builtin::Sends => {
+                if let (Builtin::Received, Subject::Agent(agent)) = (builtin, subject) {
+                    self.needs_inbox(agent, name.loc);
+                }
+                self.pattern(Kind::Message, first)
+            }
             Builtin::Performs | Builtin::Prepared => self.mention(Kind::Action, subject, first),
             Builtin::Requested
             | Builtin::Desires
@@ -261,6 +294,7 @@ impl<'db> Checker<'db, '_> {
             | Builtin::Real
             | Builtin::Time
             | Builtin::Now
+            | Builtin::Nothing
             | Builtin::Awake => Type::Error,
         }
     }

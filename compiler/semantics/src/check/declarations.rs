@@ -11,7 +11,8 @@ use super::statements::Setting;
 use super::{Checker, Meaning};
 use crate::access::{Role, UseKind};
 use crate::outline::{Entity, Enum, Kind, Namespace, survey};
-use crate::problem::{Place, Problem};
+use crate::problem::{Place, Problem, listed};
+use crate::typed::{Inbox, Order};
 use crate::types::Type;
 
 /// Which types may stand somewhere.
@@ -28,9 +29,17 @@ impl<'db> Checker<'db, '_> {
         self.begin(Role::Free);
         match &self.tree.kind {
             ItemKind::ImportLibrary(_) | ItemKind::ImportFile(_) | ItemKind::Error => {}
-            ItemKind::Const { name, value } => {
+            ItemKind::Const { name, indices, value } => {
                 self.defining = self.entity(name);
-                self.expr(*value, Type::Open);
+                self.constant(indices, *value);
+            }
+            ItemKind::Record { name, fields } => {
+                self.defining = self.entity(name);
+                self.distinct(fields.iter().map(|field| &field.name));
+                fields.iter().for_each(|field| _ = self.written_type(&field.ty, Sizes::Finite));
+            }
+            ItemKind::Message { parameters, .. } => {
+                self.parameters(parameters, whole, Sizes::Finite)
             }
             ItemKind::Type { name, ty } => {
                 self.defining = self.entity(name);
@@ -49,32 +58,80 @@ impl<'db> Checker<'db, '_> {
                 self.expect(*holds, Type::Bool);
                 self.condition(*when);
             }
-            // An expression from outside the files.
-            ItemKind::Question { kind: QuestionKind::Query, name, formula }
-                if name.text.is_empty() =>
-            {
-                self.expr(*formula, Type::Open);
+            ItemKind::Question { kind, name, indices, formula } => {
+                self.parameters(indices, whole, Sizes::Finite);
+                self.question(*kind, name, *formula);
             }
-            ItemKind::Question { kind: QuestionKind::Query, formula, .. } => {
-                let ty = self.expr(*formula, Type::Bool);
-                if !ty.serves_as(Type::Real) {
-                    self.demand(*formula, ty, Type::Bool);
-                }
-            }
-            ItemKind::Question { formula, .. } => self.expect(*formula, Type::Bool),
             ItemKind::Intention { name, fields } => self.intention(name, fields),
             ItemKind::Judgement { name, fields } => self.judgement(name, fields),
             ItemKind::Log { columns, .. } => columns.iter().for_each(|it| self.log_column(it)),
         }
     }
 
+    fn question(&mut self, kind: QuestionKind, name: &Name, formula: ExprId) {
+        match kind {
+            // An expression from outside the files.
+            QuestionKind::Query if name.text.is_empty() => _ = self.expr(formula, Type::Open),
+            QuestionKind::Query => {
+                let ty = self.expr(formula, Type::Bool);
+                if !ty.serves_as(Type::Real) {
+                    self.demand(formula, ty, Type::Bool);
+                }
+            }
+            _ => self.expect(formula, Type::Bool),
+        }
+    }
+
     fn members(&mut self, members: &'db [ast::Member]) {
-        for member in members {
+        let (mut inbox, mut schedule) = (None, None);
+        for (position, member) in members.iter().enumerate() {
             if !self.is_misplaced(member) {
+                match &member.kind {
+                    MemberKind::Inbox { .. } => self.only_one("inbox", &mut inbox, member.loc),
+                    MemberKind::Schedule(_) => self.only_one("schedule", &mut schedule, member.loc),
+                    MemberKind::Plan { rule, is_fallback: true } => {
+                        self.fallback(&rule.name, members[..position].last());
+                    }
+                    _ => {}
+                }
                 self.defining = None;
                 self.begin(Role::Free);
                 self.scoped(|this| this.member(member));
             }
+        }
+    }
+
+    fn only_one(&mut self, word: &str, first: &mut Option<Loc>, loc: Loc) {
+        let first = *first.get_or_insert(loc);
+        if first != loc {
+            self.report(Problem::duplicate(word, self.at(loc), self.at(first)));
+        }
+    }
+
+    fn fallback(&mut self, name: &Name, earlier: Option<&ast::Member>) {
+        let (help, fix) = match earlier.map(|member| &member.kind) {
+            Some(MemberKind::Plan { rule, .. }) if rule.name.text == name.text => return,
+            Some(MemberKind::Error) => return,
+            Some(MemberKind::Plan { rule, .. }) => {
+                ("name that plan's goal, or remove `else`", Some(&rule.name.text))
+            }
+            _ => ("remove `else`, or move this behind the plan that it backs up", None),
+        };
+        let message = format!("this `else plan` follows no plan for `{}`", name.text);
+        let problem =
+            self.problem(Code::WrongBlock, message, name.loc, "begins a chain").help(help);
+        self.report(
+            fix.into_iter().fold(problem, |problem, goal| problem.replace(self.at(name.loc), goal)),
+        );
+    }
+
+    /// The word after `schedule`, or one after the size of an `inbox`.
+    pub(super) fn word_among(&mut self, word: &Name, what: &str, words: &[&str]) {
+        if !words.contains(&word.text.as_str()) {
+            let message = format!("`{}` is not {what}", word.text);
+            let problem = self.problem(Code::Undeclared, message, word.loc, "unknown word");
+            let problem = problem.spelling(self.at(word.loc), &word.text, words.iter().copied());
+            self.report(problem.help(format!("write {}", listed(words.iter().copied(), "or"))));
         }
     }
 
@@ -97,7 +154,10 @@ impl<'db> Checker<'db, '_> {
             MemberKind::Request { .. } => ("request", IN_AGENT),
             MemberKind::Suspend { .. } => ("suspend", IN_AGENT),
             MemberKind::Cancel { .. } => ("cancel", IN_AGENT),
-            MemberKind::Plan(_) => ("plan", IN_AGENT),
+            MemberKind::Plan { .. } => ("plan", IN_AGENT),
+            MemberKind::Schedule(_) => ("schedule", IN_AGENT),
+            MemberKind::Inbox { .. } => ("inbox", IN_AGENT),
+            MemberKind::Handler(_) => ("on", IN_AGENT),
             MemberKind::Def(_) => ("def", OUTSIDE),
             MemberKind::Procedure(_) => ("procedure", OUTSIDE),
         };
@@ -119,7 +179,9 @@ impl<'db> Checker<'db, '_> {
             MemberKind::Var(var) => {
                 self.parameters(&var.indices, whole, Sizes::Finite);
                 let ty = self.written_type(&var.ty, Sizes::Finite);
-                var.initial.into_iter().for_each(|initial| self.expect(initial, ty));
+                for cell in var.initial.map_or(Vec::new(), |it| self.cells(it, var.indices.len())) {
+                    self.expect(cell, ty);
+                }
             }
             MemberKind::Init(condition) => {
                 self.begin(Role::Guard);
@@ -158,11 +220,24 @@ impl<'db> Checker<'db, '_> {
             }
             MemberKind::Def(def) => _ = self.def(def, whole),
             MemberKind::Procedure(procedure) => self.procedure(procedure, whole),
-            MemberKind::Request { goal, when } => self.goal_rule(goal, *when),
-            MemberKind::Suspend { goal, when } | MemberKind::Cancel { goal, when } => {
-                self.goal_rule(goal, Some(*when));
+            MemberKind::Request(it) | MemberKind::Suspend(it) | MemberKind::Cancel(it) => {
+                self.parameters(&it.parameters, whole, Sizes::Finite);
+                self.begin(Role::Mind);
+                self.own_invocation(Kind::Plan, &it.goal);
+                self.condition(it.when);
             }
-            MemberKind::Plan(plan) => {
+            MemberKind::Schedule(word) => {
+                self.word_among(word, "a schedule", &Order::NAMED.map(|(word, _)| word));
+            }
+            MemberKind::Inbox { size, manners } => {
+                self.expect(*size, Type::Int);
+                self.distinct(manners.iter());
+                manners
+                    .iter()
+                    .for_each(|it| self.word_among(it, "a kind of inbox", &Inbox::MANNERS));
+            }
+            MemberKind::Handler(handler) => self.handler(handler, whole),
+            MemberKind::Plan { rule: plan, .. } => {
                 self.parameters(&plan.parameters, whole, Sizes::Finite);
                 self.begin(Role::Mind);
                 self.condition(plan.when);
@@ -179,12 +254,6 @@ impl<'db> Checker<'db, '_> {
     fn effect(&mut self, body: &'db ast::Block) {
         self.begin(Role::Effect);
         self.block(body, Setting::Program);
-    }
-
-    fn goal_rule(&mut self, goal: &'db ast::Invocation, when: Option<ExprId>) {
-        self.begin(Role::Mind);
-        self.own_invocation(Kind::Plan, goal);
-        self.condition(when);
     }
 
     fn behaviour(&mut self, behaviour: &'db ast::Behaviour, whole: Loc) {
@@ -247,7 +316,7 @@ impl<'db> Checker<'db, '_> {
         }
     }
 
-    fn distinct(&mut self, names: impl Iterator<Item = &'db Name>) {
+    pub(super) fn distinct(&mut self, names: impl Iterator<Item = &'db Name>) {
         let mut seen = FxHashMap::default();
         for name in names {
             let first = *seen.entry(&name.text).or_insert(name.loc);
@@ -268,6 +337,7 @@ impl<'db> Checker<'db, '_> {
                 }
                 ty => ty,
             },
+            ast::Type::Optional(plain) => self.written_type(plain, sizes).optional(),
             ast::Type::Range(low, high) => {
                 self.expect(*low, Type::Int);
                 self.expect(*high, Type::Int);

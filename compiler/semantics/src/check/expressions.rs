@@ -2,7 +2,7 @@
 
 use agentc_base::Code;
 use agentc_syntax::ast::{
-    Binder, Comparison, Domain, ExprId, ExprKind, Loc, Name, Operator, Quantifier,
+    Binder, Binders, Comparison, Domain, ExprId, ExprKind, Loc, Operator, Quantifier,
 };
 
 use super::Checker;
@@ -10,6 +10,13 @@ use super::declarations::Sizes;
 use crate::outline::is_logical;
 use crate::problem::{Edit, Place, Problem};
 use crate::types::Type;
+
+/// Whether a name may range over time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Times {
+    Allowed,
+    Refused,
+}
 
 impl<'db> Checker<'db, '_> {
     pub(super) fn expect(&mut self, id: ExprId, expected: Type<'db>) {
@@ -51,7 +58,17 @@ impl<'db> Checker<'db, '_> {
             Type::Real => format!("expected a number, found `{is}`"),
             _ => format!("expected `{wanted}`, found `{is}`"),
         };
-        let help = match (found, expected) {
+        let help = match (found.plain(), expected.plain()) {
+            (Type::None, _) => {
+                "only an optional can be `none`: put `?` after its type, as in `Id?`"
+            }
+            (Type::Record(_), Type::Record(_)) => {
+                "each record is a type of its own, whatever its fields"
+            }
+            (Type::Record(_), _) => {
+                "name one of its fields, as in `cell.x`; whole records are only compared with `==` and `!=`"
+            }
+            (_, Type::Record(_)) => "make a record from its fields in order, as in `Cell(0, 1)`",
             (Type::Real, Type::Int) => {
                 "a real never becomes an integer silently: use `round`, `floor` or `ceil`, \
                  or `div` in place of `/`"
@@ -91,7 +108,7 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Bool(_) => Type::Bool,
             ExprKind::Integer(_) => Type::Int,
             ExprKind::Decimal(_) => Type::Real,
-            ExprKind::Error => Type::Error,
+            ExprKind::Error | ExprKind::List(_) => Type::Error,
             ExprKind::Text(_) => {
                 let problem = self.problem(
                     Code::WrongType,
@@ -113,8 +130,8 @@ impl<'db> Checker<'db, '_> {
                 let values: Vec<_> = arms.iter().map(|arm| arm.1).chain([*otherwise]).collect();
                 self.alike(&values, hint)
             }
-            ExprKind::Quantified { quantifier, name, binder, body } => {
-                self.scoped(|this| this.quantified(id, *quantifier, name, binder, *body))
+            ExprKind::Quantified { quantifier, binders, body } => {
+                self.scoped(|this| this.quantified(id, *quantifier, binders, *body))
             }
             ExprKind::At { formula, time } => {
                 self.expect(*formula, Type::Bool);
@@ -147,13 +164,13 @@ impl<'db> Checker<'db, '_> {
     /// The type of something that must be an integer or a real.
     pub(super) fn number(&mut self, id: ExprId) -> Type<'db> {
         let ty = self.expr(id, Type::Real);
-        if self.demand(id, ty, Type::Real) { ty } else { Type::Error }
+        if self.demand(id, ty, Type::Real) { ty.plain() } else { Type::Error }
     }
 
     /// The type of something that must be a number or a time.
     fn quantity(&mut self, id: ExprId) -> Type<'db> {
         let ty = self.expr(id, Type::Real);
-        if ty == Type::Time || self.demand(id, ty, Type::Real) { ty } else { Type::Error }
+        if ty == Type::Time || self.demand(id, ty, Type::Real) { ty.plain() } else { Type::Error }
     }
 
     fn arithmetic(&mut self, first: ExprId, rest: &[(Operator, ExprId)]) -> Type<'db> {
@@ -208,7 +225,7 @@ impl<'db> Checker<'db, '_> {
                     .fix(
                         "Put the comparison in brackets",
                         meant,
-                        Edit::Bracket,
+                        Edit::Enclose("(", ")"),
                     ),
                 );
             } else if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
@@ -219,6 +236,13 @@ impl<'db> Checker<'db, '_> {
         let ty = self.alike(&[left, right], Type::Open);
         if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && ty != Type::Time {
             self.demand(left, ty, Type::Real);
+        }
+        for (none, other) in [(left, right), (right, left)] {
+            let [is, beside] = [none, other].map(|id| self.out.types.get(id.0 as usize).copied());
+            if let (Some(Type::None), Some(beside)) = (is, beside) {
+                let is_ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+                self.demand(none, Type::None, if is_ordered { Type::Real } else { beside });
+            }
         }
         Type::Bool
     }
@@ -244,15 +268,16 @@ impl<'db> Checker<'db, '_> {
 
     /// The common type of expressions. The one that depends least on its surroundings goes first,
     /// and tells the others which enum is meant.
-    fn alike(&mut self, ids: &[ExprId], hint: Type<'db>) -> Type<'db> {
+    pub(super) fn alike(&mut self, ids: &[ExprId], hint: Type<'db>) -> Type<'db> {
         let Some(&leader) = ids.iter().min_by_key(|&&id| self.vagueness(id)) else { return hint };
         let hint = match hint {
-            Type::Enum(_) => hint,
+            Type::Enum(_) | Type::Optional(_) => hint,
             _ => self.common_enum(leader, ids).map_or(hint, Type::Enum),
         };
         let mut common = self.expr(leader, hint);
         for &id in ids.iter().filter(|&&id| id != leader) {
-            let ty = self.expr(id, if common == Type::Open { hint } else { common });
+            let ty = self
+                .expr(id, if matches!(common, Type::Open | Type::None) { hint } else { common });
             common = common.join(ty).unwrap_or_else(|| {
                 self.demand(id, ty, common);
                 Type::Error
@@ -265,26 +290,41 @@ impl<'db> Checker<'db, '_> {
         &mut self,
         id: ExprId,
         quantifier: Quantifier,
-        name: &'db Name,
-        binder: &'db Binder,
+        binders: &'db Binders,
         body: ExprId,
     ) -> Type<'db> {
-        let ty = match binder {
-            Binder::In(domain) => self.domain(domain),
-            Binder::Compared(_, bound) => {
-                self.expect(*bound, Type::Time);
-                Type::Time
-            }
-        };
-        self.bind(name, ty, self.tree[id].loc);
+        self.binders(binders, self.tree[id].loc, Times::Allowed);
         match quantifier {
             Quantifier::Forall | Quantifier::Exists => self.formulas(&[body]),
             Quantifier::Count => {
                 self.expect(body, Type::Bool);
                 Type::Int
             }
-            Quantifier::Sum => self.number(body),
+            Quantifier::Sum | Quantifier::Min | Quantifier::Max => self.number(body),
         }
+    }
+
+    /// Binds the names, to the end of a node, and checks the filter.
+    pub(super) fn binders(&mut self, binders: &'db Binders, within: Loc, times: Times) {
+        self.distinct(binders.each.iter().map(|(name, _)| name));
+        for (name, binder) in &binders.each {
+            let mut ty = match binder {
+                Binder::In(domain) => self.domain(domain),
+                Binder::Compared(_, bound) => {
+                    self.expect(*bound, Type::Time);
+                    Type::Time
+                }
+            };
+            if (ty, times) == (Type::Time, Times::Refused) {
+                let message = "only a quantifier can range over time";
+                let problem =
+                    self.problem(Code::WrongType, message, name.loc, "this would be a time");
+                ty = self.report(problem.help("use `forall` or `exists` in a condition"));
+            }
+            self.out.times.extend((ty == Type::Time).then_some(name.loc.0));
+            self.bind(name, ty, within);
+        }
+        self.condition(binders.filter);
     }
 
     /// The type of a name that ranges over a domain.
@@ -301,19 +341,6 @@ impl<'db> Checker<'db, '_> {
                 ends[0].join(ends[1]).unwrap_or(Type::Error)
             }
             Domain::Set(values) => self.alike(values, Type::Open),
-        }
-    }
-
-    /// The same, for a statement.
-    pub(super) fn untimed_domain(&mut self, name: &Name, domain: &'db Domain) -> Type<'db> {
-        match self.domain(domain) {
-            Type::Time => {
-                let message = "only a quantifier can range over time";
-                let problem =
-                    self.problem(Code::WrongType, message, name.loc, "this would be a time");
-                self.report(problem.help("use `forall` or `exists` in a condition"))
-            }
-            ty => ty,
         }
     }
 }

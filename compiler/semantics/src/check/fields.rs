@@ -229,7 +229,9 @@ impl<'db> Checker<'db, '_> {
     /// The type of the const that a counterfactual changes.
     fn changed_const(&mut self, id: ExprId) -> Type<'db> {
         let ty = self.expr(id, Type::Open);
-        if ty == Type::Error || self.kind_named_by(id) == Some(Kind::Const) {
+        let is_const =
+            self.kind_named_by(id) == Some(Kind::Const) && self.split_index(id).1.is_empty();
+        if ty == Type::Error || is_const {
             return ty;
         }
         let message = "a counterfactual can change only consts";
@@ -301,7 +303,8 @@ impl<'db> Checker<'db, '_> {
             ty = self.report(problem.help("the other columns are `run`, `tick` and `ignore`"));
         }
         for code in codes {
-            let is_value = |word| matches!(ty, Type::Enum(of) if of.position(db, word).is_some());
+            let is_value =
+                |word| matches!(ty.plain(), Type::Enum(of) if of.position(db, word).is_some());
             if self.word(code, &["unknown"]).is_none_or(is_value) {
                 self.expect(code, ty);
             }

@@ -5,15 +5,17 @@
 
 mod agents;
 mod calls;
+mod data;
 mod declarations;
 mod expressions;
 mod fields;
+mod messages;
 mod names;
 mod statements;
 
 use agentc_base::Code;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::access::{Body, Frame, Role, Use, UseKind};
 use crate::builtins::Builtin;
@@ -39,6 +41,8 @@ pub(crate) struct Checked<'db> {
     /// Pairs of a definition and another that it uses.
     pub references: Vec<(Entity<'db>, Entity<'db>)>,
     pub receivers: Vec<Receiver<'db>>,
+    /// The names that range over time.
+    pub times: FxHashSet<u32>,
     /// The statements that did not parse.
     pub unparsed: Vec<Loc>,
 }
@@ -74,8 +78,12 @@ pub(crate) enum Meaning<'db> {
     Declared(Entity<'db>),
     Bound(Loc),
     Value(Enum<'db>, usize),
+    /// Of a record, by its position.
+    Field(Entity<'db>, usize),
     Builtin(Builtin),
     OfSelf,
+    /// A field of one of `self`'s variables.
+    FieldOfSelf,
 }
 
 /// A parameter, an index, a `let` or a quantifier's name.
@@ -148,7 +156,7 @@ pub(crate) fn infer<'db>(
 ) -> (Type<'db>, Vec<Entity<'db>>) {
     let mut checker = Checker::new(db, specification, entity.item, globals, locals);
     let ty = checker.result(entity);
-    checker.lacking.retain(|other| other.owner(db).is_some() == locals.is_some());
+    checker.lacking.retain(|other| locals.is_none() || other.owner(db).is_some());
     (ty, checker.lacking)
 }
 
@@ -222,8 +230,8 @@ impl<'db, 'a> Checker<'db, 'a> {
     fn result(&mut self, entity: Entity<'db>) -> Type<'db> {
         self.inferring = true;
         match (&self.tree.kind, entity.as_member(self.db).map(|member| &member.kind)) {
-            (ItemKind::Const { value, .. }, _) => self.expr(*value, Type::Open),
-            (ItemKind::Type { .. }, _) => {
+            (ItemKind::Const { indices, value, .. }, _) => self.constant(indices, *value),
+            (ItemKind::Type { .. } | ItemKind::Record { .. }, _) => {
                 let written = entity.declared(self.db).ty.as_ref();
                 written.map_or(Type::Error, |written| self.resolve(self.item, written))
             }
@@ -243,7 +251,11 @@ impl<'db, 'a> Checker<'db, 'a> {
             return self.resolve(entity.item, written);
         }
         let known = self.globals.get(&entity).or_else(|| self.locals?.get(&entity));
-        known.copied().unwrap_or_else(|| {
+        // An inference must not wait for another agent's, which may be waiting for it.
+        let is_foreign =
+            !self.inferring && entity.item != self.item && entity.owner(self.db).is_some();
+        let foreign = || member_types(self.db, self.specification, entity.item).get(&entity);
+        known.or_else(|| is_foreign.then(foreign)?).copied().unwrap_or_else(|| {
             self.lacking.push(entity);
             Type::Error
         })
@@ -255,6 +267,8 @@ impl<'db, 'a> Checker<'db, 'a> {
             Written::Range => Type::Int,
             Written::Formula => Type::Bool,
             &Written::Enum(index) => Type::Enum(Enum { item, index }),
+            Written::Record => Type::Record(Entity { item, index: 0 }),
+            Written::Optional(plain) => self.resolve(item, plain).optional(),
             Written::Named(name) => {
                 self.named_type(Layer::of(self.db, item), name).map_or(Type::Error, |(_, ty)| ty)
             }

@@ -49,6 +49,7 @@ impl<'db> Checker<'db, '_> {
             .or_else(|| member(Namespace::Actions))
             .or_else(|| member(Namespace::Plans))
             .or_else(|| self.scope.find(self.layer, Namespace::Events, name).next())
+            .or_else(|| self.scope.find(self.layer, Namespace::Messages, name).next())
             .or_else(|| self.scope.find(self.layer, Namespace::Questions, name).next())
     }
 
@@ -136,12 +137,18 @@ impl<'db> Checker<'db, '_> {
                 format!("`achieve {text}` pursues it, and `pursues({text})` asks about it")
             }
             Kind::Event => format!("the world makes it happen; `enabled({text})` is its guard"),
+            Kind::Message => {
+                format!("`send {text} to ..;` sends it, and `received({text})` asks about it")
+            }
+            Kind::Type if !is.fields(self.db).is_empty() => {
+                format!("make a value of it with `{}`", self.signature(is))
+            }
             Kind::Question => "to share a formula, give it a name with `def`".to_owned(),
             Kind::Procedure => format!("a procedure is called as a statement: `{text}(..);`"),
             Kind::Agent => format!("name a variable or a predicate of it: `{text}.performs(..)`"),
             Kind::Type => format!("a type stands after `:` or `in`, as in `x in {text}`"),
             Kind::Def => "a def stands for a value, and is used in an expression".to_owned(),
-            Kind::Variable if !is.declared(self.db).parameters.is_empty() => {
+            Kind::Variable | Kind::Const if !is.declared(self.db).parameters.is_empty() => {
                 format!("its indices go in square brackets: `{text}[..]`")
             }
             Kind::Const | Kind::Param | Kind::Variable | Kind::Behaviour | Kind::Log => {
@@ -242,7 +249,9 @@ impl<'db> Checker<'db, '_> {
             return ty;
         }
         let problem = self.problem(Code::WrongArity, "this takes no index", loc, "not an array");
-        self.report(problem.help("only a variable declared as `var x[i: T]` has indices"))
+        self.report(
+            problem.help("only what is declared as `var x[i: T]` or `const x[i: T]` has indices"),
+        )
     }
 
     fn name(&mut self, name: &Name, indices: &[ExprId], loc: Loc, hint: Type<'db>) -> Type<'db> {
@@ -261,13 +270,18 @@ impl<'db> Checker<'db, '_> {
         }
         let entity = self.value_named(&name.text);
         let kind = entity.map(|entity| entity.kind(db));
-        if let Type::Enum(of) = hint
+        if let Type::Enum(of) = hint.plain()
             && indices.is_empty()
             && !matches!(kind, Some(Kind::Variable | Kind::Param))
             && let Some(index) = of.position(db, &name.text)
         {
             self.mean(name, Meaning::Value(of, index));
-            return hint;
+            return hint.plain();
+        }
+        if let (Type::Optional(_), None) = (hint, entity)
+            && let Some(ty) = self.none(name)
+        {
+            return self.unindexed(ty, indices, loc);
         }
         match entity.zip(kind) {
             Some((variable, Kind::Variable)) => {
@@ -277,6 +291,11 @@ impl<'db> Checker<'db, '_> {
                 self.note(name.loc, read);
                 self.arguments(variable, indices, loc);
                 self.type_of(variable)
+            }
+            Some((table, Kind::Const)) if !table.declared(db).parameters.is_empty() => {
+                self.mean(name, Meaning::Declared(table));
+                self.arguments(table, indices, loc);
+                self.type_of(table)
             }
             Some((entity, Kind::Const | Kind::Param)) => {
                 self.mean(name, Meaning::Declared(entity));
@@ -301,7 +320,7 @@ impl<'db> Checker<'db, '_> {
                 self.unindexed(Type::Time, indices, loc)
             }
             _ => {
-                let ty = self.lone_value(name, hint);
+                let ty = self.lone_value(name, hint.plain());
                 self.unindexed(ty, indices, loc)
             }
         }
@@ -321,6 +340,9 @@ impl<'db> Checker<'db, '_> {
     fn lone_value(&mut self, name: &Name, hint: Type<'db>) -> Type<'db> {
         let (db, text) = (self.db, name.text.as_str());
         let candidates = self.enums_with(text);
+        if let Some(ty) = candidates.is_empty().then(|| self.none(name)).flatten() {
+            return ty;
+        }
         let problem = match (candidates.as_slice(), hint) {
             (&[of], _) => {
                 self.mean(name, Meaning::Value(of, of.position(db, text).unwrap_or_default()));
@@ -461,7 +483,9 @@ impl<'db> Checker<'db, '_> {
     }
 
     pub(super) fn variable_hiding_value(&self, id: ExprId, of: Type<'db>) -> Option<Entity<'db>> {
-        let (ExprKind::Name(name), Type::Enum(of)) = (&self.tree[id].kind, of) else { return None };
+        let (ExprKind::Name(name), Type::Enum(of)) = (&self.tree[id].kind, of.plain()) else {
+            return None;
+        };
         of.position(self.db, &name.text)?;
         self.value_named(&name.text).filter(|_| self.binding(&name.text).is_none())
     }

@@ -3,9 +3,11 @@
 use agentc_base::Code;
 use agentc_syntax::ast::{Block, ExprId, ExprKind, Invocation, Statement, StatementKind};
 
+use super::expressions::Times;
 use super::{Checker, Meaning};
 use crate::access::UseKind;
 use crate::outline::{Entity, Kind, Namespace};
+use crate::problem::Edit;
 use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -13,6 +15,8 @@ pub(super) enum Setting {
     /// Also events, actions and procedures.
     Program,
     Plan,
+    /// A program inside a plan.
+    Atomic,
 }
 
 impl<'db> Checker<'db, '_> {
@@ -26,32 +30,37 @@ impl<'db> Checker<'db, '_> {
     }
 
     fn check_setting(&mut self, statement: &Statement, setting: Setting) {
-        let (what, home) = match statement.kind {
-            StatementKind::Assign { .. } | StatementKind::Do(_) | StatementKind::Error => return,
-            StatementKind::Let { .. } => ("`let`", Setting::Program),
-            StatementKind::Call(_) => ("a call of a procedure", Setting::Program),
-            StatementKind::If { .. } => ("`if`", Setting::Program),
-            StatementKind::For { .. } => ("`for`", Setting::Program),
-            StatementKind::Maybe(_) => ("`maybe`", Setting::Program),
-            StatementKind::Choose { .. } | StatementKind::ChooseValue { .. } => {
-                ("`choose`", Setting::Program)
+        const MOVE: &str = "move it into an agent's `plan`";
+        let (word, help) = match statement.kind {
+            StatementKind::Call(_) if setting == Setting::Plan => {
+                let message = "a call of a procedure cannot stand in a plan";
+                let problem = self.problem(Code::WrongBlock, message, statement.loc, "not a step");
+                let help = "put it in `atomic { .. }` to run it in one step, or `achieve` a goal";
+                self.report(problem.help(help).fix(
+                    "Put it in `atomic`",
+                    self.at(statement.loc),
+                    Edit::Enclose("atomic { ", " }"),
+                ));
+                return;
             }
-            StatementKind::Random { .. } => ("`random`", Setting::Program),
-            StatementKind::Achieve { .. } => ("`achieve`", Setting::Plan),
-            StatementKind::Test(_) => ("`test`", Setting::Plan),
-            StatementKind::Await(_) => ("`await`", Setting::Plan),
-            StatementKind::Parallel(_) => ("`parallel`", Setting::Plan),
+            _ if setting == Setting::Plan => return,
+            StatementKind::Achieve { .. } => ("achieve", MOVE),
+            StatementKind::Test(_) => ("test", MOVE),
+            StatementKind::Await(_) => ("await", MOVE),
+            StatementKind::Parallel(_) => ("parallel", MOVE),
+            StatementKind::While(..) => {
+                ("while", "a program ends within its tick: use `for`, or move this into a `plan`")
+            }
+            StatementKind::Atomic(_) => {
+                ("atomic", "these statements run in one tick already: remove `atomic`")
+            }
+            _ => return,
         };
-        let (message, help) = match home {
-            _ if home == setting => return,
-            Setting::Plan => {
-                (format!("{what} can stand only in a plan"), "move it into an agent's `plan`")
-            }
-            Setting::Program => (
-                format!("{what} cannot stand in a plan"),
-                "a plan's steps are `do`, `achieve`, `test`, `await`, `:=` and `parallel`; \
-                 to branch, `achieve` a goal that has a plan for each case",
-            ),
+        let message = format!("`{word}` can stand only in a plan");
+        let help = if setting == Setting::Atomic {
+            "move it out of `atomic`, which is one step"
+        } else {
+            help
         };
         self.report(
             self.problem(Code::WrongBlock, message, statement.loc, "not allowed here").help(help),
@@ -62,7 +71,6 @@ impl<'db> Checker<'db, '_> {
         match &statement.kind {
             StatementKind::Assign { target, value } => {
                 let ty = self.assigned(*target);
-                self.record(*target, ty);
                 value.iter().for_each(|&value| self.expect(value, ty));
             }
             StatementKind::Let { name, value } => {
@@ -76,23 +84,23 @@ impl<'db> Checker<'db, '_> {
             StatementKind::Random { arms, otherwise } => {
                 self.arms(arms, Type::Real, otherwise.as_ref(), setting);
             }
-            StatementKind::For { name, domain, body } => self.scoped(|this| {
-                let ty = this.untimed_domain(name, domain);
-                this.bind(name, ty, body.loc);
+            StatementKind::For { binders, body } => self.scoped(|this| {
+                this.binders(binders, body.loc, Times::Refused);
                 this.block(body, setting);
             }),
             StatementKind::Maybe(body) => self.block(body, setting),
-            StatementKind::ChooseValue { name, domain, filter, body, otherwise } => {
+            StatementKind::ChooseValue { binders, body, otherwise } => {
                 self.scoped(|this| {
-                    let ty = this.untimed_domain(name, domain);
-                    this.bind(name, ty, body.loc);
-                    this.condition(*filter);
+                    this.binders(binders, body.loc, Times::Refused);
                     this.block(body, setting);
                 });
                 otherwise.iter().for_each(|block| self.block(block, setting));
             }
-            StatementKind::Do(_) if self.agent.is_none() => {
-                let message = "only an agent can `do` an action";
+            StatementKind::Do(_) | StatementKind::Request(_) if self.agent.is_none() => {
+                let message = match statement.kind {
+                    StatementKind::Do(_) => "only an agent can `do` an action",
+                    _ => "only an agent can `request` a goal",
+                };
                 let problem =
                     self.problem(Code::WrongBlock, message, statement.loc, "not inside an agent");
                 self.report(problem.help(
@@ -104,6 +112,16 @@ impl<'db> Checker<'db, '_> {
                 self.note(statement.loc, UseKind::Do);
                 self.own_invocation(Kind::Action, action);
             }
+            StatementKind::Send { message, to } => self.send(message, *to, statement.loc),
+            StatementKind::Request(goal) => {
+                self.note(statement.loc, UseKind::Send);
+                self.own_invocation(Kind::Plan, goal);
+            }
+            StatementKind::While(condition, body) => {
+                self.expect(*condition, Type::Bool);
+                self.block(body, setting);
+            }
+            StatementKind::Atomic(body) => self.block(body, Setting::Atomic),
             StatementKind::Achieve { goal, until, unless } => {
                 self.own_invocation(Kind::Plan, goal);
                 self.condition(*until);
@@ -142,7 +160,7 @@ impl<'db> Checker<'db, '_> {
             self.note(name.loc, UseKind::Call(procedure));
             return self.arguments(procedure, &call.arguments, call.loc);
         }
-        if setting == Setting::Program {
+        if setting != Setting::Plan {
             let problem = match self.anything_named(&name.text) {
                 Some(other) => self.wrong_kind(name, other, "a procedure"),
                 None => self.unknown(
@@ -156,8 +174,20 @@ impl<'db> Checker<'db, '_> {
         self.skim(&call.arguments);
     }
 
-    /// The type of the variable or cell on the left of `:=`.
+    /// The type of what stands on the left of `:=`.
     fn assigned(&mut self, target: ExprId) -> Type<'db> {
+        let ty = match &self.tree[target].kind {
+            ExprKind::Member { owner, name } if self.is_value(*owner) => {
+                let whole = self.assigned(*owner);
+                self.record_field(*owner, whole, name)
+            }
+            _ => self.assigned_cell(target),
+        };
+        self.record(target, ty);
+        ty
+    }
+
+    fn assigned_cell(&mut self, target: ExprId) -> Type<'db> {
         let (db, loc) = (self.db, self.tree[target].loc);
         let (head, indices) = self.split_index(target);
         let ExprKind::Name(name) = &self.tree[head].kind else {

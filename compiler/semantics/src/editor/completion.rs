@@ -16,12 +16,12 @@ use crate::scope::{Layer, scope};
 use crate::types::Type;
 
 const DECLARATIONS: &str = "import const type param def procedure world fairness agent \
-    interleaved fair check reach query intention judgement log";
+    interleaved fair check reach query refute intention judgement log message";
 const WORLD_MEMBERS: &str = "var init event fair every";
-const AGENT_MEMBERS: &str =
-    "sees var action believes intends behaviour program def procedure request suspend cancel plan";
+const AGENT_MEMBERS: &str = "sees var action believes intends behaviour program def procedure request suspend cancel plan \
+     schedule inbox on";
 const STATEMENTS: &str = "let if else for maybe choose random";
-const STEPS: &str = "achieve test await parallel";
+const STEPS: &str = "let if else for maybe choose random achieve test await parallel while atomic";
 const OPERANDS: &str = "true false not if forall exists count sum";
 const OPERATORS: &str = "and or in since div mod";
 const BRANCHING: &str = "AG AF AX EG EF EX";
@@ -87,14 +87,16 @@ impl<'db, 'a> Completer<'db, 'a> {
             description: None,
             expected: false,
         };
-        let (in_agent, in_plan) = (cursor.declaration() == "agent", cursor.member() == "plan");
+        let (in_agent, in_plan) = (cursor.declaration() == "agent", cursor.takes_steps());
         let when = |condition, words| if condition { words } else { "" };
         let keywords = match cursor.wanted() {
             Wanted::Declaration => [DECLARATIONS, ""],
             Wanted::Member => [if in_agent { AGENT_MEMBERS } else { WORLD_MEMBERS }, ""],
-            Wanted::Statement => {
-                [if in_plan { STEPS } else { STATEMENTS }, when(self.role() == Role::Mind, "do")]
-            }
+            Wanted::Statement => [
+                if in_plan { STEPS } else { STATEMENTS },
+                when(self.role() == Role::Mind, "do send request"),
+            ],
+            Wanted::Word(words) => return words.iter().map(|it| word(it, Sort::Keyword)).collect(),
             Wanted::Operator => [OPERATORS, self.clauses()],
             Wanted::Field => {
                 return self.rules().map(|rule| word(rule.name, Sort::Field)).collect();
@@ -117,6 +119,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             | Wanted::Domain
             | Wanted::MemberOf(_)
             | Wanted::Invocation(..)
+            | Wanted::Recipient
             | Wanted::Percept => ["", ""],
         };
         let keywords = keywords.into_iter().flat_map(str::split_whitespace);
@@ -131,7 +134,7 @@ impl<'db, 'a> Completer<'db, 'a> {
     /// The keywords that may follow an operand, besides the operators.
     fn clauses(&self) -> &'static str {
         match self.cursor.member() {
-            "plan" if self.cursor.is_in_block() => "until unless",
+            "plan" if self.cursor.is_in_block() => "until unless where else",
             _ if self.cursor.is_in_block() => "where else",
             "sees" => "when unreliably noisily",
             "behaviour" | "behavior" => "when do after else",
@@ -166,7 +169,7 @@ impl<'db, 'a> Completer<'db, 'a> {
         use Kind::{Agent, Const, Def, Param, Procedure, Variable};
         let db = self.analysis.db;
         match self.cursor.wanted() {
-            Wanted::Statement if self.cursor.member() == "plan" => self.visible(&[Variable]),
+            Wanted::Statement if self.cursor.takes_steps() => self.visible(&[Variable]),
             Wanted::Statement => self.visible(&[Variable, Procedure]),
             Wanted::Type | Wanted::Domain => {
                 [self.visible(&[Kind::Type, Const]), builtins(&[Usage::Type])].concat()
@@ -175,7 +178,12 @@ impl<'db, 'a> Completer<'db, 'a> {
                 let globals = self.globals().filter(|it| matches!(it.kind(db), Variable | Def));
                 globals.filter(|it| !it.declared(db).takes_self).map(Referent::Declared).collect()
             }
-            Wanted::Invocation(Kind::Event, _) => self.visible(&[Kind::Event]),
+            Wanted::Recipient => {
+                let has_inbox =
+                    |it: &Entity<'db>| outline(db, it.item).has_inbox && it.kind(db) == Agent;
+                self.globals().filter(has_inbox).map(Referent::Declared).collect()
+            }
+            Wanted::Invocation(kind @ (Kind::Event | Kind::Message), _) => self.visible(&[kind]),
             Wanted::Invocation(kind, None) => self.visible(&[kind]),
             Wanted::Invocation(kind, Some(owner)) => self.members_of(owner, kind),
             Wanted::MemberOf(owner) => self.after_dot(owner),
@@ -187,10 +195,13 @@ impl<'db, 'a> Completer<'db, 'a> {
                     self.values()
                 }
             },
-            Wanted::Value if self.is_constant() => {
-                [self.visible(&[Const, Param]), self.enum_values(), builtins(&[Usage::Arithmetic])]
-                    .concat()
-            }
+            Wanted::Value if self.is_constant() => [
+                self.visible(&[Const, Param]),
+                self.records(),
+                self.enum_values(),
+                builtins(&[Usage::Arithmetic]),
+            ]
+            .concat(),
             Wanted::Value => self.values(),
             Wanted::Field if self.cursor.declaration() == "log" => {
                 self.visible(&[Param, Variable, Agent])
@@ -200,6 +211,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             | Wanted::Member
             | Wanted::Field
             | Wanted::Operator
+            | Wanted::Word(_)
             | Wanted::Module { .. } => Vec::new(),
         }
     }
@@ -230,7 +242,40 @@ impl<'db, 'a> Completer<'db, 'a> {
             },
             _ => true,
         });
-        [declared, self.enum_values(), builtins].concat()
+        [declared, self.records(), self.enum_values(), builtins].concat()
+    }
+
+    /// The types whose names make values.
+    fn records(&self) -> Vec<Referent<'db>> {
+        self.globals()
+            .filter(|it| !it.fields(self.analysis.db).is_empty())
+            .map(Referent::Declared)
+            .collect()
+    }
+
+    /// The type of the value that the word at a position names.
+    fn type_named(&self, name: &str, at: usize) -> Option<Type<'db>> {
+        let Analysis { db, specification } = self.analysis;
+        if self.cursor.bound().any(|bound| bound == name) {
+            let bindings = &check(db, specification, self.item?).bindings;
+            return bindings.iter().rfind(|it| it.name.text == name).map(|it| it.ty);
+        }
+        let earlier = self.cursor.back_to(at);
+        let named = match earlier.wanted() {
+            Wanted::Statement => {
+                self.visible(&[Kind::Variable]).into_iter().find(|&it| self.name(it) == name)
+            }
+            _ => self.named(name, at),
+        };
+        match named? {
+            Referent::Declared(it) if it.kind(db) != Kind::Agent => {
+                Some(type_of(db, specification, it))
+            }
+            Referent::Field(of, index) => {
+                parameter_types(db, specification, of).get(index).copied()
+            }
+            _ => None,
+        }
     }
 
     fn after_dot(&self, owner: &str) -> Vec<Referent<'db>> {
@@ -239,13 +284,22 @@ impl<'db, 'a> Completer<'db, 'a> {
         if let Some(Type::Enum(of)) = named.map(|it| type_of(db, specification, it)) {
             return self.values_of(of).collect();
         }
+        let ty = self.cursor.owner_position().and_then(|at| self.type_named(owner, at));
+        if let Some(Type::Record(of)) = ty.map(Type::plain) {
+            return (0..of.fields(db).len()).map(|index| Referent::Field(of, index)).collect();
+        }
         let is_known = self.agent_named(owner).is_some() && self.role() != Role::Mind;
         if !is_known && owner != "self" {
             return Vec::new();
         }
         let defs = self.globals().filter(|it| it.declared(db).takes_self).map(Referent::Declared);
-        [self.members_of(owner, Kind::Variable), defs.collect(), builtins(&[Usage::Predicate])]
-            .concat()
+        [
+            self.members_of(owner, Kind::Variable),
+            self.members_of(owner, Kind::Def),
+            defs.collect(),
+            builtins(&[Usage::Predicate]),
+        ]
+        .concat()
     }
 
     fn agent_named(&self, name: &str) -> Option<Entity<'db>> {
@@ -291,6 +345,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             Referent::Bound(item, loc) => {
                 item.span(db, loc).range.of(self.analysis.text(item.file(db)))
             }
+            Referent::Field(of, index) => &of.fields(db)[index].name.text,
             Referent::Builtin(builtin) => builtin.name,
         }
     }
@@ -313,17 +368,14 @@ impl<'db, 'a> Completer<'db, 'a> {
             _ => None,
         };
         let ty = match self.cursor.counterpart() {
-            Some((name, at)) => {
-                let entity = declared(self.named(name, at))?;
-                type_of(db, specification, entity)
-            }
+            Some((name, at)) => self.type_named(name, at)?,
             None => {
                 let call = self.cursor.calls().next_back()?;
                 let entity = declared(self.callee(&call))?;
                 *parameter_types(db, specification, entity).get(call.argument)?
             }
         };
-        if let Type::Enum(of) = ty { Some(of) } else { None }
+        if let Type::Enum(of) = ty.plain() { Some(of) } else { None }
     }
 
     fn has_self(&self) -> bool {
@@ -337,8 +389,8 @@ impl<'db, 'a> Completer<'db, 'a> {
     }
 
     fn is_constant(&self) -> bool {
-        matches!(self.cursor.declaration(), "const" | "type" | "param")
-            || self.cursor.member() == "var"
+        matches!(self.cursor.declaration(), "const" | "type" | "param" | "message")
+            || matches!(self.cursor.member(), "var" | "inbox")
     }
 
     fn role(&self) -> Role {

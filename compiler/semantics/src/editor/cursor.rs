@@ -6,6 +6,7 @@
 use agentc_syntax::{TokenKind, is_name, tokens};
 
 use crate::outline::Kind;
+use crate::typed::Inbox;
 
 pub(super) struct Cursor<'a> {
     words: Vec<&'a str>,
@@ -63,8 +64,12 @@ pub(super) enum Wanted<'a> {
     Domain,
     /// What follows this name and a dot.
     MemberOf(&'a str),
-    /// An action, a goal or an event; of the named agent, or else the one at hand.
+    /// An action, a goal, an event or a message; of the named agent, or else the one at hand.
     Invocation(Kind, Option<&'a str>),
+    /// What follows the `to` of a `send`.
+    Recipient,
+    /// One of these words.
+    Word(&'static [&'static str]),
     Percept,
     Value,
 }
@@ -87,6 +92,8 @@ const DECLARING: &[&str] = &[
     "check",
     "reach",
     "query",
+    "refute",
+    "message",
     "intention",
     "judgement",
     "judgment",
@@ -167,7 +174,23 @@ impl<'a> Cursor<'a> {
             "if" if previous != "else" && !(begins && self.level().holds == Holds::Statements) => {
                 self.level_mut().braceless += 1;
             }
+            "in" => match self.words[..] {
+                [.., "min" | "max", name] if is_name(name) => {
+                    self.level_mut().braceless += 1;
+                    self.level_mut().binders.push(name);
+                }
+                [.., ",", name] if !self.level().binders.is_empty() => {
+                    self.level_mut().binders.push(name)
+                }
+                [.., ",", name] if matches!(head, "for" | "choose") => {
+                    self.level_mut().parameters.push(name)
+                }
+                _ => {}
+            },
             _ if !is_name(word) => {}
+            _ if self.is_declaring() && self.member() == "on" && self.depth() == 2 => {
+                self.levels[1].parameters.push(word);
+            }
             _ if QUANTIFIERS.contains(&previous) => {
                 self.level_mut().braceless += 1;
                 self.level_mut().binders.push(word);
@@ -185,10 +208,12 @@ impl<'a> Cursor<'a> {
         let level = self.level_mut();
         let mut bound = Vec::new();
         let holds = match (level.holds, head) {
-            _ if matches!(previous, "in" | ":" | "=") => Holds::Expression,
+            _ if matches!(previous, "in" | ":" | "=") || (head, previous) == ("type", "record") => {
+                Holds::Expression
+            }
             _ if level.braceless > 0 => {
                 level.braceless -= 1;
-                bound.extend(level.binders.pop());
+                bound.append(&mut level.binders);
                 Holds::Expression
             }
             (Holds::Declarations, "world" | "agent") => Holds::Members,
@@ -230,6 +255,9 @@ impl<'a> Cursor<'a> {
 
     fn sentence(&self, depth: usize) -> &[&'a str] {
         let words = self.levels.get(depth).map_or(&[][..], |level| &self.words[level.sentence..]);
+        if let ["else", "plan", ..] = words {
+            return &words[1..];
+        }
         &words[words.iter().take(2).take_while(|word| MODIFIERS.contains(word)).count()..]
     }
 
@@ -259,7 +287,32 @@ impl<'a> Cursor<'a> {
 
     /// The bound names in scope, the nearest first.
     pub fn bound(&self) -> impl Iterator<Item = &'a str> {
-        self.levels.iter().flat_map(|it| it.bound.iter().chain(&it.parameters)).rev().copied()
+        self.levels
+            .iter()
+            .flat_map(|it| {
+                it.bound
+                    .iter()
+                    .chain(&it.parameters)
+                    .chain(it.binders.iter().filter(|_| self.is_in_filter()))
+            })
+            .rev()
+            .copied()
+    }
+
+    fn is_in_filter(&self) -> bool {
+        self.levels.iter().any(|level| {
+            !level.binders.is_empty() && self.words[level.sentence..].contains(&"where")
+        })
+    }
+
+    /// Whether a step of a plan can stand here.
+    pub fn takes_steps(&self) -> bool {
+        self.member() == "plan" && !(2..self.levels.len()).any(|depth| self.head(depth) == "atomic")
+    }
+
+    /// The position of the name before the dot at the cursor.
+    pub fn owner_position(&self) -> Option<usize> {
+        self.operand_before(self.words.len().checked_sub(1)?)
     }
 
     /// The calls and indexings around the cursor, the outermost first.
@@ -318,10 +371,31 @@ impl<'a> Cursor<'a> {
             (_, "achieve" | "request" | "suspend" | "cancel" | "plan", _) if opens => {
                 Wanted::Invocation(Kind::Plan, None)
             }
-            (Holds::Members, "sees", "sees" | ",") => Wanted::Percept,
-            (_, "init" | "test" | "await" | "believes" | "intends" | "fairness", _) if opens => {
-                Wanted::Value
+            (Holds::Members, "on", _) | (Holds::Statements, "send", _) if opens => {
+                Wanted::Invocation(Kind::Message, None)
             }
+            (Holds::Members, "request" | "suspend" | "cancel", ")")
+                if sentence.get(1) == Some(&"(")
+                    && self.operand_before(at) == Some(level.sentence) =>
+            {
+                Wanted::Invocation(Kind::Plan, None)
+            }
+            (Holds::Statements, "send", "to") => Wanted::Recipient,
+            (Holds::Statements, "send", _) => Wanted::Word(&["to"]),
+            (Holds::Members, "schedule", _) => Wanted::Word(&["fair", "in_turn", "by_priority"]),
+            (Holds::Members, "inbox", _)
+                if !opens && (is_name(previous) || previous.parse::<u64>().is_ok()) =>
+            {
+                Wanted::Word(&Inbox::MANNERS)
+            }
+            (Holds::Expression, _, ":") if self.declaration() == "type" => Wanted::Type,
+            (Holds::Expression, _, "{" | ",") if self.declaration() == "type" => Wanted::Nothing,
+            (Holds::Members, "sees", "sees" | ",") => Wanted::Percept,
+            (
+                _,
+                "init" | "test" | "await" | "while" | "inbox" | "believes" | "intends" | "fairness",
+                _,
+            ) if opens => Wanted::Value,
             _ if opens && DECLARING.contains(&head) || QUANTIFIERS.contains(&previous) => {
                 Wanted::Nothing
             }
@@ -347,7 +421,8 @@ impl<'a> Cursor<'a> {
         let kind = match call.name {
             "performs" | "prepared" => Kind::Action,
             "requested" | "desires" | "pursues" | "succeeded" | "failed" => Kind::Plan,
-            "enabled" => Kind::Event,
+            "enabled" | "happens" => Kind::Event,
+            "received" | "sends" => Kind::Message,
             _ => return None,
         };
         Some(Wanted::Invocation(kind, self.owner_of(call.at)))
@@ -357,7 +432,8 @@ impl<'a> Cursor<'a> {
     fn is_declaring(&self) -> bool {
         let Some(outer) = self.depth().checked_sub(1) else { return false };
         let before = self.sentence(outer).len() - (self.words.len() - self.level().opening);
-        before == 2 && (DECLARING.contains(&self.head(outer)) || self.head(outer) == "plan")
+        before == 2
+            && (DECLARING.contains(&self.head(outer)) || matches!(self.head(outer), "plan" | "on"))
     }
 }
 

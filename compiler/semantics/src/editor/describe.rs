@@ -27,6 +27,12 @@ impl<'db> Analysis<'db> {
                 let binding = bindings.find(|binding| binding.name.loc == loc);
                 plain(binding.map_or(String::new(), |it| it.name.text.clone() + &self.typed(it.ty)))
             }
+            Referent::Field(of, index) => {
+                let record = self.describe_entity(of);
+                let written =
+                    record.parameters.get(index).and_then(|it| record.signature.get(it.clone()));
+                plain(format!("{}.{}", of.name(db), written.unwrap_or_default()))
+            }
             Referent::Builtin(builtin) => {
                 let signature = builtin.signature();
                 let (parameters, _) = parameters(&signature, builtin.name.len());
@@ -43,6 +49,11 @@ impl<'db> Analysis<'db> {
         };
         let (whole, name) = (item.span(db, whole).range, item.span(db, entity.loc(db)).range);
         let text = whole.of(self.text(item.file(db)));
+        if !entity.fields(db).is_empty() {
+            let signature = on_one_line(text.strip_suffix(';').unwrap_or(text));
+            let (parameters, _) = parameters(&signature, signature.find('{').unwrap_or(0));
+            return Description { signature, parameters, doc: doc.clone() };
+        }
         let named = whole.to(name).of(self.text(item.file(db))).len();
         let (_, end) = parameters(text, named);
         let (head, rest) = text.split_at_checked(end).unwrap_or((text, ""));
@@ -79,7 +90,9 @@ fn on_one_line(text: &str) -> String {
 /// The entries of the brackets that follow `start`, and where those brackets end.
 fn parameters(text: &str, start: usize) -> (Vec<Range<usize>>, usize) {
     let rest = text.get(start..).unwrap_or("").trim_start();
-    if !rest.starts_with(['(', '[']) {
+    if !text.get(start..).is_some_and(|it| it.starts_with('{') && text.starts_with("type"))
+        && !rest.starts_with(['(', '['])
+    {
         return (Vec::new(), start);
     }
     let opening = text.len() - rest.len();

@@ -82,6 +82,8 @@ enum Referent<'db> {
     Declared(Entity<'db>),
     Value(Enum<'db>, usize),
     Bound(Item<'db>, Loc),
+    /// Of a record, by its position.
+    Field(Entity<'db>, usize),
     Builtin(&'static builtins::Description),
 }
 
@@ -119,6 +121,9 @@ impl<'db> Analysis<'db> {
                 Some(of.item.span(db, *survey(db, of.item).enums[of.index].get(index)?))
             }
             Referent::Bound(item, loc) => Some(item.span(db, loc)),
+            Referent::Field(of, index) => {
+                Some(of.item.span(db, of.fields(db).get(index)?.name.loc))
+            }
             Referent::Builtin(_) => None,
         }
     }
@@ -128,6 +133,7 @@ impl<'db> Analysis<'db> {
             Referent::Declared(entity) => Sort::Declared(entity.kind(self.db)),
             Referent::Value(..) => Sort::Value,
             Referent::Bound(..) => Sort::Bound,
+            Referent::Field(..) => Sort::Field,
             Referent::Builtin(builtin) => Sort::Declared(match builtin.usage {
                 Usage::Type => Kind::Type,
                 Usage::Value => Kind::Const,

@@ -66,9 +66,16 @@ impl<'db> Analysis<'db> {
             let values = survey(db, item).enums[of.index].iter().enumerate();
             values.map(move |(index, &loc)| (loc, Referent::Value(of, index)))
         });
+        let fields = entities(db, item).flat_map(|of| {
+            of.fields(db)
+                .iter()
+                .enumerate()
+                .map(move |(at, it)| (it.name.loc, Referent::Field(of, at)))
+        });
         let bound = checked.bindings.iter().map(|binding| binding.name.loc);
         let declarations = (entities(db, item).map(|it| (it.loc(db), Referent::Declared(it))))
             .chain(values)
+            .chain(fields)
             .chain(bound.map(|loc| (loc, Referent::Bound(item, loc))))
             .map(|(loc, referent)| Mention { loc, referent, declares: true });
         let meanings = checked.meanings.iter().chain(meanings_of_self(db, specification, item));
@@ -80,7 +87,8 @@ impl<'db> Analysis<'db> {
                 Meaning::Builtin(builtin) => {
                     Referent::Builtin(BUILTINS.iter().find(|it| it.builtin == builtin)?)
                 }
-                Meaning::OfSelf => return None,
+                Meaning::Field(of, index) => Referent::Field(of, index),
+                Meaning::OfSelf | Meaning::FieldOfSelf => return None,
             };
             Some(Mention { loc, referent, declares: false })
         });

@@ -7,7 +7,8 @@ use crate::check::Meaning;
 use crate::outline::{Kind, entities};
 use crate::typed::{
     Ascription, Attitude, Behaviour, BehaviourForm, DefId, Definitions, Directive, Expr, ExprKind,
-    Family, Goals, Home, Member, Mention, Parameter, Response, Seen, Sees, Symbol,
+    Family, Goals, Handler, Home, Inbox, Member, Mention, MessageId, Order, Parameter, Plan,
+    Response, Seen, Sees, Symbol,
 };
 
 pub(super) fn family(
@@ -24,6 +25,8 @@ pub(super) fn family(
         sees: Vec::new(),
         behaviours: Vec::new(),
         goals: Goals::default(),
+        inbox: None,
+        handlers: Vec::new(),
         symbols: Default::default(),
         span: from.span(from.tree.loc),
     };
@@ -35,9 +38,10 @@ pub(super) fn family(
     let (members, goals) = (&mut family.members, &mut family.goals);
     for member in &agent.members {
         let span = from.span(member.loc);
-        let directive = |goal, when| {
-            let goal = expr::invocation(from, Kind::Plan, goal)?;
-            Some(Directive { goal, when: expr::if_any(from, when)?, span })
+        let directive = |it: &ast::Directive| {
+            let (goal, when) =
+                (expr::invocation(from, Kind::Plan, &it.goal)?, expr::if_any(from, it.when)?);
+            Some(Directive { parameters: parameters(from, &it.parameters)?, goal, when, span })
         };
         let ascription = |attitude, it: &ast::Ascription| {
             let (statement, when) = (expr::expr(from, it.statement)?, expr::if_any(from, it.when)?);
@@ -63,24 +67,37 @@ pub(super) fn family(
             MemberKind::Procedure(it) => {
                 definitions.procedures.push(procedure(from, it, Home::Agent)?)
             }
-            MemberKind::Request { goal, when } => goals.requests.push(directive(goal, *when)?),
-            MemberKind::Suspend { goal, when } => {
-                goals.suspensions.push(directive(goal, Some(*when))?)
+            MemberKind::Request(it) => goals.requests.push(directive(it)?),
+            MemberKind::Suspend(it) => goals.suspensions.push(directive(it)?),
+            MemberKind::Cancel(it) => goals.cancellations.push(directive(it)?),
+            &MemberKind::Plan { ref rule, is_fallback } => {
+                let goal = *family.symbols.get(&(Kind::Plan, rule.name.text.clone()))?;
+                let rule = guarded(from, rule, statement::steps(from, &rule.body)?, member.loc)?;
+                goals.plans.push(Plan { goal, rule, is_fallback });
             }
-            MemberKind::Cancel { goal, when } => {
-                goals.cancellations.push(directive(goal, Some(*when))?)
+            MemberKind::Schedule(word) => {
+                let (_, order) = Order::NAMED.into_iter().find(|(name, _)| *name == word.text)?;
+                goals.schedule = Some((order, span));
             }
-            MemberKind::Plan(it) => {
-                let goal = *family.symbols.get(&(Kind::Plan, it.name.text.clone()))?;
-                let body = statement::steps(from, &it.body)?;
-                goals.plans.push((goal, guarded(from, it, body, member.loc)?));
+            MemberKind::Inbox { size, manners } => {
+                let [is_lossy, is_unordered] =
+                    Inbox::MANNERS.map(|word| manners.iter().any(|it| it.text == word));
+                family.inbox =
+                    Some(Inbox { size: expr::expr(from, *size)?, is_lossy, is_unordered, span });
             }
+            MemberKind::Handler(it) => family.handlers.push(Handler {
+                message: MessageId(from.declared(&it.message)?.1),
+                names: it.names.iter().map(|name| from.name(name)).collect(),
+                body: statement::block(from, &it.body)?,
+                span: from.span(it.message.loc),
+            }),
             MemberKind::Init(_)
             | MemberKind::Event { .. }
             | MemberKind::EveryTick(_)
             | MemberKind::Error => return None,
         }
     }
+    goals.asked = std::mem::take(&mut from.found.borrow_mut().asked);
     Some(family)
 }
 
@@ -97,7 +114,12 @@ fn seen(from: &CheckedItem, seen: &ast::Seen, bound: &mut Vec<Parameter>) -> Opt
             };
             let binding = from.checked.bindings.iter().rfind(|it| it.name.loc == binder)?;
             let (kind, ty) = (ExprKind::Bound(from.span(binder)), expr::ty(from, binding.ty)?);
-            Some(Expr { kind, ty, span: from.span(every.name.loc) })
+            Some(Expr {
+                kind,
+                ty,
+                may_be_none: binding.ty.may_be_none(),
+                span: from.span(every.name.loc),
+            })
         }
     })?;
     let (name, span) = (seen.name.text.clone(), from.span(seen.loc));

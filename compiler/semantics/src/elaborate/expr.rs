@@ -1,5 +1,6 @@
 //! Expressions. Each call becomes what its name was found to be.
 
+use agentc_base::Span;
 use agentc_syntax::ast::{self, Binder, ExprId, ExprKind as Written, Loc};
 
 use super::{CheckedItem, each, named_type, optional};
@@ -7,25 +8,31 @@ use crate::builtins::Builtin;
 use crate::check::Meaning;
 use crate::outline::Kind;
 use crate::typed::{
-    Attitude, Call, Connective, ConstId, DefId, EventId, Expr, ExprKind, Extreme, Function,
-    GoalStatus, Knowledge, LinearOperator, LogicOperator, Mention, Owner, PastOperator, Predicate,
-    Quantified, Times, Ty, TypeKind, Values,
+    AliasId, Attitude, Binders, Call, Connective, ConstId, DefId, EventId, Expr, ExprKind, Extreme,
+    Function, GoalStatus, Knowledge, LinearOperator, LogicOperator, Mention, MessageId, OverTime,
+    Owner, PastOperator, Pattern, Predicate, Quantifier, Times, Ty, TypeKind, Values,
 };
 use crate::types::Type;
 
 pub(super) fn expr(from: &CheckedItem, id: ExprId) -> Option<Expr> {
-    let ty = ty(from, *from.checked.types.get(id.0 as usize)?)?;
-    Some(Expr { kind: kind(from, id)?, ty, span: from.span(from.tree[id].loc) })
+    let (found, span) = (*from.checked.types.get(id.0 as usize)?, from.span(from.tree[id].loc));
+    Some(Expr {
+        kind: kind(from, id)?,
+        ty: ty(from, found)?,
+        may_be_none: found.may_be_none(),
+        span,
+    })
 }
 
 pub(super) fn ty<'db>(from: &CheckedItem<'db, '_>, ty: Type<'db>) -> Option<Ty> {
-    Some(match ty {
+    Some(match ty.plain() {
         Type::Bool => Ty::Bool,
         Type::Int => Ty::Int,
         Type::Real => Ty::Real,
         Type::Time => Ty::Time,
         Type::Enum(of) => Ty::Enum(*from.ids.enums.get(&of)?),
-        Type::Open | Type::Error => Ty::Open,
+        Type::Record(of) => Ty::Record(AliasId(*from.ids.entities.get(&of)?)),
+        Type::Optional(_) | Type::None | Type::Open | Type::Error => Ty::Open,
     })
 }
 
@@ -86,23 +93,58 @@ fn kind(from: &CheckedItem, id: ExprId) -> Option<ExprKind> {
             let arms = each(arms, |&(test, value)| Some((expr(from, test)?, expr(from, value)?)))?;
             ExprKind::If(arms, boxed(from, otherwise)?)
         }
-        Written::Quantified { quantifier, ref name, ref binder, body } => {
-            let (name, body) = (from.name(name), expr(from, body)?);
-            let over = match *binder {
-                Binder::Compared(comparison, time) => {
-                    Times::Compared(comparison, expr(from, time)?)
-                }
-                Binder::In(ref domain) => Times::In(values(from, domain)?),
-            };
-            match over {
-                Times::In(over) if !are_times(&over) => {
-                    ExprKind::Quantified(Box::new(Quantified { quantifier, name, over, body }))
-                }
-                over => ExprKind::OverTime(Box::new(Quantified { quantifier, name, over, body })),
-            }
+        Written::Quantified { quantifier, ref binders, body } => {
+            quantified(from, quantifier, binders, expr(from, body)?, from.span(from.tree[id].loc))?
         }
-        Written::Text(_) | Written::Error => return None,
+        Written::Text(_) | Written::List(_) | Written::Error => return None,
     })
+}
+
+/// `None` if a name ranges over time.
+pub(super) fn binders(from: &CheckedItem, written: &ast::Binders) -> Option<Binders> {
+    let each = each(&written.each, |(name, binder)| match range(from, binder)? {
+        Times::In(values) if !are_times(&values) => Some((from.name(name), values)),
+        _ => None,
+    })?;
+    Some(Binders { each, filter: if_any(from, written.filter)? })
+}
+
+fn range(from: &CheckedItem, binder: &Binder) -> Option<Times> {
+    Some(match *binder {
+        Binder::Compared(comparison, time) => Times::Compared(comparison, expr(from, time)?),
+        Binder::In(ref domain) => Times::In(values(from, domain)?),
+    })
+}
+
+/// With a time among its names, it becomes one quantifier for each name.
+fn quantified(
+    from: &CheckedItem,
+    quantifier: Quantifier,
+    written: &ast::Binders,
+    mut body: Expr,
+    span: Span,
+) -> Option<ExprKind> {
+    let is_time = |(name, _): &(ast::Name, _)| from.checked.times.contains(&name.loc.0);
+    if !written.each.iter().any(is_time) {
+        return Some(ExprKind::Quantified(quantifier, binders(from, written)?.into(), body.into()));
+    }
+    let whole = |kind| Expr { kind, ty: Ty::Bool, may_be_none: false, span };
+    if let Some(filter) = if_any(from, written.filter)? {
+        let joint =
+            if quantifier == Quantifier::Forall { Connective::Implies } else { Connective::And };
+        body = whole(ExprKind::Chain(joint, vec![filter, body]));
+    }
+    for (name, binder) in written.each.iter().rev() {
+        let name = from.name(name);
+        body = whole(match range(from, binder)? {
+            Times::In(values) if !are_times(&values) => {
+                let binders = Binders { each: vec![(name, values)], filter: None };
+                ExprKind::Quantified(quantifier, binders.into(), body.into())
+            }
+            over => ExprKind::OverTime(Box::new(OverTime { quantifier, name, over, body })),
+        });
+    }
+    Some(body.kind)
 }
 
 pub(super) fn values(from: &CheckedItem, domain: &ast::Domain) -> Option<Values> {
@@ -181,7 +223,21 @@ fn named(from: &CheckedItem, id: ExprId) -> Option<ExprKind> {
     Some(match from.meaning(name)? {
         Meaning::Bound(binder) => ExprKind::Bound(from.span(binder)),
         Meaning::Value(of, index) => ExprKind::Value(*from.ids.enums.get(&of)?, index),
+        Meaning::Field(..) | Meaning::FieldOfSelf => {
+            ExprKind::Field(boxed(from, whose?)?, name.text.clone())
+        }
         Meaning::Builtin(Builtin::Now) => ExprKind::Now,
+        Meaning::Builtin(Builtin::Nothing) => ExprKind::None,
+        Meaning::Builtin(Builtin::Received) => {
+            let message = pattern(from, MessageId, *arguments.first()?)?;
+            let own = || match &from.tree.kind {
+                ast::ItemKind::Agent(agent) => from.symbol(&agent.name),
+                _ => None,
+            };
+            let family = owner(from, whose)?.map_or_else(own, |it| it.symbol);
+            from.found.borrow_mut().receptions.push((message.of, family));
+            of_agent(Predicate::Received(message))?
+        }
         Meaning::Builtin(Builtin::Awake) => of_agent(Predicate::Awake(None))?,
         Meaning::Builtin(Builtin::Observed) => {
             let p = expr(from, *arguments.first()?)?;
@@ -193,7 +249,14 @@ fn named(from: &CheckedItem, id: ExprId) -> Option<ExprKind> {
         }
         Meaning::OfSelf => of_agent(Predicate::Variable(variable()?))?,
         Meaning::Declared(entity) => match from.declared(name)? {
-            (Kind::Const, number) => ExprKind::Const(ConstId(number)),
+            (Kind::Const, number) if arguments.is_empty() => ExprKind::Const(ConstId(number)),
+            (Kind::Const, number) => {
+                ExprKind::Lookup(ConstId(number), mention(from, Kind::Const, id)?)
+            }
+            (Kind::Type, _) => match ty(from, *from.checked.types.get(id.0 as usize)?)? {
+                Ty::Record(of) => ExprKind::Record(of, all(from, arguments)?),
+                _ => return None,
+            },
             (Kind::Param, _) => ExprKind::Param(mention(from, Kind::Param, id)?),
             (Kind::Variable, _) if entity.owner(from.db).is_none() => {
                 ExprKind::WorldVariable(variable()?)
@@ -206,6 +269,11 @@ fn named(from: &CheckedItem, id: ExprId) -> Option<ExprKind> {
             _ => return None,
         },
     })
+}
+
+fn pattern<T>(from: &CheckedItem, of: fn(usize) -> T, id: ExprId) -> Option<Pattern<T>> {
+    let ((_, name, arguments), span) = (parts(from, id)?, from.span(from.tree[id].loc));
+    Some(Pattern { of: of(from.declared(name)?.1), arguments: all(from, arguments)?, span })
 }
 
 fn builtin(
@@ -235,11 +303,10 @@ fn builtin(
         Builtin::Ceil => function(Function::Ceil),
         Builtin::Round => function(Function::Round),
         Builtin::Pow => function(Function::Pow),
-        Builtin::Enabled => {
-            let (_, name, arguments) = parts(from, first)?;
-            let (event, span) = (EventId(from.declared(name)?.1), from.span(from.tree[first].loc));
-            Some(ExprKind::Enabled(event, all(from, arguments)?, span))
-        }
+        Builtin::Enabled => pattern(from, EventId, first).map(ExprKind::Enabled),
+        Builtin::Happens => pattern(from, EventId, first).map(ExprKind::Happens),
+        Builtin::Sends => of_agent(Predicate::Sends(pattern(from, MessageId, first)?)),
+        Builtin::Last => pair(from, first, *rest.first()?).map(ExprKind::Last),
         Builtin::Before => boxed(from, first).map(ExprKind::Before),
         Builtin::Original => boxed(from, first).map(ExprKind::Original),
         Builtin::Previously => past(PastOperator::Previously),
@@ -274,6 +341,8 @@ fn builtin(
         | Builtin::Real
         | Builtin::Time
         | Builtin::Now
+        | Builtin::Nothing
+        | Builtin::Received
         | Builtin::Awake
         | Builtin::Observed => None,
     }

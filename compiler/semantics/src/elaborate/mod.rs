@@ -8,18 +8,21 @@ mod expr;
 mod fields;
 mod statement;
 
+use std::cell::RefCell;
+
 use agentc_base::{Path, Span};
 use agentc_syntax::ast::{self, ExprKind, ItemKind, Loc, MemberKind};
 use rustc_hash::FxHashMap;
 
 use crate::Analysis;
 use crate::builtins::Builtin;
-use crate::check::{Checked, Meaning, check};
-use crate::database::{Db, Item};
+use crate::check::{Checked, Meaning, check, type_of};
+use crate::database::{Db, Item, Specification};
 use crate::outline::{Entity, Enum, Kind, entities, enums, survey};
 use crate::typed::{
-    AliasId, Asked, Const, ConstId, Def, EnumId, Event, EventId, Guarded, Home, Input, Name, Param,
-    Parameter, Procedure, Program, Question, Symbol, Type, TypeKind, Variable, WorldPart,
+    AliasId, Asked, Cells, Const, ConstId, Def, EnumId, Event, EventId, Guarded, Home, Input,
+    Mention, MessageId, Name, Param, Parameter, Procedure, Program, Question, Record, Symbol, Type,
+    TypeKind, Variable, WorldPart,
 };
 
 /// Fails with the span of a declaration that has a mistake.
@@ -33,7 +36,8 @@ pub(crate) fn program<'db>(
     let mut counts: FxHashMap<Option<Kind>, usize> = FxHashMap::default();
     for &item in items {
         for entity in entities(db, item) {
-            let listed = [Kind::Const, Kind::Type, Kind::Def, Kind::Procedure, Kind::Event];
+            let listed =
+                [Kind::Const, Kind::Type, Kind::Def, Kind::Procedure, Kind::Event, Kind::Message];
             let count =
                 counts.entry(Some(entity.kind(db)).filter(|it| listed.contains(it))).or_default();
             ids.entities.insert(entity, *count);
@@ -46,7 +50,15 @@ pub(crate) fn program<'db>(
     }
     for (position, &item) in items.iter().chain(extras).enumerate() {
         let (tree, checked) = (item.tree(db), check(db, specification, item));
-        let from = &CheckedItem { db, ids: &ids, item, tree, checked };
+        let from = &CheckedItem {
+            db,
+            specification,
+            ids: &ids,
+            item,
+            tree,
+            checked,
+            found: RefCell::default(),
+        };
         let done = match tree.kind {
             ItemKind::Question { formula, .. } if position >= items.len() => {
                 expr::expr(from, formula).map(|extra| program.extras.push(extra))
@@ -54,6 +66,9 @@ pub(crate) fn program<'db>(
             _ => declaration(from, &mut program),
         };
         done.ok_or(from.span(tree.loc))?;
+        let Found { sendings, receptions, .. } = from.found.take();
+        program.sendings.extend(sendings);
+        program.receptions.extend(receptions);
         program.bound_uses.extend(checked.meanings.iter().filter_map(
             |(loc, meaning)| match meaning {
                 Meaning::Bound(binder) => Some((from.span(loc), from.span(binder))),
@@ -75,10 +90,20 @@ struct Ids<'db> {
 
 struct CheckedItem<'db, 'a> {
     db: &'db dyn Db,
+    specification: Specification,
     ids: &'a Ids<'db>,
     item: Item<'db>,
     tree: &'db ast::Item,
     checked: &'db Checked<'db>,
+    found: RefCell<Found>,
+}
+
+/// What the lowering must know of an item's bodies before it comes to them.
+#[derive(Default)]
+struct Found {
+    sendings: Vec<(MessageId, Symbol, Span)>,
+    receptions: Vec<(MessageId, Option<Symbol>)>,
+    asked: Vec<Mention>,
 }
 
 impl<'db> CheckedItem<'db, '_> {
@@ -125,17 +150,35 @@ fn declaration(from: &CheckedItem, program: &mut Program) -> Option<()> {
         _ => None,
     };
     let mut paths: Vec<Path> = from.tree.exprs.iter().filter_map(path).collect();
-    let mut question =
-        |name, body| Question { name: from.name(name), body, paths: std::mem::take(&mut paths) };
+    let mut question = |name, indices, body| Question {
+        name: from.name(name),
+        indices,
+        body,
+        paths: std::mem::take(&mut paths),
+    };
+    let record =
+        |name, fields| Some(Record { name: from.name(name), fields: parameters(from, fields)? });
     let home = if from.item.in_library(from.db) { Home::Library } else { Home::File };
     let definitions = &mut program.definitions;
     match &from.tree.kind {
         ItemKind::ImportLibrary(_) | ItemKind::ImportFile(_) => {}
-        ItemKind::Const { name, value } => {
+        ItemKind::Const { name, indices, value } => {
             program.inputs.push(Input::Const(ConstId(definitions.consts.len())));
-            definitions
-                .consts
-                .push(Const { name: from.name(name), value: expr::expr(from, *value)? });
+            let ty = type_of(from.db, from.specification, Entity { item: from.item, index: 0 });
+            let (indices, value) = (parameters(from, indices)?, cells(from, *value)?);
+            definitions.consts.push(Const {
+                name: from.name(name),
+                indices,
+                value,
+                ty: expr::ty(from, ty)?,
+            });
+        }
+        ItemKind::Record { name, fields } => {
+            let kind = TypeKind::Record(record(name, fields)?);
+            definitions.aliases.push(Type { kind, span: from.span(name.loc) });
+        }
+        ItemKind::Message { name, parameters } => {
+            definitions.messages.push(record(name, parameters)?)
         }
         ItemKind::Type { ty, .. } => definitions.aliases.push(written_type(from, ty)?),
         ItemKind::Param { name, ty } => {
@@ -155,15 +198,15 @@ fn declaration(from: &CheckedItem, program: &mut Program) -> Option<()> {
             program.world.push(WorldPart::Fairness { holds, when, span: from.span(from.tree.loc) });
         }
         ItemKind::Agent(it) => program.families.push(agent::family(from, it, definitions)?),
-        ItemKind::Question { kind, name, formula } => {
+        ItemKind::Question { kind, name, indices, formula } => {
             let body = Asked::Formula(*kind, expr::expr(from, *formula)?);
-            program.questions.push(question(name, body));
+            program.questions.push(question(name, parameters(from, indices)?, body));
         }
         ItemKind::Intention { name, fields } => {
-            program.questions.push(question(name, fields::intention(from, fields)?))
+            program.questions.push(question(name, Vec::new(), fields::intention(from, fields)?))
         }
         ItemKind::Judgement { name, fields } => {
-            program.questions.push(question(name, fields::judgement(from, fields)?))
+            program.questions.push(question(name, Vec::new(), fields::judgement(from, fields)?))
         }
         ItemKind::Log { name, columns } => program.logs.push(fields::log(from, name, columns)?),
         ItemKind::Error => return None,
@@ -198,7 +241,16 @@ fn variable(from: &CheckedItem, var: &ast::Var) -> Option<Variable> {
         name: from.name(&var.name),
         indices: parameters(from, &var.indices)?,
         ty: written_type(from, &var.ty)?,
-        initial: expr::if_any(from, var.initial)?,
+        initial: optional(var.initial, |it| cells(from, it))?,
+    })
+}
+
+fn cells(from: &CheckedItem, id: ast::ExprId) -> Option<Cells> {
+    Some(match &from.tree[id].kind {
+        ExprKind::List(all) => {
+            Cells::List(each(all, |&it| cells(from, it))?, from.span(from.tree[id].loc))
+        }
+        _ => Cells::Each(expr::expr(from, id)?),
     })
 }
 
@@ -230,6 +282,10 @@ fn parameters(from: &CheckedItem, all: &[ast::Parameter]) -> Option<Vec<Paramete
 fn written_type(from: &CheckedItem, ty: &ast::Type) -> Option<Type> {
     Some(match *ty {
         ast::Type::Named(ref name) => named_type(from, name)?,
+        ast::Type::Optional(ref plain) => {
+            let plain = Box::new(written_type(from, plain)?);
+            Type { span: plain.span, kind: TypeKind::Optional(plain) }
+        }
         ast::Type::Range(low, high) => {
             let ends = expr::pair(from, low, high)?;
             let span = Span { range: ends[0].span.range.to(ends[1].span.range), ..ends[0].span };

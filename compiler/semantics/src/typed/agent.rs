@@ -4,8 +4,8 @@ use agentc_base::Span;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Attitude, Block, DefId, Expr, Guarded, Mention, Name, Parameter, Reliability, Schedule, Step,
-    Symbol, Variable,
+    Attitude, Block, DefId, Expr, Guarded, Mention, MessageId, Name, Parameter, Reliability,
+    Schedule, Step, Symbol, Variable,
 };
 use crate::Kind;
 
@@ -19,6 +19,8 @@ pub struct Family {
     pub sees: Vec<Sees>,
     pub behaviours: Vec<Behaviour>,
     pub goals: Goals,
+    pub inbox: Option<Inbox>,
+    pub handlers: Vec<Handler>,
     pub(crate) symbols: FxHashMap<(Kind, String), Symbol>,
     /// From its first keyword on.
     pub span: Span,
@@ -80,17 +82,60 @@ pub struct Response {
     pub latest: Option<Expr>,
 }
 
+pub struct Inbox {
+    pub size: Expr,
+    pub is_lossy: bool,
+    pub is_unordered: bool,
+    pub span: Span,
+}
+
+impl Inbox {
+    pub(crate) const MANNERS: [&str; 2] = ["lossy", "unordered"];
+}
+
+pub struct Handler {
+    pub message: MessageId,
+    /// One for each argument, or none.
+    pub names: Vec<Name>,
+    pub body: Block,
+    /// Of the message's name.
+    pub span: Span,
+}
+
 #[derive(Default)]
 pub struct Goals {
-    /// Each with its goal.
-    pub plans: Vec<(Symbol, Guarded<Step>)>,
+    pub plans: Vec<Plan>,
     pub requests: Vec<Directive>,
     pub suspensions: Vec<Directive>,
     pub cancellations: Vec<Directive>,
+    /// What the `request` statements name.
+    pub asked: Vec<Mention>,
+    pub schedule: Option<(Order, Span)>,
+}
+
+pub struct Plan {
+    pub goal: Symbol,
+    pub rule: Guarded<Step>,
+    /// It is an `else plan`.
+    pub is_fallback: bool,
+}
+
+/// How an agent picks among the goals that can step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Fair,
+    InTurn,
+    ByPriority,
+}
+
+impl Order {
+    pub(crate) const NAMED: [(&str, Self); 3] =
+        [("fair", Self::Fair), ("in_turn", Self::InTurn), ("by_priority", Self::ByPriority)];
 }
 
 /// A `request`, a `suspend` or a `cancel`.
 pub struct Directive {
+    pub parameters: Vec<Parameter>,
     pub goal: Mention,
     pub when: Option<Expr>,
     pub span: Span,

@@ -3,14 +3,16 @@
 use agentc_base::{Path, Span};
 
 use super::{
-    Comparison, ConstId, CtlOperator, DefId, EnumId, EventId, Name, Operator, Quantifier, Symbol,
-    Type,
+    AliasId, Comparison, ConstId, CtlOperator, DefId, EnumId, EventId, MessageId, Name, Operator,
+    Quantifier, Symbol, Type,
 };
 use crate::Kind;
 
 pub struct Expr {
     pub kind: ExprKind,
     pub ty: Ty,
+    /// Whether it is an optional of that type, or `none`.
+    pub may_be_none: bool,
     pub span: Span,
 }
 
@@ -31,8 +33,9 @@ pub enum Ty {
     Int,
     Real,
     Enum(EnumId),
+    Record(AliasId),
     Time,
-    /// It depends on the agent that `self` stands for.
+    /// It depends on the agent that `self` stands for, or it is that of `none`.
     Open,
 }
 
@@ -41,17 +44,23 @@ pub enum ExprKind {
     /// Its digits, and perhaps a point.
     Number(String),
     Value(EnumId, usize),
+    None,
     Now,
     /// Kept for the words and the span that messages show.
     Brackets(Box<Expr>),
     /// A parameter, an index, a `let` or a quantifier's name, by the span of the name that binds it.
     Bound(Span),
     Const(ConstId),
+    /// A table's cell.
+    Lookup(ConstId, Mention),
+    Record(AliasId, Vec<Expr>),
+    Field(Box<Expr>, String),
     Param(Mention),
     WorldVariable(Mention),
     Def(Box<Call>),
     OfAgent(Box<Owner>, Box<Predicate>),
-    Enabled(EventId, Vec<Expr>, Span),
+    Enabled(Pattern<EventId>),
+    Happens(Pattern<EventId>),
     Before(Box<Expr>),
     Original(Box<Expr>),
     Negate(Box<Expr>),
@@ -63,15 +72,17 @@ pub enum ExprKind {
     Not(Box<Expr>),
     Chain(Connective, Vec<Expr>),
     If(Vec<(Expr, Expr)>, Box<Expr>),
-    Quantified(Box<Quantified<Values>>),
+    Quantified(Quantifier, Box<Binders>, Box<Expr>),
     /// With its number of ticks, or its cap.
     Past(PastOperator, Box<Expr>, Option<Box<Expr>>),
     Since(Box<[Expr; 2]>),
+    /// A value and a condition.
+    Last(Box<[Expr; 2]>),
     /// A formula and a time.
     At(Box<[Expr; 2]>),
     CompareTimes(Comparison, Box<[Expr; 2]>),
     TimeIn(Box<Expr>, Values),
-    OverTime(Box<Quantified<Times>>),
+    OverTime(Box<OverTime>),
     /// Only the three forms of `until` have two operands.
     Logic(LogicOperator, Vec<Expr>),
     /// `eventually(p, n)`
@@ -115,6 +126,15 @@ pub enum Predicate {
     Prepared(Mention),
     Goal(GoalStatus, Mention),
     Knows(Expr),
+    Received(Pattern<MessageId>),
+    Sends(Pattern<MessageId>),
+}
+
+/// An event or a message. In `happens`, `received` and `sends`, no arguments stand for any.
+pub struct Pattern<T> {
+    pub of: T,
+    pub arguments: Vec<Expr>,
+    pub span: Span,
 }
 
 impl Predicate {
@@ -124,10 +144,17 @@ impl Predicate {
     }
 }
 
-pub struct Quantified<T> {
+/// A later name's values may depend on an earlier name.
+pub struct Binders {
+    pub each: Vec<(Name, Values)>,
+    pub filter: Option<Expr>,
+}
+
+/// A quantifier with one time variable.
+pub struct OverTime {
     pub quantifier: Quantifier,
     pub name: Name,
-    pub over: T,
+    pub over: Times,
     pub body: Expr,
 }
 

@@ -33,6 +33,10 @@ pub struct Program {
     pub extras: Vec<Expr>,
     /// Of the phase modalities that are written outside questions.
     pub paths: Vec<Path>,
+    /// Each `send`, with the family that it names.
+    pub sendings: Vec<(MessageId, Symbol, Span)>,
+    /// Each `received`, with the family of which it is asked, unless that is `self`'s.
+    pub receptions: Vec<(MessageId, Option<Symbol>)>,
     /// Each use of a bound name, with the name that binds it, in the order of the text.
     pub(crate) bound_uses: Vec<(Span, Span)>,
     pub sources: Sources,
@@ -44,6 +48,13 @@ impl Program {
             Input::Const(id) => &self[*id].name.text,
             Input::Param(param) => &param.name.text,
         }
+    }
+
+    pub fn is_optional<'a>(&'a self, mut ty: &'a Type) -> bool {
+        while let TypeKind::Alias(id) = ty.kind {
+            ty = &self[id];
+        }
+        matches!(ty.kind, TypeKind::Optional(_))
     }
 
     /// The uses of bound names inside a span, each with the name that binds it.
@@ -62,7 +73,7 @@ macro_rules! definitions {
         #[derive(Default)]
         pub struct Definitions { $(pub $field: Vec<$item>),* }
         $(
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
             pub struct $id(pub(crate) usize);
 
             impl std::ops::Index<$id> for Program {
@@ -81,7 +92,8 @@ definitions!(
     EnumId: enums of Arc<[String]>,
     DefId: defs of Def,
     ProcedureId: procedures of Procedure,
-    EventId: events of Event
+    EventId: events of Event,
+    MessageId: messages of Record
 );
 
 /// Identifies a param, a variable, a family, an action or a goal.
@@ -102,7 +114,25 @@ pub enum Input {
 
 pub struct Const {
     pub name: Name,
-    pub value: Expr,
+    /// With these it is a table.
+    pub indices: Vec<Parameter>,
+    pub value: Cells,
+    /// Of its value, or of each cell's.
+    pub ty: Ty,
+}
+
+/// The values of a table's or an array's cells.
+pub enum Cells {
+    /// It gives every cell that is left, and may read the indices.
+    Each(Expr),
+    /// One for each value of the next index.
+    List(Vec<Cells>, Span),
+}
+
+/// The fields of a record type, or the arguments of a message.
+pub struct Record {
+    pub name: Name,
+    pub fields: Vec<Parameter>,
 }
 
 pub struct Param {
@@ -125,6 +155,8 @@ pub enum TypeKind {
     Alias(AliasId),
     Range(Box<[Expr; 2]>),
     Enum(EnumId),
+    Record(Record),
+    Optional(Box<Type>),
 }
 
 pub struct Parameter {
@@ -176,7 +208,7 @@ pub struct Variable {
     pub indices: Vec<Parameter>,
     pub ty: Type,
     /// `None` is `any`.
-    pub initial: Option<Expr>,
+    pub initial: Option<Cells>,
 }
 
 pub struct Event {

@@ -2,10 +2,11 @@
 
 use agentc_base::{Path, Span};
 
-use super::{ConstId, Expr, Mention, Name, QuestionKind, Values};
+use super::{ConstId, Expr, Mention, Name, Parameter, QuestionKind, Values};
 
 pub struct Question {
     pub name: Name,
+    pub indices: Vec<Parameter>,
     pub body: Asked,
     /// Of the phase modalities that are written in it.
     pub paths: Vec<Path>,

@@ -2,7 +2,7 @@
 
 use agentc_base::Span;
 
-use super::{Expr, Mention, Name, ProcedureId, Values};
+use super::{Binders, Expr, Mention, MessageId, Name, Pattern, ProcedureId};
 
 pub struct Block<T = Statement> {
     pub statements: Vec<T>,
@@ -14,30 +14,61 @@ pub struct Statement {
     pub span: Span,
 }
 
-/// A value of `None` is `any`.
 pub enum StatementKind {
-    Assign(Mention, Option<Expr>),
+    Assign(Assignment),
     Let(Name, Expr),
     Call(ProcedureId, Vec<Expr>),
-    If(Arms),
     For(Loop),
-    Maybe(Block),
-    Choose(Arms),
-    ChooseValue { each: Loop, filter: Option<Expr>, otherwise: Option<Block> },
-    Random(Arms),
+    Branch(Branching),
     Do(Mention),
+    /// A family without its indices is all its members but the sender.
+    Send {
+        message: Pattern<MessageId>,
+        to: Mention,
+    },
+    Request(Mention),
+}
+
+pub struct Assignment {
+    pub variable: Mention,
+    /// The positions that lead from its record to the field that is assigned.
+    pub fields: Vec<usize>,
+    /// `None` is `any`.
+    pub value: Option<Expr>,
+}
+
+/// A statement or a step that runs at most one of its blocks.
+pub enum Branching<T = Statement> {
+    If(Arms<T>),
+    Maybe(Block<T>),
+    Choose(Arms<T>),
+    ChooseValue(Loop<T>, Option<Block<T>>),
+    Random(Arms<T>),
+}
+
+impl<T> Branching<T> {
+    pub fn blocks(&self) -> Vec<&Block<T>> {
+        match self {
+            Self::If(all) | Self::Choose(all) | Self::Random(all) => {
+                all.arms.iter().map(|(_, block)| block).chain(&all.otherwise).collect()
+            }
+            Self::Maybe(block) => vec![block],
+            Self::ChooseValue(each, otherwise) => {
+                [&each.body].into_iter().chain(otherwise).collect()
+            }
+        }
+    }
 }
 
 /// Blocks, each after its condition or its weight.
-pub struct Arms {
-    pub arms: Vec<(Expr, Block)>,
-    pub otherwise: Option<Block>,
+pub struct Arms<T = Statement> {
+    pub arms: Vec<(Expr, Block<T>)>,
+    pub otherwise: Option<Block<T>>,
 }
 
-pub struct Loop {
-    pub name: Name,
-    pub values: Values,
-    pub body: Block,
+pub struct Loop<T = Statement> {
+    pub binders: Binders,
+    pub body: Block<T>,
 }
 
 pub struct Step {
@@ -46,10 +77,21 @@ pub struct Step {
 }
 
 pub enum StepKind {
-    Assign(Mention, Option<Expr>),
+    Assign(Assignment),
     Do(Mention),
-    Achieve { goal: Mention, until: Option<Expr>, unless: Option<Expr> },
+    Achieve {
+        goal: Mention,
+        until: Option<Expr>,
+        unless: Option<Expr>,
+    },
     Test(Expr),
     Await(Expr),
     Parallel(Vec<Block<Step>>),
+    Let(Name, Expr),
+    Branch(Branching<Step>),
+    While(Expr, Block<Step>),
+    For(Loop<Step>),
+    Atomic(Block),
+    /// A `send` or a `request`.
+    Statement(Statement),
 }

@@ -41,7 +41,7 @@ impl Reader<'_> {
         let kind = &self.declaration.item[id].kind;
         let (head, rest) = match kind {
             Bool(_) | Integer(_) | Decimal(_) | Text(_) | Name(_) | Error => return self.word(),
-            Brackets(_) => return self.bracketed(Enclosure::Brackets),
+            Brackets(_) | List(_) => return self.bracketed(Enclosure::Brackets),
             Member { owner, .. } => {
                 let owner = self.expression(*owner);
                 // `1.` would be a malformed number.
@@ -78,13 +78,32 @@ impl Reader<'_> {
                 arms.iter().map(|_| (Joint::Alternative, self.conditional_arm())).collect(),
             ),
             Quantified { .. } => {
-                let quantifier = self.word();
-                let mut rest = vec![(Joint::Space, self.word()), (Joint::Space, self.word())];
-                rest.push((Joint::Space, self.atom()));
-                (self.row(quantifier, rest), vec![(Joint::Body, self.bracketed(Enclosure::Braces))])
+                (self.binders(), vec![(Joint::Body, self.bracketed(Enclosure::Braces))])
             }
         };
         self.row(head, rest)
+    }
+
+    /// A quantifier's keyword, its names with their values, and its filter.
+    fn binders(&mut self) -> Shape {
+        let (quantifier, mut rest) = (self.word(), Vec::new());
+        loop {
+            let joint = if rest.is_empty() { Joint::Space } else { Joint::Item };
+            rest.extend([
+                (joint, self.word()),
+                (Joint::Space, self.word()),
+                (Joint::Space, self.atom()),
+            ]);
+            if self.next() != Kind::Comma {
+                break;
+            }
+            rest.push((Joint::Tight, self.word()));
+        }
+        if self.next() == Kind::Where {
+            let (keyword, filter) = (self.word(), self.atom());
+            rest.push((Joint::Clause, self.row(keyword, vec![(Joint::Space, filter)])));
+        }
+        self.row(quantifier, rest)
     }
 
     fn chain(&mut self, first: ExprId, rest: &[ExprId]) -> Shape {

@@ -137,7 +137,7 @@ impl Reader<'_> {
     fn ends_run(&self) -> bool {
         use Kind::*;
         match self.next() {
-            LeftBrace => !matches!(self.previous(), Colon | Define | In),
+            LeftBrace => !matches!(self.previous(), Colon | Define | In | Record),
             next => {
                 next.closes() || matches!(next, Comma | Semicolon | Unknown) || self.begins_clause()
             }
@@ -151,7 +151,8 @@ impl Reader<'_> {
     fn spacing(&self) -> Joint {
         use Kind::*;
         match (self.previous(), self.next()) {
-            (Dot, _) | (_, Dot | Colon) => Joint::Tight,
+            (Dot, _) | (_, Dot | Colon | Question) => Joint::Tight,
+            (Colon, _) => Joint::Space,
             (_, LeftParen | LeftBracket) if self.expression_here().is_none() => Joint::Tight,
             _ => Joint::Space,
         }
@@ -161,6 +162,7 @@ impl Reader<'_> {
     pub fn atom(&mut self) -> Shape {
         match self.expression_here() {
             Some(id) => self.expression_or_range(id),
+            None if self.previous() == Kind::Record => self.bracketed(Enclosure::Braces),
             None if self.next().opens() => self.bracketed(Enclosure::Brackets),
             None => self.word(),
         }

@@ -9,6 +9,9 @@ use super::{Errors, Input, MAX_NESTING};
 use crate::ast::*;
 use crate::lexer::{Kind, Token, unquote};
 
+/// The most names that one quantifier, loop or choice binds.
+const MOST_BINDERS: usize = 16;
+
 pub(super) struct Builder<'a> {
     input: Input<'a>,
     tokens: &'a [Token],
@@ -126,6 +129,18 @@ impl<'a> Builder<'a> {
         let ty = Type::Named(self.name(gap));
         parameters.insert(0, Parameter { name: first, ty });
         Def { name, receiver: None, parameters, body }
+    }
+
+    pub fn binders(&mut self, mut each: Vec<(Name, Binder)>, filter: Option<ExprId>) -> Binders {
+        if let Some((name, _)) = each.get(MOST_BINDERS) {
+            let span = self.input.span(self.ranges[name.loc.0 as usize]);
+            let message = format!("more than {MOST_BINDERS} names are bound at once");
+            let error = Diagnostic::new(Code::NestedTooDeeply, message);
+            self.errors
+                .add(error.label(span, "one too many").help("nest two quantifiers or loops"));
+            each.truncate(MOST_BINDERS);
+        }
+        Binders { each, filter }
     }
 
     pub fn phase(&mut self, token: Token) -> Path {

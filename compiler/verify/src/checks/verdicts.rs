@@ -22,7 +22,7 @@ const TOO_MANY_CASES: &str =
 enum Class {
     Skipped,
     Faulty,
-    /// The query's goal is met: a `reach` holds, and any other question fails.
+    /// The query's goal is met: a `reach` or a `refute` holds, and any other question fails.
     Met,
     Unmet,
 }
@@ -140,8 +140,10 @@ fn verdict(question: &Question, class: Class) -> Verdict {
         (_, _, Body::Probability { .. } | Body::Intention(_)) => {
             Verdict::Unknown(TOO_MANY_CASES.to_owned())
         }
-        (Class::Met, QuestionKind::Reach, _) => Verdict::Holds,
-        (Class::Unmet, QuestionKind::Reach, _) | (Class::Met, ..) => Verdict::Fails,
+        (Class::Met, QuestionKind::Reach | QuestionKind::Refute, _) => Verdict::Holds,
+        (Class::Unmet, QuestionKind::Reach | QuestionKind::Refute, _) | (Class::Met, ..) => {
+            Verdict::Fails
+        }
         (Class::Unmet, ..) => Verdict::Holds,
     }
 }
@@ -220,8 +222,8 @@ impl<'s> Unexplained<'s> {
     /// Its solution, if certificates are wanted and the question holds in every case.
     fn to_certify(&self, session: &Session<'_, 's>) -> Option<&Solution<'s>> {
         let holds = |(_, class): &(Group, Class)| *class == Class::Unmet;
-        let is_wanted =
-            session.context.options.certificates && self.answer.kind != Some(QuestionKind::Reach);
+        let is_wanted = session.context.options.certificates
+            && !self.answer.kind.is_some_and(QuestionKind::wants_a_run);
         self.solution.as_ref().filter(|_| is_wanted && self.groups.iter().all(holds))
     }
 
@@ -244,7 +246,7 @@ impl<'s> Unexplained<'s> {
     }
 
     fn may_hold_in_part(&self, session: &Session<'_, '_>) -> bool {
-        session.model.questions[self.position].kind != QuestionKind::Reach
+        !session.model.questions[self.position].kind.wants_a_run()
             && self.solution.as_ref().is_some_and(|it| it.verdict.has_several_starts)
     }
 

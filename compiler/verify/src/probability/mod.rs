@@ -120,7 +120,11 @@ fn solve<'q>(
         if let Some(holds) = holds.filter(|_| is_defined) {
             // A query that compares has its truth as its answer, which a number would hide.
             let shows = is_number || question.kind != QuestionKind::Query;
-            let verdict = if holds { Verdict::Holds } else { Verdict::Fails };
+            let verdict = if holds != (question.kind == QuestionKind::Refute) {
+                Verdict::Holds
+            } else {
+                Verdict::Fails
+            };
             return Ok((verdict, detail.filter(|_| shows)));
         }
     }

@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grounds::{Fact, Grounds, Moment};
 use super::hindrances::Hindrances;
+use super::post;
 
 /// How far back a chain of causes is kept. Without a limit, `n := n + 1` under a test of `n` would
 /// grow one for ever.
@@ -36,6 +37,7 @@ pub(super) struct Decisions<'m> {
 #[derive(Default)]
 pub(super) struct Reading {
     pub steps: Vec<Explained>,
+    pub sent: Vec<Explained>,
     pub calls: Vec<(ActionId, Reason)>,
     /// The action that a plan's step performed, and that step.
     pub planned: Option<(ActionId, Span)>,
@@ -129,7 +131,16 @@ impl<'m> Decisions<'m> {
                             reading.planned = Some((action, note.span));
                             (action, "a plan")
                         }
-                        NoteKind::Responds(..) => continue,
+                        NoteKind::Responds(..) | NoteKind::Arrives { .. } => continue,
+                        NoteKind::Sends(slot) => {
+                            let (message, address) = post::in_slot(model, state, agent, slot);
+                            let reasons = grounds
+                                .as_ref()
+                                .map_or(Vec::new(), |_| self.with_plan(agent, note.span, around()));
+                            let text = format!("{message} to {}", address.name);
+                            reading.sent.push(Explained { text, span: note.span, reasons });
+                            continue;
+                        }
                         NoteKind::PostsGoal | NoteKind::ChoosesPlan | NoteKind::Step => {
                             reading.steps.push(self.step(note, tick, around()));
                             continue;

@@ -147,10 +147,15 @@ impl<'m> Grounds<'m> {
             Expr::Local(local) => search.take_over(self.bound.get(local)),
             Expr::Var(var) => match model[*var].role {
                 Role::Memory | Role::Monitor => search.take_over(self.stored.get(var)),
-                Role::Param { .. } | Role::World | Role::Agent | Role::Performs(_) => {
+                Role::Param { .. }
+                | Role::World
+                | Role::Agent
+                | Role::Performs(_)
+                | Role::Received => {
                     note(Topic::Variable(*var));
                 }
                 Role::Percept | Role::Awake | Role::Control | Role::Preparation => {}
+                Role::Inbox | Role::Outbox | Role::Happens => {}
             },
             node @ (Expr::And(all) | Expr::Or(all)) => {
                 let deciding = matches!(node, Expr::Or(_));
@@ -225,7 +230,7 @@ impl Fact<'_> {
         let seen = |name: &str, domain: &Domain, value: i64| match domain {
             Domain::Bool if value != 0 => name.to_owned(),
             Domain::Bool => format!("no {name}"),
-            Domain::Range { .. } | Domain::Enum(_) => format!("{name} = {}", domain.show(value)),
+            _ => format!("{name} = {}", domain.show(value)),
         };
         match self.topic {
             Topic::Percept(name, domain) => Some(seen(name, domain, self.value)),
@@ -266,6 +271,10 @@ impl Fact<'_> {
                 let value = variable.domain.show(self.value);
                 match variable.role {
                     Role::Param { .. } => return format!("{} is {value}", variable.name),
+                    Role::Received if variable.domain.none() == Some(self.value) => {
+                        "it took no message".to_owned()
+                    }
+                    Role::Received => format!("it took {value}"),
                     Role::Performs(action) if holds => format!("it did {}", model[action].name),
                     Role::Performs(action) => format!("it did not do {}", model[action].name),
                     _ => format!("{} was {value}", variable.name),

@@ -4,6 +4,7 @@ mod decisions;
 mod grounds;
 mod hindrances;
 mod obligations;
+mod post;
 mod races;
 mod recorder;
 mod sightings;

@@ -13,6 +13,7 @@ use super::Script;
 use super::decisions::Decisions;
 use super::grounds::Grounds;
 use super::obligations::Obligations;
+use super::post::Post;
 use super::races::Race;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +40,7 @@ pub struct Recorder<'m> {
     /// The actions of the last `inf` that were steps of plans, each with its `do`.
     planned: FxHashMap<ActionId, Span>,
     obligations: Obligations,
+    post: Post,
     number: usize,
     tick: Tick,
     activities: Vec<Activity>,
@@ -133,7 +135,10 @@ impl<'m> Recorder<'m> {
             machine,
             reasons,
             shown: shown(model).collect(),
-            perceiving: of(Role::Percept).chain(of(Role::Awake)).collect(),
+            perceiving: of(Role::Percept)
+                .chain(of(Role::Awake))
+                .chain(of(Role::Received))
+                .collect(),
             previous: None,
             percepts: model.agents.iter().map(|agent| vec![None; agent.percepts.len()]).collect(),
             memories,
@@ -141,6 +146,7 @@ impl<'m> Recorder<'m> {
             decisions: Decisions::new(model),
             planned: FxHashMap::default(),
             obligations: Obligations::new(model),
+            post: Post::default(),
             number: 0,
             tick: Tick::default(),
             activities: Vec::new(),
@@ -207,6 +213,7 @@ impl<'m> Recorder<'m> {
         };
         let changes = self.shown.iter().enumerate().filter(|(_, var)| changed(**var));
         tick.changes = changes.map(|(at, &var)| (at, self.value(var))).collect();
+        tick.mail = std::mem::take(&mut self.post.passages);
         tick.percepts = self.perceiving.iter().map(|&var| self.value(var)).collect();
         tick.agents = self.activities.drain(..).filter(|activity| !activity.is_idle()).collect();
         self.previous = Some(state.clone());
@@ -219,7 +226,9 @@ impl<'m> Recorder<'m> {
     }
 
     fn take_happenings(&mut self) -> Vec<Happening<'m>> {
-        self.machine.happenings.replace(Vec::new()).unwrap_or_default()
+        let happenings = self.machine.happenings.replace(Vec::new()).unwrap_or_default();
+        self.post.follow(self.machine.model, &self.machine.state, &happenings);
+        happenings
     }
 
     fn act(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
@@ -277,6 +286,7 @@ impl<'m> Recorder<'m> {
 
     fn note_percepts(&mut self) {
         let (model, state) = (self.machine.model, &self.machine.state);
+        self.post.take(model, state);
         let mut evaluator = Evaluator::new(&model.exprs, state);
         for (at, agent) in model.agents.iter().enumerate() {
             let woke = agent.awake.map(|var| state[var.index()] != 0);
@@ -317,6 +327,7 @@ impl<'m> Recorder<'m> {
                 grounds,
             );
             self.activities[agent.index()].steps = read.steps;
+            self.activities[agent.index()].sent = read.sent;
             self.tick.notes.extend(read.notes);
             self.planned.extend(read.planned);
             calls.extend(read.calls);
@@ -362,7 +373,8 @@ impl<'m> Recorder<'m> {
                 let latch = &model[var];
                 let (old, new) =
                     (state[var.index()], latch.next.map_or(0, |next| evaluator.int(next)));
-                if (old == 0) == (new == 0) {
+                let blank = latch.domain.bounds().0;
+                if (old == blank) == (new == blank) {
                     continue;
                 }
                 let text = match model.recollections.get(&var) {
@@ -370,7 +382,8 @@ impl<'m> Recorder<'m> {
                     Some(Recollection::Formula(formula)) => formula.clone(),
                     None => latch.name.clone(),
                 };
-                let list = if new == 0 { &mut activity.forgot } else { &mut activity.remembered };
+                let list =
+                    if new == blank { &mut activity.forgot } else { &mut activity.remembered };
                 list.push(Line { text, span: latch.span });
             }
         }

@@ -34,7 +34,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// How many runs to write, as text or CSV
+    /// How many runs to write
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..))]
     runs: u64,
 
@@ -49,6 +49,10 @@ pub struct Args {
     /// The form of the run
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Write each run to a file of its own in this folder
+    #[arg(short, long, value_name = "DIR", conflicts_with = "interactive")]
+    output: Option<PathBuf>,
 
     /// Also write the run as a web page
     #[arg(long, value_name = "FILE.html", conflicts_with = "runs")]
@@ -72,10 +76,9 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    if args.format == Format::Itf && args.runs > 1 {
-        return Err(
-            Failure::usage("an ITF file holds one run").help("use `--format csv` for several")
-        );
+    if args.format == Format::Itf && args.runs > 1 && args.output.is_none() {
+        return Err(Failure::usage("an ITF file holds one run")
+            .help("write one file for each with `-o DIR`, or use `--format csv`"));
     }
     if args.format == Format::Csv && args.why && args.report.is_none() {
         console::note("a log has no place for reasons; `--why` shows them in text and ITF\n");
@@ -115,6 +118,7 @@ fn simulate_all(
     budget: &Budget,
 ) -> Outcome {
     let mut status = Status::Success;
+    args.output.as_deref().map(files::create_folder).transpose()?;
     for number in 1..=args.runs {
         status = status.max(simulate(args, model, number, report, budget)?);
         if console::is_closed() || status == Status::Invalid || budget.check().is_err() {
@@ -127,6 +131,18 @@ fn simulate_all(
 impl Args {
     fn reasons(&self) -> Reasons {
         if self.why { Reasons::Given } else { Reasons::Omitted }
+    }
+
+    /// `DIR/lamp.07.itf.json`. The numbers have one width, so that the names sort.
+    fn file_for(&self, run: u64) -> Option<PathBuf> {
+        let (stem, width) =
+            (self.file.file_stem().unwrap_or_default().display(), self.runs.to_string().len());
+        let extension = match self.format {
+            Format::Text => "txt",
+            Format::Csv => "csv",
+            Format::Itf => "itf.json",
+        };
+        Some(self.output.as_ref()?.join(format!("{stem}.{run:0width$}.{extension}")))
     }
 
     fn page(&self, report: &SimulationReport) -> String {
@@ -157,7 +173,7 @@ fn simulate(
         (Narrator::new(&heading, sources), LogWriter::new(&heading, number));
     let mut text = match args.format {
         Format::Text => title(args, &heading, number),
-        Format::Csv if number == 1 => log.header(),
+        Format::Csv if number == 1 || args.output.is_some() => log.header(),
         Format::Csv | Format::Itf => String::new(),
     };
     let (mut kept, mut status) = (Vec::new(), Status::Success);
@@ -180,7 +196,7 @@ fn simulate(
         if args.format == Format::Itf || args.report.is_some() {
             kept.push(tick);
         }
-        if text.len() >= PIECE {
+        if text.len() >= PIECE && args.output.is_none() {
             console::print(&std::mem::take(&mut text))?;
         }
         if let Err(stop) = budget.check() {
@@ -199,13 +215,19 @@ fn simulate(
         Format::Csv => {}
         Format::Itf => text = format!("{:#}\n", itf(&trace, sources)),
     }
-    console::print(&text)?;
+    match args.file_for(number) {
+        Some(path) => {
+            files::protect(&path, sources.0.values().map(|source| &source.path))?;
+            files::write(&path, text)?;
+        }
+        None => console::print(&text)?,
+    }
     report.trace = Some(trace);
     Ok(status)
 }
 
 fn title(args: &Args, heading: &Trace, number: u64) -> String {
-    let gap = if number > 1 { "\n" } else { "" };
+    let gap = if number > 1 && args.output.is_none() { "\n" } else { "" };
     let run = if args.runs > 1 { format!("Run {number}") } else { "A run".to_owned() };
     let case = if heading.case.is_empty() {
         String::new()

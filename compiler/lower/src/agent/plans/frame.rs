@@ -24,6 +24,7 @@ enum Choice {
 impl<'p> Writer<'_, 'p> {
     /// All of the frame's callers have been written.
     pub(super) fn frame(&mut self, key: FrameKey, frame: &Frame<'p>) -> Fallible<()> {
+        self.intention = frame.intention;
         let callers = self.callers.remove(&key).unwrap_or_default();
         let open = match &callers[..] {
             [first, rest @ ..] if rest.iter().all(|it| it.open == first.open) => first.open,
@@ -51,7 +52,8 @@ impl<'p> Writer<'_, 'p> {
 
             for candidate in &posted.candidates {
                 self.sequence(
-                    &candidate.body,
+                    &candidate.body.steps,
+                    candidate.body.end,
                     &Surroundings {
                         frame,
                         posted,
@@ -84,12 +86,19 @@ impl<'p> Writer<'_, 'p> {
     ) -> Fallible<Block> {
         let goal = &self.control.library.goals[posted.goal];
         let (mut block, mut arms) = (Vec::new(), Vec::new());
+        // The first plan of the chain in hand, and that none of its plans so far can be chosen.
+        let (mut chain, mut is_unclaimed) = (0, ExprId::TRUE);
         for candidate in &posted.candidates {
+            let first = goal.fallbacks[..=candidate.plan].iter().rposition(|is| !is).unwrap_or(0);
+            if std::mem::replace(&mut chain, first) != first {
+                is_unclaimed = ExprId::TRUE;
+            }
             let untried = match (choice, candidate.tried) {
                 (Choice::First, _) => ExprId::TRUE,
                 (Choice::Backup, Some(var)) => self.is_at(Position { var, value: 0 }),
                 (Choice::Backup, None) => continue,
             };
+            let untried = self.all([is_unclaimed, untried]);
             let Guarded { ref when, span, .. } = *goal.plans[candidate.plan];
             let which = self.plan_name(posted.goal, candidate.plan);
             let (mut context, mut text) = (ExprId::TRUE, format!("{which} for {}", goal.name));
@@ -103,8 +112,13 @@ impl<'p> Writer<'_, 'p> {
             let mut body =
                 self.tell_of(posted, NoteKind::ChoosesPlan, &format!("{verb} {which} for"), span)?;
             body.extend(candidate.tried.map(|var| self.go(Position { var, value: 1 }, span)));
-            body.push(self.go(candidate.body.place(0), span));
-            arms.push(Arm { guard: self.all([untried, context]), body, text: text.into(), span });
+            body.push(self.go(candidate.body.start(), span));
+            let guard = self.all([untried, context]);
+            arms.push(Arm { guard, body, text: text.into(), span });
+            if goal.fallbacks.get(candidate.plan + 1) == Some(&true) {
+                let is_passed = self.not(guard);
+                is_unclaimed = self.all([is_unclaimed, is_passed]);
+            }
         }
         let lack = if choice == Choice::First {
             "has no plan that applies to"

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use agentc_base::{Code, Diagnostic, Span};
 use agentc_rules::{AgentId, Domain, Index};
-use agentc_semantics::typed::{self, Guarded, Mention, StepKind, Symbol};
+use agentc_semantics::typed::{self, Guarded, Loop, Mention, Plan, StepKind, Symbol};
 use indexmap::IndexMap;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
@@ -27,6 +27,8 @@ pub(super) struct Goal<'p> {
     pub name: &'p str,
     pub domains: Vec<Domain>,
     pub plans: Vec<&'p Guarded<typed::Step>>,
+    /// For each plan, whether it is an `else plan`.
+    pub fallbacks: Vec<bool>,
     pub group: usize,
 }
 
@@ -66,20 +68,26 @@ impl Library<'_> {
     fn calls(&self) -> Vec<Call> {
         let mut calls = Vec::new();
         for (from, goal) in self.goals.values().enumerate() {
-            let mut blocks: VecDeque<_> = goal.plans.iter().map(|it| (&it.body, false)).collect();
-            while let Some((block, is_branch)) = blocks.pop_front() {
+            let mut blocks: VecDeque<_> = goal.plans.iter().map(|it| (&it.body, None)).collect();
+            while let Some((block, outside)) = blocks.pop_front() {
                 for (at, statement) in block.statements.iter().enumerate() {
-                    if let StepKind::Parallel(branches) = &statement.kind {
-                        blocks.extend(branches.iter().map(|branch| (branch, true)));
-                    } else if let StepKind::Achieve { goal, until, unless } = &statement.kind {
-                        let reasons = [
-                            (is_branch, "this is inside `parallel`"),
-                            (until.is_some() || unless.is_some(), "this has an `until`"),
-                            (at + 1 < block.statements.len(), "more steps follow this"),
-                        ];
-                        let kept = reasons.iter().find(|it| it.0).map(|it| it.1);
-                        let span = statement.span;
-                        calls.push(Call { from, to: self.goal_of(goal), kept, span });
+                    let follows =
+                        (at + 1 < block.statements.len()).then_some("more steps follow this");
+                    match &statement.kind {
+                        StepKind::Parallel(all) => blocks
+                            .extend(all.iter().map(|it| (it, Some("this is inside `parallel`")))),
+                        StepKind::While(_, body) | StepKind::For(Loop { body, .. }) => {
+                            blocks.push_back((body, Some("this is inside a loop")));
+                        }
+                        StepKind::Branch(it) => blocks
+                            .extend(it.blocks().into_iter().map(|it| (it, outside.or(follows)))),
+                        StepKind::Achieve { goal, until, unless } => {
+                            let repeats = (until.is_some() || unless.is_some())
+                                .then_some("this has an `until`");
+                            let (kept, span) = (outside.or(repeats).or(follows), statement.span);
+                            calls.push(Call { from, to: self.goal_of(goal), kept, span });
+                        }
+                        _ => {}
                     }
                 }
             }
@@ -147,9 +155,15 @@ impl Library<'_> {
 pub(super) fn read<'p>(cx: &mut Context<'p>, agent: AgentId) -> Fallible<Option<Library<'p>>> {
     let (family, scope) = (cx.minds[agent.index()].family, cx.minds[agent.index()].scope.clone());
     let (mut library, mut mistakes) = (Library::default(), Vec::new());
-    for (symbol, plan) in &family.goals.plans {
+    for Plan { goal: symbol, rule: plan, is_fallback } in &family.goals.plans {
         let (name, domains) = (&plan.name.text, types::domains(cx, &plan.parameters, &scope)?);
-        let new = || Goal { name, domains: domains.clone(), plans: Vec::new(), group: 0 };
+        let new = || Goal {
+            name,
+            domains: domains.clone(),
+            plans: Vec::new(),
+            fallbacks: Vec::new(),
+            group: 0,
+        };
         let goal = library.goals.entry(*symbol).or_insert_with(new);
         if goal.domains != domains {
             let message = format!("the plans for `{name}` differ in their ranges");
@@ -161,6 +175,7 @@ pub(super) fn read<'p>(cx: &mut Context<'p>, agent: AgentId) -> Fallible<Option<
             );
         }
         goal.plans.push(plan);
+        goal.fallbacks.push(*is_fallback);
     }
     let calls = library.calls();
     for call in library.form_groups(&calls) {

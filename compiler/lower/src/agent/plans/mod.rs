@@ -15,15 +15,18 @@
 //! clears each frame that nothing waits for any more, so that equal terms are equal states.
 
 mod control;
+mod flow;
 mod frame;
+mod layout;
 mod library;
 mod reading;
 mod requests;
+mod schedule;
 mod status;
 mod steps;
 
 pub(super) use self::control::Control;
-pub use self::status::{has_goal, view};
+pub use self::status::{has_goal, request, view};
 
 use std::rc::Rc;
 
@@ -44,7 +47,10 @@ struct Writer<'a, 'p> {
     control: &'a Control<'p>,
     /// Of the conditions that decide which moves are possible.
     checks: Block,
-    moves: Vec<Arm>,
+    /// Each with its intention.
+    moves: Vec<(usize, Arm)>,
+    /// The one whose moves are being written.
+    intention: usize,
     waits: Vec<Wait>,
     /// The outermost first, as are the sweeps.
     recoveries: Vec<Block>,
@@ -64,17 +70,28 @@ struct Caller {
 /// Declares an agent's control variables. Its percepts are not lowered yet.
 pub(super) fn declare(cx: &mut Context, agent: AgentId) -> Fallible<()> {
     if let Some(library) = library::read(cx, agent)? {
-        cx.minds[agent.index()].control = Rc::new(control::lay_out(cx, agent, library)?);
+        cx.minds[agent.index()].control = Rc::new(layout::lay_out(cx, agent, library)?);
     }
     Ok(())
 }
 
-/// The last part of the agent's `inf`. For an interleaved agent the caller runs it only while awake.
-pub(super) fn step(cx: &mut Context, agent: AgentId) -> Fallible<Block> {
+/// The last part of the agent's `inf`. For an interleaved agent the caller runs it only while awake,
+/// and `resets` in every tick.
+pub(super) fn step(cx: &mut Context, agent: AgentId, resets: &mut Block) -> Fallible<Block> {
     let control = &cx.minds[agent.index()].control.clone();
     let (checks, moves, waits, recoveries, sweeps, callers) = Default::default();
-    let mut writer =
-        Writer { cx, agent, control, checks, moves, waits, recoveries, sweeps, callers };
+    let mut writer = Writer {
+        cx,
+        agent,
+        control,
+        checks,
+        moves,
+        intention: 0,
+        waits,
+        recoveries,
+        sweeps,
+        callers,
+    };
     writer.note_unused_plans();
     let mut block = writer.cancellations()?;
     writer.intentions()?;
@@ -83,8 +100,9 @@ pub(super) fn step(cx: &mut Context, agent: AgentId) -> Fallible<Block> {
         writer.frame(key, frame)?;
     }
     let (receipts, requests) = writer.requests()?;
-    block.extend(writer.checks);
-    block.push(Statement::Choose { arms: writer.moves, otherwise: Vec::new(), span: first.span });
+    block.append(&mut writer.checks);
+    let arms = writer.schedule(&mut block, resets)?;
+    block.push(Statement::Choose { arms, otherwise: Vec::new(), span: first.span });
     block.extend(writer.recoveries.into_iter().rev().flatten());
     block.extend(writer.sweeps);
     block.extend(receipts);
@@ -112,21 +130,15 @@ impl Writer<'_, '_> {
     }
 
     fn go(&mut self, place: Position, span: Span) -> Statement {
-        let model = &mut self.cx.model;
-        let value =
-            model.exprs.value(place.value, model.variables[place.var.index()].domain.sort());
-        Statement::Assign { var: place.var, value, span }
+        place.enter(self.cx, span)
     }
 
     fn clear(&mut self, var: VarId, span: Span) -> Statement {
-        self.go(Position { var, value: self.cx.model[var].domain.bounds().0 }, span)
+        blocks::clear(self.cx, var, span)
     }
 
     fn note_step(&mut self, text: String, span: Span) -> NoteId {
-        blocks::note(
-            self.cx,
-            Note { agent: self.agent, kind: NoteKind::Step, text, goal: None, span },
-        )
+        blocks::tell(self.cx, self.agent, NoteKind::Step, text, span)
     }
 
     /// The phrase is followed by the goal's name.
@@ -145,7 +157,7 @@ impl Writer<'_, '_> {
 
     fn offer(&mut self, guard: ExprId, text: String, body: Block, span: Span) {
         if guard != ExprId::FALSE {
-            self.moves.push(Arm { guard, body, text: text.into(), span });
+            self.moves.push((self.intention, Arm { guard, body, text: text.into(), span }));
         }
     }
 

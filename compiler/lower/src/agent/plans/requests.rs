@@ -1,7 +1,8 @@
 //! From a request to an intention, and its removal.
 
+use agentc_base::Span;
 use agentc_rules::{Block, Domain, ExprId, Request, Role, Sort, Statement, Wait};
-use agentc_semantics::typed::{Directive, Goals};
+use agentc_semantics::typed::{Directive, Expr, Goals, Mention};
 use indexmap::IndexMap;
 
 use super::control::{Position, Status};
@@ -9,12 +10,21 @@ use super::{Caller, Writer, status};
 use crate::build::stand_in::Traits;
 use crate::build::variables::{self, Naming};
 use crate::build::{blocks, checks, words};
-use crate::{Fallible, Scope, expr};
+use crate::expr::{self, types};
+use crate::{Fallible, Scope};
+
+/// A `request`, a `suspend` or a `cancel`, with values for its parameters.
+struct Instance<'p> {
+    goal: &'p Mention,
+    when: &'p Option<Expr>,
+    scope: Scope<'p>,
+    span: Span,
+}
 
 impl<'p> Writer<'_, 'p> {
     pub(super) fn cancellations(&mut self) -> Fallible<Block> {
         let (mut readings, mut changes) = (Vec::new(), Vec::new());
-        for cancel in &self.goals().cancellations {
+        for cancel in &self.instances(&self.goals().cancellations)? {
             let holds = self.trigger(cancel)?;
             for (applies, at) in self.targets(cancel, holds, &mut readings)? {
                 let absent = Status::Absent.of(self.control.intentions[at].status);
@@ -32,7 +42,7 @@ impl<'p> Writer<'_, 'p> {
     /// The statements that receive the requests, and each request for readers.
     pub(super) fn requests(&mut self) -> Fallible<(Block, Vec<Request>)> {
         let (mut readings, mut changes, mut all) = (Vec::new(), Vec::new(), Vec::new());
-        let requests = &self.goals().requests;
+        let requests = self.instances(&self.goals().requests)?;
         // Each condition, with the bit that holds its value when the agent last read it.
         let mut earlier = IndexMap::new();
         for (position, request) in requests.iter().enumerate() {
@@ -59,6 +69,21 @@ impl<'p> Writer<'_, 'p> {
                 changes.extend(self.change(conditions, request, body));
             }
         }
+        for (at, intention) in self.control.intentions.iter().enumerate() {
+            let (Some(bit), span, goal) = (intention.asked, intention.span, self.name(at)) else {
+                continue;
+            };
+            let (made, is_absent) =
+                (self.cx.read(bit), self.is_at(Status::Absent.of(intention.status)));
+            let received = self.note_step(format!("receives the request {goal}"), span);
+            let body = vec![
+                Statement::Note(received),
+                self.go(Status::Requested.of(intention.status), span),
+            ];
+            changes.extend(blocks::only_if(self.all([made, is_absent]), body, "", span));
+            changes.push(self.clear(bit, span));
+            all.push(Request { goal, bit, made, received, span });
+        }
         for (holds, (var, span)) in earlier {
             changes.push(Statement::Assign {
                 var,
@@ -75,7 +100,8 @@ impl<'p> Writer<'_, 'p> {
         let control = self.control;
         let mut suspensions = vec![Vec::new(); control.intentions.len()];
         let mut checks = Vec::new();
-        for suspend in &self.goals().suspensions {
+        let declared = self.instances(&self.goals().suspensions)?;
+        for suspend in &declared {
             let holds = self.trigger(suspend)?;
             for (applies, at) in self.targets(suspend, holds, &mut checks)? {
                 suspensions[at].push((applies, suspend));
@@ -85,6 +111,7 @@ impl<'p> Writer<'_, 'p> {
         for (at, (intention, reasons)) in control.intentions.iter().zip(suspensions).enumerate() {
             let (name, span, place) =
                 (self.name(at), intention.span, |it: Status| it.of(intention.status));
+            self.intention = at;
             let suspended = self.cx.model.exprs.or(reasons.iter().map(|it| it.0));
             let active = self.not(suspended);
             for (from, open, option, told, to) in [
@@ -137,50 +164,59 @@ impl<'p> Writer<'_, 'p> {
         Ok(())
     }
 
-    fn scope(&self) -> Scope<'p> {
-        self.cx.minds[self.agent.index()].scope.clone()
+    fn instances(&mut self, declared: &'p [Directive]) -> Fallible<Vec<Instance<'p>>> {
+        let (scope, mut all) = (self.cx.minds[self.agent.index()].scope.clone(), Vec::new());
+        for Directive { parameters, goal, when, span } in declared {
+            let instances = types::instances(self.cx, parameters, &scope, *span)?;
+            all.extend(instances.into_iter().map(|it| Instance {
+                goal,
+                when,
+                scope: it.scope,
+                span: *span,
+            }));
+        }
+        Ok(all)
     }
 
-    fn name(&self, intention: usize) -> String {
+    pub(super) fn name(&self, intention: usize) -> String {
         let intention = &self.control.intentions[intention];
         self.control.library.goals[intention.goal].with(&intention.arguments)
     }
 
-    fn goals(&self) -> &'p Goals {
+    pub(super) fn goals(&self) -> &'p Goals {
         &self.cx.minds[self.agent.index()].family.goals
     }
 
-    fn trigger(&mut self, directive: &'p Directive) -> Fallible<ExprId> {
-        let scope = self.scope();
-        expr::when(self.cx, &directive.when, &scope)
+    fn trigger(&mut self, directive: &Instance<'p>) -> Fallible<ExprId> {
+        expr::when(self.cx, directive.when, &directive.scope)
     }
 
     /// The intentions to which it can apply, each with its condition. Arguments are read only if it fires.
     fn targets(
         &mut self,
-        directive: &'p Directive,
+        directive: &Instance<'p>,
         fires: ExprId,
         checks: &mut Block,
     ) -> Fallible<Vec<(ExprId, usize)>> {
-        let (scope, goal, from) = (self.scope(), &directive.goal, self.cx.checks.mark());
-        let read = |argument| expr::value(self.cx, argument, &scope);
-        let arguments: Vec<ExprId> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
+        let (scope, goal, from) = (&directive.scope, directive.goal, self.cx.checks.mark());
+        let read = |it: &'p Expr| Ok((expr::value_or_none(self.cx, it, scope)?, it.span));
+        let arguments: Vec<_> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
         let meant = status::intentions_meant(self.cx, self.agent, self.control, goal, &arguments)?;
         checks::only_under(self.cx, from, fires);
         checks::flush(self.cx, checks);
         Ok(meant.into_iter().map(|(is_meant, at)| (self.all([fires, is_meant]), at)).collect())
     }
 
-    fn change(&mut self, conditions: [ExprId; 2], directive: &'p Directive, body: Block) -> Block {
+    fn change(&mut self, conditions: [ExprId; 2], directive: &Instance<'p>, body: Block) -> Block {
         let (guard, span) = (self.all(conditions), directive.span);
         blocks::only_if(guard, body, &self.condition_words(directive), span)
     }
 
-    fn condition_words(&mut self, directive: &'p Directive) -> String {
+    fn condition_words(&mut self, directive: &Instance<'p>) -> String {
         directive
             .when
             .as_ref()
-            .map(|when| words::of(self.cx, when.span, &self.scope()))
+            .map(|when| words::of(self.cx, when.span, &directive.scope))
             .unwrap_or_default()
     }
 

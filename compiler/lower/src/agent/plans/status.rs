@@ -1,11 +1,12 @@
 //! The status of each intention, as the goal predicates read it.
 
-use agentc_rules::{AgentId, ExprId, VarId};
+use agentc_base::Span;
+use agentc_rules::{AgentId, Block, ExprId, VarId};
 use agentc_semantics::typed::{GoalStatus, Mention};
 
 use super::control::{Control, Status};
-use crate::build::checks;
-use crate::{Context, Fallible, Mistake};
+use crate::build::{blocks, checks};
+use crate::{Context, Fallible, Mistake, Scope, expr};
 
 /// The values of all of the agent's goal predicates, for knowledge.
 pub fn view(cx: &mut Context, agent: AgentId) -> Vec<ExprId> {
@@ -21,7 +22,7 @@ pub fn has_goal(
     agent: AgentId,
     asked: GoalStatus,
     goal: &Mention,
-    arguments: &[ExprId],
+    arguments: &[(ExprId, Span)],
 ) -> Fallible<ExprId> {
     let (control, mut cases) = (cx.minds[agent.index()].control.clone(), Vec::new());
     for (meant, at) in intentions_meant(cx, agent, &control, goal, arguments)? {
@@ -29,6 +30,28 @@ pub fn has_goal(
         cases.push(cx.model.exprs.and([meant, holds]));
     }
     Ok(cx.model.exprs.or(cases))
+}
+
+/// A `request` statement.
+pub fn request<'p>(
+    cx: &mut Context<'p>,
+    agent: AgentId,
+    goal: &'p Mention,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<Block> {
+    let (control, mut block) = (cx.minds[agent.index()].control.clone(), Vec::new());
+    let arguments =
+        goal.arguments.iter().map(|it| Ok((expr::value_or_none(cx, it, scope)?, it.span)));
+    let arguments: Vec<_> = arguments.collect::<Fallible<_>>()?;
+    let meant = intentions_meant(cx, agent, &control, goal, &arguments)?;
+    checks::flush(cx, &mut block);
+    for (is_meant, at) in meant {
+        let raise =
+            control.intentions[at].asked.map(|var| blocks::write(var, Some(ExprId::TRUE), span));
+        block.extend(blocks::only_if(is_meant, Block::from_iter(raise), "", span));
+    }
+    Ok(block)
 }
 
 fn has_status(cx: &mut Context, status: VarId, asked: GoalStatus) -> ExprId {
@@ -49,7 +72,7 @@ pub(super) fn intentions_meant(
     agent: AgentId,
     control: &Control,
     mention: &Mention,
-    arguments: &[ExprId],
+    arguments: &[(ExprId, Span)],
 ) -> Fallible<Vec<(ExprId, usize)>> {
     let (name, span, symbol) =
         (&mention.name, mention.span, cx.minds[agent.index()].family.resolve(mention));
@@ -65,7 +88,7 @@ pub(super) fn intentions_meant(
     }
     cx.spend(control.intentions.len() as u64, span)?;
     let subject = || ["the argument ".to_owned(), format!(" of `{name}`")];
-    let narrow = |(&value, domain)| checks::narrow(cx, value, domain, span, subject);
+    let narrow = |(&(value, _), domain)| checks::narrow(cx, value, domain, span, subject);
     let arguments: Vec<ExprId> = arguments.iter().zip(&goal.domains).map(narrow).collect();
     let (exprs, mut meant) = (&mut cx.model.exprs, Vec::new());
     for (at, intention) in control.intentions.iter().enumerate().filter(|it| it.1.goal == id) {

@@ -2,15 +2,15 @@
 
 use agentc_base::Span;
 use agentc_rules::{ActionId, Block, ExprId, NoteKind, VarId, Wait};
-use agentc_semantics::typed::{Expr, Mention, StepKind};
+use agentc_semantics::typed::{Assignment, Expr, Mention, StepKind};
 
 use super::control::{Frame, FrameKey, Inner, Position, Posted, Sequence, Step};
 use super::reading::PlanScope;
 use super::{Caller, Writer, first_of, one_of};
-use crate::Fallible;
 use crate::build::select::{Array, Selection};
 use crate::build::{blocks, checks, variables, words};
 use crate::expr::names;
+use crate::{Fallible, statement};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a, 'p> {
@@ -24,35 +24,82 @@ pub(super) struct Surroundings<'a, 'p> {
 }
 
 /// One statement, with where it goes on success.
-struct Site<'a, 'p> {
-    around: &'a Surroundings<'a, 'p>,
-    at: Position,
-    next: Position,
-    words: String,
-    span: Span,
+pub(super) struct Site<'a, 'p> {
+    pub around: &'a Surroundings<'a, 'p>,
+    pub at: Position,
+    pub next: Position,
+    /// Those before its first block, if it has steps inside.
+    pub words: String,
+    pub span: Span,
 }
 
 impl<'p> Writer<'_, 'p> {
+    /// The last of them leads to `end`.
     pub(super) fn sequence(
         &mut self,
-        sequence: &Sequence<'p>,
+        steps: &[Step<'p>],
+        end: Position,
         around: &Surroundings<'_, 'p>,
     ) -> Fallible<()> {
-        for (position, step) in sequence.steps.iter().enumerate() {
-            let (at, next, span) = (step.at, sequence.place(position + 1), step.statement.span);
-            let words = words::of(self.cx, span, &around.scope.names);
-            let words = words.trim_end_matches([';', ' ']).to_owned();
-            self.step(step, &Site { around, at, next, words, span })?;
+        let mut scope = around.scope.clone();
+        for (position, step) in steps.iter().enumerate() {
+            let (at, span) = (step.at, step.statement.span);
+            let (own, mut heading) = (scope.with(&step.bound), span);
+            if let Inner::Blocks(blocks) = &step.inner {
+                heading.range.end = blocks.first().map_or(span.range.end, |it| it.span.range.start);
+            }
+            let words =
+                words::of(self.cx, heading, &own.names).trim_end_matches([';', ' ']).to_owned();
+            let (around, next) = (
+                &Surroundings { scope: &own, ..*around },
+                steps.get(position + 1).map_or(end, |it| it.at),
+            );
+            self.step(step, &Site { around, at, next, words, span }, &mut scope)?;
         }
         Ok(())
     }
 
-    fn step(&mut self, step: &Step<'p>, site: &Site<'_, 'p>) -> Fallible<()> {
+    /// A `let` changes the scope of the `later` steps.
+    fn step(
+        &mut self,
+        step: &Step<'p>,
+        site: &Site<'_, 'p>,
+        later: &mut PlanScope<'p>,
+    ) -> Fallible<()> {
         let (around, span) = (site.around, site.span);
         let mut guard = self.at_and(site.at, around.open);
         let body = match (&step.statement.kind, &step.inner) {
             (StepKind::Do(action), _) => self.perform(action, site)?,
-            (StepKind::Assign(target, value), _) => self.assign(target, value.as_ref(), site)?,
+            (StepKind::Assign(Assignment { variable, fields, value }), _) if fields.is_empty() => {
+                self.assign(variable, value.as_ref(), site)?
+            }
+            (StepKind::Assign(assignment), _) => {
+                let told = Some(format!("sets `{}`", site.words));
+                self.at_once(told, site, |cx, scope| {
+                    statement::assign(cx, assignment, scope, span)
+                })?
+            }
+            (StepKind::Atomic(block), _) => {
+                let told = Some("takes an `atomic` step".to_owned());
+                self.at_once(told, site, |cx, scope| statement::block(cx, block, scope))?
+            }
+            (StepKind::Statement(it), _) => self.at_once(None, site, |cx, scope| {
+                let mut block = Vec::new();
+                statement::lower(cx, it, &mut scope.clone(), &mut block).map(|()| block)
+            })?,
+            (StepKind::Let(name, value), _) => {
+                let body;
+                (body, *later) = self.keep(name, value, step.last, site)?;
+                body
+            }
+            (StepKind::While(condition, _), Inner::Blocks(body)) => {
+                self.repeat(condition, &body[0], site)?
+            }
+            (StepKind::Branch(written), Inner::Blocks(blocks)) => {
+                self.branch(written, blocks, site)?
+            }
+            // The layout has unrolled every `for`, and given the others their blocks.
+            (StepKind::For(_) | StepKind::While(..) | StepKind::Branch(_), _) => return Ok(()),
             (StepKind::Test(condition), _) => self.test(condition, site)?,
             (StepKind::Await(condition), _) => {
                 let (holds, words) = self.deciding(condition, guard, site)?;
@@ -123,7 +170,7 @@ impl<'p> Writer<'_, 'p> {
         let (array, scope) =
             (variables::array(self.cx, Some(self.agent), mention)?, site.around.scope);
         let selection =
-            names::selected(self.cx, &array, mention, |cx, index| scope.read(cx, index))?;
+            names::selected(self.cx, &array, mention, |cx, index| scope.read_or_none(cx, index))?;
         Ok((array, selection))
     }
 
@@ -153,7 +200,7 @@ impl<'p> Writer<'_, 'p> {
         let ((array, cells), span) = (self.select(target, site)?, site.span);
         let domain = self.cx.model[VarId(array.first)].domain.clone();
         let narrowed = |written| -> Fallible<_> {
-            let value = site.around.scope.read(self.cx, written)?;
+            let value = site.around.scope.read_or_none(self.cx, written)?;
             let subject = || ["the value ".to_owned(), format!(" of `{}`", array.name)];
             Ok(checks::narrow(self.cx, value, &domain, written.span, subject))
         };
@@ -186,7 +233,7 @@ impl<'p> Writer<'_, 'p> {
         let library = &self.control.library;
         let domains = &library.goals[library.goal_of(goal)].domains;
         let subject = || ["the argument ".to_owned(), format!(" of `{}`", goal.name)];
-        let read = |it: &'p Expr| Ok((site.around.scope.read(self.cx, it)?, it.span));
+        let read = |it: &'p Expr| Ok((site.around.scope.read_or_none(self.cx, it)?, it.span));
         let given: Vec<_> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
         let narrow =
             |((value, span), domain)| checks::narrow(self.cx, value, domain, span, subject);
@@ -276,7 +323,11 @@ impl<'p> Writer<'_, 'p> {
         self.sweeps.extend(blocks::only_if(outside, resets, "", site.span));
         let mut conditions = vec![open];
         for branch in branches {
-            self.sequence(branch, &Surroundings { open, running, ..*site.around })?;
+            self.sequence(
+                &branch.steps,
+                branch.end,
+                &Surroundings { open, running, ..*site.around },
+            )?;
             conditions.push(self.is_at(branch.end));
         }
         let guard = self.all(conditions);

@@ -93,6 +93,7 @@ fn rule(rule: Rule, explain: Explain) -> Value {
                 Some(QuestionKind::Check) => "A property must hold in every case",
                 Some(QuestionKind::Reach) => "Some run must reach a condition in every case",
                 Some(QuestionKind::Query) => "The answer to a query",
+                Some(QuestionKind::Refute) => "A property must fail in every case",
                 Some(QuestionKind::Intention) => "Evidence that an agent acted towards an outcome",
                 Some(QuestionKind::Judgement) => "A judgement of an agent that broke a norm",
                 None => "No run may reach a fault",

@@ -96,7 +96,7 @@ impl Site<'_> {
             previous.kind == found.kind && found.kind != Name
                 || previous.kind == RightBrace && found.kind == Semicolon
         });
-        if doubled || found.kind == Unknown {
+        if doubled || matches!(found.kind, Unknown | Question) {
             edits.push(remove(at));
         }
         // `return x;` is not two calls.
@@ -107,7 +107,7 @@ impl Site<'_> {
         if self.expected.has(Name) && is_reserved(found.text(self.input.text)) {
             edits.push(self.replace(at, Name, Reason::ReservedName));
         }
-        for kind in [Comma, Colon, Define, LeftBrace, Arm, In, When, After, Do] {
+        for kind in [Comma, Colon, Define, LeftBrace, Arm, In, When, After, Do, To] {
             if self.expected.has(kind) && (kind != In || !self.expected.has(Plus)) {
                 edits.push(insert(vec![self.invent(kind, at)]));
             }
@@ -213,7 +213,7 @@ impl Site<'_> {
             match kind {
                 LeftBrace => braces += 1,
                 RightBrace => braces = braces.saturating_sub(1),
-                LeftParen | LeftBracket => others += 1,
+                LeftParen | LeftBracket | ListBracket => others += 1,
                 RightParen | RightBracket => others = others.saturating_sub(1),
                 _ => {}
             }
@@ -252,7 +252,7 @@ impl Site<'_> {
                     .or_else(|| {
                         expected.first_of(&[
                             LeftBrace, Colon, Define, Assign, Arm, Range, Else, Do, After, When,
-                            In, Tick, Agent, Event,
+                            In, Tick, Agent, Event, To, Plan,
                         ])
                     })
             };

@@ -42,6 +42,8 @@ pub(super) fn keyword_for(word: &str) -> Option<&'static str> {
         "proc" => "procedure",
         "use" | "include" => "import",
         "enum" => "type",
+        "struct" => "record",
+        "mailbox" => "inbox",
         "foreach" => "for",
         "constant" => "const",
         "parameter" => "param",
@@ -52,7 +54,10 @@ pub(super) fn keyword_for(word: &str) -> Option<&'static str> {
 
 fn advice_on_statement(first_word: &str) -> Option<&'static str> {
     Some(match first_word {
-        "while" | "loop" | "repeat" => "the only loop is `for x in Type { .. }`",
+        "while" | "loop" | "repeat" => {
+            "write `for x in Type { .. }`, or in a plan `while condition { .. }`"
+        }
+        "tell" | "broadcast" => "write `send message to agent;`",
         "return" => "a procedure has no result; a `def` is one expression",
         "elif" | "elsif" | "elseif" => "write `else if`",
         "switch" | "match" | "case" => "write `if .. else if ..`, or `choose { guard => { .. } }`",
@@ -152,7 +157,9 @@ impl Site<'_> {
         let unnamed = has(Name) && !has(Integer) && previous == opening && next != Colon
             || has(Colon) && (found.compares() || matches!(found, LeftParen | Semicolon | Implies));
         Some(match (opening, found) {
-            (Check | Reach | Query, _) if unnamed => "a question has a name: `check safe: AG p;`",
+            (Check | Reach | Query | Refute, _) if unnamed => {
+                "a question has a name: `check safe: AG p;`"
+            }
             (Const, Colon) => "a `const` takes its type from its value: `const N = 4;`",
             (Var, Semicolon) if has(Define) => "give the initial value, or `= any` for every value",
             (Var | Param, Define) if has(Colon) => {
@@ -165,8 +172,16 @@ impl Site<'_> {
                 "give the type, as in `p: Place`"
             }
             (_, LeftBracket) if has(Assign) => "several indices are written `x[i, j]`",
-            (_, Dot) if has(Assign) => {
-                "a variable is assigned by its own name, and only by its owner"
+            _ if has(To) => "say who gets it, as in `send stop to robot;`",
+            (On, _) if has(RightParen) && !has(Integer) && !has(At) => {
+                "the head only names the arguments, as in `on bid(who, price)`; test them with `if`"
+            }
+            (On, When) => "a handler has no guard; begin its block with `if`",
+            (_, LeftBrace) if self.previous()?.text(self.input.text) == "record" => {
+                "a record has a name of its own: `type Cell = record { x: 0..3, y: 0..3 };`"
+            }
+            (_, ListBracket | LeftBracket) if previous == Assign => {
+                "a list stands only in a table or as an array's initial value"
             }
             (Plan, Unless) if !has(At) => "`unless` follows `until`: `achieve g until p unless q;`",
             (Behaviour, _) if has(After) => "say when, as in `do squeak after 0`",

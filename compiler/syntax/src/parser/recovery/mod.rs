@@ -193,7 +193,8 @@ impl Expected {
                 "decimal" => Kind::Decimal,
                 "text" => Kind::Text,
                 "skipped" => Kind::Skipped,
-                "formula" => return None,
+                "requests" => return Some((Kind::Requests, "request".to_owned())),
+                "formula" | "list" | "?" => return None,
                 _ => contextual(spelling).or_else(|| only_token(spelling))?,
             };
             Some((kind, spelling.to_owned()))

@@ -72,7 +72,7 @@ impl Balance {
             for token in tokens {
                 let which = match token.kind {
                     Kind::LeftParen | Kind::RightParen => 0,
-                    Kind::LeftBracket | Kind::RightBracket => 1,
+                    Kind::LeftBracket | Kind::ListBracket | Kind::RightBracket => 1,
                     Kind::LeftBrace | Kind::RightBrace => 2,
                     _ => continue,
                 };

@@ -25,13 +25,8 @@ pub(super) fn replace(block: &mut Block, with: &mut impl FnMut(&Statement) -> Op
     for statement in block {
         if let Some(other) = with(statement) {
             *statement = other;
-        } else if let Statement::If { arms, otherwise }
-        | Statement::Choose { arms, otherwise, .. } = statement
-        {
-            arms.iter_mut().for_each(|arm| replace(&mut arm.body, with));
-            replace(otherwise, with);
-        } else if let Statement::Random { arms, .. } = statement {
-            arms.iter_mut().for_each(|arm| replace(&mut arm.body, with));
+        } else {
+            statement.blocks_mut().for_each(|inner| replace(inner, with));
         }
     }
 }

@@ -6,7 +6,7 @@
 use agentc_base::{Code, Diagnostic};
 use agentc_engine::{Query, Result};
 use agentc_rules::{
-    Body, Fairness, FairnessOrigin, Formula, Model, Question, QuestionKind, Role, Statement, VarId,
+    Body, Fairness, FairnessOrigin, Formula, Model, Question, Role, Statement, VarId,
 };
 use rustc_hash::FxHashSet;
 
@@ -19,15 +19,15 @@ const MOST_TRIES: usize = 32;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     let model = session.model;
-    let written = model.fairness.iter().filter(|line| line.origin != FairnessOrigin::Obligation);
+    let written = model
+        .fairness
+        .iter()
+        .filter(|line| matches!(line.origin, FairnessOrigin::Declared | FairnessOrigin::Awake));
     let written: Vec<_> = written.map(|line| (line, reads(model, [line]))).collect();
     let mut prover = Prover { session, tries_left: MOST_TRIES };
     for (position, question) in model.questions.iter().enumerate() {
         let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { continue };
-        if written.is_empty()
-            || question.kind == QuestionKind::Reach
-            || !is_universal(formula, true)
-        {
+        if written.is_empty() || question.kind.wants_a_run() || !is_universal(formula, true) {
             continue;
         }
         let read: FxHashSet<_> = model.exprs.variables(formula.conditions()).into_iter().collect();

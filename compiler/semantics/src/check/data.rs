@@ -1,0 +1,112 @@
+//! Records, `none`, and the lists of tables and arrays.
+
+use agentc_base::Code;
+use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name, Parameter};
+
+use super::declarations::Sizes;
+use super::{Checker, Meaning};
+use crate::builtins::Builtin;
+use crate::outline::{Entity, Kind};
+use crate::problem::{Place, listed};
+use crate::types::Type;
+
+impl<'db> Checker<'db, '_> {
+    /// The type of a const, or of a table's cells.
+    pub(super) fn constant(&mut self, indices: &'db [Parameter], value: ExprId) -> Type<'db> {
+        self.parameters(indices, self.tree.loc, Sizes::Finite);
+        let cells = self.cells(value, indices.len());
+        self.alike(&cells, Type::Open)
+    }
+
+    /// The expressions in a list that may nest so deep. Its lengths depend on the consts.
+    pub(super) fn cells(&mut self, id: ExprId, depth: usize) -> Vec<ExprId> {
+        let ExprKind::List(all) = &self.tree[id].kind else { return vec![id] };
+        if depth == 0 {
+            let message = "there is no index for this list";
+            let problem = self.problem(Code::WrongArity, message, self.tree[id].loc, "a list");
+            self.report(
+                problem.help(
+                    "each level of a list needs one, as in `const price[i: 0..2] = [3, 1, 2];`",
+                ),
+            );
+            return Vec::new();
+        }
+        all.iter().flat_map(|&cell| self.cells(cell, depth - 1)).collect()
+    }
+
+    /// Whether a name is that of `none`, where nothing of the user's has taken it.
+    pub(super) fn none(&mut self, name: &Name) -> Option<Type<'db>> {
+        (name.text == "none").then(|| {
+            self.mean(name, Meaning::Builtin(Builtin::Nothing));
+            Type::None
+        })
+    }
+
+    /// `Cell(0, 1)`, if the name is that of a record type.
+    pub(super) fn construction(
+        &mut self,
+        name: &Name,
+        arguments: &[ExprId],
+        loc: Loc,
+    ) -> Option<Type<'db>> {
+        let named = self.declared_type(self.layer, &name.text)?;
+        let record = match self.type_of(named) {
+            Type::Record(record) => record,
+            Type::Error => return Some(Type::Error),
+            _ => return None,
+        };
+        self.mean(name, Meaning::Declared(named));
+        self.arguments(record, arguments, loc);
+        Some(Type::Record(record))
+    }
+
+    /// Whether what stands before a dot is a value, and not an agent, `self` or an enum's name.
+    pub(super) fn is_value(&self, owner: ExprId) -> bool {
+        let name = match &self.tree[self.split_index(owner).0].kind {
+            ExprKind::Name(name) => name.text.as_str(),
+            kind => return *kind != ExprKind::Error,
+        };
+        let is_owner = |it: Entity<'db>| matches!(it.kind(self.db), Kind::Agent | Kind::Type);
+        match self.binding(name) {
+            Some(binding) if Some(binding.name.loc) == self.receiver => false,
+            Some(binding) if matches!(binding.ty.plain(), Type::Record(_)) => true,
+            _ if self.lookup(name).any(is_owner) => false,
+            binding => binding.is_some() || self.value_named(name).is_some(),
+        }
+    }
+
+    /// The type of a field of `owner`, whose own type is `ty`.
+    pub(super) fn record_field(&mut self, owner: ExprId, ty: Type<'db>, name: &Name) -> Type<'db> {
+        let (db, text) = (self.db, name.text.as_str());
+        let record = match ty.plain() {
+            Type::Record(record) => record,
+            Type::Error => return Type::Error,
+            Type::Open => {
+                self.mean(name, Meaning::FieldOfSelf);
+                return Type::Open;
+            }
+            _ => {
+                let (loc, is) = (self.tree[owner].loc, ty.show(db));
+                let message = format!("expected a record or an agent before `.{text}`");
+                let problem =
+                    self.problem(Code::WrongKindOfName, message, loc, format!("this is `{is}`"));
+                return self.report(
+                    problem.help("only records have fields, and only agents have variables"),
+                );
+            }
+        };
+        let fields = &record.declared(db).parameters;
+        if let Some(position) = fields.iter().position(|(field, _)| field == text) {
+            self.mean(name, Meaning::Field(record, position));
+            return self.resolve(record.item, &fields[position].1);
+        }
+        let names = || fields.iter().map(|(field, _)| field.as_str());
+        let message = format!("`{}` has no field `{text}`", record.name(db));
+        let problem = self
+            .problem(Code::Undeclared, message, name.loc, "unknown field")
+            .label(Place::Name(record), "declared here")
+            .spelling(self.at(name.loc), text, names())
+            .help(format!("the fields are {}", listed(names(), "and")));
+        self.report(problem)
+    }
+}

@@ -1,0 +1,53 @@
+//! `send` and `on`.
+
+use agentc_base::Code;
+use agentc_syntax::ast::{ExprId, Handler, Invocation, Loc};
+
+use super::Checker;
+use super::agents::Subject;
+use super::statements::Setting;
+use crate::access::{Role, UseKind};
+use crate::outline::{Entity, Kind, outline};
+use crate::problem::{Edit, Place};
+use crate::types::Type;
+
+impl<'db> Checker<'db, '_> {
+    pub(super) fn send(&mut self, message: &Invocation, to: ExprId, whole: Loc) {
+        self.note(whole, UseKind::Send);
+        self.own_invocation(Kind::Message, message);
+        let (head, indices) = self.split_index(to);
+        if let Some(agent) = self.agent_named_by(head) {
+            if !indices.is_empty() {
+                self.arguments(agent, indices, self.tree[to].loc);
+            }
+            self.needs_inbox(agent, self.tree[to].loc);
+        }
+    }
+
+    pub(super) fn handler(&mut self, Handler { message, names, body }: &'db Handler, whole: Loc) {
+        self.begin(Role::Mind);
+        self.agent.into_iter().for_each(|agent| self.needs_inbox(agent, message.loc));
+        let declared = self.invoked(Kind::Message, Subject::Unknown, message, !names.is_empty());
+        let fitting =
+            declared.filter(|&it| names.is_empty() || self.has_arity(it, names.len(), message.loc));
+        let types = fitting.map_or(Vec::new(), |it| self.parameter_types(it));
+        self.distinct(names.iter().filter(|name| name.text != "_"));
+        for (position, name) in names.iter().enumerate() {
+            self.bind(name, types.get(position).copied().unwrap_or(Type::Error), whole);
+        }
+        self.block(body, Setting::Program);
+    }
+
+    pub(super) fn needs_inbox(&mut self, agent: Entity<'db>, loc: Loc) {
+        if !outline(self.db, agent.item).has_inbox {
+            let message = format!("`{}` has no inbox", agent.name(self.db));
+            let edit = Edit::Replace("\n  inbox 1;".to_owned());
+            let problem = self
+                .problem(Code::NoInbox, message, loc, "this needs one")
+                .label(Place::Name(agent), "declared here")
+                .help("add `inbox N;` to the agent, where `N` is the most messages that can wait")
+                .fix("Add `inbox 1;`", Place::FirstMember(agent.item), edit);
+            self.report(problem.missing("inbox"));
+        }
+    }
+}
