@@ -6,5 +6,6 @@ pub const MODULES: &[(&str, &str)] = &[
     ("std.patterns", include_str!("../std/patterns.agent")),
     ("std.mind", include_str!("../std/mind.agent")),
     ("std.lab", include_str!("../std/lab.agent")),
+    ("std.learning", include_str!("../std/learning.agent")),
     ("std.space", include_str!("../std/space.agent")),
 ];

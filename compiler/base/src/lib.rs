@@ -1,5 +1,6 @@
 //! What every other crate shares: places in the source, diagnostics, and the signal to stop.
 
+mod aggregate;
 mod budget;
 mod code;
 mod diagnostic;
@@ -10,6 +11,7 @@ pub mod search;
 mod source;
 mod words;
 
+pub use aggregate::Aggregate;
 pub use budget::{Budget, Stop};
 pub use code::Code;
 pub use diagnostic::{Diagnostic, Fix, Label, Outside};

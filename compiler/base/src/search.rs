@@ -31,6 +31,8 @@ pub enum Limit {
     NoShortRun,
     HiddenFault,
     Groups,
+    Reals,
+    Protocols,
 }
 
 /// `None` in place of [`Error::OutOfEffort`].
@@ -68,7 +70,9 @@ impl Limit {
         match self {
             Limit::StateBits => "the model and its question need over 32,766 bits",
             Limit::NumberBits => "a number in the rules needs over 8,192 bits",
-            Limit::PowerOperands => "the operands of a `pow` take over 65,536 pairs of values",
+            Limit::PowerOperands => {
+                "the operands of a `pow` or a like function take over 65,536 values"
+            }
             Limit::RunLength => "the run has more than 200,000 ticks",
             Limit::ModalityLength => "the program of a modality takes too many phases to repeat",
             Limit::BetweenTicks => "only conditions and modalities hold between ticks",
@@ -83,6 +87,8 @@ impl Limit {
             Limit::HiddenFault => {
                 "the hidden states are too many to list, and some lead to a fault"
             }
+            Limit::Reals => "the hidden states are too many to list, and some are real numbers",
+            Limit::Protocols => "the protocols lead to too many sets of states to list",
             Limit::Groups => "the cases fall into too many groups; narrow them with `--set`",
         }
     }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 
-use agentc_base::{Code, Diagnostic, Files, Readable};
+use agentc_base::{Code, Diagnostic, Files, Readable, Sources};
 use agentc_driver::Loader;
 use tempfile::NamedTempFile;
 
@@ -178,6 +178,24 @@ fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+/// [`protect`] and [`probe`] for each output of a command that read these files.
+pub fn reserve<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    sources: &Sources,
+    logs: &[PathBuf],
+) -> Result<(), Failure> {
+    let inputs = || {
+        sources
+            .0
+            .values()
+            .map(|source| Path::new(&source.path))
+            .chain(logs.iter().map(PathBuf::as_path))
+    };
+    outputs
+        .into_iter()
+        .try_for_each(|output| protect(output, inputs()).and_then(|()| probe(output)))
 }
 
 /// Refuses to let an output take the place of one of the inputs, or of any specification: in

@@ -28,7 +28,7 @@ struct Arguments {
 const EXIT_STATUSES: &str = "\
 Exit status, the first that applies:
   2  the input or the command line is invalid
-  1  a check, a reach or an expect failed, or a fault is reachable
+  1  a check, a reach, a refute or an expect failed, or a fault is reachable
   3  a limit stopped some question, whose verdict is unknown
   0  none of these";
 

@@ -1,16 +1,19 @@
 //! Options that several commands share.
 
-use std::path::Path;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use agentc_base::{Budget, Diagnostic};
 use agentc_driver::{Compilation, Request};
 use agentc_lower::Settings;
+use agentc_report::measure::MeasureReport;
 use agentc_report::worker::Limits;
 use agentc_report::{Status, Warnings};
 
+use crate::failure::Failure;
 use crate::files::Disk;
-use crate::{console, worker};
+use crate::{console, files, threads, worker};
 
 /// Which model to make of a specification.
 #[derive(clap::Args, Debug, Default)]
@@ -56,6 +59,35 @@ impl LimitOptions {
     /// For work in this process. See [`worker::guard`].
     pub fn guard(&self) -> Budget {
         worker::guard(self.limits())
+    }
+}
+
+#[derive(clap::Args, Debug)]
+pub struct JobOptions {
+    /// How many files, questions or fits to work on at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+}
+
+impl JobOptions {
+    pub fn count(&self) -> usize {
+        // Each thread reserves a large stack, so a mistaken `--jobs` must not be taken at its word.
+        self.jobs.map_or_else(threads::cores, NonZero::get).min(256)
+    }
+}
+
+#[derive(clap::Args, Debug)]
+pub struct MeasureOptions {
+    /// Also write the measures as a tidy table
+    #[arg(long, value_name = "FILE.csv")]
+    pub measures: Option<PathBuf>,
+}
+
+impl MeasureOptions {
+    pub fn write(&self, measures: &[MeasureReport]) -> Result<(), Failure> {
+        self.measures
+            .iter()
+            .try_for_each(|path| files::write(path, agentc_render::measures::csv(measures)))
     }
 }
 

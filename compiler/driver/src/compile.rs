@@ -86,6 +86,15 @@ pub fn compile_text(text: &str, request: &Request) -> Compilation {
 }
 
 impl Compilation {
+    /// The same specification under other settings.
+    pub fn relower(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Vec<Diagnostic>> {
+        let mut settings = self.settings.clone();
+        change(&mut settings);
+        let (model, diagnostics) =
+            agentc_lower::lower(self.program.as_ref().ok_or(Vec::new())?, &settings);
+        model.ok_or(diagnostics)
+    }
+
     /// Answers the model's questions, if there is a model.
     pub fn check(
         &self,
@@ -94,11 +103,9 @@ impl Compilation {
         budget: &Budget,
         send: &(dyn Fn(Update) + Sync),
     ) {
-        let (Some(model), Some(program)) = (&self.model, &self.program) else { return };
+        let Some(model) = &self.model else { return };
         let relower = |consts: &[(String, Real)]| {
-            let settings = Settings { counterfactual: consts.to_vec(), ..self.settings.clone() };
-            let (model, diagnostics) = agentc_lower::lower(program, &settings);
-            model.ok_or(diagnostics)
+            self.relower(|settings| settings.counterfactual = consts.to_vec())
         };
         agentc_verify::checks::answer_all(
             &Context { model, options, budget, files, relower: &relower },

@@ -33,6 +33,7 @@ pub fn outline(model: &Model) -> Outline {
                 }
                 ItemKind::Question { name, .. }
                 | ItemKind::Intention { name, .. }
+                | ItemKind::Experiment { name, .. }
                 | ItemKind::Judgement { name, .. } => {
                     questions.insert(span(name.loc), whole());
                 }
@@ -61,6 +62,7 @@ fn introduction(tree: &ast::File, text: &str) -> String {
             | ItemKind::Question { .. }
             | ItemKind::Intention { .. }
             | ItemKind::Judgement { .. }
+            | ItemKind::Experiment { .. }
     );
     let (mut lines, mut end) = (Vec::new(), 0);
     for comment in tree.comments.iter().take_while(|it| it.start < start) {

@@ -6,7 +6,8 @@ use agentc_base::{likely_spelling, listed};
 use agentc_rules::{ActionId, AgentId, CellMeaning, Domain, Model, VarId};
 use rustc_hash::FxHashMap;
 
-use super::quoted;
+use super::header::Field;
+use super::{quoted, times};
 
 type Codes<'m> = &'m [(String, CellMeaning)];
 
@@ -42,6 +43,7 @@ fn scalar(domain: &Domain, text: &str) -> Result<i64, String> {
             None => in_any_case(text, names.iter().map(String::as_str).zip(0..))?
                 .ok_or_else(|| not_among(text, "one of", names)),
         },
+        Domain::Real => times::number(text).map(|number| (number + 0.0).to_bits().cast_signed()),
         _ => whole_number(text, domain.values()),
     }
 }
@@ -58,9 +60,23 @@ pub(super) fn coded_value(
     }
 }
 
+pub(super) fn is_coded(codes: Codes<'_>, text: &str) -> bool {
+    code(codes, text) != Ok(None)
+}
+
+/// Whether a cell of a real variable is neither unknown nor a code, nor a number where that is wanted.
+pub(super) fn is_time(domain: &Domain, field: &Field<'_>, text: &str) -> bool {
+    domain.is_real()
+        && !is_coded(field.codes, text)
+        && match parse_value(domain, text) {
+            Ok(value) => field.format.is_some() && value.is_some() && value != domain.none(),
+            Err(_) => true,
+        }
+}
+
 /// Whether a cell that starts with `#` stands for a value, and so is no comment.
 pub(super) fn is_marked_value(codes: Codes<'_>, text: &str) -> bool {
-    is_among(text, &UNKNOWN) || error_value(text).is_some() || code(codes, text) != Ok(None)
+    is_among(text, &UNKNOWN) || error_value(text).is_some() || is_coded(codes, text)
 }
 
 /// What to say of a cell in which a spreadsheet shows that a formula failed.

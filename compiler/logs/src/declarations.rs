@@ -108,9 +108,13 @@ fn needed(mapping: &LogMapping) -> impl Iterator<Item = &MappedColumn> {
 
 /// The columns with a declared header: exactly, or failing that, in another letter case.
 pub(super) fn places(column: &MappedColumn, titles: &[String]) -> Vec<usize> {
+    places_of(&column.header, titles)
+}
+
+pub(super) fn places_of(header: &str, titles: &[String]) -> Vec<usize> {
     let such = |test: &dyn Fn(&str) -> bool| {
         (0..titles.len()).filter(|&at| test(&titles[at])).collect::<Vec<_>>()
     };
-    let (exact, wanted) = (such(&|title| title == column.header.trim()), key(&column.header));
+    let (exact, wanted) = (such(&|title| title == header.trim()), key(header));
     if exact.is_empty() { such(&|title| key(title) == wanted) } else { exact }
 }

@@ -19,6 +19,8 @@ pub(super) struct Header<'m> {
     pub titles: Vec<String>,
     /// In the order of the file. One column may have several.
     pub fields: Vec<Field<'m>>,
+    /// The columns that name a run, in the order in which they are declared.
+    pub run: Vec<usize>,
     pub mapping: Option<&'m str>,
     /// How many headers the caller has of its own.
     pub extras: usize,
@@ -30,16 +32,25 @@ pub(super) struct Field<'m> {
     pub meaning: Meaning,
     pub shift: i64,
     pub codes: &'m [(String, CellMeaning)],
+    pub format: Option<&'m str>,
     claim: Claim,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Meaning {
     Run,
-    Tick { first: i64 },
+    Tick {
+        first: i64,
+    },
     Variable(VarId),
     Agent(AgentId),
     Extra(usize),
+    /// It decides whether a row is read at all.
+    Keep {
+        is_negated: bool,
+    },
+    /// The continuous param at this position, which a simulation writes and nothing reads.
+    Continuous(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,13 +72,13 @@ pub(super) struct Vocabulary<'m> {
 
 impl Meaning {
     pub fn places_rows(self) -> bool {
-        matches!(self, Self::Run | Self::Tick { .. })
+        matches!(self, Self::Run | Self::Tick { .. } | Self::Keep { .. })
     }
 }
 
 impl Header<'_> {
     pub fn has_run(&self) -> bool {
-        self.fields.iter().any(|field| field.meaning == Meaning::Run)
+        !self.run.is_empty()
     }
 
     pub fn has_tick(&self) -> bool {
@@ -93,6 +104,13 @@ impl<'m> Vocabulary<'m> {
                 .iter()
                 .zip(0..)
                 .map(|(agent, id)| (agent.name.clone(), Meaning::Agent(AgentId(id)))),
+        );
+        names.extend(
+            model
+                .continuous
+                .iter()
+                .enumerate()
+                .map(|(at, it)| (it.name.clone(), Meaning::Continuous(at))),
         );
         for (counter, meaning) in [("run", Meaning::Run), ("tick", Meaning::Tick { first: 0 })] {
             let namesake =
@@ -142,6 +160,7 @@ impl<'m> Vocabulary<'m> {
                     ColumnTarget::Tick { first } => Meaning::Tick { first },
                     ColumnTarget::Variable(var) => Meaning::Variable(var),
                     ColumnTarget::Agent(agent) => Meaning::Agent(agent),
+                    ColumnTarget::Keep { is_negated } => Meaning::Keep { is_negated },
                     ColumnTarget::Ignored => continue,
                 };
                 fields.push(Field {
@@ -149,6 +168,7 @@ impl<'m> Vocabulary<'m> {
                     meaning,
                     shift: column.shift,
                     codes: &column.codes,
+                    format: column.format.as_deref(),
                     claim: Claim::Declared,
                 });
             }
@@ -157,7 +177,7 @@ impl<'m> Vocabulary<'m> {
         for at in (0..titles.len()).filter(|&at| !claimed[at] && !titles[at].is_empty()) {
             match self.meaning(&titles[at]).map_err(|message| ambiguous(at, message))? {
                 Some((meaning, claim)) => {
-                    fields.push(Field { at, meaning, shift: 0, codes: &[], claim })
+                    fields.push(Field { at, meaning, shift: 0, codes: &[], format: None, claim })
                 }
                 None => strangers.push(at),
             }
@@ -171,7 +191,12 @@ impl<'m> Vocabulary<'m> {
             } else {
                 field.meaning
             };
-            let Some(&(first, claim)) = winners.get(&meaning) else {
+            let may_repeat = field.claim == Claim::Declared
+                && matches!(meaning, Meaning::Run | Meaning::Keep { .. });
+            let earlier = winners.get(&meaning).filter(|(first, _)| {
+                !may_repeat || *first != field.at && key(&titles[*first]) == key(&titles[field.at])
+            });
+            let Some(&(first, claim)) = earlier else {
                 winners.insert(meaning, (field.at, field.claim));
                 kept.push(field);
                 continue;
@@ -191,6 +216,11 @@ impl<'m> Vocabulary<'m> {
             );
             warnings.add(sheet.at(warning, record.line, field.at));
         }
+        let run = kept
+            .iter()
+            .filter(|field| field.meaning == Meaning::Run)
+            .map(|field| field.at)
+            .collect();
         kept.sort_by_key(|field| field.at);
         let lacking = declarations.nearest().filter(|_| mapping.is_none());
         if kept.iter().all(|field| field.meaning.places_rows())
@@ -234,6 +264,7 @@ impl<'m> Vocabulary<'m> {
             line: record.line,
             titles: titles.clone(),
             fields: kept,
+            run,
             mapping,
             extras: self.extras,
         })

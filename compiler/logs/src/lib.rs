@@ -11,6 +11,7 @@ mod rows;
 mod runs;
 mod sheet;
 mod text;
+mod times;
 mod workbook;
 
 use std::path::Path;
@@ -36,6 +37,9 @@ pub struct Log<'m> {
     runs: Option<Runs>,
     record: Record,
     rows_read: u64,
+    /// Whether `keep` has left out a row.
+    has_dropped: bool,
+    labels: Option<usize>,
     /// The first blank row since the last row of data that could itself be a tick.
     blank: Option<usize>,
     marked: Marked,
@@ -54,6 +58,8 @@ pub struct Row {
     pub values: Vec<(VarId, i64)>,
     /// The cells under the caller's own headers, empty where the file lacks one.
     pub extra: Vec<String>,
+    /// Its cell in the column that [`Log::label_by`] names.
+    pub label: Option<String>,
     /// Whether it lies after the run's last row, and exists only because a column is shifted.
     pub overhang: bool,
     /// For each shifted column, by its number, the line from which its value came.
@@ -109,7 +115,7 @@ impl<'m> Log<'m> {
                     model[agent].actions.iter().map(|&id| model[id].performs).collect(),
                     Some(agent),
                 ),
-                Meaning::Run | Meaning::Tick { .. } | Meaning::Extra(_) => return None,
+                _ => return None,
             };
             Some(Column {
                 header: header.titles[field.at].clone(),
@@ -130,6 +136,8 @@ impl<'m> Log<'m> {
             runs: None,
             record,
             rows_read: 0,
+            has_dropped: false,
+            labels: None,
             blank: None,
             marked: Marked::default(),
             warnings,
@@ -138,6 +146,24 @@ impl<'m> Log<'m> {
 
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// Has each row carry its cell of this column, whatever else that means.
+    pub fn label_by(&mut self, title: &str) -> Result<(), Diagnostic> {
+        let titles = &self.header.titles;
+        self.labels = declarations::places_of(title, titles).first().copied();
+        let guess = agentc_base::likely_spelling(title, titles.iter().map(String::as_str));
+        let mut error = Diagnostic::new(
+            Code::NothingToJudge,
+            format!("the file has no column {}", quoted(title)),
+        );
+        error.help.extend(guess.map(|guess| format!("did you mean {}?", quoted(guess))));
+        self.labels.map(drop).ok_or_else(|| self.sheet.at(error, self.header.line, 0))
+    }
+
+    /// Whether a column names the runs.
+    pub fn has_runs(&self) -> bool {
+        self.header.has_run()
     }
 
     /// Whether the file has the caller's header at this position.
@@ -172,17 +198,35 @@ impl<'m> Log<'m> {
             }
             if !self.next_record()? {
                 if self.rows_read == 0 {
-                    let error =
-                        Diagnostic::new(Code::NothingToJudge, "the file has a header but no rows");
+                    let message = if self.has_dropped {
+                        "`keep` leaves out every row of the file"
+                    } else {
+                        "the file has a header but no rows"
+                    };
+                    let error = Diagnostic::new(Code::NothingToJudge, message);
                     return Err(self.sheet.at(error, self.header.line, 0));
                 }
                 return Ok(self.runs.as_mut().and_then(Runs::next_left));
+            }
+            if !self.is_kept() {
+                self.has_dropped = true;
+                continue;
             }
             self.rows_read += 1;
             if let Some(row) = self.read_record()? {
                 return Ok(Some(row));
             }
         }
+    }
+
+    /// A formula without a value keeps its row, so that it is reported.
+    fn is_kept(&self) -> bool {
+        self.header.fields.iter().all(|field| match field.meaning {
+            Meaning::Keep { is_negated } if !self.record.uncomputed.contains(&field.at) => {
+                cells::is_coded(field.codes, &self.record.cells[field.at]) != is_negated
+            }
+            _ => true,
+        })
     }
 
     /// A formula without a value is an unknown cell. That cannot place a row, and in a table it
@@ -222,11 +266,32 @@ impl<'m> Log<'m> {
         if let Some(runs) = &mut self.runs {
             (row.run, row.tick) = runs.place(header, record, sheet, warnings, &bad_cell)?;
         }
+        row.label = self.labels.map(|at| record.cells[at].clone());
         row.extra.resize(header.extras, String::new());
         let mut moved = Vec::new();
         for field in header.fields.iter().filter(|field| !record.uncomputed.contains(&field.at)) {
             let (text, start) = (record.cells[field.at].as_str(), row.values.len());
             let read = match field.meaning {
+                Meaning::Variable(var)
+                    if let Some(runs) = &mut self.runs
+                        && cells::is_time(&model[var].domain, field, text) =>
+                {
+                    times::moment(text, field.format).map(|now| {
+                        let (seconds, has_gone_back) = runs.seconds(row.run, field.at, now);
+                        row.values.push((var, seconds.to_bits().cast_signed()));
+                        if has_gone_back {
+                            let warning = Diagnostic::new(
+                                Code::DoubtfulRow,
+                                "this time is earlier than the one before it",
+                            );
+                            warnings.add(sheet.at(
+                                warning.help("a run that passes midnight needs dates too"),
+                                line,
+                                field.at,
+                            ));
+                        }
+                    })
+                }
                 Meaning::Variable(var) => cells::coded_value(&model[var].domain, field.codes, text)
                     .map(|value| row.values.extend(value.map(|value| (var, value)))),
                 Meaning::Agent(agent) => actions.read(agent, field.codes, text, &mut row.values),
@@ -234,9 +299,19 @@ impl<'m> Log<'m> {
                     text.clone_into(&mut row.extra[position]);
                     Ok(())
                 }
-                Meaning::Run | Meaning::Tick { .. } => Ok(()),
+                Meaning::Run
+                | Meaning::Tick { .. }
+                | Meaning::Keep { .. }
+                | Meaning::Continuous(_) => Ok(()),
             };
             read.map_err(|cause| bad_cell(field.at, cause))?;
+            if field.format.is_some() && row.values.len() == start {
+                let warning = Diagnostic::new(
+                    Code::DoubtfulRow,
+                    "this row has no time, so its clock is unknown",
+                );
+                warnings.add(sheet.at(warning, line, field.at));
+            }
             let (Some(runs), Some(&(var, value))) = (&mut self.runs, row.values.get(start)) else {
                 continue;
             };

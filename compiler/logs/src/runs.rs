@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use agentc_base::{Code, Diagnostic};
 use agentc_rules::VarId;
+use chrono::NaiveDateTime;
 use indexmap::IndexMap;
 
 use super::header::{Header, Meaning};
@@ -30,6 +31,10 @@ struct Run {
     next: u64,
     held: BTreeMap<u64, Row>,
     params: Vec<(VarId, i64, usize)>,
+    /// The lengths of the cells that make its name.
+    parts: Option<Vec<usize>>,
+    /// For each column of times, its first and its latest.
+    clocks: BTreeMap<usize, [NaiveDateTime; 2]>,
 }
 
 impl Runs {
@@ -55,8 +60,17 @@ impl Runs {
         warnings: &mut Warnings,
         bad_cell: &dyn Fn(usize, String) -> Diagnostic,
     ) -> Result<(usize, u64), Diagnostic> {
-        let named = header.fields.iter().find(|field| field.meaning == Meaning::Run);
-        match named.map_or((0, "1"), |field| (field.at, &record.cells[field.at])) {
+        let named = header.run.first().copied();
+        let parts = Vec::from_iter(header.run.iter().map(|&at| record.cells[at].as_str()));
+        let gap = parts.iter().position(|part| part.is_empty());
+        if let Some(gap) = gap.filter(|_| parts.iter().any(|part| !part.is_empty())) {
+            return Err(bad_cell(
+                header.run[gap],
+                "this part of the run's name is missing".to_owned(),
+            ));
+        }
+        let name = if gap.is_some() { String::new() } else { parts.join(" ") };
+        match named.map_or((0, "1"), |at| (at, &name)) {
             (at, "") if self.runs.is_empty() => {
                 return Err(bad_cell(at, "the run has no name".to_owned()));
             }
@@ -90,7 +104,18 @@ impl Runs {
                 }
             }
         }
-        let last = self.runs[self.current].last;
+        let run = &mut self.runs[self.current];
+        if parts.len() > 1
+            && gap.is_none()
+            && *run.parts.get_or_insert_with(|| parts.iter().map(|part| part.len()).collect())
+                != Vec::from_iter(parts.iter().map(|part| part.len()))
+        {
+            return Err(bad_cell(
+                header.run[0],
+                format!("other cells of an earlier row also make the name {}", quoted(&name)),
+            ));
+        }
+        let last = run.last;
         let following = last.map_or(0, |(tick, _)| tick + 1);
         let counted = header.fields.iter().find_map(|field| match field.meaning {
             Meaning::Tick { first } => Some((field.at, first)),
@@ -140,6 +165,18 @@ impl Runs {
             return None;
         };
         (known != value).then_some(earlier)
+    }
+
+    /// The seconds since the run's first time in this column, and whether the clock has gone back.
+    pub fn seconds(&mut self, run: usize, column: usize, now: NaiveDateTime) -> (f64, bool) {
+        let [first, latest] = self.runs[run].clocks.entry(column).or_insert([now; 2]);
+        let (passed, has_gone_back) = (now - *first, now < std::mem::replace(latest, now));
+        (
+            passed
+                .num_microseconds()
+                .map_or_else(|| passed.as_seconds_f64(), |whole| whole as f64 / 1e6),
+            has_gone_back,
+        )
     }
 
     pub fn add(&mut self, mut row: Row) {

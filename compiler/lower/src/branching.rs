@@ -6,9 +6,9 @@ use agentc_semantics::typed::{self, Arms, Branching, Expr, Loop, Name};
 
 use crate::build::checks::{self, Guard};
 use crate::build::{blocks, words};
-use crate::expr::quantifier::{self, Element};
+use crate::expr::quantifier::{self, Combination, Element};
 use crate::time::settle;
-use crate::{Context, Fallible, Scope, expr};
+use crate::{Context, Fallible, Scope, expr, weights};
 
 /// A block, and the words for the arm that leads to it, which an `else` lacks. `None` if no block runs.
 pub type Taken<'a, 'p, T> = Option<(&'p typed::Block<T>, Option<&'a str>)>;
@@ -49,8 +49,16 @@ pub fn lower<'p, T>(
             blocks::choice(arms, body(cx, last(otherwise), scope)?, span)
         }
         Branching::ChooseValue(each, otherwise) => {
-            let arms = options(cx, each, scope, span, &mut out, body)?;
+            let all = values(cx, each, scope, span, &mut out)?;
+            let arms = options(cx, each, all, span, body)?;
             blocks::choice(arms, body(cx, last(otherwise), scope)?, span)
+        }
+        Branching::RandomValue(each, weight) => {
+            let all = values(cx, each, scope, span, &mut out)?;
+            let chances = weights::chances(cx, &all, weight, span, &mut out)?;
+            let mut arms = options(cx, each, all, span, body)?;
+            arms.iter_mut().zip(chances).for_each(|(arm, chance)| arm.guard = chance);
+            Block::from_iter((!arms.is_empty()).then_some(Statement::Random { arms, span }))
         }
         Branching::Random(arms) => vec![random(cx, arms, scope, span, &mut out, body)?],
     };
@@ -77,23 +85,33 @@ pub fn hold(
     Ok(())
 }
 
-/// The arms of `choose x in .. where ..`.
-fn options<'p, T>(
+/// What `choose x in .. where ..` or `random x in ..` can take.
+fn values<'p, T>(
     cx: &mut Context<'p>,
     each: &'p Loop<T>,
     scope: &Scope<'p>,
     span: Span,
     out: &mut Block,
-    body: Body<'_, 'p, T>,
-) -> Fallible<Vec<Arm>> {
+) -> Fallible<Vec<Combination<'p>>> {
     let keep = &mut |cx: &mut Context<'p>, name: &'p Name, elements: &mut _| {
         hold(cx, name, elements, scope, span, out)
     };
     let all = quantifier::combinations(cx, &each.binders, scope, span, keep)?;
     let all = quantifier::filtered(cx, all, &each.binders.filter, expr::condition)?;
     checks::flush(cx, out);
+    Ok(all.into_iter().filter(|option| option.present != ExprId::FALSE).collect())
+}
+
+/// An arm for each of those.
+fn options<'p, T>(
+    cx: &mut Context<'p>,
+    each: &'p Loop<T>,
+    all: Vec<Combination<'p>>,
+    span: Span,
+    body: Body<'_, 'p, T>,
+) -> Fallible<Vec<Arm>> {
     let mut arms = Vec::new();
-    for (position, option) in (1..).zip(all).filter(|(_, option)| option.present != ExprId::FALSE) {
+    for (position, option) in (1..).zip(all) {
         let shown = |(name, _): &(Name, _)| {
             let value = option.scope.binding(name.span).and_then(|it| words::of_binding(cx, it));
             format!("{} = {}", name.text, value.unwrap_or_else(|| format!("entry {position}")))

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_rules::{AgentId, Domain, ExprId, Local, LocalId, Model, Record, Role, Sort, VarId};
+use agentc_rules::{
+    AgentId, Domain, ExprId, Local, LocalId, Model, Real, Record, Role, Sort, VarId,
+};
 use agentc_semantics::typed::{AliasId, ConstId, EventId, MessageId, Program, Symbol};
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -59,6 +61,8 @@ pub struct Declared {
     /// The array's entries are the positions of the values.
     pub tables: FxHashMap<ConstId, Rc<(Array, Vec<ExprId>)>>,
     pub types: FxHashMap<AliasId, Option<Domain>>,
+    /// The continuous params that `--set` gave a value.
+    pub continuous: FxHashMap<Symbol, Real>,
     pub messages: FxHashMap<MessageId, Record>,
     /// The flag for an event's instance at this position, or for any of its instances.
     pub happenings: IndexMap<(EventId, Option<u32>), VarId>,

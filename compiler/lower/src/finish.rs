@@ -12,6 +12,7 @@ pub fn finish(cx: &mut Context) -> Fallible<()> {
     world::raise_flags(cx);
     mark_memory(&mut cx.model);
     name_uniquely(&mut cx.model);
+    cx.model.mark_inexact();
     Ok(())
 }
 

@@ -13,6 +13,7 @@ mod agent;
 mod branching;
 mod build;
 mod context;
+mod continuous;
 mod expr;
 mod finish;
 mod log;
@@ -22,6 +23,7 @@ mod scope;
 mod settings;
 mod statement;
 mod time;
+mod weights;
 mod world;
 
 use agentc_base::Diagnostic;

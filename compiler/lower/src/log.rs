@@ -1,6 +1,10 @@
 //! `log` declarations.
 
-use agentc_rules::{ActionId, AgentId, CellMeaning, ColumnTarget, LogMapping, MappedColumn, VarId};
+use agentc_rules::{
+    ActionId, AgentId, CellMeaning, ColumnTarget, LogMapping, MappedColumn, Model, Role, Statement,
+    VarId, nearest_double,
+};
+use agentc_semantics::Kind;
 use agentc_semantics::typed::{Coded, Column, Content, Log};
 
 use crate::expr::constant;
@@ -29,6 +33,16 @@ fn lower_column<'p>(cx: &mut Context<'p>, column: &'p Column) -> Fallible<Vec<Ma
         Content::Run => ColumnTarget::Run,
         Content::Tick => ColumnTarget::Tick { first },
         Content::Ignored => ColumnTarget::Ignored,
+        &Content::Keep { is_negated, .. } => ColumnTarget::Keep { is_negated },
+        Content::Variable { variable, .. }
+            if cx
+                .model
+                .continuous
+                .iter()
+                .any(|it| variable.kind == Kind::Param && it.name == variable.name) =>
+        {
+            return OutOfPlace::ContinuousColumn.at(variable.span);
+        }
         Content::Agent(agent) => ColumnTarget::Agent(AgentId(constant::entry(cx, None, agent)?)),
         Content::Variable { owner, variable } => {
             let owner = owner.as_ref().map(|it| constant::entry(cx, None, it)).transpose()?;
@@ -43,10 +57,37 @@ fn lower_column<'p>(cx: &mut Context<'p>, column: &'p Column) -> Fallible<Vec<Ma
         (_, Some(after), _) => return OutOfPlace::After.at(after.span),
     }
     let code = |(text, coded): &'p (String, _)| Ok((text.clone(), meaning(cx, coded, target)?));
-    let codes: Vec<_> = column.codes.iter().map(code).collect::<Fallible<_>>()?;
+    let mut codes: Vec<_> = column.codes.iter().map(code).collect::<Fallible<_>>()?;
+    if let Content::Keep { cells, .. } = &column.content {
+        codes.extend(cells.iter().map(|cell| (cell.clone(), CellMeaning::Nothing)));
+    }
+    match (&column.format, target) {
+        (None, _) => {}
+        (_, ColumnTarget::Variable(var)) if cx.model[var].domain.is_real() => {
+            let_run(&mut cx.model, var)
+        }
+        (Some(format), _) => return OutOfPlace::Format.at(format.span),
+    }
+    let format = column.format.as_ref().map(|format| format.text.clone());
     let span = column.span;
-    let mapped = |header| MappedColumn { header, target, shift, codes: codes.clone(), span };
+    let mapped = |header| MappedColumn {
+        header,
+        target,
+        shift,
+        codes: codes.clone(),
+        format: format.clone(),
+        span,
+    };
     Ok(column.headers.iter().cloned().map(mapped).collect())
+}
+
+/// A clock of the world that no rule moves may have any value in each tick.
+fn let_run(model: &mut Model, clock: VarId) {
+    let writers = model.blocks().filter(|block| Statement::written(block).contains(&clock)).count();
+    if model[clock].role == Role::World && writers == 1 {
+        let span = model[clock].span;
+        model.every_tick.insert(0, Statement::Any { var: clock, span });
+    }
 }
 
 fn meaning<'p>(
@@ -67,6 +108,12 @@ fn meaning<'p>(
                 && let Some(none) = cx.model[var].domain.none()
             {
                 return Ok(CellMeaning::Value(none));
+            }
+            if let ColumnTarget::Variable(var) = target
+                && cx.model[var].domain.is_real()
+            {
+                let number = nearest_double(&constant::number(cx, written, &Scope::default())?);
+                return Ok(CellMeaning::Value(number.to_bits().cast_signed()));
             }
             let value = constant::int(cx, written, &Scope::default())?;
             if let ColumnTarget::Variable(var) = target

@@ -97,6 +97,12 @@ mistakes! {
     EmptyEnum => EmptyOrEndlessType, "this enum has no values", "", "list at least one";
     EmptyRange { min: i64, max: i64 } => EmptyOrEndlessType, "the range {min}..{max} is empty",
         "this has no values", "a type needs at least one value; both ends of a range are included";
+    EmptyInterval => EmptyOrEndlessType, "this range has no width that a double can hold", "",
+        "put the lesser end first; for a single value, use a `const`";
+    UnboundedParam => EmptyOrEndlessType, "a continuous param needs its ends", "",
+        "write them as decimals, as in `0.0..1.0`";
+    TooManyCounts { most: u64 } => NotAConstant, "this count depends on more than {most} cases", "",
+        "use a param with fewer values, or a `const`";
     NothingToDraw => EmptyOrEndlessType, "there is nothing to draw from", "this has no values",
         "put the lesser end first";
     EndlessType { name: String } => EmptyOrEndlessType, "`{name}` has endlessly many values", "",
@@ -208,7 +214,7 @@ mistakes! {
     AgentInGuard => Misplaced, "an agent's state cannot stand here", "not allowed here",
         "this condition reads only the present world";
     Before => Misplaced, "`before` cannot stand here", "not allowed here",
-        "it belongs in events, `every tick` and action bodies; elsewhere use `previously`";
+        "it belongs in events, `every tick`, action bodies, questions and measures; elsewhere use `previously`";
     Original => Misplaced, "`original` cannot stand here", "not allowed here",
         "see the language reference for its use";
     Happens => Misplaced, "`happens` cannot stand here", "not allowed here",
@@ -221,6 +227,10 @@ mistakes! {
         "an interleaved agent sleeps through ticks; give it a `program` or plans";
     From => Misplaced, "`from` cannot stand here", "not allowed here",
         "it gives the number of the first `tick`";
+    Format => Misplaced, "`as` cannot stand here", "not allowed here",
+        "it reads times into a variable of type `real`";
+    ContinuousColumn => Misplaced, "a continuous param has no column", "not allowed here",
+        "`fit` estimates it, and `--set` fixes it; for a value that the log gives, use a `real` variable";
     After => Misplaced, "`after` cannot stand here", "not allowed here",
         "it shifts the column of a variable or an agent";
 

@@ -17,6 +17,8 @@ pub struct Scope<'p> {
     pub observer: Option<AgentId>,
     /// Inside a formula about the past.
     pub remembering: bool,
+    /// Inside the weight after `by`.
+    pub weighing: bool,
 }
 
 struct Link<'p> {
@@ -98,6 +100,10 @@ impl<'p> Scope<'p> {
 
     pub fn remembered(&self) -> Self {
         Self { remembering: true, ..self.clone() }
+    }
+
+    pub fn weighed(&self) -> Self {
+        Self { weighing: true, ..self.clone() }
     }
 
     /// The agent through whose percepts the world is read.

@@ -1,13 +1,13 @@
 //! The values that come from outside the specification.
 
 use agentc_base::{Code, Diagnostic, likely_spelling};
-use agentc_rules::{Domain, ExprId, Real};
+use agentc_rules::{Domain, ExprId, Real, exactly, show_number};
 use agentc_semantics::typed::{self, Input, Param, Symbol, Ty};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{arithmetic, constant, data, types};
-use crate::{Context, Fallible, Scope};
+use crate::{Context, Fallible, Scope, continuous};
 
 /// What may differ between two lowerings of one program.
 #[derive(Clone, Debug, Default)]
@@ -90,8 +90,23 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
             });
         }
     }
-    for (Param { symbol, name, ty }, text) in params {
+    for (param @ Param { symbol, name, ty }, text) in params {
         cx.attempt(|cx| {
+            if let Some([least, most]) = continuous::bounds(cx, param)? {
+                let number = arithmetic::parse_number(text.trim()).or_else(|| {
+                    text.trim().parse().ok().filter(|it: &f64| it.is_finite()).map(exactly)
+                });
+                let Some(value) = number.filter(|it| least <= *it && *it <= most) else {
+                    return refuse(
+                        &name.text,
+                        text,
+                        &format!("a number from {} to {}", show_number(&least), show_number(&most)),
+                    );
+                };
+                given.note(&name.text, text, value.clone());
+                cx.declared.continuous.insert(*symbol, value);
+                return Ok(());
+            }
             let value = parse_value(&name.text, text, &types::domain(cx, ty, &Scope::default())?)?;
             fixed.insert(*symbol, value);
             given.note(&name.text, text, Real::from_integer(value.into()));
@@ -171,6 +186,7 @@ fn parse_value(name: &str, text: &str, domain: &Domain) -> Fallible<i64> {
 fn expected(domain: &Domain) -> String {
     match domain {
         Domain::Bool => "`true` or `false`".to_owned(),
+        Domain::Real => "a number".to_owned(),
         Domain::Range { min, max } => format!("a whole number in {min}..{max}"),
         Domain::Enum(values) => format!("one of {}", values.join(", ")),
         Domain::Records(_) => {

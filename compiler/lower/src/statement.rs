@@ -18,7 +18,7 @@ pub fn declare<'p>(
     scope: &Scope<'p>,
 ) -> Fallible<()> {
     let (name, span) = (&variable.name.text, variable.name.span);
-    let domain = types::domain(cx, &variable.ty, scope)?;
+    let domain = types::of_variable(cx, &variable.ty, scope)?;
     let domains = types::domains(cx, &variable.indices, scope)?;
     cx.reserve_bits(
         select::combination_count(&domains).saturating_mul(domain.bits().into()),

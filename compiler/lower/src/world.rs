@@ -9,7 +9,7 @@ use crate::build::select::{self, Array};
 use crate::build::variables::{self, Naming};
 use crate::build::{blocks, checks};
 use crate::expr::types::{self, Instance};
-use crate::{Context, Fallible, OutOfPlace, Reader, Scope, expr, statement};
+use crate::{Context, Fallible, OutOfPlace, Reader, Scope, continuous, expr, statement};
 
 /// `fixed` has the values that `--set` gave to params.
 pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
@@ -17,9 +17,17 @@ pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
     for ty in &program.definitions.aliases {
         cx.attempt(|cx| types::finite(cx, ty, &scope).map(drop));
     }
-    for input in &program.inputs {
-        let Input::Param(Param { symbol, name, ty }) = input else { continue };
+    let params = || {
+        program
+            .inputs
+            .iter()
+            .filter_map(|it| if let Input::Param(param) = it { Some(param) } else { None })
+    };
+    for param @ Param { symbol, name, ty } in params() {
         cx.attempt(|cx| {
+            if continuous::bounds(cx, param)?.is_some() {
+                return Ok(());
+            }
             let (domain, role) =
                 (types::domain(cx, ty, &scope)?, Role::Param { fixed: fixed.get(symbol).copied() });
             let var =
@@ -30,6 +38,7 @@ pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
             Ok(())
         });
     }
+    params().for_each(|param| cx.attempt(|cx| continuous::declare(cx, param)));
     for part in &program.world {
         if let WorldPart::Variable(variable) = part {
             cx.attempt(|cx| statement::declare(cx, variable, &scope));

@@ -19,6 +19,11 @@ impl Cases {
         Self(model.params().map(only).collect())
     }
 
+    /// `None` also for a variable that is no param.
+    pub fn value(&self, var: VarId) -> Option<i64> {
+        *self.0.get(var.index())?
+    }
+
     pub fn with(&self, param: VarId, value: i64) -> Self {
         let mut narrower = self.clone();
         narrower.0[param.index()] = Some(value);

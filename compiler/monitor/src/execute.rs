@@ -6,18 +6,28 @@
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{Fault, Model, Number, Real, Statement, VarId};
+use agentc_rules::{Fault, Model, Real, Statement, VarId};
+use agentc_tape::{Operator, Tape, Term};
 use indexmap::IndexMap;
 use num_traits::{Signed, ToPrimitive};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rand::Rng;
+use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxBuildHasher;
 
+use super::courses::Course;
 use super::partial::{Partial, is_param};
+
+/// Once ways part at an open choice, no more than these are followed for the sake of a likelihood.
+const MOST_PARTED_WAYS: usize = 2048;
 
 #[derive(Clone, Debug)]
 pub(super) struct Way {
     pub state: Partial,
     /// The logarithm of its probability, which a long run would take far below the least double.
-    pub weight: f64,
+    pub weight: Term,
+    pub course: Course,
+    /// The tick of its latest draw.
+    pub drawn: Option<u64>,
 }
 
 pub(super) enum Stuck {
@@ -27,19 +37,63 @@ pub(super) enum Stuck {
 }
 
 pub(super) struct Executor<'m> {
-    model: &'m Model,
+    pub model: &'m Model,
     pub most_ways: usize,
     /// Whether to try the values of a param like those of any other variable.
     pub merges_cases: bool,
     /// The first choice between several options that was not `random`.
     pub free_choice: Option<Span>,
+    /// Whether a way keeps the options that it takes at open choices.
+    pub follows_courses: bool,
     /// The states in which a fault ended a way, until the caller takes them.
     pub faulted: Vec<(Partial, Arc<Fault>)>,
+    pub tick: u64,
+    /// With these, a draw has one outcome.
+    pub dice: Option<ChaCha8Rng>,
+    /// The tick of the latest draw of which a row has ruled out an outcome.
+    pub spoken_of: Option<u64>,
+    /// How many ticks have had such a draw.
+    pub observations: u64,
+    pub reals: Reals,
+}
+
+/// What the statements that read reals leave behind.
+#[derive(Default)]
+pub(super) struct Reals {
+    pub tape: Tape,
+    /// What must hold of the params on a way of this weight, until the caller takes it.
+    pub requirements: Vec<([Term; 2], Arc<Fault>)>,
+    /// The last open real that was read.
+    pub lacking: Option<VarId>,
+    /// Whether some way rests on a condition that the state did not settle.
+    pub has_guessed: bool,
+}
+
+/// An arm that a way can take: its position, its block and the logarithm of its probability.
+pub(super) type Taken<'s> = (usize, &'s [Statement], Term);
+
+impl Way {
+    pub fn from(state: Partial) -> Self {
+        Self { state, weight: Term::ZERO, course: Course::default(), drawn: None }
+    }
 }
 
 impl<'m> Executor<'m> {
     pub fn new(model: &'m Model, most_ways: usize) -> Self {
-        Self { model, most_ways, merges_cases: false, free_choice: None, faulted: Vec::new() }
+        let (free_choice, faulted, tick, dice, spoken_of, observations, reals) = Default::default();
+        Self {
+            model,
+            most_ways,
+            merges_cases: false,
+            free_choice,
+            follows_courses: false,
+            faulted,
+            tick,
+            dice,
+            spoken_of,
+            observations,
+            reals,
+        }
     }
 
     pub fn run(&mut self, block: &[Statement], ways: &mut Vec<Way>) -> Result<(), Stuck> {
@@ -48,6 +102,9 @@ impl<'m> Executor<'m> {
 
     pub fn step(&mut self, statement: &Statement, ways: &mut Vec<Way>) -> Result<(), Stuck> {
         let model = self.model;
+        if self.is_inexact(statement) {
+            return self.step_inexactly(statement, ways);
+        }
         self.settle(ways, |state| needs(model, statement, state))?;
         match statement {
             Statement::Assign { var, value, .. } => {
@@ -65,8 +122,7 @@ impl<'m> Executor<'m> {
             Statement::Let { local, value } => {
                 for Way { state, .. } in ways {
                     let value = state.evaluator(model).number(*value);
-                    state.locals.resize(state.locals.len().max(local.index() + 1), Number::Int(0));
-                    state.locals[local.index()] = value;
+                    state.bind(*local, value);
                 }
             }
             Statement::Require(check) => {
@@ -95,35 +151,83 @@ impl<'m> Executor<'m> {
     fn branch(&mut self, statement: &Statement, way: Way, out: &mut Vec<Way>) -> Result<(), Stuck> {
         let (arms, otherwise) = statement.branches();
         let mut evaluator = way.state.evaluator(self.model);
-        let mut taken: Vec<(&[Statement], f64)> = Vec::new();
-        for arm in arms {
+        let mut taken: Vec<Taken<'_>> = Vec::new();
+        for (at, arm) in arms.iter().enumerate() {
             if let Statement::Random { .. } = statement {
                 let weight = evaluator.real(arm.guard);
-                taken.extend(weight.is_positive().then(|| (&arm.body[..], logarithm(&weight))));
+                taken.extend(
+                    weight
+                        .is_positive()
+                        .then(|| (at, &arm.body[..], Term::known(logarithm(&weight)))),
+                );
             } else if evaluator.holds(arm.guard) {
-                taken.push((&arm.body, 0.0));
+                taken.push((at, &arm.body, Term::ZERO));
                 if let Statement::If { .. } = statement {
                     break;
                 }
             }
         }
-        match statement {
+        if taken.is_empty() {
+            taken.push((arms.len(), otherwise, Term::ZERO));
+        }
+        self.follow(statement, taken, way, out)
+    }
+
+    /// Takes a way through each of these arms.
+    pub fn follow(
+        &mut self,
+        statement: &Statement,
+        mut taken: Vec<Taken<'_>>,
+        mut way: Way,
+        out: &mut Vec<Way>,
+    ) -> Result<(), Stuck> {
+        let mut open = None;
+        match *statement {
             Statement::Choose { span, .. } if taken.len() > 1 => {
-                self.free_choice.get_or_insert(*span);
+                self.free_choice.get_or_insert(span);
+                let written = || {
+                    Statement::written(std::slice::from_ref(statement))
+                        .into_iter()
+                        .min_by_key(|&var| self.model[var].role.is_hidden())
+                };
+                open = self.follows_courses.then(|| (span, written()));
             }
-            _ if taken.is_empty() => taken.push((otherwise, 0.0)),
+            Statement::Random { .. } if taken.len() > 1 => {
+                way.drawn = Some(self.tick);
+                if let Some(dice) = &mut self.dice {
+                    let mut left: f64 = dice.r#gen();
+                    let drawn = taken.iter().position(|(.., chance)| {
+                        left -= chance.value().map_or(0.0, f64::exp);
+                        left < 0.0
+                    });
+                    taken = vec![taken[drawn.unwrap_or(taken.len() - 1)]];
+                }
+            }
             _ => {}
         }
         let copies = std::iter::repeat_n(way, taken.len());
-        for ((body, chance), Way { state, weight }) in taken.into_iter().zip(copies) {
-            let mut inner = vec![Way { state, weight: weight + chance }];
+        for ((at, body, chance), mut way) in taken.into_iter().zip(copies) {
+            way.weight = self.reals.tape.binary(Operator::Add, way.weight, chance);
+            if let Some((span, var)) = open {
+                way.course.pick(
+                    std::ptr::from_ref(statement).addr(),
+                    span,
+                    var,
+                    self.tick,
+                    at as i64,
+                );
+            }
+            let mut inner = vec![way];
             self.run(body, &mut inner)?;
             out.append(&mut inner);
-            if out.len() > self.most_ways {
-                return Err(Stuck::TooManyWays);
-            }
+            self.check_room(out.len() as u64, open.is_some())?;
         }
         Ok(())
+    }
+
+    pub fn check_room(&self, ways: u64, have_parted: bool) -> Result<(), Stuck> {
+        let most = if have_parted { self.most_ways.min(MOST_PARTED_WAYS) } else { self.most_ways };
+        if ways > most as u64 { Err(Stuck::TooManyWays) } else { Ok(()) }
     }
 
     /// Tries the values of open variables until `read` succeeds on every way.
@@ -134,24 +238,36 @@ impl<'m> Executor<'m> {
     ) -> Result<(), Stuck> {
         let mut at = 0;
         while let Some(way) = ways.get(at) {
-            let Some(var) = (!way.state.is_whole()).then(|| read(&way.state).err()).flatten()
-            else {
-                at += 1;
-                continue;
+            match (!way.state.is_whole()).then(|| read(&way.state).err()).flatten() {
+                Some(var) => self.split(ways, at, var)?,
+                None => at += 1,
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the way at this position the least value of an open variable, and adds one for each other value.
+    pub fn split(&self, ways: &mut Vec<Way>, at: usize, var: VarId) -> Result<(), Stuck> {
+        let variable = &self.model[var];
+        if is_param(self.model, var) && !self.merges_cases {
+            return Err(Stuck::Param(var));
+        }
+        let count = if variable.domain.is_real() {
+            u64::MAX
+        } else {
+            variable.domain.size() + ways.len() as u64
+        };
+        self.check_room(count, self.follows_courses)?;
+        for value in variable.domain.values().skip(1).chain([variable.domain.bounds().0]) {
+            let way = if value == variable.domain.bounds().0 {
+                &mut ways[at]
+            } else {
+                ways.push_mut(ways[at].clone())
             };
-            let domain = &self.model[var].domain;
-            if is_param(self.model, var) && !self.merges_cases {
-                return Err(Stuck::Param(var));
+            way.state.set(var, value);
+            if self.follows_courses {
+                way.course.pick(var.index(), variable.span, Some(var), self.tick, value);
             }
-            if domain.size() + ways.len() as u64 > self.most_ways as u64 {
-                return Err(Stuck::TooManyWays);
-            }
-            for value in domain.values().skip(1) {
-                let mut copy = ways[at].clone();
-                copy.state.set(var, value);
-                ways.push(copy);
-            }
-            ways[at].state.set(var, domain.bounds().0);
         }
         Ok(())
     }
@@ -169,20 +285,31 @@ fn needs(model: &Model, statement: &Statement, state: &Partial) -> Result<(), Va
 }
 
 /// Joins the ways that have reached the same state.
-pub(super) fn merge(ways: &mut Vec<Way>) {
+pub(super) fn merge(ways: &mut Vec<Way>, tape: &mut Tape) {
     if ways.len() < 2 {
         return;
     }
-    let mut states = IndexMap::<Partial, f64, FxBuildHasher>::default();
-    for Way { state, weight } in ways.drain(..) {
-        states.entry(state).and_modify(|old| *old = sum(*old, weight)).or_insert(weight);
+    let mut states = IndexMap::<_, (Term, Option<u64>), FxBuildHasher>::default();
+    for Way { state, weight, course, drawn } in ways.drain(..) {
+        let join = |old: &mut (Term, Option<u64>)| {
+            *old = (tape.binary(Operator::AddLogs, old.0, weight), old.1.max(drawn))
+        };
+        states.entry((state, course)).and_modify(join).or_insert((weight, drawn));
     }
-    ways.extend(states.into_iter().map(|(state, weight)| Way { state, weight }));
+    ways.extend(states.into_iter().map(|((state, course), (weight, drawn))| Way {
+        state,
+        weight,
+        course,
+        drawn,
+    }));
 }
 
-/// Adds two probabilities that are given by their logarithms.
-pub(super) fn sum(a: f64, b: f64) -> f64 {
-    a.max(b) + (-(a - b).abs()).exp().ln_1p()
+/// The logarithm of the probability of them all.
+pub(super) fn total(ways: &[Way], tape: &mut Tape) -> Term {
+    ways.iter()
+        .map(|way| way.weight)
+        .reduce(|a, b| tape.binary(Operator::AddLogs, a, b))
+        .unwrap_or(Term::known(f64::NEG_INFINITY))
 }
 
 fn logarithm(weight: &Real) -> f64 {
@@ -192,82 +319,4 @@ fn logarithm(weight: &Real) -> f64 {
         head.unwrap_or(1.0).ln() + spare as f64 * std::f64::consts::LN_2
     };
     ln(weight.numer()) - ln(weight.denom())
-}
-
-/// The statements of a block that decide a variable, with all the variables that they write.
-pub(super) fn slice(
-    model: &Model,
-    block: &[Statement],
-    var: VarId,
-) -> (Vec<Statement>, Vec<VarId>) {
-    let mut wanted = FxHashSet::from_iter([Place::Variable(var)]);
-    loop {
-        let count = wanted.len();
-        let kept = keep(model, block, &mut wanted);
-        if wanted.len() == count {
-            let mut written = Vec::new();
-            Statement::walk(&kept, &mut |statement| written.extend(target(statement)));
-            written.sort_unstable();
-            written.dedup();
-            return (kept, written);
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    Variable(VarId),
-    Local(agentc_rules::LocalId),
-}
-
-fn keep(model: &Model, block: &[Statement], wanted: &mut FxHashSet<Place>) -> Vec<Statement> {
-    let mut kept = Vec::new();
-    for statement in block {
-        let mut matters = false;
-        Statement::walk(std::slice::from_ref(statement), &mut |inner| {
-            matters |= place(inner).is_some_and(|place| wanted.contains(&place));
-        });
-        if !matters {
-            continue;
-        }
-        // What one choice writes is drawn together.
-        if let Statement::Choose { .. } | Statement::Random { .. } = statement {
-            Statement::walk(std::slice::from_ref(statement), &mut |it| wanted.extend(place(it)));
-        }
-        statement.for_each_expr(|id| {
-            let read = model.exprs.closure([id]).into_iter().map(|id| &model.exprs[id]);
-            wanted.extend(read.filter_map(|expr| match expr {
-                agentc_rules::Expr::Var(var) => Some(Place::Variable(*var)),
-                agentc_rules::Expr::Local(local) => Some(Place::Local(*local)),
-                _ => None,
-            }));
-        });
-        let mut copy = statement.clone();
-        if let Statement::If { otherwise, .. } | Statement::Choose { otherwise, .. } = &mut copy {
-            *otherwise = keep(model, otherwise, wanted);
-        }
-        if let Statement::If { arms, .. }
-        | Statement::Choose { arms, .. }
-        | Statement::Random { arms, .. } = &mut copy
-        {
-            arms.iter_mut().for_each(|arm| arm.body = keep(model, &arm.body, wanted));
-        }
-        kept.push(copy);
-    }
-    kept
-}
-
-fn place(statement: &Statement) -> Option<Place> {
-    match statement {
-        Statement::Let { local, .. } => Some(Place::Local(*local)),
-        _ => target(statement).map(Place::Variable),
-    }
-}
-
-/// The variable that a statement itself writes.
-pub(super) fn target(statement: &Statement) -> Option<VarId> {
-    match statement {
-        Statement::Assign { var, .. } | Statement::Any { var, .. } => Some(*var),
-        _ => None,
-    }
 }

@@ -10,9 +10,11 @@
 use agentc_base::{Budget, Span};
 use agentc_report::monitor::{Fit, Mark};
 use agentc_rules::{Model, VarId};
+use agentc_tape::Tape;
 
 use super::cases::{Cases, MOST_GROUPS, joined};
-use super::execute::{Executor, Stuck, Way, sum};
+use super::courses::{self, Course};
+use super::execute::{Executor, Stuck, Way, merge};
 use super::partial::{Partial, is_param};
 use super::sets::{Belief, Sets};
 use super::tick::{Cells, Misfit, Mishap, Rules, Ticks};
@@ -45,7 +47,10 @@ pub(super) struct Fitting {
 struct Group {
     cases: Cases,
     states: States,
+    /// An open choice that the log does not settle, and that leaves it no single probability.
     free_choice: Option<Span>,
+    /// The last real without a value that was read, and whether a condition has depended on one.
+    lacking: (Option<VarId>, bool),
     /// The first fault that cost it a way.
     mishap: Option<(Mark, Mishap)>,
 }
@@ -64,6 +69,11 @@ pub(super) struct Evidence<'a> {
     pub mark: &'a dyn Fn(Option<VarId>) -> Mark,
 }
 
+/// How many ways may be listed.
+pub(super) fn room(model: &Model) -> usize {
+    (MOST_CELLS / model.variables.len().max(64)).max(256)
+}
+
 impl<'m> Fitter<'m> {
     pub fn new(model: &'m Model, sets: Sets<'m>, budget: &'m Budget) -> Self {
         Self { model, ticks: Ticks::new(model, Rules::All), sets, budget }
@@ -71,9 +81,15 @@ impl<'m> Fitter<'m> {
 
     pub fn start(&self) -> Fitting {
         let whole = Cases::all(self.model);
-        let way = Way { state: Partial::origin(self.model, &whole), weight: 0.0 };
+        let way = Way::from(Partial::origin(self.model, &whole));
         let states = States::Listed(vec![way]);
-        let groups = vec![Group { cases: whole.clone(), states, free_choice: None, mishap: None }];
+        let groups = vec![Group {
+            cases: whole.clone(),
+            states,
+            free_choice: None,
+            lacking: (None, false),
+            mishap: None,
+        }];
         Fitting { whole, groups, ended: Vec::new(), mishaps: Vec::new() }
     }
 
@@ -166,9 +182,10 @@ impl<'m> Fitter<'m> {
                 });
             }
         };
-        let room = (MOST_CELLS / self.model.variables.len().max(64)).max(256);
+        let room = room(self.model);
         let most = group.free_choice.map_or(room, |_| room.min(MOST_UNWEIGHTED_WAYS));
         let mut executor = Executor::new(self.model, most);
+        executor.follows_courses = group.free_choice.is_none();
         let (mut next, mut mishaps) = (ways.clone(), Vec::new());
         let misfit = self.ticks.advance(
             &mut executor,
@@ -177,11 +194,20 @@ impl<'m> Fitter<'m> {
             evidence.cells,
             &mut mishaps,
         );
-        let misfit = misfit.inspect_err(|stuck| {
-            if let Stuck::TooManyWays = stuck {
-                group.free_choice = group.free_choice.or(executor.free_choice);
+        let misfit = match (
+            misfit,
+            executor
+                .free_choice
+                .or_else(|| first_open(&next))
+                .or_else(|| first_open_variable(self.model, ways)),
+        ) {
+            (Err(Stuck::TooManyWays), Some(span)) if executor.follows_courses => {
+                give_up_courses(ways);
+                group.free_choice = Some(span);
+                return self.follow(group, evidence, ended, met);
             }
-        })?;
+            (misfit, _) => misfit?,
+        };
         for mishap in mishaps {
             let marked = ((evidence.mark)(None), mishap);
             group.mishap.get_or_insert_with(|| marked.clone());
@@ -192,13 +218,29 @@ impl<'m> Fitter<'m> {
             return Ok(false);
         }
         *ways = next;
-        group.free_choice = group.free_choice.or(executor.free_choice);
+        if courses::regroup(ways, &mut executor.reals.tape).is_err() || courses::are_ambiguous(ways)
+        {
+            group.free_choice = first_open(ways);
+            give_up_courses(ways);
+        }
+        group.lacking = (
+            executor.reals.lacking.or(group.lacking.0),
+            executor.reals.has_guessed || group.lacking.1,
+        );
         Ok(true)
     }
 
     fn blame(&self, Mishap { description, span }: &Mishap) -> String {
         let place = self.model.sources.place(*span);
         format!("the specification has a fault at {place}: {description}")
+    }
+
+    fn open(&self, choice: Span) -> Fit {
+        Fit::Possible(format!("the choice at {} is not `random`", self.model.sources.place(choice)))
+    }
+
+    fn lack(&self, real: VarId) -> String {
+        format!("it depends on {}, which has no value", self.model.real_in_words(real))
     }
 
     fn as_set(&self, group: &mut Group) -> agentc_base::search::Result<()> {
@@ -236,20 +278,39 @@ impl<'m> Fitter<'m> {
             let fit = match (self.budget.check(), group.free_choice, &group.states) {
                 (Err(stop), ..) => Fit::Unknown(stop.to_string()),
                 _ if let Some((_, mishap)) = &group.mishap => Fit::Possible(self.blame(mishap)),
-                (_, Some(span), _) => {
-                    let place = self.model.sources.place(span);
-                    Fit::Possible(format!("the choice at {place} is not `random`"))
-                }
+                _ if let (Some(real), true) = group.lacking => Fit::Unknown(self.lack(real)),
+                (_, Some(span), _) => self.open(span),
                 (_, None, States::Set(_)) => {
                     Fit::Possible("the hidden states or the cases are too many to list".to_owned())
                 }
-                (_, None, States::Listed(ways)) => Fit::Likely(
-                    ways.iter().map(|way| way.weight).reduce(sum).unwrap_or(0.0).min(0.0),
-                ),
+                (_, None, States::Listed(ways)) => {
+                    match courses::likelihood(ways, &mut Tape::default()) {
+                        Ok(total) if let Some(total) = total.value() => Fit::Likely(total.min(0.0)),
+                        Ok(_) => Fit::Possible(
+                            group.lacking.0.map_or(String::new(), |real| self.lack(real)),
+                        ),
+                        Err(_) => self.open(first_open(ways).unwrap_or_default()),
+                    }
+                }
             };
             all.extend(self.left(group, fit));
         }
         let narrowed = |(cases, fit): (Cases, Fit)| Some((cases.meet(&fitting.whole)?, fit));
         joined(&fitting.whole, all.into_iter().filter_map(narrowed).collect())
     }
+}
+
+fn first_open(ways: &[Way]) -> Option<Span> {
+    courses::unsettled(ways).first().map(|choice| choice.span)
+}
+
+fn first_open_variable(model: &Model, ways: &[Way]) -> Option<Span> {
+    let is_open =
+        |&var: &VarId| !is_param(model, var) && ways.iter().any(|way| way.state.get(var).is_none());
+    model.var_ids().find(is_open).map(|var| model[var].span)
+}
+
+fn give_up_courses(ways: &mut Vec<Way>) {
+    ways.iter_mut().for_each(|way| way.course = Course::default());
+    merge(ways, &mut Tape::default());
 }

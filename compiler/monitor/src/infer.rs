@@ -1,11 +1,12 @@
 //! Fills in the unknown cells that the rules settle.
 
-use agentc_rules::{Body, ExprId, Model, Question, Role, VarId};
+use agentc_logs::Column;
+use agentc_rules::{ExprId, Model, Question, Role, VarId};
 
 use super::cases::Cases;
-use super::execute::{Executor, Way, slice};
+use super::execute::{Executor, Way};
 use super::partial::{Partial, is_param};
-use super::quantify;
+use super::slice::slice;
 use super::subject::is_judged;
 use super::tick::{Cells, Rules, Ticks};
 
@@ -26,7 +27,7 @@ impl<'m> Inferrer<'m> {
     /// The states of the goals, the messages and the events, if something that is judged reads them.
     pub fn of_plans(model: &'m Model) -> Option<Self> {
         let judged = model.questions.iter().filter(|question| is_judged(question));
-        let mut roots: Vec<ExprId> = judged.flat_map(conditions).collect();
+        let mut roots: Vec<ExprId> = judged.flat_map(Question::conditions).collect();
         roots.extend(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises));
         let latches = model.latches_of(roots.iter().copied());
         roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
@@ -35,13 +36,26 @@ impl<'m> Inferrer<'m> {
         reads_plans.then(|| Self::new(model, Rules::All, Role::is_hidden))
     }
 
+    /// Whatever the measures read that has no column.
+    pub fn of_measures(model: &'m Model, columns: &[Column]) -> Option<Self> {
+        let has_column = |var: &VarId| {
+            is_param(model, *var) || columns.iter().any(|column| column.variables.contains(var))
+        };
+        let inferred = super::measures::inputs(model);
+        (!inferred.iter().all(has_column)).then(|| Self {
+            model,
+            ticks: Ticks::new(model, Rules::All),
+            inferred,
+        })
+    }
+
     fn new(model: &'m Model, rules: Rules, is_inferred: fn(Role) -> bool) -> Self {
         let inferred = model.var_ids().filter(|&var| is_inferred(model[var].role)).collect();
         Self { model, ticks: Ticks::new(model, rules), inferred }
     }
 
     pub fn start(&self) -> Vec<Way> {
-        vec![Way { state: Partial::origin(self.model, &Cases::all(self.model)), weight: 0.0 }]
+        vec![Way::from(Partial::origin(self.model, &Cases::all(self.model)))]
     }
 
     /// Adds the cells on which all the ways through the rows so far agree, in all cases. Where there
@@ -68,24 +82,23 @@ impl<'m> Inferrer<'m> {
     }
 }
 
-fn conditions(question: &Question) -> Vec<ExprId> {
-    match &question.body {
-        Body::Branching(formula) | Body::Linear(formula) => formula.conditions(),
-        Body::Sentence(ttl) => quantify::conditions(ttl),
-        Body::Probability { .. } | Body::Intention(_) | Body::Judgement(_) => Vec::new(),
-    }
+/// A column that runs late says nothing of tick 0, where its variable is as declared.
+pub(super) fn late_starts(model: &Model, columns: &[Column]) -> Vec<(VarId, i64)> {
+    let late = columns.iter().filter(|column| column.shift > 0).flat_map(|it| &it.variables);
+    let late = late.filter(|&&var| model[var].role == Role::World);
+    late.filter_map(|&var| Some((var, initial_value(model, var)?))).collect()
 }
 
 /// The value that a variable starts with, if it has the same in every run.
-pub(super) fn initial_value(model: &Model, var: VarId) -> Option<i64> {
-    let mut ways = vec![Way { state: Partial::origin(model, &Cases::all(model)), weight: 0.0 }];
+fn initial_value(model: &Model, var: VarId) -> Option<i64> {
+    let mut ways = vec![Way::from(Partial::origin(model, &Cases::all(model)))];
     let mut executor = Executor::new(model, MOST_WAYS);
     executor.merges_cases = true;
     executor.run(&slice(model, &model.init, var).0, &mut ways).ok()?;
     agreed(&ways, var)
 }
 
-fn agreed(ways: &[Way], var: VarId) -> Option<i64> {
+pub(super) fn agreed(ways: &[Way], var: VarId) -> Option<i64> {
     let value = ways.first()?.state.get(var)?;
     ways.iter().all(|way| way.state.get(var) == Some(value)).then_some(value)
 }

@@ -3,11 +3,17 @@
 //! Two things are asked, and kept apart. The behaviours and questions are read as formulas on the
 //! rows themselves, whatever the model could do: `watch` streams them, and `sentence` takes the TTL
 //! that no automaton can. `fit` asks which cases of the model could have produced the rows.
+//!
+//! `theory` goes the same way with the continuous params left open, for `agentc fit`.
 
 mod cases;
+mod courses;
+pub mod data;
 mod execute;
 mod fit;
+mod inexact;
 mod infer;
+mod measures;
 mod partial;
 mod property;
 mod quantify;
@@ -15,28 +21,39 @@ mod residual;
 mod scene;
 mod sentence;
 mod sets;
+mod slice;
 mod subject;
+mod tally;
+mod terms;
+mod theory;
 mod tick;
+mod violations;
 mod watch;
 
 use std::cell::OnceCell;
 use std::path::Path;
 
-use agentc_base::{Budget, Code, Diagnostic, Files, Span, Stop};
+use agentc_base::{Budget, Code, Diagnostic, Files, Span, Stop, listed};
 use agentc_logs::{Column, Log, Row};
+use agentc_report::measure::MeasureReport;
 use agentc_report::monitor::{Finding, LogReport, Mark, Outcome, RunReport, Verdict};
-use agentc_rules::{Model, QuestionKind, Role, VarId};
+use agentc_rules::{Model, QuestionKind, Role, Statement, VarId};
 use indexmap::IndexMap;
 
 use cases::{Cases, joined};
+use data::{column_of, refuse_contradiction, spread};
 use execute::Way;
 use fit::{Evidence, Fitter, Fitting};
 use infer::Inferrer;
+pub use measures::{Measures, Measuring};
 use partial::is_param;
 use scene::Scene;
 use sets::Sets;
 use subject::{Judge, Record, Verdicts, combine, is_judged};
+pub use theory::{Likelihood, Refusal, Theories, Theory};
 use tick::Mishap;
+
+pub use agentc_tape::Scratch;
 
 /// What may stand in an unknown cell when behaviours and questions are judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +70,9 @@ struct Monitor<'m> {
     fitter: Fitter<'m>,
     inferrers: Vec<Inferrer<'m>>,
     scene: Scene<'m>,
+    measures: Measures<'m>,
+    /// The file of each run so far, its name there, and whether a column gave that.
+    names: Vec<(&'m Path, String, bool)>,
     cells: Vec<Option<i64>>,
     /// Where the present log first meets each fault.
     mishaps: IndexMap<Span, (Mark, String)>,
@@ -68,6 +88,8 @@ struct Run {
     fitting: Fitting,
     /// For each inferrer.
     inferred: Vec<Vec<Way>>,
+    /// With the ways from which the measures infer.
+    measuring: (Measuring, Vec<Way>),
 }
 
 /// The names of the questions that no single run can refute.
@@ -76,14 +98,42 @@ pub fn unjudged(model: &Model) -> Vec<String> {
     questions.map(|question| question.name.clone()).collect()
 }
 
-/// One report for each file.
+/// The error if a continuous param is open, though what is asked depends on it. Unless `--only` has
+/// picked the questions, that includes the likelihood.
+pub fn open_param(model: &Model, is_picked: bool) -> Option<Diagnostic> {
+    let mut read = Vec::from_iter(
+        model.questions.iter().filter(|it| is_judged(it)).flat_map(|it| it.conditions()),
+    );
+    read.extend(model.measures.iter().flat_map(|it| it.conditions()));
+    read.extend(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises));
+    for block in model.blocks().filter(|_| !is_picked) {
+        Statement::walk(block, &mut |statement| statement.for_each_expr(|id| read.push(id)));
+    }
+    read.extend(model.events.iter().filter(|_| !is_picked).map(|event| event.guard));
+    read.extend(model.latches_of(read.clone()).into_iter().filter_map(|latch| model[latch].next));
+    let open = Vec::from_iter(
+        model.exprs.variables(read).into_iter().filter(|&var| model[var].role == Role::Continuous),
+    );
+    let names =
+        listed(&Vec::from_iter(open.iter().map(|&var| format!("`{}`", model[var].name))), "and", 8);
+    let error =
+        Diagnostic::new(Code::OpenContinuous, format!("`monitor` needs a value for {names}"))
+            .label(model[*open.first()?].span, "a continuous param")
+            .help(format!(
+                "give each one, as in `--set {}=0.5`, or have `agentc fit` estimate them",
+                model[open[0]].name
+            ));
+    Some(error)
+}
+
+/// One report for each file, and the measures over them all.
 pub fn monitor(
     model: &Model,
     files: &dyn Files,
     paths: &[&Path],
     unknowns: Unknowns,
     budget: &Budget,
-) -> Vec<LogReport> {
+) -> (Vec<LogReport>, Vec<MeasureReport>) {
     let space = OnceCell::new();
     let world = (unknowns == Unknowns::Inferred).then(|| Inferrer::of_world(model));
     let mut monitor = Monitor {
@@ -93,13 +143,17 @@ pub fn monitor(
         fitter: Fitter::new(model, Sets::new(model, budget, &space), budget),
         inferrers: world.into_iter().chain(Inferrer::of_plans(model)).collect(),
         scene: Scene::new(model),
+        measures: Measures::new(model),
+        names: Vec::new(),
         cells: vec![None; model.variables.len()],
         mishaps: IndexMap::new(),
     };
-    let read = |path: &&Path| {
+    let read = |&path| {
+        let path: &Path = path;
         let mut report = LogReport { path: path.display().to_string(), ..LogReport::default() };
         let outcome = Log::open(model, files, path, &[]).and_then(|mut log| {
             let runs = monitor.read(&mut log, &report.path);
+            monitor.names.extend(log.runs().into_iter().map(|name| (path, name, log.has_runs())));
             report.mapping = log.mapping().map(str::to_owned);
             report.diagnostics = log.warnings();
             let warning = |(span, (at, fault))| fault_warning(span, at, fault, &report.path);
@@ -113,30 +167,48 @@ pub fn monitor(
         report.stopped = budget.check().err();
         report
     };
-    paths.iter().map(read).collect()
+    let logs: Vec<LogReport> = paths.iter().map(read).collect();
+    let is_whole = logs.iter().all(|log| log.stopped.is_none() && !log.runs.is_empty());
+    (
+        logs,
+        if is_whole {
+            monitor.measures.finish(&data::distinct_names(&monitor.names))
+        } else {
+            Vec::new()
+        },
+    )
 }
 
 impl Monitor<'_> {
     fn read(&mut self, log: &mut Log<'_>, path: &str) -> Result<Vec<RunReport>, Diagnostic> {
         let model = self.model;
         let columns = log.columns().to_vec();
-        // A column that runs late says nothing of tick 0, where its variable is as declared.
-        let late = columns.iter().filter(|column| column.shift > 0).flat_map(|it| &it.variables);
-        let late = late.filter(|&&var| model[var].role == Role::World);
-        let starts: Vec<(VarId, i64)> =
-            late.filter_map(|&var| Some((var, infer::initial_value(model, var)?))).collect();
+        let (starts, inferrer) =
+            (infer::late_starts(model, &columns), Inferrer::of_measures(model, &columns));
         let mut runs: Vec<Run> = Vec::new();
         while self.budget.check().is_ok()
             && let Some(mut row) = log.next_row()?
         {
             while runs.len() <= row.run {
-                runs.push(self.start());
+                runs.push(self.start(self.names.len() + runs.len(), inferrer.as_ref()));
             }
             if row.tick == 0 {
                 row.values.extend(&starts);
             }
             self.learn_params(&mut runs[row.run], &row, &columns, path)?;
             self.advance(&mut runs[row.run], &row, &columns);
+            if !model.measures.is_empty() {
+                let Run { logged, measuring: (measuring, ways), .. } = &mut runs[row.run];
+                spread(&row, &mut self.cells);
+                inferrer
+                    .iter()
+                    .for_each(|inferrer| inferrer.fill(ways, row.tick, logged, &mut self.cells));
+                self.measures.advance(
+                    measuring,
+                    &|var| logged.value(var).or(self.cells[var.index()]),
+                    row.line.is_some(),
+                );
+            }
         }
         let stop = self.budget.check().err();
         Ok(runs
@@ -146,8 +218,12 @@ impl Monitor<'_> {
             .collect())
     }
 
-    fn start(&self) -> Run {
+    fn start(&self, number: usize, for_measures: Option<&Inferrer<'_>>) -> Run {
         Run {
+            measuring: (
+                self.measures.start(number),
+                for_measures.map(Inferrer::start).unwrap_or_default(),
+            ),
             ticks: 0,
             logged: Cases::all(self.model),
             records: self.judges.iter().map(|judge| judge.start(self.model)).collect(),
@@ -166,19 +242,16 @@ impl Monitor<'_> {
     ) -> Result<(), Diagnostic> {
         let model = self.model;
         for &(param, value) in row.values.iter().filter(|(var, _)| is_param(model, *var)) {
-            match run.logged.0[param.index()] {
-                Some(known) if known == value => continue,
-                Some(known) => {
-                    let (name, domain) = (&model[param].name, &model[param].domain);
-                    let (value, known) = (domain.show(value), domain.show(known));
-                    let message =
-                        format!("the log has {name} = {value}, but `--set` gives it {known}");
-                    let column = column_of(columns, param).map_or(1, |column| column.number);
-                    let error = Diagnostic::new(Code::LogContradictsSet, message)
-                        .help("leave out that `--set`");
-                    return Err(error.outside(path, row.line.unwrap_or(1), column));
-                }
-                None => run.logged = run.logged.with(param, value),
+            refuse_contradiction(
+                model,
+                (param, value),
+                run.logged.value(param),
+                row,
+                columns,
+                path,
+            )?;
+            if run.logged.0[param.index()].replace(value).is_some() {
+                continue;
             }
             let at = Mark { tick: row.tick, row: row.line };
             self.fitter.restrict(&mut run.fitting, param, value, at);
@@ -193,8 +266,7 @@ impl Monitor<'_> {
         } else if run.at_last_row.is_none() {
             run.at_last_row = Some(self.conclude(run, None));
         }
-        self.cells.fill(None);
-        row.values.iter().for_each(|&(var, value)| self.cells[var.index()] = Some(value));
+        spread(row, &mut self.cells);
         let source = row.line.or_else(|| row.shifted.first().map(|(_, line)| *line));
         let now = Mark { tick: row.tick, row: source };
         let mark = |var: Option<VarId>| {
@@ -269,8 +341,4 @@ fn fault_warning(span: Span, at: Mark, fault: String, path: &str) -> Diagnostic 
     .label(span, "the fault")
     .help("a case that meets it gets no likelihood, and is not ruled out")
     .help("`agentc check` shows a shortest run to a fault")
-}
-
-fn column_of(columns: &[Column], var: VarId) -> Option<&Column> {
-    columns.iter().find(|column| column.variables.contains(&var))
 }

@@ -3,7 +3,11 @@
 //! Reading an expression gives its value if every way to fill the open variables that interval
 //! arithmetic can see agrees on it, and otherwise a variable to try the values of.
 
-use agentc_rules::{Evaluate, Evaluator, Expr, ExprId, Exprs, Memo, Model, Number, Role, VarId};
+use agentc_rules::{
+    Evaluate, Evaluator, Expr, ExprId, Exprs, LocalId, Memo, Model, Number, Role, VarId,
+};
+
+use agentc_tape::Term;
 
 use super::cases::Cases;
 
@@ -39,6 +43,11 @@ impl Partial {
         let open = vec![false; values.len()];
         let mut state = Self { values, open, opened: 0, before: Vec::new(), locals: Vec::new() };
         state.enter(model, cases);
+        model
+            .continuous
+            .iter()
+            .filter_map(|it| it.open.ok())
+            .for_each(|var| state.put(model, var, None));
         state
     }
 
@@ -61,10 +70,52 @@ impl Partial {
     pub fn put(&mut self, model: &Model, var: VarId, value: Option<i64>) {
         let (least, most) = model[var].domain.bounds();
         self.set(var, value.unwrap_or(least));
-        if value.is_none() && least < most {
+        if value.is_none() && (least < most || model[var].domain.is_real()) {
             self.open[var.index()] = true;
             self.opened += 1;
         }
+    }
+
+    pub fn bind(&mut self, local: LocalId, value: Number) {
+        self.locals.resize(self.locals.len().max(local.index() + 1), Number::Int(0));
+        self.locals[local.index()] = value;
+    }
+
+    /// Some order of the states between two ticks.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        (&self.values, &self.open).cmp(&(&other.values, &other.open))
+    }
+
+    /// Whether the two differ only in the values of their reals, and in the locals of blocks that have ended.
+    pub fn is_like(&self, model: &Model, other: &Self) -> bool {
+        let is_same = |var: VarId| {
+            self.values[var.index()] == other.values[var.index()] || model[var].domain.is_real()
+        };
+        self.open == other.open && model.var_ids().all(is_same)
+    }
+
+    pub fn blend(&mut self, model: &Model, other: &Self, mut pick: impl FnMut(Term, Term) -> Term) {
+        for var in model.reals() {
+            if let (Some(own), Some(other)) = (self.get(var), other.get(var)) {
+                self.put(
+                    model,
+                    var,
+                    Some(pick(Term(own), Term(other)))
+                        .filter(|it| *it != Term::UNKNOWN)
+                        .map(|it| it.0),
+                );
+            }
+        }
+    }
+
+    /// What a latch or a variable gets for the expression's value.
+    pub fn stored(&self, model: &Model, var: VarId, id: ExprId) -> Result<i64, VarId> {
+        let value = self.read(model, id)?;
+        Ok(if model[var].domain.is_real() {
+            self.evaluator(model).stored(&model[var].domain, id)
+        } else {
+            value
+        })
     }
 
     pub fn is_whole(&self) -> bool {

@@ -80,6 +80,29 @@ impl Property {
         if question.kind.wants_a_run() {
             return None;
         }
+        Self::of_formula(question, formula, |property, check| {
+            property.add(Node::Release(None, check))
+        })
+    }
+
+    /// For a question of the form `always(p)` or `AG p`, what it asks of each tick.
+    pub fn of_each_tick(question: &Question) -> Option<Self> {
+        let (Body::Linear(whole) | Body::Branching(whole)) = &question.body else { return None };
+        let mut formula = whole;
+        while let Formula::Labelled { formula: inner, .. } = formula {
+            formula = inner;
+        }
+        let (Formula::Linear(operator) | Formula::Forall(operator)) = formula else { return None };
+        let Temporal::Always(p) = &**operator else { return None };
+        Self::of_formula(question, p, |_, check| check)
+    }
+
+    /// `when` says in which ticks the question must have no fault.
+    fn of_formula(
+        question: &Question,
+        formula: &Formula,
+        when: fn(&mut Self, NodeId) -> NodeId,
+    ) -> Option<Self> {
         let mut builder = Builder { property: Self::default(), known: FxHashMap::default() };
         let mut all = vec![builder.signed(formula, true)?];
         let mut property = builder.property;
@@ -87,7 +110,7 @@ impl Property {
             let holds = property.add(Node::Literal(check.holds, true));
             let fault = check.fault.describe(|_| "a value".to_owned());
             let named = property.add(Node::Named(format!("it has a fault: {fault}"), holds));
-            all.insert(0, property.add(Node::Release(None, named)));
+            all.insert(0, when(&mut property, named));
         }
         property.add(Node::And(all));
         Some(property)

@@ -183,7 +183,7 @@ impl Evaluator<'_> {
 
 /// Describes each quantifier. Gives the formula's free variables, its largest offset and its depth.
 fn survey(ttl: &Ttl, binders: &mut FxHashMap<*const Ttl, Binder>) -> (Vec<u32>, i64, u32) {
-    let (terms, parts) = pieces(ttl);
+    let (terms, parts) = ttl.pieces();
     let bound =
         |term: &Term| if let Moment::Bound(number) = term.base { Some(number) } else { None };
     let mut free: Vec<u32> = terms.iter().filter_map(bound).collect();
@@ -204,31 +204,6 @@ fn survey(ttl: &Ttl, binders: &mut FxHashMap<*const Ttl, Binder>) -> (Vec<u32>, 
         depth += 1;
     }
     (free, offset, depth)
-}
-
-fn pieces(ttl: &Ttl) -> (Vec<Term>, Vec<&Ttl>) {
-    match ttl {
-        Ttl::Const(_) => (Vec::new(), Vec::new()),
-        Ttl::At(_, term) => (vec![*term], Vec::new()),
-        Ttl::AtMost(a, b) => (vec![*a, *b], Vec::new()),
-        Ttl::Not(a) => (Vec::new(), vec![a]),
-        Ttl::And(all) | Ttl::Or(all) => (Vec::new(), all.iter().collect()),
-        Ttl::Iff(a, b) => (Vec::new(), vec![a, b]),
-        Ttl::Exists { from, to, body, .. } => {
-            (from.iter().chain(to).copied().collect(), vec![body])
-        }
-    }
-}
-
-/// Sorted.
-pub(super) fn conditions(ttl: &Ttl) -> Vec<ExprId> {
-    let mut all: Vec<ExprId> = pieces(ttl).1.into_iter().flat_map(conditions).collect();
-    if let Ttl::At(condition, _) = ttl {
-        all.push(*condition);
-    }
-    all.sort_unstable();
-    all.dedup();
-    all
 }
 
 /// The sentence, and that these conditions hold in every tick.

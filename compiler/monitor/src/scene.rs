@@ -7,8 +7,9 @@ use agentc_rules::{ExprId, Model, Role, Statement, VarId};
 use rustc_hash::FxHashMap;
 
 use super::cases::Cases;
-use super::execute::{Executor, Way, slice};
+use super::execute::{Executor, Way};
 use super::partial::{Partial, is_param};
+use super::slice::slice;
 use super::tick::Cells;
 
 /// No more fillings than this are tried for one cell.
@@ -60,7 +61,7 @@ impl<'m> Scene<'m> {
                 return Ok(perceived);
             }
         }
-        if model[var].domain.size() > MOST_FILLINGS as u64 {
+        if model[var].domain.size() > MOST_FILLINGS as u64 || model[var].domain.is_real() {
             return Err(Unfilled::TooMany);
         }
         Ok(model[var].domain.values().map(|value| vec![(var, value)]).collect())
@@ -73,7 +74,7 @@ impl<'m> Scene<'m> {
             self.senses.entry(var).or_insert_with(|| slice(model, &model.obs, var));
         let mut start = self.state.clone();
         written.iter().for_each(|&var| start.set(var, model[var].domain.bounds().0));
-        let mut ways = vec![Way { state: start, weight: 0.0 }];
+        let mut ways = vec![Way::from(start)];
         let mut executor = Executor::new(model, MOST_FILLINGS);
         let outcome = executor
             .run(block, &mut ways)
@@ -134,6 +135,6 @@ impl Memory {
 
     /// Each latch's next value, or a variable on which that depends.
     pub fn next<'a>(&'a self, scene: &'a Scene<'_>) -> impl Iterator<Item = Result<i64, VarId>> {
-        self.0.iter().map(|(_, next)| scene.state.read(scene.model, *next))
+        self.0.iter().map(|(var, next)| scene.state.stored(scene.model, *var, *next))
     }
 }

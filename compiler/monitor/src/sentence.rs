@@ -44,7 +44,7 @@ struct Search<'a, 'm> {
 impl<'m> Sentence<'m> {
     pub fn new(model: &Model, question: &Question, ttl: &Ttl, budget: &'m Budget) -> Self {
         let ttl = super::quantify::guarded(ttl, question.checks.iter().map(|check| check.holds));
-        let conditions = super::quantify::conditions(&ttl);
+        let conditions = ttl.conditions();
         let memory = Memory::of(model, conditions.clone());
         let mut roots: Vec<ExprId> = memory.0.iter().map(|(_, next)| *next).collect();
         roots.extend(&conditions);

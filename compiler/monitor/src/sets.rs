@@ -40,6 +40,9 @@ impl<'m> Sets<'m> {
     }
 
     fn system(&self) -> Result<&System<'m>> {
+        if self.model.reals().next().is_some() {
+            return Err(Limit::Reals.into());
+        }
         let system = self.system.get_or_init(|| {
             let space =
                 self.space.get_or_init(|| Space::new(self.model, Operators::Tuned, 0, self.budget));

@@ -10,6 +10,7 @@ use super::property::Property;
 use super::scene::Scene;
 use super::sentence::{Rows, Sentence};
 use super::tick::Cells;
+use super::violations::{Count, Counter};
 use super::watch::{Bracket, Watch, Watcher};
 
 /// So many instances of a behaviour are judged on the same fillings. More are judged apart, which
@@ -19,6 +20,7 @@ const MOST_INSTANCES_TOGETHER: usize = 8;
 pub(super) struct Judge<'m> {
     pub subject: Subject,
     method: Method<'m>,
+    counter: Option<Counter>,
 }
 
 enum Method<'m> {
@@ -32,6 +34,7 @@ enum Method<'m> {
 pub(super) struct Record {
     watches: Vec<Vec<Watch>>,
     rows: Rows,
+    counts: Vec<Count>,
 }
 
 pub(super) type Verdicts = Vec<(Cases, Bracket)>;
@@ -56,7 +59,7 @@ impl<'m> Judge<'m> {
             let watcher = |some| Watcher::new(model, Property::of_behaviours(model, some));
             let method = Method::Streaming(instances.chunks(size).map(watcher).collect());
             let (name, agent) = (name.clone(), Some(model[agent].name.clone()));
-            Self { subject: Subject { name, agent, kind: None, span }, method }
+            Self { subject: Subject { name, agent, kind: None, span }, method, counter: None }
         });
         let questions = model.questions.iter().filter(|it| is_judged(it)).filter_map(|question| {
             let method = match &question.body {
@@ -64,17 +67,27 @@ impl<'m> Judge<'m> {
                 _ => Method::Streaming(vec![Watcher::new(model, Property::of_question(question)?)]),
             };
             let (name, kind) = (question.name.clone(), Some(question.kind));
-            Some(Self { subject: Subject { name, agent: None, kind, span: question.span }, method })
+            Some(Self {
+                subject: Subject { name, agent: None, kind, span: question.span },
+                method,
+                counter: Counter::new(model, question),
+            })
         });
         behaviours.chain(questions).collect()
     }
 
     pub fn start(&self, model: &Model) -> Record {
         let Method::Streaming(watchers) = &self.method else { return Record::default() };
-        Record { watches: watchers.iter().map(|it| it.start(model)).collect(), rows: Rows::new() }
+        let counts = self.counter.iter().map(|it| it.start(model)).collect();
+        Record {
+            watches: watchers.iter().map(|it| it.start(model)).collect(),
+            rows: Rows::new(),
+            counts,
+        }
     }
 
     pub fn advance(&self, record: &mut Record, scene: &mut Scene<'m>, cells: &Cells, now: Mark) {
+        self.counter.iter().for_each(|counter| counter.advance(&mut record.counts, scene, now));
         match &self.method {
             Method::Whole(sentence) => sentence.record(&mut record.rows, cells, now),
             Method::Streaming(watchers) => {
@@ -115,13 +128,41 @@ impl<'m> Judge<'m> {
         });
         let (least, most) = (Verdict::Satisfied, Verdict::Satisfied);
         let nothing = vec![(whole.clone(), Bracket { least, most, outcome: Outcome::plain(most) })];
-        each.fold(nothing, |all, next| combine(whole, &all, &next, both))
+        let verdicts = each.fold(nothing, |all, next| combine(whole, &all, &next, both));
+        if self.counter.is_none() || stop.is_some() {
+            return verdicts;
+        }
+        let counted = |count: &Count| {
+            let outcome = Outcome { violations: Some(count.found.clone()), ..Outcome::plain(most) };
+            (count.cases.clone(), Bracket { least, most, outcome })
+        };
+        combine(
+            whole,
+            &verdicts,
+            &record.counts.iter().map(counted).collect(),
+            |judged, counted| {
+                let mut violations = counted
+                    .outcome
+                    .violations
+                    .clone()
+                    .filter(|_| judged.outcome.verdict == Verdict::Violated)
+                    .unwrap_or_default();
+                // Unknown cells can leave it open at which tick a certain violation lies.
+                violations.count =
+                    violations.count.max((judged.outcome.verdict == Verdict::Violated).into());
+                Bracket {
+                    outcome: Outcome { violations: Some(violations), ..judged.outcome.clone() },
+                    ..*judged
+                }
+            },
+        )
     }
 }
 
 impl Record {
     /// Keeps only the cases that the log's own param columns allow.
     pub fn restrict(&mut self, logged: &Cases) {
+        self.counts.retain_mut(|it| it.cases.meet(logged).map(|cases| it.cases = cases).is_some());
         for watches in &mut self.watches {
             watches.retain_mut(|it| it.cases.meet(logged).map(|cases| it.cases = cases).is_some());
         }

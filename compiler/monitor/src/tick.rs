@@ -5,13 +5,17 @@
 
 use agentc_base::{Span, listed};
 use agentc_flat::sections;
-use agentc_rules::{AgentId, Expr, ExprId, Model, Phase, Role, Stage, Statement, VarId};
+use agentc_rules::{AgentId, Evaluate, Expr, ExprId, Model, Phase, Role, Stage, Statement, VarId};
+use agentc_tape::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::execute::{Executor, Stuck, Way, merge, target};
+use super::execute::{Executor, Stuck, Way, merge};
 use super::partial::{Partial, is_param};
+use super::slice::target;
 
 const MOST_LISTED: usize = 4;
+/// A log may have rounded a real by this much.
+const ROUNDING: f64 = 1e-6;
 
 /// The known cells of a row, by variable.
 pub(super) type Cells = [Option<i64>];
@@ -30,6 +34,8 @@ pub(super) struct Ticks<'m> {
     /// Those that the statements read, with their next values.
     latches: Vec<(VarId, ExprId)>,
     read_before: Vec<VarId>,
+    /// For each variable, whether a way that has just drawn need not agree with its cell.
+    predicted: Vec<bool>,
 }
 
 #[derive(Default)]
@@ -68,7 +74,25 @@ impl<'m> Ticks<'m> {
         let read_before = read.iter().copied().filter_map(before).collect();
         let latches = model.latches_of(read).into_iter();
         let latches = latches.filter_map(|var| Some((var, model[var].next?))).collect();
-        Self { model, first, later, latches, read_before }
+        Self { model, first, later, latches, read_before, predicted: Vec::new() }
+    }
+
+    /// It keeps every outcome of a tick's own draws, whatever the row says of them.
+    pub fn predicting(model: &'m Model) -> Self {
+        let mut ticks = Self::new(model, Rules::All);
+        let mut drawn = FxHashSet::default();
+        for steps in [&ticks.first, &ticks.later] {
+            let mut in_tick = FxHashSet::default();
+            steps.iter().for_each(|step| {
+                super::slice::follow_draws(model, step.statement.as_slice(), false, &mut in_tick)
+            });
+            drawn.extend(in_tick);
+        }
+        ticks.predicted = model
+            .var_ids()
+            .map(|var| drawn.contains(&super::slice::Place::Variable(var)))
+            .collect();
+        ticks
     }
 
     /// Takes the ways into this tick. Those that end in a fault are lost, and added to `mishaps`.
@@ -81,6 +105,8 @@ impl<'m> Ticks<'m> {
         mishaps: &mut Vec<Mishap>,
     ) -> Result<Option<Misfit>, Stuck> {
         let mut merged = ways.len();
+        executor.tick = tick;
+        executor.reals.tape.tidy();
         let steps = if tick == 0 { &self.first } else { &self.later };
         for (at, step) in steps.iter().enumerate() {
             if let Some(statement) = &step.statement {
@@ -114,7 +140,7 @@ impl<'m> Ticks<'m> {
                 };
                 return Ok(Some(Misfit { var: denied, reason }));
             }
-            if let Some(misfit) = self.compare(step, ways, cells) {
+            if let Some(misfit) = self.compare(executor, step, ways, cells) {
                 return Ok(Some(misfit));
             }
             for Way { state, .. } in ways.iter_mut() {
@@ -127,40 +153,69 @@ impl<'m> Ticks<'m> {
             }
             merged = merged.min(ways.len());
             if ways.len() > 2 * merged {
-                merge(ways);
+                merge(ways, &mut executor.reals.tape);
                 merged = ways.len();
             }
         }
-        merge(ways);
+        merge(ways, &mut executor.reals.tape);
         Ok(None)
     }
 
-    fn store_latches(&self, executor: &Executor<'_>, ways: &mut Vec<Way>) -> Result<(), Stuck> {
+    fn store_latches(&self, executor: &mut Executor<'_>, ways: &mut Vec<Way>) -> Result<(), Stuck> {
         let model = self.model;
-        executor.settle(ways, |state| {
-            self.read_before.iter().try_for_each(|&var| state.get(var).map(drop).ok_or(var))?;
-            self.latches.iter().try_for_each(|(_, next)| state.read(model, *next).map(drop))
-        })?;
-        let mut values = Vec::new();
-        for Way { state, .. } in ways {
-            let mut evaluator = state.evaluator(model);
-            values.extend(self.latches.iter().map(|(var, next)| (*var, evaluator.int(*next))));
-            if !self.read_before.is_empty() {
-                state.before.resize(model.variables.len(), 0);
-            }
-            for &var in &self.read_before {
-                state.before[var.index()] = state.get(var).unwrap_or(0);
-            }
-            values.drain(..).for_each(|(var, value)| state.set(var, value));
+        let is_exact = |var: VarId, next| !model.is_inexact(next) && !model[var].domain.is_real();
+        let read = |executor: &mut Executor<'_>, state: &Partial| {
+            let held = |&var: &VarId| {
+                state.get(var).or(model[var].domain.is_real().then_some(Term::UNKNOWN.0)).ok_or(var)
+            };
+            let before = self.read_before.iter().map(held).collect::<Result<Vec<_>, _>>()?;
+            let next = |&(var, next): &(VarId, ExprId)| {
+                if is_exact(var, next) {
+                    state.read(model, next)
+                } else {
+                    executor.terms(state).value(next).map(|term| term.0)
+                }
+            };
+            Ok((before, self.latches.iter().map(next).collect::<Result<Vec<_>, _>>()?))
+        };
+        if self.latches.is_empty() && self.read_before.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        executor.each_read(ways, read, |executor, mut way, (before, next), out| {
+            if !before.is_empty() {
+                way.state.before.resize(model.variables.len(), 0);
+            }
+            self.read_before
+                .iter()
+                .zip(before)
+                .for_each(|(var, value)| way.state.before[var.index()] = value);
+            let mut ways = vec![way];
+            for (&(var, source), value) in self.latches.iter().zip(next) {
+                if is_exact(var, source) {
+                    ways.iter_mut().for_each(|way| way.state.set(var, value));
+                    continue;
+                }
+                for way in std::mem::take(&mut ways) {
+                    executor.store(way, var, Term(value), model[var].span, &mut ways)?;
+                }
+                executor.check_room(ways.len() as u64, false)?;
+            }
+            out.append(&mut ways);
+            Ok(())
+        })
     }
 
     /// Keeps the ways that agree with the cells which this step finishes.
-    fn compare(&self, step: &Step, ways: &mut Vec<Way>, cells: &Cells) -> Option<Misfit> {
+    fn compare(
+        &self,
+        executor: &mut Executor<'_>,
+        step: &Step,
+        ways: &mut Vec<Way>,
+        cells: &Cells,
+    ) -> Option<Misfit> {
         let model = self.model;
         for &var in step.finishes.iter().filter(|var| cells[var.index()].is_some()) {
-            if !narrow(ways, cells, std::iter::once(var)) {
+            if !self.narrow(executor, ways, cells, std::iter::once(var)) {
                 let show = |value: Option<i64>| model[var].domain.show(value.unwrap_or(0));
                 let allowed = options(ways, |state| show(state.get(var)));
                 let (name, found) = (&model[var].name, show(cells[var.index()]));
@@ -170,13 +225,54 @@ impl<'m> Ticks<'m> {
         }
         let agent = &model[step.decides?];
         let performs = agent.actions.iter().map(|&action| model[action].performs);
-        if narrow(ways, cells, performs.clone()) {
+        if self.narrow(executor, ways, cells, performs.clone()) {
             return None;
         }
         let allowed = options(ways, |state| deeds(model, agent, |var| state.get(var)));
         let found = deeds(model, agent, |var| cells[var.index()]);
         let reason = format!("{} does {found}, but could only do {allowed}", agent.name);
         Some(Misfit { var: performs.into_iter().next(), reason })
+    }
+
+    /// Keeps the ways that agree with the cells of these variables, unless there is none. A real that
+    /// depends on a param agrees with any cell.
+    fn narrow(
+        &self,
+        executor: &mut Executor<'_>,
+        ways: &mut Vec<Way>,
+        cells: &Cells,
+        vars: impl Iterator<Item = VarId> + Clone,
+    ) -> bool {
+        let (known, tick) =
+            (vars.filter_map(|var| Some((var, cells[var.index()]?))), executor.tick);
+        let is_near = |own: i64, cell: i64| {
+            Term(own)
+                .value()
+                .zip(Term(cell).value())
+                .is_none_or(|(own, cell)| (own - cell).abs() <= ROUNDING * own.abs().max(1.0))
+        };
+        let agrees = |way: &Way| {
+            known.clone().all(|(var, value)| {
+                way.state.get(var).is_none_or(|own| {
+                    own == value || self.model[var].domain.is_real() && is_near(own, value)
+                }) || way.drawn == Some(tick) && self.predicted.get(var.index()) == Some(&true)
+            })
+        };
+        if !ways.iter().any(agrees) {
+            return false;
+        }
+        if ways.len() > 1 {
+            let drawn = ways.extract_if(.., |way| !agrees(way)).map(|way| way.drawn).max();
+            if let Some(drawn) = drawn.filter(|drawn| *drawn > executor.spoken_of) {
+                (executor.spoken_of, executor.observations) = (drawn, executor.observations + 1);
+            }
+        }
+        for way in ways.iter_mut().filter(|way| !way.state.is_whole()) {
+            known
+                .clone()
+                .for_each(|(var, value)| way.state.set(var, way.state.get(var).unwrap_or(value)));
+        }
+        true
     }
 }
 
@@ -190,24 +286,6 @@ pub(super) fn deeds(
         agent.actions.iter().map(|&id| &model[id]).filter(|it| value(it.performs) == Some(1));
     let names: Vec<&str> = done.map(|action| action.name.as_str()).collect();
     if names.is_empty() { "nothing".to_owned() } else { names.join(" with ") }
-}
-
-/// Keeps the ways that agree with the cells of these variables, unless there is none.
-fn narrow(ways: &mut Vec<Way>, cells: &Cells, vars: impl Iterator<Item = VarId> + Clone) -> bool {
-    let known = vars.filter_map(|var| Some((var, cells[var.index()]?)));
-    let agrees = |way: &Way| {
-        known.clone().all(|(var, value)| way.state.get(var).is_none_or(|own| own == value))
-    };
-    if !ways.iter().any(agrees) {
-        return false;
-    }
-    if ways.len() > 1 {
-        ways.retain(agrees);
-    }
-    for way in ways.iter_mut().filter(|way| !way.state.is_whole()) {
-        known.clone().for_each(|(var, value)| way.state.set(var, value));
-    }
-    true
 }
 
 fn options(ways: &[Way], words: impl Fn(&Partial) -> String) -> String {

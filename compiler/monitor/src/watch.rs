@@ -197,7 +197,7 @@ impl Watcher {
                     _ => String::new(),
                 };
                 let at = Some(mark).filter(|_| verdict == Verdict::Violated);
-                Outcome { verdict, at, since: cause.since, reason }
+                Outcome { verdict, at, since: cause.since, reason, violations: None }
             }
             _ if least == most => Outcome::plain(Verdict::Satisfied),
             _ => watch.doubt.clone().unwrap_or_default().outcome(scene),
@@ -331,6 +331,12 @@ impl Doubt {
         if self.bracketed {
             reason += ", which have too many fillings to try them all";
         }
-        Outcome { verdict: Verdict::Undetermined, at: Some(self.since), since: None, reason }
+        Outcome {
+            verdict: Verdict::Undetermined,
+            at: Some(self.since),
+            since: None,
+            reason,
+            violations: None,
+        }
     }
 }

@@ -8,6 +8,7 @@ use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
 use crate::Engine;
+use crate::experiment::ExperimentReport;
 use crate::intention::IntentionReport;
 use crate::judgement::JudgementReport;
 use crate::trace::Trace;
@@ -68,6 +69,8 @@ pub type Case = Vec<(String, Value)>;
 pub enum Value {
     Bool(bool),
     Int(i64),
+    /// A double, by its bits.
+    Real(u64),
     Name(String),
     None,
     /// Also a message. It has the name of its type, and of each field.
@@ -89,6 +92,7 @@ pub enum Detail {
     Probability { value: f64, lower: f64, upper: f64 },
     Intention(Box<IntentionReport>),
     Judgement(Box<JudgementReport>),
+    Experiment(ExperimentReport),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -147,6 +151,7 @@ impl Value {
         match domain {
             Domain::Bool => Value::Bool(value != 0),
             Domain::Range { .. } => Value::Int(value),
+            Domain::Real => Value::Real(value.cast_unsigned()),
             Domain::Enum(_) => Value::Name(domain.show(value)),
             Domain::Optional(plain) if domain.none() != Some(value) => Value::of(plain, value),
             Domain::Optional(_) | Domain::Records(_) => {
@@ -166,6 +171,7 @@ impl std::fmt::Display for Value {
         match self {
             Value::Bool(value) => value.fmt(f),
             Value::Int(value) => value.fmt(f),
+            Value::Real(bits) => agentc_rules::show_double(f64::from_bits(*bits)).fmt(f),
             Value::Name(name) => name.fmt(f),
             Value::None => "none".fmt(f),
             Value::Record(name, fields) if fields.is_empty() => name.fmt(f),

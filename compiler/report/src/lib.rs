@@ -1,9 +1,12 @@
 //! Answers as plain data, which stand without the model and can cross from one process to another.
 
 mod answer;
+pub mod experiment;
 mod file;
+pub mod fit;
 pub mod intention;
 pub mod judgement;
+pub mod measure;
 pub mod monitor;
 mod options;
 mod outline;

@@ -19,4 +19,5 @@ pub struct SimulationReport {
     pub has_reasons: bool,
     /// Why it has fewer ticks than were asked for, if a limit is the cause.
     pub stopped: Option<Stop>,
+    pub measures: Vec<crate::measure::MeasureReport>,
 }

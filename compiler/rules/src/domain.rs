@@ -1,9 +1,12 @@
-//! The values of a variable. Each is one of a run of consecutive integers.
+//! The values of a variable. Unless it is real, each is one of a run of consecutive integers.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::Sort;
+use crate::{Sort, show_double};
+
+/// What an optional real holds for `none`: the least double.
+const NO_REAL: i64 = f64::MIN.to_bits().cast_signed();
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Domain {
@@ -17,6 +20,8 @@ pub enum Domain {
     Records(Arc<[Record]>),
     /// `none` is one less than the least plain value, and the others keep their numbers.
     Optional(Arc<Domain>),
+    /// A double, held as its bits. Its bounds are just its first value, since no engine lists it.
+    Real,
 }
 
 /// Its values are ordered field by field, so each field is a digit of their number.
@@ -84,6 +89,8 @@ impl Domain {
             Domain::Range { min, max } => (*min, *max),
             Domain::Enum(values) => (0, values.len() as i64 - 1),
             Domain::Records(all) => (0, all.iter().map(Record::size).sum::<i64>() - 1),
+            Domain::Real => (0, 0),
+            Domain::Optional(_) if self.is_real() => (NO_REAL, NO_REAL),
             Domain::Optional(plain) => (plain.bounds().0 - 1, plain.bounds().1),
         }
     }
@@ -104,7 +111,16 @@ impl Domain {
 
     pub fn sort(&self) -> Sort {
         let (min, max) = self.bounds();
-        if *self == Domain::Bool { Sort::Bool } else { Sort::Int { min, max } }
+        match self {
+            Domain::Bool => Sort::Bool,
+            _ if self.is_real() => Sort::Real,
+            _ => Sort::Int { min, max },
+        }
+    }
+
+    /// Whether it is `real` or `real?`.
+    pub fn is_real(&self) -> bool {
+        *self.plain() == Domain::Real
     }
 
     /// With `none`.
@@ -142,6 +158,7 @@ impl Domain {
         let shown = match self {
             Domain::Bool => Some((value != 0).to_string()),
             Domain::Range { .. } => None,
+            Domain::Real => Some(show_double(f64::from_bits(value.cast_unsigned()))),
             Domain::Enum(values) => values.get(value as usize).cloned(),
             Domain::Records(_) => self.record_of(value).map(|(record, number)| {
                 record.spell(record.split(number).map(|(_, domain, value)| domain.show(value)))
@@ -164,7 +181,9 @@ impl Domain {
             Domain::Optional(_) if text.eq_ignore_ascii_case("none") => return Ok(self.bounds().0),
             Domain::Optional(plain) => return plain.parse(text, scalar),
             Domain::Records(all) => all,
-            Domain::Bool | Domain::Range { .. } | Domain::Enum(_) => return scalar(self, text),
+            Domain::Bool | Domain::Range { .. } | Domain::Enum(_) | Domain::Real => {
+                return scalar(self, text);
+            }
         };
         let (name, fields) =
             text.strip_suffix(')').and_then(|it| it.split_once('(')).unwrap_or((text, ""));
@@ -199,6 +218,7 @@ impl std::fmt::Display for Domain {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Domain::Bool => f.write_str("bool"),
+            Domain::Real => f.write_str("real"),
             Domain::Range { min, max } => write!(f, "{min}..{max}"),
             Domain::Enum(values) => write!(f, "{{{}}}", values.join(", ")),
             Domain::Records(all) => {

@@ -4,7 +4,10 @@ use std::convert::Infallible;
 
 use num_traits::{One, Signed, ToPrimitive, Zero};
 
-use crate::{Evaluate, Expr, ExprId, Exprs, Fault, Memo, Real, Sort, Unary, VarId};
+use crate::{
+    Domain, Evaluate, Expr, ExprId, Exprs, Fault, Memo, Real, Sort, Unary, VarId, exactly,
+    nearest_double, show_roughly,
+};
 
 pub struct Evaluator<'a> {
     exprs: &'a Exprs,
@@ -64,10 +67,19 @@ impl<'a> Evaluator<'a> {
 
     /// The fault's message, with the offending value.
     pub fn describe(&mut self, fault: &Fault) -> String {
-        fault.describe(|offender| show_number(&self.real(offender)))
+        fault.describe(|offender| show_roughly(&self.real(offender)))
     }
 
-    /// The value of an expression whose sort is not `Real`.
+    /// What a variable of this domain holds for the expression's value.
+    pub fn stored(&mut self, domain: &Domain, id: ExprId) -> i64 {
+        if domain.is_real() {
+            (nearest_double(&self.real(id)) + 0.0).to_bits().cast_signed()
+        } else {
+            self.int(id)
+        }
+    }
+
+    /// The value of an expression whose sort is not `Real`, or what a variable holds.
     #[inline]
     pub fn int(&mut self, id: ExprId) -> i64 {
         let leaf = |node: &Expr| match *node {
@@ -77,7 +89,9 @@ impl<'a> Evaluator<'a> {
         };
         // Most expressions are a leaf or a test of one, which is not worth remembering.
         let evident = match &self.exprs[id] {
-            Expr::Equal(a, b) => {
+            Expr::Equal(a, b)
+                if self.exprs.sort(*a) != Sort::Real && self.exprs.sort(*b) != Sort::Real =>
+            {
                 leaf(&self.exprs[*a]).and_then(|a| Some((a == leaf(&self.exprs[*b])?).into()))
             }
             node => leaf(node),
@@ -196,8 +210,14 @@ impl<'a> Evaluate<'a, Real> for Evaluator<'a> {
             },
             Expr::Var(var) => match self.read.map(|read| read(*var)) {
                 Some(Number::Real(value)) => *value,
+                None if self.exprs.sort(id) == Sort::Real => {
+                    exactly(f64::from_bits(self.now[var.index()].cast_unsigned()))
+                }
                 Some(Number::Int(_)) | None => Real::from_integer(self.int(id).into()),
             },
+            Expr::Before(var) if self.exprs.sort(id) == Sort::Real => {
+                exactly(f64::from_bits(self.before[var.index()].cast_unsigned()))
+            }
             Expr::Sum(all) => all.iter().map(|&a| self.real(a)).sum(),
             Expr::Multiply(a, b)
             | Expr::Divide(a, b)
@@ -234,6 +254,7 @@ pub fn apply_unary(operator: Unary, a: &Real) -> Real {
         Unary::Floor => a.floor(),
         Unary::Ceil => a.ceil(),
         Unary::Round => a.round(),
+        Unary::Elementary(function) => function.of(a),
         Unary::Clamp { min, max } => {
             a.clone().clamp(Real::from_integer(min.into()), Real::from_integer(max.into()))
         }

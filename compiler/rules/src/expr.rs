@@ -10,7 +10,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use crate::{LocalId, VarId};
+use crate::{Elementary, LocalId, VarId};
 
 pub type Real = num_rational::BigRational;
 
@@ -26,7 +26,7 @@ pub enum Sort {
         min: i64,
         max: i64,
     },
-    /// An exact number of any size: a fraction, or an integer too large for `Int`. An `Int` or
+    /// An exact number of any size: a fraction, a double, or an integer too large for `Int`. An `Int` or
     /// `Bool` expression has such an operand only if it is a comparison, a `Unary` or a `Mod`.
     Real,
 }
@@ -82,6 +82,7 @@ pub enum Unary {
     Ceil,
     /// Halves go away from zero.
     Round,
+    Elementary(Elementary),
     /// The nearest of the bounds if the whole number lies outside them. It gives a value the sort
     /// that a check has just proved.
     Clamp {

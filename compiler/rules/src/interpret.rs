@@ -6,8 +6,8 @@ use num_traits::Signed;
 
 use crate::evaluate::Number;
 use crate::{
-    ActionId, AgentId, Arm, Evaluator, EventId, ExprId, FaultKind, LocalId, Model, NoteId, Real,
-    Statement, VarId,
+    ActionId, AgentId, Arm, Evaluator, EventId, ExprId, Fault, FaultKind, LocalId, Model, NoteId,
+    Real, Statement, VarId,
 };
 
 /// Indexed by [`VarId`].
@@ -145,6 +145,8 @@ pub struct Decision<'m, 's> {
 pub enum Options<'m> {
     /// The variable's values, ascending.
     Any(VarId),
+    /// Any double, by its bits.
+    Real(VarId),
     /// The arms whose guards hold.
     Choose(Vec<&'m Arm>),
     /// The arms of positive weight.
@@ -259,7 +261,7 @@ impl<'m> Machine<'m> {
         let mut finished = Evaluator::new(&self.model.exprs, &self.before);
         for (value, variable) in self.state.iter_mut().zip(&self.model.variables) {
             if let Some(next) = variable.next {
-                *value = finished.int(next);
+                *value = finished.stored(&variable.domain, next);
             }
         }
     }
@@ -299,8 +301,18 @@ impl<'m> Machine<'m> {
         let mut evaluator = self.evaluator();
         match statement {
             Statement::Assign { var, value: source, span } => {
-                let value = evaluator.int(*source);
+                let variable = &self.model[*var];
+                let value = evaluator.stored(&variable.domain, *source);
+                if variable.domain.is_real() && !f64::from_bits(value.cast_unsigned()).is_finite() {
+                    let Fault { message, kind, span, .. } =
+                        Fault::no_double(&format!("the value for `{}`", variable.name), *span);
+                    return Err(Halt::Fault { message, kind, span });
+                }
                 self.write(*var, value, Some(*source), *span);
+            }
+            Statement::Any { var, span } if self.model[*var].domain.is_real() => {
+                let bits = self.pick(u64::MAX, Options::Real(*var), *span, chooser)?;
+                self.write(*var, bits.cast_signed(), None, *span);
             }
             Statement::Any { var, span } => {
                 let domain = &self.model[*var].domain;

@@ -13,7 +13,8 @@ use agentc_base::{Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Agenda, Block, Check, Domain, ExprId, Exprs, Local, LogMapping, Mail, Note, Part, Question,
+    Agenda, Block, Check, Continuous, Domain, ExprId, Exprs, Local, LogMapping, Mail, Measure,
+    Note, Part, Question,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -21,6 +22,7 @@ pub struct Model {
     pub exprs: Exprs,
     /// Params come first, in order of declaration.
     pub variables: Vec<Variable>,
+    pub continuous: Vec<Continuous>,
     pub locals: Vec<Local>,
     pub init: Block,
     /// Where `init` declarations narrow the initial values.
@@ -41,12 +43,19 @@ pub struct Model {
     pub notes: Vec<Note>,
     pub agendas: Vec<Agenda>,
     pub questions: Vec<Question>,
+    pub measures: Vec<Measure>,
     pub log_mappings: Vec<LogMapping>,
     pub extras: Vec<Extra>,
     pub sources: Sources,
     /// If a def's argument might leave its parameter's range: the same rules, with a check of
     /// [`FaultKind::DefArgument`] wherever such an argument is evaluated.
     pub with_argument_checks: Option<Arc<Model>>,
+    /// Whether it is the [finite part](Self::finite_part) of another.
+    pub is_partial: bool,
+    /// The variables and actions of that other which it leaves out.
+    pub left_out: Vec<String>,
+    /// Indexed by [`ExprId`]; empty without reals.
+    pub inexact: Vec<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -57,7 +66,7 @@ pub enum Recollection {
     Formula(String),
 }
 
-/// An expression given from outside, over a finished tick.
+/// An expression of any type over a finished tick, such as one given from outside.
 #[derive(Clone, Debug)]
 pub struct Extra {
     pub part: Part,
@@ -125,6 +134,8 @@ pub enum Role {
     Param {
         fixed: Option<i64>,
     },
+    /// An open param with decimal ends. Never written, and no part of a case.
+    Continuous,
     World,
     /// An agent's `var`.
     Agent,

@@ -1,8 +1,8 @@
 //! Questions, in the terms of the rules. Past statements are already expressions over latches.
 
-use agentc_base::Span;
+use agentc_base::{Aggregate, Span};
 
-use crate::{ActionId, AgentId, Check, ExprId, LocalId, Real, VarId};
+use crate::{AgentId, Check, ExprId, Extra, LocalId, Real, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -19,8 +19,32 @@ pub struct Question {
     pub antecedents: Vec<Part>,
     /// The left sides that say more than that: about runs, about knowledge, or about tick 0.
     pub premises: Vec<Premise>,
+    /// Why no engine can answer it, in the finite part of a model. Its body then means nothing.
+    pub beyond: Option<String>,
     /// Of its name.
     pub span: Span,
+}
+
+impl Question {
+    /// All that it reads of a tick. An intention also reads what its actor does.
+    pub fn conditions(&self) -> Vec<ExprId> {
+        let mut all = match &self.body {
+            Body::Branching(formula) | Body::Linear(formula) => formula.conditions(),
+            Body::Sentence(ttl) => ttl.conditions(),
+            Body::Probability { terms, value } => {
+                terms.iter().flat_map(|it| [it.stay, it.goal]).chain([*value]).collect()
+            }
+            Body::Intention(it) => vec![it.outcome, it.score],
+            Body::Judgement(it) => {
+                let parts =
+                    it.assumptions.iter().chain(&it.evidence).chain(&it.asks).chain([&it.blame]);
+                parts.map(|part| part.expr).chain([it.broken, it.ends]).collect()
+            }
+            Body::Experiment(it) => it.observed.iter().map(|seen| seen.part.expr).collect(),
+        };
+        all.extend(self.checks.iter().map(|check| check.holds));
+        all
+    }
 }
 
 /// The left side of a written `->`, joined over the values of enclosing quantifiers.
@@ -41,6 +65,7 @@ pub enum QuestionKind {
     Refute,
     Intention,
     Judgement,
+    Experiment,
 }
 
 impl QuestionKind {
@@ -66,6 +91,7 @@ pub enum Body {
     },
     Intention(Box<Intention>),
     Judgement(Box<Judgement>),
+    Experiment(Experiment),
 }
 
 /// A condition with the words and place in which the user wrote it.
@@ -182,6 +208,34 @@ pub enum Ttl {
     },
 }
 
+impl Ttl {
+    /// Its own times, and the formulas directly inside it.
+    pub fn pieces(&self) -> (Vec<Term>, Vec<&Ttl>) {
+        match self {
+            Ttl::Const(_) => (Vec::new(), Vec::new()),
+            Ttl::At(_, term) => (vec![*term], Vec::new()),
+            Ttl::AtMost(a, b) => (vec![*a, *b], Vec::new()),
+            Ttl::Not(a) => (Vec::new(), vec![a]),
+            Ttl::And(all) | Ttl::Or(all) => (Vec::new(), all.iter().collect()),
+            Ttl::Iff(a, b) => (Vec::new(), vec![a, b]),
+            Ttl::Exists { from, to, body, .. } => {
+                (from.iter().chain(to).copied().collect(), vec![body])
+            }
+        }
+    }
+
+    /// Sorted.
+    pub fn conditions(&self) -> Vec<ExprId> {
+        let mut all: Vec<ExprId> = self.pieces().1.into_iter().flat_map(Ttl::conditions).collect();
+        if let Ttl::At(condition, _) = self {
+            all.push(*condition);
+        }
+        all.sort_unstable();
+        all.dedup();
+        all
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term {
     pub base: Moment,
@@ -287,37 +341,33 @@ pub struct Judgement {
     pub expect: Option<String>,
 }
 
-/// A `log` declaration: how the columns of a file as a lab saves it map to the model.
 #[derive(Clone, Debug)]
-pub struct LogMapping {
+pub struct Experiment {
+    /// A param.
+    pub between: VarId,
+    pub observed: Vec<Extra>,
+    /// `separable` or `inseparable`
+    pub expect: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Measure {
     pub name: String,
-    pub columns: Vec<MappedColumn>,
+    pub aggregate: Aggregate,
+    pub value: Part,
+    /// It also says that no operand is `none` or undefined.
+    pub when: ExprId,
+    pub by: Vec<Extra>,
+    /// Where this is false, the operand of a past operator has no value.
+    pub remembers: ExprId,
+    /// Of its name.
     pub span: Span,
 }
 
-#[derive(Clone, Debug)]
-pub struct MappedColumn {
-    pub header: String,
-    pub target: ColumnTarget,
-    /// How many ticks after its row the model has the value.
-    pub shift: i64,
-    pub codes: Vec<(String, CellMeaning)>,
-    pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ColumnTarget {
-    Run,
-    Tick { first: i64 },
-    Variable(VarId),
-    Agent(AgentId),
-    Ignored,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CellMeaning {
-    Value(i64),
-    Action(ActionId),
-    Nothing,
-    Unknown,
+impl Measure {
+    pub fn conditions(&self) -> impl Iterator<Item = ExprId> {
+        [self.value.expr, self.when, self.remembers]
+            .into_iter()
+            .chain(self.by.iter().map(|it| it.part.expr))
+    }
 }

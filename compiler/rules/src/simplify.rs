@@ -4,7 +4,9 @@ use num_traits::{One, Signed, ToPrimitive, Zero};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::evaluate::{apply_binary, apply_unary};
-use crate::{Expr, ExprId, Exprs, LocalId, Real, Sort, Unary, VarId, fraction};
+use crate::{
+    Elementary, Expr, ExprId, Exprs, LocalId, Real, Sort, Unary, VarId, exactly, fraction,
+};
 
 type Bounds = Option<(i128, i128)>;
 
@@ -44,9 +46,13 @@ impl Exprs {
         }
     }
 
-    /// A constant that is a truth value if the sort is.
+    /// The constant for what a variable of this sort holds.
     pub fn value(&mut self, value: i64, sort: Sort) -> ExprId {
-        if sort == Sort::Bool { self.truth(value != 0) } else { self.int(value) }
+        match sort {
+            Sort::Bool => self.truth(value != 0),
+            Sort::Int { .. } => self.int(value),
+            Sort::Real => self.number(exactly(f64::from_bits(value.cast_unsigned()))),
+        }
     }
 
     pub fn var(&mut self, var: VarId, sort: Sort) -> ExprId {
@@ -318,6 +324,7 @@ impl Exprs {
                     Some((min.floor().to_integer().to_i128()?, max.ceil().to_integer().to_i128()?))
                 })
             }
+            (Unary::Elementary(_), _) => None,
             (Unary::Abs, Some((min, _))) if min >= 0 => return a,
             (Unary::Abs, bounds) => bounds.map(|(min, max)| (0.max(-max), max.max(-min))),
             (Unary::Negate, bounds) => bounds.map(|(min, max)| (-max, -min)),
@@ -359,6 +366,13 @@ impl Exprs {
                 let (x, y) = (inner(a)?, inner(b)?);
                 spread([x.0, x.1, y.0, y.1])
             }
+            Expr::Unary(
+                function @ Unary::Elementary(
+                    Elementary::Exp | Elementary::Sqrt | Elementary::Logistic,
+                ),
+                a,
+            ) => inner(a)
+                .map(|(min, max)| (apply_unary(*function, &min), apply_unary(*function, &max))),
             Expr::Unary(Unary::Negate, a) => inner(a).map(|(min, max)| (-max, -min)),
             _ => None,
         }

@@ -175,6 +175,16 @@ impl Statement {
 }
 
 impl Fault {
+    /// For a value that is too large for a double, or is not a number.
+    pub fn no_double(what: &str, span: Span) -> Self {
+        Self {
+            message: format!("{what} is too large, or not a number"),
+            offender: None,
+            kind: FaultKind::EndsTheRun,
+            span,
+        }
+    }
+
     /// Its sentence, with these words for the offender's value.
     pub fn describe(&self, show: impl FnOnce(ExprId) -> String) -> String {
         match &self.offender {

@@ -67,7 +67,7 @@ macro_rules! builtins {
 builtins! {
     Type Bool "bool" () "`true` or `false`.";
     Type Int "int" () "Any integer. Only for the parameters of defs and procedures.";
-    Type Real "real" () "Any exact number. Only for the parameters of defs and procedures.";
+    Type Real "real" () "For a variable, a double. For a parameter of a def or a procedure, any number.";
     Type Time "time" () "All ticks, as the domain of a quantifier.";
     Value Now "now" () "The present tick.";
     Value Nothing "none" () "What an optional holds when it has no value.";
@@ -78,9 +78,13 @@ builtins! {
     Arithmetic Ceil "ceil" ("x") "The least integer that is at least `x`.";
     Arithmetic Round "round" ("x") "The nearest integer; halves go away from zero.";
     Arithmetic Pow "pow" ("base", "exponent") "A power, rounded to a double if the exponent is fractional.";
+    Arithmetic Exp "exp" ("x") "e to the power `x`, with the precision of a double.";
+    Arithmetic Ln "ln" ("x") "The natural logarithm of a positive number, as a double.";
+    Arithmetic Sqrt "sqrt" ("x") "The square root, as a double.";
+    Arithmetic Logistic "logistic" ("x") "`1 / (1 + exp(-x))`, as a double.";
     World Enabled "enabled" ("event") "The event's guard.";
     Logic Happens "happens" ("event") "The event was the one in this tick's `act`. Without arguments, any of its instances.";
-    World Before "before" ("e") "In an event, an action or `every tick`: the value in the tick just ended.";
+    World Before "before" ("e") "The value in the tick just ended. In a question or a measure it is `none` at tick 0.";
     Past Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
     Past Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
     Past Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";

@@ -45,6 +45,8 @@ pub(crate) struct Declared {
 pub(crate) enum Written {
     Named(String),
     Range,
+    /// A range with a decimal end.
+    Interval,
     Enum(usize),
     Optional(Box<Written>),
     /// The item is the record's declaration.
@@ -263,6 +265,8 @@ pub(crate) fn name_of(tree: &ast::Item) -> Option<&Name> {
         | ItemKind::Question { name, .. }
         | ItemKind::Intention { name, .. }
         | ItemKind::Judgement { name, .. }
+        | ItemKind::Experiment { name, .. }
+        | ItemKind::Measure(ast::Measure { name, .. })
         | ItemKind::Log { name, .. } => Some(name),
         ItemKind::ImportLibrary(_)
         | ItemKind::ImportFile(_)
@@ -304,7 +308,10 @@ impl Surveyor<'_> {
             ItemKind::Question { name, indices, .. } => {
                 self.declare(name, Kind::Question, indices, None);
             }
-            ItemKind::Intention { name, .. } | ItemKind::Judgement { name, .. } => {
+            ItemKind::Intention { name, .. }
+            | ItemKind::Judgement { name, .. }
+            | ItemKind::Experiment { name, .. }
+            | ItemKind::Measure(ast::Measure { name, .. }) => {
                 self.declare(name, Kind::Question, &[], None)
             }
             ItemKind::Log { name, .. } => self.declare(name, Kind::Log, &[], None),
@@ -385,6 +392,9 @@ impl Surveyor<'_> {
     fn written(&mut self, ty: &ast::Type) -> Written {
         match ty {
             ast::Type::Named(name) => Written::Named(name.text.clone()),
+            &ast::Type::Range(low, high) if is_interval(self.tree, [low, high]) => {
+                Written::Interval
+            }
             ast::Type::Range(..) => Written::Range,
             ast::Type::Optional(plain) => Written::Optional(Box::new(self.written(plain))),
             ast::Type::Enum { values, loc } => {
@@ -400,6 +410,16 @@ impl Surveyor<'_> {
             }
         }
     }
+}
+
+/// Whether an end of a range is written with a decimal, which makes the range continuous.
+pub(crate) fn is_interval(tree: &ast::Item, ends: [ast::ExprId; 2]) -> bool {
+    ends.into_iter().any(|mut end| {
+        while let ExprKind::Negate(inner) | ExprKind::Brackets(inner) = tree[end].kind {
+            end = inner;
+        }
+        matches!(tree[end].kind, ExprKind::Decimal(_))
+    })
 }
 
 /// Whether an expression is true or false whatever its parts are.

@@ -115,11 +115,26 @@ pub enum ItemKind {
         name: Name,
         fields: Vec<Field>,
     },
+    Experiment {
+        name: Name,
+        fields: Vec<Field>,
+    },
+    Measure(Measure),
     Log {
         name: Name,
         columns: Vec<LogColumn>,
     },
     Error,
+}
+
+/// `measure speed: median(rt) when correct by coherence;`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Measure {
+    pub name: Name,
+    pub aggregate: Name,
+    pub value: ExprId,
+    pub when: Option<ExprId>,
+    pub by: Vec<ExprId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -326,7 +341,7 @@ pub struct Invocation {
     pub loc: Loc,
 }
 
-/// `name: a, b;` in an intention or a judgement. A file name is an [`ExprKind::Text`], a `vary`
+/// `name: a, b;` in an intention, a judgement or an experiment. A file name is an [`ExprKind::Text`], a `vary`
 /// entry an [`ExprKind::In`], and a word such as `positive` an [`ExprKind::Name`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
@@ -336,12 +351,15 @@ pub struct Field {
 }
 
 /// `target: "Header" from 1 after 1 { "L" => left, "R" => right };`, where each part after the
-/// headers is optional. The target is `run`, `tick`, `ignore`, a param, a variable or an agent, and
-/// only `ignore` takes several headers.
+/// headers is optional. The target is `run`, `tick`, `keep`, `ignore`, a param, a variable or an
+/// agent, and only `run` and `ignore` take several headers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LogColumn {
     pub target: ExprId,
     pub headers: Vec<Text>,
+    pub kept: Option<Kept>,
+    /// How its times are written.
+    pub format: Option<Text>,
     /// The number of the first tick.
     pub from: Option<ExprId>,
     /// How many ticks after its row the model has the value; negative for before.
@@ -349,6 +367,13 @@ pub struct LogColumn {
     /// The meaning of a code is a value, an action, `nothing` or `unknown`.
     pub codes: Vec<(Text, ExprId)>,
     pub loc: Loc,
+}
+
+/// `in {"Left", "Right"}`, or `not in ..`
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Kept {
+    pub is_negated: bool,
+    pub cells: Vec<Text>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -397,6 +422,11 @@ pub enum StatementKind {
     Random {
         arms: Vec<(ExprId, Block)>,
         otherwise: Option<Block>,
+    },
+    RandomValue {
+        binders: Binders,
+        weight: Option<ExprId>,
+        body: Block,
     },
     Do(Invocation),
     Send {

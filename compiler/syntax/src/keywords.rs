@@ -71,6 +71,10 @@ pub(crate) fn contextual(word: &str) -> Option<Kind> {
         "to" => Kind::To,
         "while" => Kind::While,
         "atomic" => Kind::Atomic,
+        "measure" => Kind::Measure,
+        "by" => Kind::By,
+        "experiment" => Kind::Experiment,
+        "as" => Kind::As,
         _ => return None,
     })
 }
@@ -81,7 +85,7 @@ impl Kind {
         use Kind::*;
         matches!(self, Import | Const | Type | Param | Def | Procedure | World | Fairness)
             || matches!(self, Agent | Interleaved | Fair | Check | Reach | Query)
-            || matches!(self, Intention | Judgement | Log | Message | Refute)
+            || matches!(self, Intention | Judgement | Log | Message | Refute | Measure | Experiment)
     }
 
     /// Whether it can begin a member of a world or an agent.
@@ -124,7 +128,7 @@ pub(crate) fn mark(tokens: &mut [Token], text: &str) {
         } else if tokens[at].kind == Kind::LeftBracket && place.takes_list(word.previous()) {
             tokens[at].kind = Kind::ListBracket;
         }
-        place.pass(tokens[at].kind);
+        place.pass(tokens[at].kind, tokens.get(at + 1).map(|next| next.kind));
     }
 }
 
@@ -134,7 +138,7 @@ struct Place {
     /// The keywords of the enclosing declaration and member.
     declaration: Kind,
     member: Kind,
-    /// The `send` or the list that has begun since the last `;`.
+    /// The `send`, the draw of a value or the list that has begun since the last `;`.
     unfinished: Option<Kind>,
 }
 
@@ -157,10 +161,11 @@ impl Place {
         }
     }
 
-    fn pass(&mut self, kind: Kind) {
+    fn pass(&mut self, kind: Kind, next: Option<Kind>) {
         match kind {
             Kind::Send | Kind::ListBracket => self.unfinished = Some(kind),
-            Kind::Semicolon | Kind::To => self.unfinished = None,
+            Kind::Random if next == Some(Kind::Name) => self.unfinished = Some(kind),
+            Kind::Semicolon | Kind::To | Kind::By => self.unfinished = None,
             _ => {}
         }
         if kind.opens() {
@@ -189,7 +194,10 @@ impl Place {
             To => self.unfinished == Some(Send) && follows_operand,
             Plan if previous == Else => word.ahead(1) == Name,
             Tick => previous == Every,
-            From => self.declaration == Log && previous == Text,
+            From | As => self.declaration == Log && previous == Text,
+            By => {
+                (self.declaration == Measure || self.unfinished == Some(Random)) && follows_operand
+            }
             After => (self.declaration == Log || self.member == Behaviour) && follows_operand,
             Unreliably | Noisily => self.member == Sees && follows_operand,
             Agent if matches!(previous, Fair | Interleaved) => true,
@@ -247,7 +255,7 @@ impl Neighbours<'_> {
         self.tokens.get(self.at + 1).is_some_and(|next| {
             let infix = matches!(
                 next.text(self.text),
-                "after" | "unreliably" | "noisily" | "to" | "lossy" | "unordered"
+                "after" | "unreliably" | "noisily" | "to" | "by" | "lossy" | "unordered"
             );
             next.kind == Kind::Name && !next.starts_line && !infix
         })

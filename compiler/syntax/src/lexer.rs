@@ -268,6 +268,10 @@ pub(crate) enum Kind {
     Requests,
     While,
     Atomic,
+    Measure,
+    By,
+    Experiment,
+    As,
 
     /// Stands for text that error recovery passed over.
     Skipped,

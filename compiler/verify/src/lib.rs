@@ -3,6 +3,7 @@
 mod aiger;
 pub mod checks;
 mod context;
+mod experiment;
 pub mod intention;
 pub mod judgement;
 pub mod probability;

@@ -213,7 +213,7 @@ impl<'a> Display<'a> {
 fn details(answer: &Answer) -> Option<&'static str> {
     let traced = || answer.cases.iter().filter(|case| case.trace.is_some());
     match answer.kind {
-        Some(QuestionKind::Intention | QuestionKind::Judgement) => {
+        Some(QuestionKind::Intention | QuestionKind::Judgement | QuestionKind::Experiment) => {
             answer.cases.iter().any(|case| case.detail.is_some()).then_some("report")
         }
         Some(QuestionKind::Refute) if traced().any(|case| case.verdict == Verdict::Holds) => {

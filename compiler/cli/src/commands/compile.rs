@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
+use agentc_base::{Code, Diagnostic};
 use agentc_report::{FileReport, Status};
 
 use crate::failure::{Failure, Outcome};
@@ -63,6 +64,10 @@ pub fn run(args: &Args) -> Outcome {
         let bytes =
             |(text, diagnostics): (Option<String>, _)| (text.map(String::into_bytes), diagnostics);
         let (text, diagnostics) = match form {
+Form::Smv | Form::Prism | Form::Dot | Form::Aiger if let Some(real) = model.reals().next() => {
+ let error = Diagnostic::new(Code::RealsInExport, format!("this form has no place for {}", model.real_in_words(real)));
+ (None, vec![error.label(model[real].span, "it has endlessly many values").help("`--set` gives a continuous param a value; a real variable must become a range")])
+}
             Form::Aiger => agentc_verify::aiger(model),
             Form::Rules => bytes(agentc_formats::rules(model)),
             Form::Smv => bytes(agentc_formats::smv(model)),

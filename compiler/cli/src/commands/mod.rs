@@ -3,6 +3,7 @@
 mod check;
 mod compile;
 mod explain;
+mod fit;
 mod fmt;
 mod lsp;
 mod monitor;
@@ -23,6 +24,10 @@ pub enum Command {
     Simulate(simulate::Args),
     /// Judge recorded runs against a specification
     Monitor(monitor::Args),
+    /// Estimate the continuous params of each theory from recorded runs
+    Fit(fit::FitArgs),
+    /// Find out whether a design can tell the theories apart and recover their values
+    Recover(fit::RecoverArgs),
     /// Format specifications in place
     Fmt(fmt::Args),
     /// Start a project with a small specification, editor settings and a CI workflow
@@ -45,6 +50,10 @@ impl Command {
             Command::Compile(args) => threads::run(1, || compile::run(args))?,
             Command::Simulate(args) => threads::run(0, || simulate::run(args))?,
             Command::Monitor(args) => threads::run(0, || monitor::run(args))?,
+            Command::Fit(args) => threads::run(args.common.jobs.count(), || fit::fit(args))?,
+            Command::Recover(args) => {
+                threads::run(args.common.jobs.count(), || fit::recover(args))?
+            }
             Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
             Command::New(args) => new::run(args),
             Command::Explain(args) => explain::run(args),

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use agentc_monitor::{Unknowns, monitor};
 use agentc_render::{html, monitor as output};
+use agentc_report::Status;
 use agentc_report::monitor::{Monitoring, Pool};
 
 use crate::failure::Outcome;
 use crate::files::Disk;
-use crate::options::{LimitOptions, ModelOptions, WarningOptions};
+use crate::options::{LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
 use crate::{console, files, page};
 
 #[derive(clap::Args)]
@@ -33,6 +34,8 @@ pub struct Args {
     report: Option<PathBuf>,
 
     #[command(flatten)]
+    measures: MeasureOptions,
+    #[command(flatten)]
     warnings: WarningOptions,
 
     #[command(flatten)]
@@ -53,18 +56,20 @@ enum Format {
 pub fn run(args: &Args) -> Outcome {
     page::withdraw(args.report.as_deref(), args.logs.iter().chain([&args.file]), &args.model);
     let budget = args.limits.guard();
-    let compilation = args.model.compile(&args.file);
-    let (model, sources) = (compilation.model.as_ref(), &compilation.sources);
+    let mut compilation = args.model.compile(&args.file);
+    let open = compilation
+        .model
+        .as_ref()
+        .and_then(|model| agentc_monitor::open_param(model, !args.model.only.is_empty()));
+    let (model, sources) =
+        (compilation.model.as_ref().filter(|_| open.is_none()), &compilation.sources);
+    compilation.diagnostics.extend(open);
     console::diagnostics(&compilation.diagnostics, sources);
     let paths: Vec<&Path> = args.logs.iter().map(PathBuf::as_path).collect();
-    if let Some(report) = &args.report {
-        let specifications = sources.0.values().map(|source| Path::new(&source.path));
-        files::protect(report, specifications.chain(paths.iter().copied()))?;
-        files::probe(report)?;
-    }
+    files::reserve(args.report.iter().chain(&args.measures.measures), sources, &args.logs)?;
     let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
     let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
-    let logs = logs.unwrap_or_default();
+    let (logs, measures) = logs.unwrap_or_default();
     let monitoring = Monitoring {
         unjudged: model.map(agentc_monitor::unjudged).unwrap_or_default(),
         path: args.file.display().to_string(),
@@ -74,6 +79,7 @@ pub fn run(args: &Args) -> Outcome {
         pool: model.and_then(|model| Pool::of(model, &logs)),
         logs,
         may_infer: !args.infer,
+        measures,
     };
     monitoring.logs.iter().for_each(|log| console::diagnostics(&log.diagnostics, sources));
     console::print(&match args.format {
@@ -82,6 +88,9 @@ pub fn run(args: &Args) -> Outcome {
         Format::Junit => output::junit(&monitoring),
     })?;
     let status = args.warnings.status(monitoring.status(), monitoring.all_diagnostics());
+    if monitoring.status() != Status::Invalid && budget.check().is_ok() {
+        args.measures.write(&monitoring.measures)?;
+    }
     if let Some(report) = &args.report {
         files::write(
             report,

@@ -15,6 +15,10 @@ pub struct Args {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
+    /// What the specification is for
+    #[arg(long, value_enum, default_value_t)]
+    template: Template,
+
     /// The Git address from which the workflow installs agentc [default: the one it was cloned from]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     git: Option<String>,
@@ -24,7 +28,17 @@ pub struct Args {
     rev: Option<String>,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Template {
+    /// A world, an agent and some checks
+    #[default]
+    Checks,
+    /// Two theories to fit, a measure and a log
+    Experiment,
+}
+
 const SPECIFICATION: &str = "main.agent";
+const TRIALS: &str = "trials.csv";
 const WORKFLOW: &str = ".github/workflows/agentc.yml";
 
 pub fn run(args: &Args) -> Outcome {
@@ -41,7 +55,17 @@ pub fn run(args: &Args) -> Outcome {
         let done = if is_new { "created" } else { "kept your" };
         console::print(&printable(&format!("{done} {}\n", path.display()))).map(|()| is_new)
     };
-    create(SPECIFICATION, include_str!("../../starter/main.agent"))?;
+    let next = match args.template {
+        Template::Checks => {
+            create(SPECIFICATION, include_str!("../../starter/main.agent"))?;
+            format!("check {}", specification.display())
+        }
+        Template::Experiment => {
+            create(SPECIFICATION, include_str!("../../starter/experiment.agent"))?;
+            create(TRIALS, include_str!("../../starter/trials.csv"))?;
+            format!("fit {} {}", specification.display(), args.folder.join(TRIALS).display())
+        }
+    };
     create(".editorconfig", include_str!("../../starter/editorconfig"))?;
     create(".vscode/settings.json", include_str!("../../starter/settings.json"))?;
     let built_from = option_env!("AGENTC_BUILT_ADDRESS").and_then(|it| address(it).ok());
@@ -52,7 +76,7 @@ pub fn run(args: &Args) -> Outcome {
     if create(WORKFLOW, &origin.workflow())? {
         console::print(&origin.account())?;
     }
-    console::print(&printable(&format!("\nNext: agentc check {}\n", specification.display())))?;
+    console::print(&printable(&format!("\nNext: agentc {next}\n")))?;
     Ok(Status::Success)
 }
 

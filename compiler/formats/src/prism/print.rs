@@ -1,7 +1,9 @@
 //! Expressions and names as PRISM writes them. Fractions become doubles there, and so do integers
 //! beyond its 32 bits.
 
-use agentc_rules::{Expr, ExprId, Exprs, Real, Sort, Unary, VarId, show_number};
+use std::f64::consts::E;
+
+use agentc_rules::{Elementary, Expr, ExprId, Exprs, Real, Sort, Unary, VarId, show_number};
 use rustc_hash::FxHashMap;
 
 use super::slots::Rules;
@@ -162,6 +164,12 @@ impl<'a> Printer<'a> {
                 let (a, round) = (number(a), |way, text: &str| rounded(way, text, is_wide(sort)));
                 let bracketed = format!("({a})");
                 match *operator {
+                    Unary::Elementary(Elementary::Exp) => format!("pow({E}, {a})"),
+                    Unary::Elementary(Elementary::Ln) => format!("log({a}, {E})"),
+                    Unary::Elementary(Elementary::Sqrt) => format!("pow(1.0 * {a}, 0.5)"),
+                    Unary::Elementary(Elementary::Logistic) => {
+                        format!("(1 / (1 + pow({E}, -{bracketed})))")
+                    }
                     Unary::Floor => round("floor", &bracketed),
                     Unary::Ceil => round("ceil", &bracketed),
                     Unary::Round => format!(

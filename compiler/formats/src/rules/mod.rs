@@ -203,7 +203,7 @@ impl<'m> Listing<'m> {
     fn variables(&mut self, variables: impl Iterator<Item = VarId>) {
         for variable in variables.map(|var| &self.model.variables[var.index()]) {
             let kind = match variable.role {
-                Role::Param { .. } => "param",
+                Role::Param { .. } | Role::Continuous => "param",
                 Role::World | Role::Agent => "var",
                 Role::Control => "control",
                 Role::Inbox | Role::Received | Role::Outbox => "mail",

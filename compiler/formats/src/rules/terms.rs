@@ -193,6 +193,7 @@ impl<'m> Terms<'m> {
                 Unary::Floor => self.call("floor", &[a], out),
                 Unary::Ceil => self.call("ceil", &[a], out),
                 Unary::Round => self.call("round", &[a], out),
+                Unary::Elementary(function) => self.call(function.name(), &[a], out),
                 // The `require` before it has shown that it changes nothing.
                 Unary::Clamp { .. } => self.write(a, least, names, out),
             },

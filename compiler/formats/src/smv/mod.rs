@@ -104,6 +104,7 @@ fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula,
         Body::Sentence(_) => return Err("this TTL sentence has no form in LTL"),
         Body::Probability { .. } | Body::Intention(_) => return Err("SMV has no probabilities"),
         Body::Judgement(_) => return Err("SMV has no judgements"),
+        Body::Experiment(_) => return Err("SMV has no experiments"),
     };
     let is_ctl = question.kind == QuestionKind::Reach
         || formula.contains(&|it| matches!(it, Formula::Exists(_) | Formula::Forall(_)));
@@ -215,7 +216,7 @@ impl Writer<'_> {
             let mut constant = |value| self.terms.constant(value, &ty);
             let ty = match symbol.domain {
                 Domain::Bool => "boolean".to_owned(),
-                Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) => {
+                Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) | Domain::Real => {
                     let (min, max) = symbol.domain.bounds();
                     format!("{}..{}", constant(min), constant(max))
                 }

@@ -27,7 +27,9 @@ impl From<&Domain> for Type {
     fn from(domain: &Domain) -> Self {
         match domain {
             Domain::Bool => Type::Bool,
-            Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) => Type::Int,
+            Domain::Range { .. } | Domain::Records(_) | Domain::Optional(_) | Domain::Real => {
+                Type::Int
+            }
             Domain::Enum(names) => Type::Enum(names.clone()),
         }
     }
@@ -296,7 +298,11 @@ impl<'s> Terms<'s> {
             Expr::Bool(_) | Expr::Int(_) | Expr::If(..) | Expr::Select(..) => {
                 self.converted(expr, &self.own_type(expr))
             }
-            Expr::Real(_) | Expr::Local(_) | Expr::Divide(..) | Expr::Pow(..) => self.table(expr),
+            Expr::Real(_)
+            | Expr::Local(_)
+            | Expr::Divide(..)
+            | Expr::Pow(..)
+            | Expr::Unary(Unary::Elementary(_), _) => self.table(expr),
         }
     }
 

@@ -21,6 +21,8 @@ use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 struct Called {
     actions: Selection,
     window: Window,
+    /// The cases in which it has this window.
+    cases: ExprId,
     span: Span,
 }
 
@@ -57,10 +59,10 @@ fn instances<'p>(
         let (behaviour, mut responses) =
             (BehaviourId(cx.model.behaviours.len() as u32), Vec::new());
         let is_prompt = called.iter().any(|called| called.window.earliest == 0);
-        for Called { actions, window: Window { earliest, latest }, span } in called {
+        for Called { actions, window: Window { earliest, latest }, cases, span } in called {
             for (selected, action) in actions.alternatives(&mut cx.model.exprs) {
                 let (action, arises) =
-                    (ActionId(action), cx.model.exprs.and([condition, selected]));
+                    (ActionId(action), cx.model.exprs.and([condition, selected, cases]));
                 if is_prompt {
                     settle::refuse_present_actions(cx, arises, span)?;
                 }
@@ -98,10 +100,16 @@ fn short_form<'p>(
     let condition = expr::condition(cx, when, scope)?;
     let (from, mut called) = (cx.checks.mark(), Vec::new());
     for typed::Response { action, earliest, latest } in responses {
-        let latest = latest.as_ref().map(|ticks| constant::int(cx, ticks, scope)).transpose()?;
-        let window = window(constant::int(cx, earliest, scope)?, latest, earliest.span)?;
-        let actions = names::actions(cx, agent, action, scope)?;
-        called.push(Called { actions, window, span: action.span });
+        let ends = Vec::from_iter(std::iter::once(earliest).chain(latest));
+        for (ticks, cases) in constant::by_case(cx, &ends, scope)? {
+            let window = window(ticks[0], ticks.get(1).copied(), earliest.span)?;
+            called.push(Called {
+                actions: names::actions(cx, agent, action, scope)?,
+                window,
+                cases,
+                span: action.span,
+            });
+        }
     }
     checks::only_under(cx, from, condition);
     Ok((condition, called))
@@ -222,7 +230,12 @@ fn responses<'p>(
         }
         _ => return Mistake::NotAnAction.at(formula.span),
     };
-    out.push(Called { actions, window: window(earliest, latest, span)?, span });
+    out.push(Called {
+        actions,
+        window: window(earliest, latest, span)?,
+        cases: ExprId::TRUE,
+        span,
+    });
     Ok(())
 }
 

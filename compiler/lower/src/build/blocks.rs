@@ -47,7 +47,7 @@ pub fn write(var: VarId, value: Option<ExprId>, span: Span) -> Statement {
 
 /// A value that later writes do not change.
 pub fn hold(cx: &mut Context, value: ExprId, name: &str, out: &mut Block) -> ExprId {
-    if cx.traits(value).only(Traits::PARAM | Traits::LET | Traits::NONE) {
+    if cx.traits(value).only(Traits::PARAM | Traits::CONTINUOUS | Traits::LET | Traits::NONE) {
         return value;
     } else if optional::is_optional(cx, value) {
         let Parts { is_none, plain } = optional::split(cx, value);

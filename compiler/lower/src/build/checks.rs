@@ -165,7 +165,9 @@ fn narrow_plain(
     subject: impl Fn() -> [String; 2],
 ) -> ExprId {
     let (min, max) = domain.bounds();
-    if cx.model.exprs.sort(value).bounds().is_some_and(|(low, high)| min <= low && high <= max) {
+    if domain.is_real()
+        || cx.model.exprs.sort(value).bounds().is_some_and(|(low, high)| min <= low && high <= max)
+    {
         return value;
     }
     let value = whole(cx, value, span);

@@ -108,9 +108,11 @@ pub fn decode(cx: &mut Context, domain: &Domain, number: ExprId) -> ExprId {
     let ((min, max), exprs) = (domain.plain().bounds(), &mut cx.model.exprs);
     let plain = match domain.plain() {
         Domain::Bool => exprs.equals(number, 1),
+        Domain::Real => number,
         _ => exprs.unary(Unary::Clamp { min, max }, number),
     };
-    let is_none = exprs.equals(number, none);
+    let none = exprs.value(none, domain.sort());
+    let is_none = exprs.equal(number, none);
     join(cx, Parts { is_none, plain: Some(plain) })
 }
 

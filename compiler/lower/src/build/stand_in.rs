@@ -56,6 +56,7 @@ impl Traits {
     pub const LOGIC: Self = Self(1 << 8);
     pub const PROBABILITY: Self = Self(1 << 9);
     pub const NONE: Self = Self(1 << 10);
+    pub const CONTINUOUS: Self = Self(1 << 11);
 
     pub fn any(self, among: Self) -> bool {
         self.0 & among.0 != 0
@@ -80,6 +81,7 @@ impl Formulas {
             let mut traits = match node {
                 Node::Var(var) => match model[*var].role {
                     Role::Param { .. } => Traits::PARAM,
+                    Role::Continuous => Traits::CONTINUOUS,
                     Role::World | Role::Percept | Role::Awake | Role::Received | Role::Happens => {
                         Traits::WORLD
                     }

@@ -1,7 +1,7 @@
 //! Numbers, operators and the built-in functions on them.
 
 use agentc_base::Span;
-use agentc_rules::{Expr as Node, ExprId, NUMBER_BITS, Real, Sort, Unary};
+use agentc_rules::{Elementary, Expr as Node, ExprId, NUMBER_BITS, Real, Sort, Unary};
 use agentc_semantics::typed::{Expr, Function, Operator};
 use num_bigint::BigInt;
 
@@ -85,6 +85,7 @@ pub fn function(
     cx: &mut Context,
     function: Function,
     arguments: Vec<ExprId>,
+    scope: &Scope,
     span: Span,
 ) -> ExprId {
     let apply = |so_far, next| match function {
@@ -98,8 +99,24 @@ pub fn function(
         Function::Floor => Unary::Floor,
         Function::Ceil => Unary::Ceil,
         Function::Round => Unary::Round,
+        Function::Exp => Unary::Elementary(Elementary::Exp),
+        Function::Ln => Unary::Elementary(Elementary::Ln),
+        Function::Sqrt => Unary::Elementary(Elementary::Sqrt),
+        Function::Logistic => Unary::Elementary(Elementary::Logistic),
         Function::Min | Function::Max | Function::Pow => return value,
     };
+    let exprs = &mut cx.model.exprs;
+    let (zero, largest) = (exprs.int(0), exprs.int(Elementary::LARGEST_EXPONENT));
+    let (is_defined, words) = match function {
+        // The weights of a draw are scaled so that none overflows.
+        Function::Exp if !scope.weighing || exprs.is_constant(value) => {
+            (exprs.at_most(value, largest), ["`exp` of ", " is too large"])
+        }
+        Function::Ln => (exprs.less(zero, value), ["`ln` of ", " is not a number"]),
+        Function::Sqrt => (exprs.at_most(zero, value), ["`sqrt` of ", " is not a number"]),
+        _ => (ExprId::TRUE, ["", ""]),
+    };
+    cx.checks.require_of(is_defined, value, span, words);
     cx.model.exprs.unary(unary, value)
 }
 

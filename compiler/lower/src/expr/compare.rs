@@ -47,7 +47,7 @@ fn beside(
         return Ok(cx.model.exprs.int(position as i64));
     }
     match (written.ty, &variable.domain) {
-        (Ty::Open, _) | (Ty::Int | Ty::Real, Domain::Range { .. }) => Ok(value),
+        (Ty::Open, _) | (Ty::Int | Ty::Real, Domain::Range { .. } | Domain::Real) => Ok(value),
         (ty, domain) if types::of(cx, ty).as_ref() == Some(domain) => Ok(value),
         _ => Mistake::Incomparable { variable: variable.name.clone() }.at(written.span),
     }

@@ -123,6 +123,7 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
         ExprKind::Before(inner) if scope.reader == Reader::Act => {
             variables::as_ended(cx, Reader::Act, |cx| or_none(cx, inner, scope))
         }
+        ExprKind::Before(inner) if scope.is_question() => past::before(cx, inner, scope, span),
         ExprKind::Before(_) => OutOfPlace::Before.at(span),
         ExprKind::Original(inner) if scope.reader == Reader::Near => {
             value_or_none(cx, inner, &scope.by(Reader::Tick))
@@ -133,9 +134,8 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
             lower(cx, inner, scope).map(|it| cx.model.exprs.unary(Unary::Negate, it))
         }
         ExprKind::Arithmetic(first, rest) => arithmetic::chain(cx, first, rest, scope),
-        ExprKind::Function(function, arguments) => {
-            each(cx, arguments, scope).map(|all| arithmetic::function(cx, *function, all, span))
-        }
+        ExprKind::Function(function, arguments) => each(cx, arguments, scope)
+            .map(|all| arithmetic::function(cx, *function, all, scope, span)),
         ExprKind::Compare(comparison, sides) => compare::sides(cx, *comparison, sides, scope),
         ExprKind::In(member, values) => compare::membership(cx, member, values, scope),
         ExprKind::Not(inner) => formula(cx, inner, scope).map(|it| cx.model.exprs.not(it)),

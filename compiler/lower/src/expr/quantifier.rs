@@ -1,7 +1,7 @@
 //! Quantifiers over finitely many values.
 
 use agentc_base::Span;
-use agentc_rules::{Domain, Expr as Node, ExprId, Sort};
+use agentc_rules::{Domain, Expr as Node, ExprId, Exprs, Sort};
 use agentc_semantics::typed::{Binders, Expr, Name, Quantifier, Values};
 
 use crate::build::{checks, optional};
@@ -52,8 +52,12 @@ pub fn lower<'p>(
         Quantifier::Forall => ExprId::TRUE,
         Quantifier::Exists | Quantifier::Count => ExprId::FALSE,
         Quantifier::Sum => cx.model.exprs.int(0),
-        Quantifier::Min => return Ok(extreme(cx, Node::Min, &terms, span)),
-        Quantifier::Max => return Ok(extreme(cx, Node::Max, &terms, span)),
+        Quantifier::Min | Quantifier::Max => {
+            let pick = if quantifier == Quantifier::Min { Node::Min } else { Node::Max };
+            let (found, best) = extreme(&mut cx.model.exprs, pick, &terms);
+            cx.checks.require(found, span, "there is no value to take the least or greatest of");
+            return Ok(best);
+        }
     };
     let exprs = &mut cx.model.exprs;
     let operands =
@@ -65,26 +69,18 @@ pub fn lower<'p>(
     })
 }
 
-/// The least or the greatest of the values that are present.
-fn extreme(
-    cx: &mut Context,
+/// Whether any of the values is present, and the least or the greatest of those.
+pub fn extreme(
+    exprs: &mut Exprs,
     pick: fn(ExprId, ExprId) -> Node,
     terms: &[(ExprId, ExprId)],
-    span: Span,
-) -> ExprId {
-    let exprs = &mut cx.model.exprs;
+) -> (ExprId, ExprId) {
     let better = |(found, best), (present, value)| {
         let both = exprs.binary(pick, best, value);
         let taken = exprs.if_else(found, both, value);
         (exprs.or([found, present]), exprs.if_else(present, taken, best))
     };
-    let (found, best) = terms
-        .iter()
-        .copied()
-        .reduce(better)
-        .unwrap_or_else(|| (ExprId::FALSE, cx.model.exprs.int(0)));
-    cx.checks.require(found, span, "there is no value to take the least or greatest of");
-    best
+    terms.iter().copied().reduce(better).unwrap_or_else(|| (ExprId::FALSE, exprs.int(0)))
 }
 
 /// In order, the last name moving fastest. `prepare` is given each name's elements before they are bound.

@@ -50,6 +50,18 @@ pub fn domain<'p>(cx: &mut Context<'p>, ty: &'p Type, scope: &Scope<'p>) -> Fall
     }
 }
 
+/// That of a variable, which may also be real.
+pub fn of_variable<'p>(cx: &mut Context<'p>, ty: &'p Type, scope: &Scope<'p>) -> Fallible<Domain> {
+    let program = cx.program;
+    match &program.unaliased(ty).kind {
+        TypeKind::Real => Ok(Domain::Real),
+        TypeKind::Optional(plain) if matches!(program.unaliased(plain).kind, TypeKind::Real) => {
+            Ok(Domain::Real.optional())
+        }
+        _ => domain(cx, ty, scope),
+    }
+}
+
 /// `None` if it has endlessly many values.
 pub fn finite<'p>(
     cx: &mut Context<'p>,
@@ -59,7 +71,7 @@ pub fn finite<'p>(
     let program = cx.program;
     match ty.kind {
         TypeKind::Bool => Ok(Some(Domain::Bool)),
-        TypeKind::Int | TypeKind::Real | TypeKind::Time => Ok(None),
+        TypeKind::Int | TypeKind::Real | TypeKind::Interval(_) | TypeKind::Time => Ok(None),
         TypeKind::Alias(id) => alias(cx, id),
         TypeKind::Record(ref it) => Ok(Some(Domain::Records([record(cx, it)?].into()))),
         TypeKind::Optional(ref plain) => {
@@ -145,12 +157,25 @@ pub fn holding(
     Ok(Some(if has_none { with_none(plain, span)? } else { plain }))
 }
 
-/// The same, for a value that must be stored.
+/// The same, for a value that must be stored. Only what reads a real is stored as one.
 pub fn to_store(
     cx: &mut Context,
     known: Option<Domain>,
     values: &[ExprId],
     span: Span,
 ) -> Fallible<Domain> {
-    holding(cx, known, values, span)?.map_or_else(|| Mistake::EndlessValue.at(span), Ok)
+    if let Some(domain) = holding(cx, known, values, span)? {
+        return Ok(domain);
+    }
+    if !cx
+        .model
+        .exprs
+        .variables(values.iter().copied())
+        .into_iter()
+        .any(|var| cx.model[var].domain.is_real())
+    {
+        return Mistake::EndlessValue.at(span);
+    }
+    let has_none = values.iter().any(|&value| optional::is_optional(cx, value));
+    Ok(if has_none { Domain::Real.optional() } else { Domain::Real })
 }

@@ -1,5 +1,6 @@
 //! Questions: which logic each is in, and what can go wrong inside it.
 
+mod experiment;
 mod intention;
 mod judgement;
 mod premise;
@@ -57,8 +58,20 @@ pub fn lower(cx: &mut Context, settings: &Settings) {
 }
 
 fn extra<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<()> {
+    let extra = shown(cx, written, expr::value_or_none)?;
+    let checks = take_checks(cx, written.span)?;
+    cx.model.extras.push(Extra { checks, ..extra });
+    Ok(())
+}
+
+/// An expression whose value a report shows. Its checks are left pending.
+fn shown<'p>(
+    cx: &mut Context<'p>,
+    written: &'p Expr,
+    lower: fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>,
+) -> Fallible<Extra> {
     let scope = Scope::of(Reader::Tick);
-    let mut value = expr::value_or_none(cx, written, &scope)?;
+    let mut value = lower(cx, written, &scope)?;
     let mut names =
         types::of(cx, if cx.model.exprs.sort(value) == Sort::Bool { Ty::Bool } else { written.ty });
     if optional::is_optional(cx, value) {
@@ -66,10 +79,7 @@ fn extra<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<()> {
         value = checks::narrow(cx, value, &domain, written.span, Default::default);
         names = Some(domain);
     }
-    let (part, checks) =
-        (words::part(cx, value, written.span, &scope), take_checks(cx, written.span)?);
-    cx.model.extras.push(Extra { part, names, checks });
-    Ok(())
+    Ok(Extra { part: words::part(cx, value, written.span, &scope), names, checks: Vec::new() })
 }
 
 fn question<'p>(
@@ -84,6 +94,8 @@ fn question<'p>(
     let (kind, body) = match &question.body {
         Asked::Intention(it) => (QuestionKind::Intention, intention::lower(cx, it)?),
         Asked::Judgement(it) => (QuestionKind::Judgement, judgement::lower(cx, it)?),
+        Asked::Experiment(it) => (QuestionKind::Experiment, experiment::lower(cx, it)?),
+        Asked::Measure(it) => return experiment::measure(cx, it, name, span),
         Asked::Formula(kind, formula) => {
             let kind = match kind {
                 typed::QuestionKind::Check => QuestionKind::Check,
@@ -105,6 +117,7 @@ fn question<'p>(
         checks,
         antecedents,
         premises,
+        beyond: None,
         span,
     });
     Ok(())
@@ -136,7 +149,7 @@ fn body<'p>(
 ) -> Fallible<Body> {
     let (value, span) = (expr::lower(cx, written, scope)?, written.span);
     let (traits, is_number) = (cx.traits(value), cx.model.exprs.sort(value) != Sort::Bool);
-    let is_of_a_case = traits.only(Traits::PARAM | Traits::PROBABILITY);
+    let is_of_a_case = traits.only(Traits::PARAM | Traits::CONTINUOUS | Traits::PROBABILITY);
     if is_number && (kind != QuestionKind::Query || !is_of_a_case) {
         return Mistake::NumberAsQuestion.at(span);
     }

@@ -98,8 +98,9 @@ pub fn within<'p>(
     span: Span,
 ) -> Fallible<ExprId> {
     admit(scope, span)?;
-    let ticks = constant::count(cx, &parts[1], scope)?;
-    linear(cx, LinearOperator::Eventually, Some(ticks), &parts[..1], scope, span)
+    constant::for_count(cx, &parts[1], scope, |cx, ticks| {
+        linear(cx, LinearOperator::Eventually, Some(ticks), &parts[..1], scope, span)
+    })
 }
 
 fn linear<'p>(

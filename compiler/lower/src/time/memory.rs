@@ -52,6 +52,7 @@ enum Key {
     Within(ExprId, u32),
     Times(ExprId, u32),
     Last(ExprId, ExprId, Domain),
+    Before(ExprId, Domain),
 }
 
 /// Declares a latch that starts at its least value, and gives its id and the expression that reads
@@ -181,6 +182,22 @@ impl Memory {
             let now = model.exprs.if_else(p, value, earlier);
             model.variables[var.index()].next = Some(now);
             now
+        })
+    }
+
+    /// `before(e)`, likewise.
+    pub fn before(
+        &mut self,
+        model: &mut Model,
+        value: ExprId,
+        domain: &Domain,
+        formula: String,
+        origin: &Origin,
+    ) -> ExprId {
+        *self.known.entry(Key::Before(value, domain.clone())).or_insert_with(|| {
+            let (var, earlier) = latch(model, formula, domain.clone(), origin);
+            model.variables[var.index()].next = Some(value);
+            earlier
         })
     }
 

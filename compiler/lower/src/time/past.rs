@@ -1,7 +1,7 @@
 //! The past operators.
 
 use agentc_base::Span;
-use agentc_rules::{ExprId, Ttl};
+use agentc_rules::{Domain, ExprId, Ttl};
 use agentc_semantics::typed::{Expr, ExprKind, PastOperator};
 
 use crate::build::stand_in::{self, Traits};
@@ -110,33 +110,50 @@ pub fn operator<'p>(
 ) -> Fallible<ExprId> {
     let value = across_ticks(cx, scope, span, |cx, scope| {
         let mut p = operand(cx, p, scope)?;
-        let count = count.map(|count| constant::count(cx, count, scope)).transpose()?;
         if operator == PastOperator::Historically {
             p = Worded::new(cx.model.exprs.not(p.expr), words::negated(&p.text));
         }
-        let latches = count.filter(|_| operator == PastOperator::Previously).map_or(1, u64::from);
         let origin = origin(cx, scope, span);
-        let value = if cx.traits(p.expr).any(Traits::TIMED) {
-            timed_operator(cx, operator, p.expr, count, origin)?
-        } else {
-            if latches > BIT_LIMIT {
-                cx.reserve_bits(u64::MAX, span)?;
+        let lower = |cx: &mut Context<'p>, count| memory(cx, operator, &p, count, &origin);
+        let value = match count {
+            Some(count) => {
+                constant::for_count(cx, count, scope, |cx, count| lower(cx, Some(count)))?
             }
-            let (memory, model) = (&mut cx.formulas.memory, &mut cx.model);
-            match (operator, count) {
-                (PastOperator::Previously, _) => {
-                    memory.previously(model, &p, count.unwrap_or(1), &origin)
-                }
-                (PastOperator::Times, _) => memory.times(model, &p, count.unwrap_or(1), &origin),
-                (_, Some(ticks)) => memory.within(model, &p, ticks, &origin),
-                (_, None) => memory.once(model, &p, &origin),
-            }
+            None => lower(cx, None)?,
         };
-        cx.spend(latches, span)?;
-        cx.reserve_bits(0, span)?;
         Ok(if operator == PastOperator::Historically { cx.model.exprs.not(value) } else { value })
     })?;
     Ok(words::phrase(cx, value, span, scope))
+}
+
+/// For `historically` it gives `once`.
+fn memory(
+    cx: &mut Context,
+    operator: PastOperator,
+    p: &Worded,
+    count: Option<u32>,
+    origin: &Origin,
+) -> Fallible<ExprId> {
+    let latches = count.filter(|_| operator == PastOperator::Previously).map_or(1, u64::from);
+    let value = if cx.traits(p.expr).any(Traits::TIMED) {
+        timed_operator(cx, operator, p.expr, count, origin.clone())?
+    } else {
+        if latches > BIT_LIMIT {
+            cx.reserve_bits(u64::MAX, origin.span)?;
+        }
+        let (memory, model) = (&mut cx.formulas.memory, &mut cx.model);
+        match (operator, count) {
+            (PastOperator::Previously, _) => {
+                memory.previously(model, p, count.unwrap_or(1), origin)
+            }
+            (PastOperator::Times, _) => memory.times(model, p, count.unwrap_or(1), origin),
+            (_, Some(ticks)) => memory.within(model, p, ticks, origin),
+            (_, None) => memory.once(model, p, origin),
+        }
+    };
+    cx.spend(latches, origin.span)?;
+    cx.reserve_bits(0, origin.span)?;
+    Ok(value)
 }
 
 fn timed_operator(
@@ -200,18 +217,46 @@ pub fn last<'p>(
         let holds = remembered(cx, p, scope)?;
         let from = cx.checks.mark();
         let holds = settle::plain(cx, holds, from, p.span, Reader::Tick)?;
-        let value = expr::or_none(cx, e, scope)?;
-        let value = settle::plain(cx, value, from, e.span, Reader::Tick)?;
-        settle::refuse_fleeting(cx, value, e.span)?;
-        let domain =
-            types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
-        let number = checks::narrow(cx, value, &domain, span, Default::default);
-        checks::only_under(cx, from, holds);
-        settle::defer_checks(cx, from, span)?;
+        let (number, domain) = kept(cx, e, holds, scope, span)?;
         let (text, origin) = (words::of(cx, span, scope), origin(cx, scope, span));
-        cx.reserve_bits(domain.bits().into(), span)?;
         let number =
             cx.formulas.memory.last(&mut cx.model, [number, holds], &domain, text, &origin);
         Ok(optional::decode(cx, &domain, number))
     })
+}
+
+/// `before(e)` in a question.
+pub fn before<'p>(
+    cx: &mut Context<'p>,
+    e: &'p Expr,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<ExprId> {
+    across_ticks(cx, scope, span, |cx, scope| {
+        let (number, domain) = kept(cx, e, ExprId::TRUE, scope, span)?;
+        let (text, origin) = (words::of(cx, span, scope), origin(cx, scope, span));
+        let number = cx.formulas.memory.before(&mut cx.model, number, &domain, text, &origin);
+        Ok(optional::decode(cx, &domain, number))
+    })
+}
+
+/// A value that a latch keeps from the ticks at which a condition holds, as a number in an optional domain.
+fn kept<'p>(
+    cx: &mut Context<'p>,
+    e: &'p Expr,
+    when: ExprId,
+    scope: &Scope<'p>,
+    span: Span,
+) -> Fallible<(ExprId, Domain)> {
+    let from = cx.checks.mark();
+    let value = expr::or_none(cx, e, scope)?;
+    let value = settle::plain(cx, value, from, e.span, Reader::Tick)?;
+    settle::refuse_fleeting(cx, value, e.span)?;
+    let domain =
+        types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
+    let number = checks::narrow(cx, value, &domain, span, Default::default);
+    checks::only_under(cx, from, when);
+    settle::defer_checks(cx, from, span)?;
+    cx.reserve_bits(domain.bits().into(), span)?;
+    Ok((number, domain))
 }

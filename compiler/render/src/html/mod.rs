@@ -17,6 +17,7 @@ mod question;
 mod sequence;
 mod simulation;
 mod source;
+mod study;
 mod table;
 mod ticks;
 mod timeline;
@@ -30,6 +31,7 @@ pub use check::check;
 pub use monitor::monitoring;
 pub use page::unfinished;
 pub use simulation::simulation;
+pub use study::{fitting, recovery};
 
 /// How every page starts.
 pub const DOCTYPE: &str = maud::DOCTYPE.0;

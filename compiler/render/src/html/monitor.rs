@@ -59,6 +59,7 @@ pub fn monitoring(monitoring: &Monitoring, status: Status, invocation: &Invocati
             .first()
             .map(|_| html! { (guide::logs()) (guide::failures_and_answers("violated")) }),
         details: html! {
+            (super::study::measures(&monitoring.measures, &[]))
             @if monitoring.pool.is_some() {
                 h2 { "Runs against cases" }
                 (table(&runs_against_cases(monitoring)))

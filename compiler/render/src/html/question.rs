@@ -1,5 +1,6 @@
 //! One question: what it asks, its verdicts over the cases, and the evidence for them.
 
+use agentc_report::experiment::ExperimentReport;
 use agentc_report::{Answer, Detail, FileReport, Status};
 use agentc_rules::QuestionKind;
 use maud::{Markup, html};
@@ -10,6 +11,7 @@ use super::markup::{badge, exhibits, list, prose};
 use super::source::{link, quotation};
 use super::table::table;
 use super::timeline::timeline;
+use crate::experiment;
 use crate::report::words::{for_case, notes, trace_title};
 use crate::report::{case_grid, headline};
 
@@ -36,10 +38,21 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
                 @if let Some(Detail::Judgement(report)) = &case.detail {
                     (judgement(report, sources))
                 }
+                @if let Some(Detail::Experiment(report)) = &case.detail { (protocols(report)) }
             }
             (exhibits(intentions, "case", |report| intention(report)))
             (exhibits(runs, "run", |trace| timeline(trace, sources)))
         }
+    }
+}
+
+fn protocols(report: &ExperimentReport) -> Markup {
+    html! {
+        @for pair in &report.pairs {
+            p { (prose(&experiment::finding(report, pair))) }
+            @if let Some(grid) = experiment::timeline(report, pair) { (table(&grid)) }
+        }
+        @if let Some(note) = experiment::note(report) { p.aside { (prose(&note)) } }
     }
 }
 
@@ -52,6 +65,7 @@ fn purpose(kind: Option<QuestionKind>) -> &'static str {
         }
         Some(QuestionKind::Refute) => "A refutation: its formula must fail in every case.",
         Some(QuestionKind::Intention) => "Did the agent act so as to bring the outcome about?",
+        Some(QuestionKind::Experiment) => "Which protocol tells the theories apart?",
         Some(QuestionKind::Judgement) => "A norm was broken. Is the agent to blame?",
         None => {
             "A run leaves the model, as by a value out of range. Such a case has no other verdict."

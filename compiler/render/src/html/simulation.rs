@@ -8,6 +8,7 @@ use super::guide;
 use super::markup::{badge, prose};
 use super::page::Page;
 use super::source::{introduction, link};
+use super::study;
 use super::timeline::timeline;
 use crate::report::words::for_case;
 use crate::style::{Tone, counted};
@@ -51,6 +52,7 @@ pub fn simulation(report: &SimulationReport, invocation: &Invocation) -> String 
                 }
                 (timeline(trace, sources))
             }
+            (study::measures(&report.measures, &[]))
         },
         specifications: vec![(sources, outline)],
     };

@@ -18,6 +18,9 @@ pub fn json(monitoring: &Monitoring) -> String {
         "not_judged": monitoring.unjudged,
         "files": monitoring.logs.iter().map(|log| file(log, sources)).collect::<Value>(),
     });
+    if !monitoring.measures.is_empty() {
+        report["measures"] = crate::measures::json(&monitoring.measures);
+    }
     if let Some(pool) = &monitoring.pool {
         report["pooled"] = json!({"per_run": pool.per_run});
         if let Some(groups) = &pool.groups {
@@ -28,7 +31,7 @@ pub fn json(monitoring: &Monitoring) -> String {
     format!("{report:#}\n")
 }
 
-fn listed(all: &[Diagnostic], sources: &Sources, path: &str) -> Value {
+pub(crate) fn listed(all: &[Diagnostic], sources: &Sources, path: &str) -> Value {
     all.iter().map(|each| diagnostics::json(each, sources, path)).collect()
 }
 
@@ -65,6 +68,13 @@ fn finding(Finding { subject, cases, .. }: &Finding, sources: &Sources) -> Value
         let mut group = json!({"params": case_json(case), "verdict": verdict(outcome.verdict).1});
         outcome.at.into_iter().for_each(|at| place(&mut group, "", at));
         outcome.since.into_iter().for_each(|since| place(&mut group, "obligation_", since));
+        if let Some(violations) = &outcome.violations {
+            group["violations"] = json!(violations.count);
+            if violations.count > 0 {
+                group["violation_rows"] =
+                    violations.first.iter().map(|mark| json!(mark.row)).collect();
+            }
+        }
         if !outcome.reason.is_empty() {
             group["reason"] = json!(outcome.reason);
         }

@@ -7,11 +7,12 @@ mod text;
 mod words;
 
 pub use json::json;
+pub(crate) use json::listed as diagnostics_json;
 pub use junit::junit;
 pub(crate) use table::{comparison, has_star};
 pub(crate) use text::notes;
 pub use text::text;
-pub(crate) use words::{finding_rows, fit_rows, run_title, title};
+pub(crate) use words::{finding_rows, fit_rows, mark, run_title, title};
 
 /// Text shows no more groups of cases than this in one place. The JSON has them all.
 const MOST_GROUPS: usize = 40;

@@ -45,7 +45,7 @@ pub fn text(monitoring: &Monitoring, style: Style) -> String {
             table(&rows)
         ));
     }
-    parts.join("\n")
+    parts.join("\n") + &crate::measures::text(&monitoring.measures, style)
 }
 
 pub(crate) fn notes(monitoring: &Monitoring) -> Vec<String> {

@@ -34,7 +34,7 @@ pub(super) fn verdict(verdict: Verdict) -> Phrase {
     (tone, name.to_owned())
 }
 
-fn mark(Mark { tick, row }: Mark) -> String {
+pub fn mark(Mark { tick, row }: Mark) -> String {
     row.map_or_else(|| format!("tick {tick} (no row)"), |row| format!("tick {tick} (row {row})"))
 }
 
@@ -48,7 +48,12 @@ pub(super) fn grounds(outcome: &Outcome) -> String {
         .map(|since| format!("{}arising at {}", if at.is_some() { ", " } else { "" }, mark(since)));
     let places: String = at.into_iter().chain(since).collect();
     let joint = if places.is_empty() || outcome.reason.is_empty() { "" } else { ": " };
-    format!("{places}{joint}{}", outcome.reason)
+    let all = outcome.violations.as_ref().filter(|it| it.count > 1).map_or(String::new(), |it| {
+        let rows = Vec::from_iter(it.first.iter().filter_map(|mark| Some(mark.row?.to_string())));
+        let which = if it.count > rows.len() as u64 { "among them" } else { "in" };
+        format!("; {} violations, {which} rows {}", it.count, rows.join(", "))
+    });
+    format!("{places}{joint}{}{all}", outcome.reason)
 }
 
 /// A finding's outcomes, each with the cases that have it. `satisfied` is said last, and once.

@@ -6,7 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::stream::Stream;
 use super::words::{kind_name, verdict_name};
-use crate::{diagnostics, intention, judgement, trace};
+use crate::{diagnostics, experiment, intention, judgement, trace};
 
 /// Hands over the text piece by piece.
 pub fn json(reports: &[FileReport], write: &mut dyn FnMut(&str)) {
@@ -54,6 +54,11 @@ fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
     if let Some(engine) = answer.engine {
         result["engine"] = json!(engine.name());
     }
+    if let Some(Detail::Experiment(report)) =
+        answer.cases.first().and_then(|case| case.detail.as_ref())
+    {
+        result["pairs"] = experiment::json(report);
+    }
     for (verdict, _) in &answer.unlisted {
         let count = answer.count_unlisted(verdict);
         result["unlisted"][verdict_name(verdict)] = json!(count.to_string());
@@ -84,7 +89,7 @@ fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
         }
         Some(Detail::Intention(report)) => object.extend(intention::json(report)),
         Some(Detail::Judgement(report)) => object.extend(judgement::json(report, sources)),
-        None => {}
+        Some(Detail::Experiment(_)) | None => {}
     }
     let Some(run) = &case.trace else { return Stream::Whole(object.into()) };
     let states = Stream::array(trace::itf_states(run, sources).map(Stream::Line));
@@ -94,12 +99,16 @@ fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
 
 /// `{"mind": "motivated", "swap": true}`
 pub fn params(case: &[(String, ParamValue)]) -> Value {
-    let value = |value: &ParamValue| match value {
+    Value::Object(case.iter().map(|(name, each)| (name.clone(), value(each))).collect())
+}
+
+pub fn value(value: &ParamValue) -> Value {
+    match value {
         ParamValue::Bool(value) => json!(value),
         ParamValue::Int(value) => json!(value),
+        ParamValue::Real(bits) => json!(f64::from_bits(*bits)),
         ParamValue::Name(name) => json!(name),
         ParamValue::None => Value::Null,
         ParamValue::Record(_, fields) => params(fields),
-    };
-    Value::Object(case.iter().map(|(name, each)| (name.clone(), value(each))).collect())
+    }
 }

@@ -9,7 +9,7 @@ mod table;
 mod text;
 pub(crate) mod words;
 
-pub use json::{json, params as case_json};
+pub use json::{json, params as case_json, value as value_json};
 pub use junit::junit;
 pub use sarif::{SarifOptions, sarif};
 pub use summary::summary;

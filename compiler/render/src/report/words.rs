@@ -7,7 +7,7 @@ use agentc_rules::QuestionKind;
 use num_bigint::BigUint;
 
 use crate::style::{Phrase, Tone};
-use crate::{intention, judgement, trace};
+use crate::{experiment, intention, judgement, trace};
 
 pub fn kind_name(kind: Option<QuestionKind>) -> &'static str {
     match kind {
@@ -17,6 +17,7 @@ pub fn kind_name(kind: Option<QuestionKind>) -> &'static str {
         Some(QuestionKind::Refute) => "refute",
         Some(QuestionKind::Intention) => "intention",
         Some(QuestionKind::Judgement) => "judgement",
+        Some(QuestionKind::Experiment) => "experiment",
         None => "fault",
     }
 }
@@ -56,7 +57,8 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
     let sizes: Vec<_> = answer.cases.iter().map(|case| count_cases(params, &case.params)).collect();
     let covered: BigUint = sizes.iter().chain(answer.unlisted.iter().map(|(_, count)| count)).sum();
     if covered == all && cells.all(|(_, text)| text == first) {
-        let silent = all == BigUint::from(1u8) || answer.kind == Some(QuestionKind::Judgement);
+        let silent = all == BigUint::from(1u8)
+            || matches!(answer.kind, Some(QuestionKind::Judgement | QuestionKind::Experiment));
         return (tone, if silent { first } else { format!("{first} in all {all} cases") });
     }
     let failing = if answer.kind.is_none() { "reachable" } else { "fails" };
@@ -112,6 +114,7 @@ pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
         Detail::Probability { value, .. } => number(*value),
         Detail::Intention(report) => intention::summary(report),
         Detail::Judgement(report) => judgement::summary(report),
+        Detail::Experiment(report) => experiment::summary(report),
     });
     let holds = case.verdict == Verdict::Holds;
     match (answer.kind, finding) {
@@ -188,6 +191,7 @@ pub(crate) fn stories(
     let titled = |what, text| (for_case(&format!("{what} {}", answer.name), &case.params), text);
     let detail = case.detail.as_ref().and_then(|detail| match detail {
         Detail::Probability { .. } => None,
+        Detail::Experiment(report) => Some(titled("Experiment", experiment::text(report))),
         Detail::Intention(report) => Some(titled("Intention", intention::text(report))),
         Detail::Judgement(report) => Some(titled("Judgement", judgement::text(report, sources))),
     });

@@ -109,7 +109,8 @@ fn scalar(value: &Value) -> Json {
         Value::Bool(value) => (*value).into(),
         Value::Int(value) => json!({ "#bigint": value.to_string() }),
         Value::Name(name) => name.as_str().into(),
-        Value::None => "none".into(),
+        // ITF has no other number than the integer.
+        Value::None | Value::Real(_) => value.to_string().into(),
         Value::Record(_, fields) => {
             fields.iter().map(|(name, value)| (name.clone(), scalar(value))).collect()
         }

@@ -72,7 +72,5 @@ impl<'t> LogWriter<'t> {
 /// Every cell is a number or starts with a name of the language, so none can be taken for a formula
 /// by a spreadsheet.
 fn record(cells: impl Iterator<Item = String>) -> String {
-    let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
-    let bytes = writer.write_record(cells).ok().and_then(|()| writer.into_inner().ok());
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+    crate::tidy::csv([cells])
 }

@@ -5,6 +5,7 @@ mod pool;
 use agentc_base::{Diagnostic, Sources, Span, Stop};
 use agentc_rules::QuestionKind;
 
+use crate::measure::MeasureReport;
 use crate::{Case, Outline, Status};
 
 pub use pool::{Pool, Support};
@@ -24,6 +25,7 @@ pub struct Monitoring {
     pub pool: Option<Pool>,
     /// Whether unknown cells were left free, so that `--infer` could settle more.
     pub may_infer: bool,
+    pub measures: Vec<MeasureReport>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -81,6 +83,26 @@ pub struct Outcome {
     pub since: Option<Mark>,
     /// A clause, or nothing.
     pub reason: String,
+    /// For a question of the form `always(p)`.
+    pub violations: Option<Violations>,
+}
+
+/// The ticks of which `p` is false.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Violations {
+    pub count: u64,
+    /// At most twenty, in order.
+    pub first: Vec<Mark>,
+}
+
+impl Violations {
+    pub fn add(&mut self, other: Self) {
+        const MOST_LISTED: usize = 20;
+        self.count += other.count;
+        self.first.extend(other.first);
+        self.first.sort_by_key(|mark| mark.tick);
+        self.first.truncate(MOST_LISTED);
+    }
 }
 
 /// The first three are in order of merit.
@@ -143,7 +165,7 @@ impl Monitoring {
 
 impl Outcome {
     pub fn plain(verdict: Verdict) -> Self {
-        Self { verdict, at: None, since: None, reason: String::new() }
+        Self { verdict, at: None, since: None, reason: String::new(), violations: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use agentc_base::Code;
-use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
+use agentc_syntax::ast::{ExprId, ExprKind, ItemKind, Loc, Name};
 
 use super::agents::Subject;
 use super::{Checker, Meaning, Receiver};
@@ -228,7 +228,17 @@ impl<'db> Checker<'db, '_> {
                 self.expect(first, Type::Real);
                 Type::Int
             }
-            Builtin::Before => self.expr(first, hint),
+            Builtin::Exp | Builtin::Ln | Builtin::Sqrt | Builtin::Logistic => {
+                self.expect(first, Type::Real);
+                Type::Real
+            }
+            // Tick 0 has no tick before it, but the rules that read one do not run then.
+            Builtin::Before => match self.tree.kind {
+                ItemKind::World(_) | ItemKind::Agent(_) | ItemKind::Procedure(_) => {
+                    self.expr(first, hint)
+                }
+                _ => self.expr(first, hint).optional(),
+            },
             Builtin::Original => {
                 self.note(name.loc, UseKind::Original);
                 self.expr(first, hint)

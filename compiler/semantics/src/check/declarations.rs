@@ -10,16 +10,20 @@ use rustc_hash::FxHashMap;
 use super::statements::Setting;
 use super::{Checker, Meaning};
 use crate::access::{Role, UseKind};
-use crate::outline::{Entity, Enum, Kind, Namespace, survey};
+use crate::outline::{Entity, Enum, Kind, Namespace, is_interval, survey};
 use crate::problem::{Place, Problem, listed};
-use crate::typed::{Inbox, Order};
+use crate::typed::{Aggregate, Inbox, Order};
 use crate::types::Type;
 
 /// Which types may stand somewhere.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sizes {
     Finite,
-    /// Also `int` and `real`.
+    /// Also `real`.
+    Variable,
+    /// Also a range with decimal ends.
+    Param,
+    /// Also `int`.
     Any,
 }
 
@@ -45,7 +49,7 @@ impl<'db> Checker<'db, '_> {
                 self.defining = self.entity(name);
                 self.written_type(ty, Sizes::Any);
             }
-            ItemKind::Param { ty, .. } => _ = self.written_type(ty, Sizes::Finite),
+            ItemKind::Param { ty, .. } => _ = self.written_type(ty, Sizes::Param),
             ItemKind::Def(def) => _ = self.def(def, whole),
             ItemKind::Procedure(procedure) => self.procedure(procedure, whole),
             ItemKind::World(members) => self.members(members),
@@ -64,6 +68,8 @@ impl<'db> Checker<'db, '_> {
             }
             ItemKind::Intention { name, fields } => self.intention(name, fields),
             ItemKind::Judgement { name, fields } => self.judgement(name, fields),
+            ItemKind::Experiment { name, fields } => self.experiment(name, fields),
+            ItemKind::Measure(measure) => self.measure(measure),
             ItemKind::Log { columns, .. } => columns.iter().for_each(|it| self.log_column(it)),
         }
     }
@@ -80,6 +86,20 @@ impl<'db> Checker<'db, '_> {
             }
             _ => self.expect(formula, Type::Bool),
         }
+    }
+
+    fn measure(&mut self, ast::Measure { aggregate, value, when, by, .. }: &ast::Measure) {
+        self.word_among(aggregate, "a measure", &Aggregate::NAMED.map(|(word, _)| word));
+        let ty = self.expr(*value, Type::Open);
+        if !ty.serves_as(Type::Bool) {
+            self.demand(
+                *value,
+                ty,
+                if aggregate.text == "count" { Type::Bool } else { Type::Real },
+            );
+        }
+        self.condition(*when);
+        by.iter().for_each(|&split| _ = self.expr(split, Type::Open));
     }
 
     fn members(&mut self, members: &'db [ast::Member]) {
@@ -125,7 +145,7 @@ impl<'db> Checker<'db, '_> {
         );
     }
 
-    /// The word after `schedule`, or one after the size of an `inbox`.
+    /// A word that is no name, such as the one after `schedule`.
     pub(super) fn word_among(&mut self, word: &Name, what: &str, words: &[&str]) {
         if !words.contains(&word.text.as_str()) {
             let message = format!("`{}` is not {what}", word.text);
@@ -178,7 +198,7 @@ impl<'db> Checker<'db, '_> {
         match &member.kind {
             MemberKind::Var(var) => {
                 self.parameters(&var.indices, whole, Sizes::Finite);
-                let ty = self.written_type(&var.ty, Sizes::Finite);
+                let ty = self.written_type(&var.ty, Sizes::Variable);
                 for cell in var.initial.map_or(Vec::new(), |it| self.cells(it, var.indices.len())) {
                     self.expect(cell, ty);
                 }
@@ -338,6 +358,19 @@ impl<'db> Checker<'db, '_> {
                 ty => ty,
             },
             ast::Type::Optional(plain) => self.written_type(plain, sizes).optional(),
+            &ast::Type::Range(low, high) if is_interval(self.tree, [low, high]) => {
+                self.expect(low, Type::Real);
+                self.expect(high, Type::Real);
+                if let Sizes::Finite | Sizes::Variable = sizes {
+                    let place = Place::Across(self.item, self.tree[low].loc, self.tree[high].loc);
+                    let problem =
+                        Problem::new(Code::WrongType, "only a param can range between decimals")
+                            .label(place, "endlessly many values");
+                    return self
+                        .report(problem.help("use whole numbers; a variable may also be `real`"));
+                }
+                Type::Real
+            }
             ast::Type::Range(low, high) => {
                 self.expect(*low, Type::Int);
                 self.expect(*high, Type::Int);

@@ -1,7 +1,7 @@
-//! The fields of intentions and judgements, and the columns of logs.
+//! The fields of intentions, judgements and experiments.
 
 use agentc_base::Code;
-use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, LogColumn, Name};
+use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, Name};
 use rustc_hash::FxHashMap;
 
 use super::declarations::Sizes;
@@ -22,6 +22,9 @@ pub(crate) struct Rule {
 #[derive(Clone, Copy)]
 pub(crate) enum Form {
     Agent,
+    Param,
+    /// An expression of any type.
+    Value,
     Formula,
     /// A formula that may use `original`.
     Nearness,
@@ -77,7 +80,17 @@ pub(crate) const JUDGEMENT: &[Rule] = &[
     rule("expect", Form::Word(VERDICTS), Some(1), Presence::Optional),
 ];
 
+pub(crate) const EXPERIMENT: &[Rule] = &[
+    rule("between", Form::Param, Some(1), Presence::Required),
+    rule("observe", Form::Value, None, Presence::Required),
+    rule("expect", Form::Word(&["separable", "inseparable"]), Some(1), Presence::Optional),
+];
+
 impl<'db> Checker<'db, '_> {
+    pub(super) fn experiment(&mut self, name: &Name, fields: &'db [Field]) {
+        self.fields("an experiment", EXPERIMENT, name, fields);
+    }
+
     pub(super) fn intention(&mut self, name: &Name, fields: &'db [Field]) {
         self.fields("an intention", INTENTION, name, fields);
     }
@@ -168,6 +181,15 @@ impl<'db> Checker<'db, '_> {
                 return;
             }
             (Form::Formula | Form::Nearness, _) => return self.expect(value, Type::Bool),
+            (Form::Value, _) => {
+                self.expr(value, Type::Open);
+                return;
+            }
+            (Form::Param, _) => match self.expr(value, Type::Open) {
+                Type::Error => return,
+                ty if ty != Type::Real && self.kind_named_by(value) == Some(Kind::Param) => return,
+                _ => "the name of a param with finitely many values".to_owned(),
+            },
             (Form::Number, _) => return self.expect(value, Type::Real),
             (Form::Integer, _) => return self.expect(value, Type::Int),
             (Form::Word(words), ExprKind::Name(word)) if words.contains(&&*word.text) => return,
@@ -240,7 +262,7 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// What `x`, `x[..]` or `agent.x` has been found to name.
-    fn kind_named_by(&self, id: ExprId) -> Option<Kind> {
+    pub(super) fn kind_named_by(&self, id: ExprId) -> Option<Kind> {
         let (ExprKind::Name(name) | ExprKind::Member { name, .. }) =
             &self.tree[self.split_index(id).0].kind
         else {
@@ -248,66 +270,5 @@ impl<'db> Checker<'db, '_> {
         };
         let Meaning::Declared(entity) = self.out.meanings.get(&name.loc)? else { return None };
         Some(entity.kind(self.db))
-    }
-
-    /// The word that an expression is, unless the user has given that name a meaning.
-    fn word(&self, id: ExprId, words: &[&'static str]) -> Option<&'static str> {
-        let ExprKind::Name(name) = &self.tree[id].kind else { return None };
-        let kind = self.value_named(&name.text).map(|entity| entity.kind(self.db));
-        let free = !matches!(kind, Some(Kind::Variable | Kind::Param | Kind::Agent));
-        words.iter().copied().find(|word| *word == name.text && free)
-    }
-
-    pub(super) fn log_column(&mut self, column: &'db LogColumn) {
-        let (db, target) = (self.db, column.target);
-        let word = self.word(target, &["run", "tick", "ignore"]);
-        column.from.iter().chain(&column.after).for_each(|&it| self.expect(it, Type::Int));
-        if let Some(extra) = column.headers.get(1).filter(|_| word != Some("ignore")) {
-            let message = "only `ignore` takes several headers";
-            let problem = self.problem(Code::WrongField, message, extra.loc, "a second header");
-            self.report(problem.help("give this column one header"));
-        }
-        if let Some(word) = word {
-            if let Some((code, _)) = column.codes.first() {
-                let problem = self.problem(
-                    Code::WrongField,
-                    format!("`{word}` has no codes"),
-                    code.loc,
-                    "a code",
-                );
-                self.report(problem.help("only a param, a variable or an agent has codes"));
-            }
-            return;
-        }
-        let codes = column.codes.iter().map(|&(_, meaning)| meaning);
-        let named = self.head_name(target).and_then(|name| self.value_named(&name.text));
-        if named.is_some_and(|entity| entity.kind(db) == Kind::Agent) {
-            let subject = self.subject(target);
-            for code in codes {
-                let is_action = |word| {
-                    named.and_then(|it| it.member(db, Kind::Action.namespace(), word)).is_some()
-                };
-                if self.word(code, &["nothing", "unknown"]).is_none_or(is_action) {
-                    self.mention(Kind::Action, subject, code);
-                }
-            }
-            return;
-        }
-        let mut ty = self.expr(target, Type::Open);
-        if ty != Type::Error
-            && !matches!(self.kind_named_by(target), Some(Kind::Variable | Kind::Param))
-        {
-            let message = "a column holds a param, a variable or an agent's actions";
-            let problem =
-                self.problem(Code::WrongField, message, self.tree[target].loc, "none of these");
-            ty = self.report(problem.help("the other columns are `run`, `tick` and `ignore`"));
-        }
-        for code in codes {
-            let is_value =
-                |word| matches!(ty.plain(), Type::Enum(of) if of.position(db, word).is_some());
-            if self.word(code, &["unknown"]).is_none_or(is_value) {
-                self.expect(code, ty);
-            }
-        }
     }
 }

@@ -33,7 +33,24 @@ impl<'db> Checker<'db, '_> {
         let types = fitting.map_or(Vec::new(), |it| self.parameter_types(it));
         self.distinct(names.iter().filter(|name| name.text != "_"));
         for (position, name) in names.iter().enumerate() {
-            self.bind(name, types.get(position).copied().unwrap_or(Type::Error), whole);
+            let ty = types.get(position).copied().unwrap_or(Type::Error);
+            if matches!(ty.plain(), Type::Enum(of) if of.position(self.db, &name.text).is_some()) {
+                let message = format!(
+                    "`{}` is a value, but a handler's head only names the arguments",
+                    name.text
+                );
+                let problem = self.problem(
+                    Code::WrongKindOfName,
+                    message,
+                    name.loc,
+                    "this would match any value",
+                );
+                self.report(problem.help(format!(
+                    "give the argument a name, and test it: `if x == {} {{ .. }}`",
+                    name.text
+                )));
+            }
+            self.bind(name, ty, whole);
         }
         self.block(body, Setting::Program);
     }

@@ -9,6 +9,7 @@ mod data;
 mod declarations;
 mod expressions;
 mod fields;
+mod logs;
 mod messages;
 mod names;
 mod statements;
@@ -26,7 +27,7 @@ use crate::scope::{Layer, Scope, scope};
 use crate::types::{Inferred, Type, global_types, needs_inference, solve};
 
 pub(crate) use agents::{meanings_of_self, misfits};
-pub(crate) use fields::{Form, INTENTION, JUDGEMENT, Rule};
+pub(crate) use fields::{EXPERIMENT, Form, INTENTION, JUDGEMENT, Rule};
 
 #[derive(Debug, Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Checked<'db> {
@@ -265,6 +266,7 @@ impl<'db, 'a> Checker<'db, 'a> {
     fn resolve(&mut self, item: Item<'db>, written: &Written) -> Type<'db> {
         match written {
             Written::Range => Type::Int,
+            Written::Interval => Type::Real,
             Written::Formula => Type::Bool,
             &Written::Enum(index) => Type::Enum(Enum { item, index }),
             Written::Record => Type::Record(Entity { item, index: 0 }),

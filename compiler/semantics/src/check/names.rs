@@ -194,12 +194,17 @@ impl<'db> Checker<'db, '_> {
             });
         };
         self.mean(name, meaning);
-        if sizes == Sizes::Finite && self.is_endless(meaning, ty) {
+        let fits = match sizes {
+            Sizes::Finite => false,
+            Sizes::Variable | Sizes::Param => ty.plain() == Type::Real,
+            Sizes::Any => true,
+        };
+        if !fits && self.is_endless(meaning, ty) {
             let message = format!("`{}` has endlessly many values", name.text);
             self.report(
                 self.problem(Code::WrongType, message, name.loc, "expected a finite type").help(
-                    "use a range such as `0..9`; only the parameters of defs and procedures \
-                 may be `int` or `real`",
+                    "use a range such as `0..9`; a variable may also be `real`, and the parameters of \
+                     defs and procedures `int` or `real`",
                 ),
             );
         }

@@ -32,7 +32,9 @@ impl<'db> Checker<'db, '_> {
     fn check_setting(&mut self, statement: &Statement, setting: Setting) {
         const MOVE: &str = "move it into an agent's `plan`";
         let (word, help) = match statement.kind {
-            StatementKind::Call(_) if setting == Setting::Plan => {
+            StatementKind::Call(ref call)
+                if setting == Setting::Plan && self.procedure_named(&call.name.text).is_some() =>
+            {
                 let message = "a call of a procedure cannot stand in a plan";
                 let problem = self.problem(Code::WrongBlock, message, statement.loc, "not a step");
                 let help = "put it in `atomic { .. }` to run it in one step, or `achieve` a goal";
@@ -44,7 +46,9 @@ impl<'db> Checker<'db, '_> {
                 return;
             }
             _ if setting == Setting::Plan => return,
-            StatementKind::Achieve { .. } => ("achieve", MOVE),
+            StatementKind::Achieve { .. } => {
+                ("achieve", "move it into an agent's `plan`, or start the goal with `request`")
+            }
             StatementKind::Test(_) => ("test", MOVE),
             StatementKind::Await(_) => ("await", MOVE),
             StatementKind::Parallel(_) => ("parallel", MOVE),
@@ -77,7 +81,7 @@ impl<'db> Checker<'db, '_> {
                 let ty = self.expr(*value, Type::Open);
                 self.bind(name, ty, within.loc);
             }
-            StatementKind::Call(call) => self.procedure_call(call, setting),
+            StatementKind::Call(call) => self.procedure_call(call),
             StatementKind::If { arms, otherwise } | StatementKind::Choose { arms, otherwise } => {
                 self.arms(arms, Type::Bool, otherwise.as_ref(), setting);
             }
@@ -86,6 +90,11 @@ impl<'db> Checker<'db, '_> {
             }
             StatementKind::For { binders, body } => self.scoped(|this| {
                 this.binders(binders, body.loc, Times::Refused);
+                this.block(body, setting);
+            }),
+            StatementKind::RandomValue { binders, weight, body } => self.scoped(|this| {
+                this.binders(binders, body.loc, Times::Refused);
+                weight.iter().for_each(|&weight| this.expect(weight, Type::Real));
                 this.block(body, setting);
             }),
             StatementKind::Maybe(body) => self.block(body, setting),
@@ -151,26 +160,25 @@ impl<'db> Checker<'db, '_> {
         otherwise.into_iter().for_each(|block| self.block(block, setting));
     }
 
-    fn procedure_call(&mut self, call: &'db Invocation, setting: Setting) {
+    fn procedure_named(&self, name: &str) -> Option<Entity<'db>> {
+        self.lookup(name).find(|entity| entity.kind(self.db) == Kind::Procedure)
+    }
+
+    fn procedure_call(&mut self, call: &'db Invocation) {
         let (db, name) = (self.db, &call.name);
-        let is_procedure = |entity: Entity<'db>| entity.kind(db) == Kind::Procedure;
-        let procedure = self.lookup(&name.text).find(|&entity| is_procedure(entity));
-        if let Some(procedure) = procedure {
+        if let Some(procedure) = self.procedure_named(&name.text) {
             self.mean(name, Meaning::Declared(procedure));
             self.note(name.loc, UseKind::Call(procedure));
             return self.arguments(procedure, &call.arguments, call.loc);
         }
-        if setting != Setting::Plan {
-            let problem = match self.anything_named(&name.text) {
-                Some(other) => self.wrong_kind(name, other, "a procedure"),
-                None => self.unknown(
-                    "procedure",
-                    name,
-                    self.names(name, Namespace::General, is_procedure),
-                ),
-            };
-            self.report(problem);
-        }
+        let is_procedure = |entity: Entity<'db>| entity.kind(db) == Kind::Procedure;
+        let problem = match self.anything_named(&name.text) {
+            Some(other) => self.wrong_kind(name, other, "a procedure"),
+            None => {
+                self.unknown("procedure", name, self.names(name, Namespace::General, is_procedure))
+            }
+        };
+        self.report(problem);
         self.skim(&call.arguments);
     }
 

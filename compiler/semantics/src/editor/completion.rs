@@ -8,7 +8,7 @@ use super::{Completion, Description, Referent, Sort};
 use crate::Analysis;
 use crate::access::{Frame, Judge, Role, UseKind};
 use crate::builtins::{BUILTINS, Builtin, Usage};
-use crate::check::{Form, INTENTION, JUDGEMENT, Rule, check, parameter_types, type_of};
+use crate::check::{EXPERIMENT, Form, INTENTION, JUDGEMENT, Rule, check, parameter_types, type_of};
 use crate::database::Item;
 use crate::imports::layout;
 use crate::outline::{Entity, Enum, Kind, enums, outline};
@@ -16,7 +16,7 @@ use crate::scope::{Layer, scope};
 use crate::types::Type;
 
 const DECLARATIONS: &str = "import const type param def procedure world fairness agent \
-    interleaved fair check reach query refute intention judgement log message";
+    interleaved fair check reach query refute intention judgement experiment measure log message";
 const WORLD_MEMBERS: &str = "var init event fair every";
 const AGENT_MEMBERS: &str = "sees var action believes intends behaviour program def procedure request suspend cancel plan \
      schedule inbox on";
@@ -105,7 +105,7 @@ impl<'db, 'a> Completer<'db, 'a> {
                 Some(Form::Word(words)) => {
                     return words.iter().map(|it| word(it, Sort::Keyword)).collect();
                 }
-                Some(Form::Agent | Form::Path) | None => ["", ""],
+                Some(Form::Agent | Form::Param | Form::Path) | None => ["", ""],
                 Some(_) => [OPERANDS, ""],
             },
             Wanted::Module { after_dot } => {
@@ -138,6 +138,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             _ if self.cursor.is_in_block() => "where else",
             "sees" => "when unreliably noisily",
             "behaviour" | "behavior" => "when do after else",
+            "" if self.cursor.declaration() == "measure" => "when by else",
             "" => "until when else",
             _ => "when else",
         }
@@ -155,6 +156,7 @@ impl<'db, 'a> Completer<'db, 'a> {
     fn rules(&self) -> impl Iterator<Item = &'static Rule> {
         match self.cursor.declaration() {
             "intention" => INTENTION.iter(),
+            "experiment" => EXPERIMENT.iter(),
             "judgement" | "judgment" => JUDGEMENT.iter(),
             _ => [].iter(),
         }
@@ -189,11 +191,12 @@ impl<'db, 'a> Completer<'db, 'a> {
             Wanted::MemberOf(owner) => self.after_dot(owner),
             Wanted::FieldValue(field) => match self.form(field) {
                 Some(Form::Agent) => self.visible(&[Agent]),
+                Some(Form::Param) => self.visible(&[Param]),
                 Some(Form::Counterfactual | Form::Variation) => self.visible(&[Const]),
                 Some(Form::Word(_) | Form::Path) | None => Vec::new(),
-                Some(Form::Formula | Form::Nearness | Form::Number | Form::Integer) => {
-                    self.values()
-                }
+                Some(
+                    Form::Value | Form::Formula | Form::Nearness | Form::Number | Form::Integer,
+                ) => self.values(),
             },
             Wanted::Value if self.is_constant() => [
                 self.visible(&[Const, Param]),
@@ -235,7 +238,7 @@ impl<'db, 'a> Completer<'db, 'a> {
         let mut builtins = builtins(&usages);
         builtins.retain(|referent| match referent {
             Referent::Builtin(it) => match it.builtin {
-                Builtin::Before => role != Role::Guard && !self.is_question(),
+                Builtin::Before => role != Role::Guard,
                 Builtin::Knows | Builtin::Prepared => self.is_question(),
                 Builtin::Original => self.cursor.declaration() == "intention",
                 _ => true,

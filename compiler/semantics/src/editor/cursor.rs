@@ -93,6 +93,8 @@ const DECLARING: &[&str] = &[
     "reach",
     "query",
     "refute",
+    "measure",
+    "experiment",
     "message",
     "intention",
     "judgement",
@@ -218,7 +220,10 @@ impl<'a> Cursor<'a> {
             }
             (Holds::Declarations, "world" | "agent") => Holds::Members,
             (Holds::Declarations, "procedure") => Holds::Statements,
-            (Holds::Declarations, "intention" | "judgement" | "judgment" | "log") => Holds::Fields,
+            (
+                Holds::Declarations,
+                "intention" | "judgement" | "judgment" | "experiment" | "log",
+            ) => Holds::Fields,
             (Holds::Statements, _) if matches!(previous, "choose" | "random") => Holds::Arms,
             (Holds::Members | Holds::Statements | Holds::Arms, _) => Holds::Statements,
             (Holds::Declarations | Holds::Fields | Holds::Arguments | Holds::Expression, _) => {

@@ -20,7 +20,9 @@ impl<'db> Analysis<'db> {
     pub fn questions(self) -> Vec<QuestionName> {
         let db = self.db;
         let question = |&item: &Item<'db>| {
-            let entity = entities(db, item).next().filter(|it| it.kind(db) == Kind::Question)?;
+            let entity = entities(db, item).next().filter(|it| {
+                it.kind(db) == Kind::Question && !matches!(item.tree(db).kind, ItemKind::Measure(_))
+            })?;
             let is_intention = matches!(item.tree(db).kind, ItemKind::Intention { .. });
             Some(QuestionName {
                 name: Some(entity.name(db)).filter(|name| !name.is_empty())?.to_owned(),

@@ -303,6 +303,11 @@ fn builtin(
         Builtin::Ceil => function(Function::Ceil),
         Builtin::Round => function(Function::Round),
         Builtin::Pow => function(Function::Pow),
+        Builtin::Exp => function(Function::Exp),
+        Builtin::Ln => function(Function::Ln),
+        Builtin::Sqrt => function(Function::Sqrt),
+        Builtin::Logistic => function(Function::Logistic),
+
         Builtin::Enabled => pattern(from, EventId, first).map(ExprKind::Enabled),
         Builtin::Happens => pattern(from, EventId, first).map(ExprKind::Happens),
         Builtin::Sends => of_agent(Predicate::Sends(pattern(from, MessageId, first)?)),

@@ -1,4 +1,4 @@
-//! The fields of intentions and judgements, and the columns of logs.
+//! The fields of intentions, judgements and experiments, measures, and the columns of logs.
 
 use agentc_syntax::ast::{self, ExprId, ExprKind, Field};
 
@@ -6,8 +6,8 @@ use super::expr::{all, expr, if_any, mention, owner, parts, values};
 use super::{CheckedItem, each, optional};
 use crate::outline::Kind;
 use crate::typed::{
-    Asked, Coded, Column, ConstId, Content, Counterfactuals, Intention, Judgement, Log, Name,
-    Variation, WhatIf,
+    Aggregate, Asked, Coded, Column, ConstId, Content, Counterfactuals, Experiment, Intention,
+    Judgement, Log, Measure, Name, Variation, WhatIf,
 };
 
 fn named<'a>(fields: &'a [Field], name: &str) -> impl Iterator<Item = &'a Field> {
@@ -51,7 +51,7 @@ pub(super) fn intention(from: &CheckedItem, fields: &[Field]) -> Option<Asked> {
         thresholds: optional(named(fields, "thresholds").next(), thresholds)?,
         positive_agency: word("agency") == Some("positive"),
         counterfactuals,
-        expect: word("expect").map(str::to_owned),
+        expect: expected(from, fields),
     })))
 }
 
@@ -88,8 +88,27 @@ pub(super) fn judgement(from: &CheckedItem, fields: &[Field]) -> Option<Asked> {
         ends: formulas("ends")?.pop(),
         evidence: formulas("evidence")?,
         asks: formulas("ask")?,
-        expect: given(fields, "expect").pop().and_then(|it| word(from, it)).map(str::to_owned),
+        expect: expected(from, fields),
     })))
+}
+
+fn expected(from: &CheckedItem, fields: &[Field]) -> Option<String> {
+    word(from, given(fields, "expect").pop()?).map(str::to_owned)
+}
+
+pub(super) fn experiment(from: &CheckedItem, fields: &[Field]) -> Option<Asked> {
+    Some(Asked::Experiment(Experiment {
+        between: mention(from, Kind::Param, given(fields, "between").pop()?)?,
+        observed: all(from, &given(fields, "observe"))?,
+        expect: expected(from, fields),
+    }))
+}
+
+pub(super) fn measure(from: &CheckedItem, measure: &ast::Measure) -> Option<Asked> {
+    let (_, aggregate) =
+        Aggregate::NAMED.into_iter().find(|(name, _)| *name == measure.aggregate.text)?;
+    let (value, when) = (expr(from, measure.value)?, if_any(from, measure.when)?);
+    Some(Asked::Measure(Box::new(Measure { aggregate, value, when, by: all(from, &measure.by)? })))
 }
 
 pub(super) fn log(from: &CheckedItem, name: &ast::Name, columns: &[ast::LogColumn]) -> Option<Log> {
@@ -99,6 +118,10 @@ pub(super) fn log(from: &CheckedItem, name: &ast::Name, columns: &[ast::LogColum
 fn column(from: &CheckedItem, column: &ast::LogColumn) -> Option<Column> {
     let (whose, name, _) = parts(from, column.target)?;
     let content = match word(from, column.target) {
+        _ if let Some(ast::Kept { is_negated, cells }) = &column.kept => Content::Keep {
+            cells: cells.iter().map(|cell| cell.text.clone()).collect(),
+            is_negated: *is_negated,
+        },
         Some("run") => Content::Run,
         Some("tick") => Content::Tick,
         Some(_) => Content::Ignored,
@@ -117,6 +140,7 @@ fn column(from: &CheckedItem, column: &ast::LogColumn) -> Option<Column> {
     };
     Some(Column {
         headers: column.headers.iter().map(|header| header.text.clone()).collect(),
+        format: column.format.as_ref().map(|format| from.name(format)),
         from: if_any(from, column.from)?,
         after: if_any(from, column.after)?,
         codes: each(&column.codes, |(code, id)| Some((code.text.clone(), coded(*id)?)))?,

@@ -18,7 +18,7 @@ use crate::Analysis;
 use crate::builtins::Builtin;
 use crate::check::{Checked, Meaning, check, type_of};
 use crate::database::{Db, Item, Specification};
-use crate::outline::{Entity, Enum, Kind, entities, enums, survey};
+use crate::outline::{Entity, Enum, Kind, entities, enums, is_interval, survey};
 use crate::typed::{
     AliasId, Asked, Cells, Const, ConstId, Def, EnumId, Event, EventId, Guarded, Home, Input,
     Mention, MessageId, Name, Param, Parameter, Procedure, Program, Question, Record, Symbol, Type,
@@ -208,6 +208,12 @@ fn declaration(from: &CheckedItem, program: &mut Program) -> Option<()> {
         ItemKind::Judgement { name, fields } => {
             program.questions.push(question(name, Vec::new(), fields::judgement(from, fields)?))
         }
+        ItemKind::Experiment { name, fields } => {
+            program.questions.push(question(name, Vec::new(), fields::experiment(from, fields)?))
+        }
+        ItemKind::Measure(it) => {
+            program.questions.push(question(&it.name, Vec::new(), fields::measure(from, it)?))
+        }
         ItemKind::Log { name, columns } => program.logs.push(fields::log(from, name, columns)?),
         ItemKind::Error => return None,
     }
@@ -289,7 +295,12 @@ fn written_type(from: &CheckedItem, ty: &ast::Type) -> Option<Type> {
         ast::Type::Range(low, high) => {
             let ends = expr::pair(from, low, high)?;
             let span = Span { range: ends[0].span.range.to(ends[1].span.range), ..ends[0].span };
-            Type { kind: TypeKind::Range(ends), span }
+            let kind = if is_interval(from.tree, [low, high]) {
+                TypeKind::Interval
+            } else {
+                TypeKind::Range
+            };
+            Type { kind: kind(ends), span }
         }
         ast::Type::Enum { loc, .. } => {
             let index = *survey(from.db, from.item).indices.get(&loc)?;

@@ -116,6 +116,9 @@ fn branching<T>(from: &CheckedItem, written: &Written, inner: Body<T>) -> Option
         Written::If { arms, otherwise } => Branching::If(branches(arms, otherwise)?),
         Written::Choose { arms, otherwise } => Branching::Choose(branches(arms, otherwise)?),
         Written::Random { arms, otherwise } => Branching::Random(branches(arms, otherwise)?),
+        Written::RandomValue { binders, weight, body } => {
+            Branching::RandomValue(each_of(from, binders, body, inner)?, if_any(from, *weight)?)
+        }
         Written::Maybe(body) => Branching::Maybe(inner(from, body)?),
         Written::ChooseValue { binders, body, otherwise } => {
             Branching::ChooseValue(each_of(from, binders, body, inner)?, last(otherwise)?)

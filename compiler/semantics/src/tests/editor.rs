@@ -93,7 +93,7 @@ fn a_statement_is_offered_what_it_may_write() {
     mouse_offers("program { $ }", "aim do if choose -screen -reset -achieve");
     mouse_offers("program { if screen { } else { aim := left; $ } }", "aim -screen");
     mouse_offers("action run { $ }", "secret reset -aim -do");
-    mouse_offers("plan p { $ }", "aim do achieve await -choose");
+    mouse_offers("plan p { $ }", "aim do achieve await choose -sees");
 }
 
 #[test]

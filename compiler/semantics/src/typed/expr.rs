@@ -179,7 +179,7 @@ macro_rules! operators {
 }
 
 operators! {
-    Function { Abs, Min, Max, Floor, Ceil, Round, Pow }
+    Function { Abs, Min, Max, Floor, Ceil, Round, Pow, Exp, Ln, Sqrt, Logistic }
     Connective { And, Or, Implies, Iff }
     PastOperator { Previously, Once, Historically, Times }
     LinearOperator { Next, Always, Eventually, Until }

@@ -50,11 +50,15 @@ impl Program {
         }
     }
 
-    pub fn is_optional<'a>(&'a self, mut ty: &'a Type) -> bool {
+    pub fn is_optional(&self, ty: &Type) -> bool {
+        matches!(self.unaliased(ty).kind, TypeKind::Optional(_))
+    }
+
+    pub fn unaliased<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
         while let TypeKind::Alias(id) = ty.kind {
             ty = &self[id];
         }
-        matches!(ty.kind, TypeKind::Optional(_))
+        ty
     }
 
     /// The uses of bound names inside a span, each with the name that binds it.
@@ -154,6 +158,8 @@ pub enum TypeKind {
     Time,
     Alias(AliasId),
     Range(Box<[Expr; 2]>),
+    /// A range with a decimal end.
+    Interval(Box<[Expr; 2]>),
     Enum(EnumId),
     Record(Record),
     Optional(Box<Type>),

@@ -1,5 +1,6 @@
 //! Questions and `log` declarations, with their fields decoded.
 
+pub use agentc_base::Aggregate;
 use agentc_base::{Path, Span};
 
 use super::{ConstId, Expr, Mention, Name, Parameter, QuestionKind, Values};
@@ -16,6 +17,21 @@ pub enum Asked {
     Formula(QuestionKind, Expr),
     Intention(Box<Intention>),
     Judgement(Box<Judgement>),
+    Experiment(Experiment),
+    Measure(Box<Measure>),
+}
+
+pub struct Experiment {
+    pub between: Mention,
+    pub observed: Vec<Expr>,
+    pub expect: Option<String>,
+}
+
+pub struct Measure {
+    pub aggregate: Aggregate,
+    pub value: Expr,
+    pub when: Option<Expr>,
+    pub by: Vec<Expr>,
 }
 
 pub struct Intention {
@@ -74,6 +90,8 @@ pub struct Log {
 pub struct Column {
     pub content: Content,
     pub headers: Vec<String>,
+    /// How its times are written.
+    pub format: Option<Name>,
     pub from: Option<Expr>,
     pub after: Option<Expr>,
     pub codes: Vec<(String, Coded)>,
@@ -85,6 +103,11 @@ pub enum Content {
     Run,
     Tick,
     Ignored,
+    /// Only the rows with one of these cells are kept, or only the others.
+    Keep {
+        cells: Vec<String>,
+        is_negated: bool,
+    },
     /// Or a param.
     Variable {
         owner: Option<Mention>,

@@ -44,6 +44,8 @@ pub enum Branching<T = Statement> {
     Choose(Arms<T>),
     ChooseValue(Loop<T>, Option<Block<T>>),
     Random(Arms<T>),
+    /// With its weight.
+    RandomValue(Loop<T>, Option<Expr>),
 }
 
 impl<T> Branching<T> {
@@ -52,7 +54,7 @@ impl<T> Branching<T> {
             Self::If(all) | Self::Choose(all) | Self::Random(all) => {
                 all.arms.iter().map(|(_, block)| block).chain(&all.otherwise).collect()
             }
-            Self::Maybe(block) => vec![block],
+            Self::Maybe(body) | Self::RandomValue(Loop { body, .. }, _) => vec![body],
             Self::ChooseValue(each, otherwise) => {
                 [&each.body].into_iter().chain(otherwise).collect()
             }

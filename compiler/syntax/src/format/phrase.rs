@@ -145,7 +145,10 @@ impl Reader<'_> {
     }
 
     fn begins_clause(&self) -> bool {
-        matches!(self.next(), Kind::When | Kind::Where | Kind::Do | Kind::Until | Kind::Unless)
+        matches!(
+            self.next(),
+            Kind::When | Kind::Where | Kind::Do | Kind::Until | Kind::Unless | Kind::By
+        )
     }
 
     fn spacing(&self) -> Joint {

@@ -11,7 +11,7 @@ fn alternatives(rule: &str) -> Option<&'static [&'static str]> {
         "Item" => &[
             "import std . Name ;",
             "import \"a\\\"//b\" ;",
-            "const Name = Expr ;",
+            "const Name = ( Expr ) ;",
             "type Name = Type ;",
             "param Name : Type ;",
             "def Name Parameters = Expr ;",
@@ -29,7 +29,7 @@ fn alternatives(rule: &str) -> Option<&'static [&'static str]> {
         "Member" => &[
             "init Expr ;",
             "var Name [ Name : Type , Name : Type ] : Type = any ;",
-            "var Name : Type = Expr ;",
+            "var Name : Type = ( Expr ) ;",
             "fair event Name Parameters When Block",
             "every tick Block",
             "program Block",

@@ -7,8 +7,9 @@ use agentc_report::trace::Line;
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::{Check, Evaluator, Expr, Model, Question, Statement};
 
+use super::verdicts::FAULT_IS_REACHABLE;
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
-use super::{Session, params};
+use super::{Session, for_case, params};
 
 /// The cases with a reachable fault. If there are any, they are reported.
 pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
@@ -107,6 +108,21 @@ impl<'s> OwnFaults<'s> {
     /// The verdict of the faulty cases, before it is known what the fault is.
     pub fn verdict() -> Verdict {
         Verdict::Faulty("the question has a fault at a reachable tick".to_owned())
+    }
+
+    /// The answer of a question about all the cases together, if a fault in any of them precludes it.
+    pub fn preclude(&self, session: &Session<'_, '_>) -> Option<CaseAnswer> {
+        let (model, cases) = (session.model, session.cases);
+        let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
+        if let Some(first) = cases.first(&session.faulty) {
+            return Some(with(Verdict::Skipped(format!(
+                "{FAULT_IS_REACHABLE}{}",
+                for_case(model, &first)
+            ))));
+        }
+        let (first, mut answer) = (cases.first(&self.cases)?, with(Self::verdict()));
+        self.explain(session, &first, &mut answer);
+        Some(answer)
     }
 
     /// Names the fault in this case, and adds the run to it.

@@ -27,7 +27,6 @@ use warnings::Starvation;
 
 pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
-pub(crate) use verdicts::FAULT_IS_REACHABLE;
 pub(crate) use witnesses::show;
 
 /// What the questions of one model share.
@@ -47,6 +46,13 @@ pub(crate) struct Session<'a, 's> {
 
 /// Runs on the current rayon pool. A question that gets no answer was stopped, or the model has an error.
 pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
+    if let Some(finite) = context.model.finite_part() {
+        warnings::unsearched_faults(context.model)
+            .into_iter()
+            .map(Update::Diagnostic)
+            .for_each(send);
+        return answer_all(&Context { model: &finite, ..*context }, send);
+    }
     let model = context.model;
     warnings::from_the_text(model).into_iter().map(Update::Diagnostic).for_each(send);
     let Err(error) = search(context, send) else { return };
@@ -82,7 +88,7 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     if context.options.statistics {
         session.report_statistics();
     }
-    if !session.solver.searched.is_empty() {
+    if !session.solver.searched.is_empty() && !model.is_partial {
         session.progress("looking for what never happens");
         warnings::from_the_runs(&session);
     }

@@ -70,6 +70,9 @@ impl Session<'_, '_> {
         let plain =
             Statistics { state_bits, stages: self.stages.in_order(), ..Statistics::default() };
         (self.send)(Update::Statistics(plain));
+        if self.model.is_partial {
+            return;
+        }
         self.progress("counting the states");
         if let Ok(counted) = self.count_states() {
             (self.send)(Update::Statistics(Statistics { state_bits, ..counted }));

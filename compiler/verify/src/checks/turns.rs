@@ -67,9 +67,13 @@ impl<'s> Task<'s> {
         self.spent += start.elapsed();
         match (is_solved, &question.body) {
             (Ok(false), _) => Progress::Open(self),
-            (Ok(true), Body::Probability { .. } | Body::Intention(_) | Body::Judgement(_)) => {
-                Progress::Solved(self)
-            }
+            (
+                Ok(true),
+                Body::Probability { .. }
+                | Body::Intention(_)
+                | Body::Judgement(_)
+                | Body::Experiment(_),
+            ) => Progress::Solved(self),
             (outcome, _) => {
                 Progress::Decided(self.decide(session, outcome.map(drop)).map(Box::new))
             }

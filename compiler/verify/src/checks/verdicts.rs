@@ -7,9 +7,9 @@ use agentc_rules::{Body, Model, Question, QuestionKind};
 
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
 use super::{OwnFaults, Session, params};
-use crate::{intention, judgement, probability};
+use crate::{experiment, intention, judgement, probability};
 
-pub(crate) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
+pub(super) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
 
 const ONLY_ON_LOGS: &str =
     "this TTL sentence can be judged only on recorded runs: use `agentc monitor FILE LOG`";
@@ -49,8 +49,8 @@ pub(super) fn next_query<'s>(
     let model = session.model;
     let mut own_faults = session.cases.none();
     let mut solved = solved.iter();
-    if let Body::Judgement(_) = question.body
-        && !session.faulty.is_empty()
+    if question.beyond.is_some()
+        || matches!(question.body, Body::Judgement(_)) && !session.faulty.is_empty()
     {
         return None;
     } else if let Some(query) = OwnFaults::query(model, question) {
@@ -59,6 +59,7 @@ pub(super) fn next_query<'s>(
     }
     match &question.body {
         Body::Judgement(it) if own_faults.is_empty() => judgement::query(model, it, solved.len()),
+        Body::Experiment(_) => None,
         _ if solved.len() > 0 || own_faults == session.solver.searched => None,
         _ => Query::for_question(model, question),
     }
@@ -86,7 +87,17 @@ fn try_to_decide<'s>(
 ) -> Result<Option<Unexplained<'s>>> {
     let (model, cases, question) =
         (session.model, session.cases, &session.model.questions[position]);
+    if let Some(why) = &question.beyond {
+        (session.send)(Update::Answer(position, unknown(session, question, why.clone())));
+        return Ok(None);
+    }
     let own_faults = OwnFaults::take(session, question, &mut solutions);
+    if let Body::Experiment(it) = &question.body {
+        let answer =
+            own_faults.preclude(session).unwrap_or_else(|| experiment::answer(session.context, it));
+        (session.send)(Update::Answer(position, Answer::to(question, vec![answer])));
+        return Ok(None);
+    }
     if let Body::Judgement(judgement) = &question.body {
         judgement::answer(session, position, judgement, &own_faults, &solutions)?;
         return Ok(None);

@@ -29,6 +29,12 @@ fn record(model: &Model, witness: Witness) -> std::result::Result<Trace, String>
     let script =
         Script { case, phases, loop_to, show_phases: shows_phases, remarks: remarks.collect() };
     let mut trace = Trace { notes, ..replay(model, &script, Reasons::Given)? };
+    if model.is_partial {
+        trace.notes.push(format!(
+            "the run leaves out what real numbers affect: {}",
+            agentc_base::listed(&model.left_out, "and", 8)
+        ));
+    }
     subject.annotate(model, &mut trace);
     for (title, other) in related {
         trace.related.push((title, record(model, other)?));

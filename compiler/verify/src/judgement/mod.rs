@@ -12,7 +12,7 @@ use agentc_report::trace::{Remark, Trace};
 use agentc_report::{Answer, CaseAnswer, Detail, Update, Verdict};
 use agentc_rules::{Judgement, Model, Part};
 
-use crate::checks::{FAULT_IS_REACHABLE, OwnFaults, Session, for_case, params, show};
+use crate::checks::{OwnFaults, Session, params, show};
 
 /// Sends the finding as soon as it is known, and again with the stories.
 pub(crate) fn answer(
@@ -29,17 +29,10 @@ pub(crate) fn answer(
         (session.send)(Update::Answer(position, answer));
     };
     let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
-    if let Some(first) = cases.first(&session.faulty) {
-        send(with(Verdict::Skipped(format!("{FAULT_IS_REACHABLE}{}", for_case(model, &first)))));
-        return Ok(());
-    }
-    if let Some(first) = cases.first(&own_faults.cases) {
-        let mut answer = with(OwnFaults::verdict());
-        own_faults.explain(session, &first, &mut answer);
+    if let Some(answer) = own_faults.preclude(session) {
         send(answer);
         return Ok(());
     }
-
     let (stories, asks) = (&solutions[0], &solutions[1..]);
     let (consistent, blamed) = (stories.met(), session.solver.cases_where(judgement.blame.expr)?);
     let found = explanations::find(session, &judgement.assumptions, consistent, &blamed)?;

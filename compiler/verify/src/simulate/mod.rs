@@ -5,7 +5,7 @@ mod start;
 
 use agentc_base::{Budget, Diagnostic};
 use agentc_report::trace::{Tick, Trace};
-use agentc_rules::{Chooser, Decision, Halt, Model, Options, Phase};
+use agentc_rules::{Chooser, Decision, Halt, Model, Options, Phase, Real, exactly, nearest_double};
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -35,6 +35,12 @@ impl Dice {
         Self(generator)
     }
 
+    /// One of a thousand evenly spaced values, so that it is short to write.
+    pub fn between(&mut self, [least, most]: [f64; 2]) -> f64 {
+        let share = Real::new(self.below(1000).into(), 1000.into());
+        nearest_double(&(exactly(least) + (exactly(most) - exactly(least)) * share))
+    }
+
     fn below(&mut self, count: u64) -> u64 {
         self.0.gen_range(0..count)
     }
@@ -42,8 +48,10 @@ impl Dice {
 
 impl Chooser for Dice {
     fn choose(&mut self, decision: &Decision<'_, '_>) -> Option<u64> {
-        let Options::Random(arms) = &decision.options else {
-            return Some(self.below(decision.count));
+        let arms = match &decision.options {
+            Options::Random(arms) => arms,
+            Options::Real(_) => return Some(self.between([0.0, 1.0]).to_bits()),
+            _ => return Some(self.below(decision.count)),
         };
         let mut left: f64 = self.0.r#gen();
         let drawn = arms.iter().position(|(_, weight)| {

@@ -7,7 +7,7 @@ use agentc_base::{Budget, Diagnostic, Span};
 use agentc_report::trace::Trace;
 use agentc_rules::{
     Arm, Chooser, Decision, Domain, Halt, Model, Options, Phase, State, Statement, VarId,
-    show_number,
+    show_roughly,
 };
 
 use super::{Dice, start};
@@ -175,6 +175,11 @@ fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
     let span = decision.span;
     let whose = match phase {
         Phase::Init | Phase::Act => "the world's",
+        Phase::Obs
+            if model.agents.iter().any(|agent| agent.awake.is_some() && agent.span == span) =>
+        {
+            "the scheduler's"
+        }
         Phase::Obs => "a percept's",
         Phase::Inf => "an agent's",
     };
@@ -187,7 +192,7 @@ fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
         }
     };
     let (question, options) = match &decision.options {
-        Options::Any(var) => {
+        Options::Any(var) | Options::Real(var) => {
             let (question, domain) = (model[*var].name.clone(), model[*var].domain.clone());
             return Prompt::Value { question, domain, span };
         }
@@ -200,7 +205,7 @@ fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
         }
         Options::Random(arms) => {
             let each = arms.iter().map(|(arm, weight)| {
-                format!("{} (probability {})", outcome(model, arm), show_number(weight))
+                format!("{} (probability {})", outcome(model, arm), show_roughly(weight))
             });
             (format!("{whose} chance"), each.collect())
         }

@@ -36,6 +36,12 @@ pub(super) fn draw(
             .iter()
             .fold(error, |error, &span| error.label(span, "this narrows the start"))
     };
+    if let Some(real) = model.reals().next() {
+        return Err(error(format!(
+            "none of {MOST_DRAWS} draws satisfies `init`, and no search covers {}",
+            model.real_in_words(real)
+        )));
+    }
     match random_start(model, given, &mut |var| value(model, var, dice), budget) {
         Ok(Some(start)) => Ok(start),
         Ok(None) => Err(error("no initial values satisfy `init`".to_owned())

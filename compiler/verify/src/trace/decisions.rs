@@ -8,7 +8,7 @@ use agentc_base::{Span, listed};
 use agentc_report::trace::{Explained, Reason};
 use agentc_rules::{
     ActionId, Agenda, AgentId, Arm, ExprId, Happening, Machine, Model, Note, NoteKind, Options,
-    Role, Statement, VarId, show_number,
+    Role, Statement, VarId, show_roughly,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -267,7 +267,8 @@ fn branch(
     let mut is_only_option = false;
     let (text, tested) = match (statement, choice) {
         (Statement::Random { .. }, Some((Options::Random(open), position))) => {
-            let weights: Vec<String> = open.iter().map(|(_, weight)| show_number(weight)).collect();
+            let weights: Vec<String> =
+                open.iter().map(|(_, weight)| show_roughly(weight)).collect();
             let all = listed(&weights, "and", MOST_OPTIONS);
             (format!("of the chances {all}, it drew the one of {}", weights[position]), Vec::new())
         }

@@ -72,9 +72,33 @@ impl<'m> Grounds<'m> {
     pub fn new(model: &'m Model) -> Self {
         let mut phrases = FxHashMap::default();
         for (at, agent) in model.agents.iter().enumerate() {
-            let percepts = agent.percepts.iter().map(|percept| match percept.sensed {
-                ExprId::TRUE => (percept.value, Topic::Percept(&percept.name, &percept.domain)),
-                sensed => (sensed, Topic::Sensed(&percept.name)),
+            // Where a sight depends on what is always seen, the agent may be testing just that.
+            let always: FxHashSet<ExprId> = agent
+                .percepts
+                .iter()
+                .filter(|it| it.sensed == ExprId::TRUE)
+                .map(|it| it.value)
+                .collect();
+            let is_own_test = |sensed| {
+                model
+                    .exprs
+                    .closure([sensed])
+                    .iter()
+                    .all(|id| !matches!(model.exprs[*id], Expr::Var(_)) || always.contains(id))
+            };
+            let percepts = agent.percepts.iter().filter_map(|percept| match percept.sensed {
+                ExprId::TRUE => {
+                    Some((percept.value, Topic::Percept(&percept.name, &percept.domain)))
+                }
+                sensed
+                    if is_own_test(sensed)
+                        && !always.iter().any(|&seen| {
+                            sensed == seen || model.exprs[sensed] == Expr::Not(seen)
+                        }) =>
+                {
+                    None
+                }
+                sensed => Some((sensed, Topic::Sensed(&percept.name))),
             });
             // What is remembered is better told by the facts behind it.
             let is_present = |id| model.latches_of([id]).is_empty();
@@ -148,6 +172,7 @@ impl<'m> Grounds<'m> {
             Expr::Var(var) => match model[*var].role {
                 Role::Memory | Role::Monitor => search.take_over(self.stored.get(var)),
                 Role::Param { .. }
+                | Role::Continuous
                 | Role::World
                 | Role::Agent
                 | Role::Performs(_)

@@ -5,7 +5,7 @@ use agentc_report::Value;
 use agentc_report::trace::{Activity, Cell, Explained, Line, Reason, Tick, Trace};
 use agentc_rules::{
     ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
-    Phase, Recollection, Role, Stage, State, VarId, show_number,
+    Phase, Recollection, Role, Stage, State, VarId, show_roughly,
 };
 use rustc_hash::FxHashMap;
 
@@ -170,8 +170,16 @@ impl<'m> Recorder<'m> {
                 asked_about: false,
             }
         };
+        let continuous = model
+            .continuous
+            .iter()
+            .filter_map(|it| Some((it.name.clone(), Value::Real(it.open.err()?.to_bits()))));
         Trace {
-            case: model.params().map(|var| (model[var].name.clone(), self.value(var))).collect(),
+            case: model
+                .params()
+                .map(|var| (model[var].name.clone(), self.value(var)))
+                .chain(continuous)
+                .collect(),
             variables: self.shown.iter().map(cell).collect(),
             agents: model.agents.iter().map(|agent| agent.name.clone()).collect(),
             percepts: self.perceiving.iter().map(|&var| model[var].name.clone()).collect(),
@@ -243,10 +251,14 @@ impl<'m> Recorder<'m> {
                 }
                 Options::Random(arms) if arms.len() > 1 => {
                     let (arm, weight) = &arms[position as usize];
-                    let text = format!("an outcome of probability {}", show_number(weight));
+                    let text = format!("an outcome of probability {}", show_roughly(weight));
                     self.tick.chances.push(Line { text, span: arm.span });
                 }
-                Options::Event(_) | Options::Random(_) | Options::Any(_) | Options::Choose(_) => {}
+                Options::Event(_)
+                | Options::Random(_)
+                | Options::Any(_)
+                | Options::Real(_)
+                | Options::Choose(_) => {}
             }
         }
         outcome

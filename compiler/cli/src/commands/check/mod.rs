@@ -5,7 +5,6 @@ mod imports;
 
 use std::ffi::OsString;
 use std::io;
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
 use agentc_base::{Budget, Code, Diagnostic};
@@ -15,9 +14,9 @@ use agentc_report::{FileReport, Options, Unused};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
-use crate::options::{LimitOptions, ModelOptions};
+use crate::options::{JobOptions, LimitOptions, ModelOptions};
 use crate::worker::{self, Watch};
-use crate::{console, files, page, threads};
+use crate::{console, files, page};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -59,10 +58,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
-    /// How many files and questions to work on at once [default: the number of cores]
-    #[arg(short, long, value_name = "N")]
-    jobs: Option<NonZero<usize>>,
-
+    #[command(flatten)]
+    jobs: JobOptions,
     /// Use one engine alone. `plain` is `bdd` with only the library's own operators, as a cross-check
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
@@ -81,14 +78,11 @@ enum Engine {
     Plain,
 }
 
-/// Each thread reserves a large stack, so a mistaken `--jobs` must not be taken at its word.
-const MOST_JOBS: usize = 256;
-
 pub fn run(args: &Args) -> Outcome {
     page::withdraw(args.report.as_deref(), &args.paths, &args.model);
     let refuse = |failure| args.format.refuse(&args.paths[0], failure);
     let paths = prepare(args).map_err(refuse)?;
-    let capacity = args.jobs.map_or_else(threads::cores, NonZero::get).min(MOST_JOBS);
+    let capacity = args.jobs.count();
     let workers = capacity.min(paths.len());
     let jobs = paths.iter().map(|path| job(args, path, paths.len() > 1, capacity / workers));
     let jobs = jobs.collect::<Result<Vec<_>, _>>().map_err(refuse)?;

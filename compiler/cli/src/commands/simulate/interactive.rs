@@ -9,7 +9,7 @@ use agentc_render::style::printable;
 use agentc_render::trace::{self, Narrator};
 use agentc_report::trace::Trace;
 use agentc_report::{SimulationReport, Status};
-use agentc_rules::{Domain, Evaluator, Model, show_number};
+use agentc_rules::{Domain, Evaluator, Model, show_double, show_number};
 use agentc_verify::simulate::{Dice, Prompt, Session, View};
 use agentc_verify::trace::Reasons;
 use rustyline::DefaultEditor;
@@ -159,7 +159,13 @@ impl Console<'_> {
             }
             // `n` for `no` would also be `next`.
             Prompt::Value { domain, .. } if line != "n" => {
-                parse_value(domain, line).ok()?.map(|value| value.abs_diff(domain.bounds().0))
+                parse_value(domain, line).ok()?.map(|value| {
+                    if domain.is_real() {
+                        value.cast_unsigned()
+                    } else {
+                        value.abs_diff(domain.bounds().0)
+                    }
+                })
             }
             Prompt::Value { .. } | Prompt::Tick | Prompt::Ended | Prompt::Excluded => None,
         }
@@ -246,6 +252,12 @@ impl Console<'_> {
             return Err("write an expression after `print`".to_owned());
         }
         let mut request = self.args.model.request(&[]);
+        let drawn = self
+            .model
+            .continuous
+            .iter()
+            .filter_map(|it| Some((it.name.clone(), show_double(it.open.err()?))));
+        request.settings.assignments.splice(..0, drawn);
         request.expressions.push(expression.to_owned());
         let loader = self.model.sources.0.values().fold(Disk::default(), |disk, source| {
             disk.with_buffer(Path::new(&source.path), source.text.to_string())
@@ -264,7 +276,7 @@ impl Console<'_> {
             return Err(format!("it has no value: {}", evaluator.describe(&check.fault)));
         }
         let value = match &extra.names {
-            Some(names) => names.show(evaluator.int(extra.part.expr)),
+            Some(names) => names.show(evaluator.stored(names, extra.part.expr)),
             None => show_number(&evaluator.real(extra.part.expr)),
         };
         Ok(value + "\n")
@@ -313,6 +325,7 @@ const NO_TICK: &str = "no tick is finished yet";
 fn values(domain: &Domain) -> String {
     match domain {
         Domain::Bool => "true or false".to_owned(),
+        Domain::Real => "a number".to_owned(),
         Domain::Range { min, max } => format!("{min}..{max}"),
         Domain::Enum(names) => agentc_base::listed(names, "or", 20),
         Domain::Records(_) => format!("{} to {}", domain.show(0), domain.show(domain.bounds().1)),

@@ -1,10 +1,13 @@
 //! `agentc simulate`
 
+mod continuous;
 mod interactive;
 
 use std::path::PathBuf;
 
 use agentc_base::Budget;
+use agentc_driver::Compilation;
+use agentc_monitor::Measures;
 use agentc_render::report::case_name;
 use agentc_render::style::printable;
 use agentc_render::trace::{LogWriter, Narrator, itf};
@@ -14,8 +17,9 @@ use agentc_rules::Model;
 use agentc_verify::simulate::{Dice, Simulation};
 use agentc_verify::trace::Reasons;
 
+use self::continuous::{Cells, with_values};
 use crate::failure::{Failure, Outcome};
-use crate::options::{LimitOptions, ModelOptions};
+use crate::options::{LimitOptions, MeasureOptions, ModelOptions};
 use crate::{console, files, page};
 
 /// Output is written in pieces of about this many bytes.
@@ -43,7 +47,7 @@ pub struct Args {
     why: bool,
 
     /// Make each choice yourself
-    #[arg(long, conflicts_with_all = ["runs", "format", "report", "ticks"])]
+    #[arg(long, conflicts_with_all = ["runs", "format", "report", "ticks", "measures"])]
     interactive: bool,
 
     /// The form of the run
@@ -58,6 +62,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE.html", conflicts_with = "runs")]
     report: Option<PathBuf>,
 
+    #[command(flatten)]
+    measures: MeasureOptions,
     #[command(flatten)]
     model: ModelOptions,
 
@@ -87,10 +93,7 @@ pub fn run(args: &Args) -> Outcome {
     let budget = args.limits.guard();
     let compilation = args.model.compile(&args.file);
     console::diagnostics(&compilation.diagnostics, &compilation.sources);
-    if let Some(path) = &args.report {
-        files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
-        files::probe(path)?;
-    }
+    files::reserve(args.report.iter().chain(&args.measures.measures), &compilation.sources, &[])?;
     let mut report = SimulationReport {
         path: args.file.display().to_string(),
         sources: compilation.sources.clone(),
@@ -102,8 +105,11 @@ pub fn run(args: &Args) -> Outcome {
     };
     let status = match &compilation.model {
         None => Status::Invalid,
-        Some(model) if args.interactive => return interactive::run(args, model, &report, &budget),
-        Some(model) => simulate_all(args, model, &mut report, &budget)?,
+        Some(model) if args.interactive => {
+            let (drawn, _) = with_values(&compilation, model, args.seed, 0)?;
+            return interactive::run(args, drawn.as_ref().unwrap_or(model), &report, &budget);
+        }
+        Some(model) => simulate_all(args, &compilation, model, &mut report, &budget)?,
     };
     if let Some(path) = &args.report {
         files::write(path, args.page(&report))?;
@@ -113,18 +119,31 @@ pub fn run(args: &Args) -> Outcome {
 
 fn simulate_all(
     args: &Args,
+    compilation: &Compilation,
     model: &Model,
     report: &mut SimulationReport,
     budget: &Budget,
 ) -> Outcome {
-    let mut status = Status::Success;
+    let (mut status, mut measures, mut names) = (Status::Success, Measures::new(model), Vec::new());
     args.output.as_deref().map(files::create_folder).transpose()?;
     for number in 1..=args.runs {
-        status = status.max(simulate(args, model, number, report, budget)?);
+        let (drawn, dice) = with_values(compilation, model, args.seed, number - 1)?;
+        let own = drawn.as_ref().unwrap_or(model);
+        let (mut measuring, cells) = (measures.start(names.len()), Cells::new(model, own));
+        let measure = &mut |state: &[i64]| {
+            measures.advance(&mut measuring, &|var| cells.get(var, state), true)
+        };
+        status = status.max(simulate(args, own, (number, dice), report, measure, budget)?);
+        names.extend((!model.measures.is_empty()).then(|| number.to_string()));
         if console::is_closed() || status == Status::Invalid || budget.check().is_err() {
             break;
         }
     }
+    report.measures = measures.finish(&names);
+    if args.format == Format::Text || args.output.is_some() {
+        console::print(&agentc_render::measures::text(&report.measures, console::style()))?;
+    }
+    args.measures.write(&report.measures)?;
     Ok(status)
 }
 
@@ -154,20 +173,20 @@ impl Args {
 fn simulate(
     args: &Args,
     model: &Model,
-    number: u64,
+    (number, dice): (u64, Dice),
     report: &mut SimulationReport,
+    measure: &mut dyn FnMut(&[i64]),
     budget: &Budget,
 ) -> Outcome {
     let sources = &model.sources;
-    let simulation =
-        match Simulation::new(model, Dice::new(args.seed, number - 1), args.reasons(), budget) {
-            Ok(simulation) => simulation,
-            Err(error) => {
-                console::diagnostics(std::slice::from_ref(&error), sources);
-                report.diagnostics.push(error);
-                return Ok(if budget.check().is_ok() { Status::Invalid } else { Status::Unknown });
-            }
-        };
+    let mut simulation = match Simulation::new(model, dice, args.reasons(), budget) {
+        Ok(simulation) => simulation,
+        Err(error) => {
+            console::diagnostics(std::slice::from_ref(&error), sources);
+            report.diagnostics.push(error);
+            return Ok(if budget.check().is_ok() { Status::Invalid } else { Status::Unknown });
+        }
+    };
     let heading = simulation.heading();
     let (mut narrator, mut log) =
         (Narrator::new(&heading, sources), LogWriter::new(&heading, number));
@@ -177,7 +196,11 @@ fn simulate(
         Format::Csv | Format::Itf => String::new(),
     };
     let (mut kept, mut status) = (Vec::new(), Status::Success);
-    for (at, tick) in (0..args.ticks).zip(simulation) {
+    for at in 0..args.ticks {
+        let Some(tick) = simulation.next() else { break };
+        if tick.fault.is_none() && !model.measures.is_empty() {
+            measure(simulation.state());
+        }
         match args.format {
             Format::Text => text += &printable(&narrator.tick(&tick)),
             Format::Csv => text += &log.row(&tick),

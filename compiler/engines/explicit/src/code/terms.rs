@@ -289,7 +289,7 @@ impl Terms {
                 let zero = self.add(Term::Constant(0));
                 Term::Binary(if negate { |a, _| -a } else { |a, _| a.abs() }, a, zero)
             }
-            Expr::Unary(Unary::Floor | Unary::Ceil | Unary::Round, _)
+            Expr::Unary(Unary::Floor | Unary::Ceil | Unary::Round | Unary::Elementary(_), _)
             | Expr::Real(_)
             | Expr::Before(_)
             | Expr::Local(_)

@@ -172,7 +172,7 @@ impl<'a, G: Gates> Encoder<'a, G> {
             | Expr::Min(a, b)
             | Expr::Max(a, b)
             | Expr::Pow(a, b)) => gates.binary(&node, &*self.number(a)?, &*self.number(b)?)?,
-            Expr::Unary(operator, a) => gates.unary(operator, &*self.number(a)?),
+            Expr::Unary(operator, a) => gates.unary(operator, &*self.number(a)?)?,
         })
     }
 

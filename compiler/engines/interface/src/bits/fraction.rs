@@ -1,10 +1,11 @@
 //! Exact numbers, as quotients of [`Word`]s.
 //!
 //! The denominator is usually a constant, so `0.3 * x` is the word `3x` over 10, and an integer is a
-//! word over 1. Only a power with a variable or fractional exponent goes through its operands' values.
+//! word over 1. Only an elementary function, or a power with a variable or fractional exponent, goes
+//! through its operands' values.
 
 use agentc_kernel::reduce;
-use agentc_rules::{Expr, ExprId, Real, Unary, apply_binary};
+use agentc_rules::{Expr, ExprId, Real, Unary, apply_binary, apply_unary};
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{One, ToPrimitive, Zero};
@@ -159,13 +160,19 @@ pub(super) trait Fractions: Words {
     }
 
     /// The counterpart of [`agentc_rules::apply_unary`].
-    fn unary(self, operator: Unary, a: &Fraction<Self::Bit>) -> Fraction<Self::Bit> {
+    fn unary(self, operator: Unary, a: &Fraction<Self::Bit>) -> Result<Fraction<Self::Bit>> {
         let over = |numerator| Fraction { numerator, denominator: a.denominator.clone() };
-        match operator {
+        Ok(match operator {
+            Unary::Elementary(_) => {
+                let case = |(value, condition)| {
+                    Ok((condition, Fraction::constant(&apply_unary(operator, &value)).checked()?))
+                };
+                self.one_of(self.values(a)?.into_iter().map(case).collect::<Result<_>>()?)
+            }
             Unary::Negate => over(self.negate(&a.numerator)),
             Unary::Abs => over(self.absolute(&a.numerator)),
             Unary::Floor => self.floor(a).into(),
-            Unary::Ceil => self.negate(&self.floor(&over(self.negate(&a.numerator)))).into(),
+            Unary::Ceil => self.ceil(a).into(),
             Unary::Round => {
                 let half = Fraction::constant(&Real::new(1.into(), 2.into()));
                 let size = self.floor(&self.sum(&over(self.absolute(&a.numerator)), &half));
@@ -177,7 +184,13 @@ pub(super) trait Fractions: Words {
                 let capped = self.either(&self.below(&max, a), &max, a);
                 self.either(&self.below(a, &min), &min, &capped)
             }
-        }
+        })
+    }
+
+    fn ceil(self, a: &Fraction<Self::Bit>) -> Word<Self::Bit> {
+        let negated =
+            Fraction { numerator: self.negate(&a.numerator), denominator: a.denominator.clone() };
+        self.negate(&self.floor(&negated))
     }
 
     fn floor(self, a: &Fraction<Self::Bit>) -> Word<Self::Bit> {
@@ -194,7 +207,7 @@ pub(super) trait Fractions: Words {
             return a.numerator;
         }
         let negative = self.less(&a.numerator, &Word::constant(0));
-        self.choose(&negative, &self.unary(Unary::Ceil, &a).numerator, &self.floor(&a))
+        self.choose(&negative, &self.ceil(&a), &self.floor(&a))
     }
 
     fn power(
@@ -223,13 +236,18 @@ pub(super) trait Fractions: Words {
                 }
             }
         }
+        Ok(self.one_of(cases))
+    }
+
+    /// The value whose condition holds.
+    fn one_of(self, cases: Vec<(Self::Bit, Fraction<Self::Bit>)>) -> Fraction<Self::Bit> {
         // Choosing the two parts separately avoids a common denominator of all the values.
         let merged = reduce(cases, |(first, a), (second, b)| {
             let numerator = self.choose(&first, &a.numerator, &b.numerator);
             let denominator = self.choose(&first, &a.denominator, &b.denominator);
             (self.or(&first, &second), Fraction { numerator, denominator })
         });
-        Ok(merged.map_or(Word::constant(0).into(), |(_, value)| value))
+        merged.map_or(Word::constant(0).into(), |(_, value)| value)
     }
 
     /// Each value that it takes, with where it does.

@@ -321,7 +321,8 @@ impl Compiler<'_> {
     fn unary(&mut self, operator: Unary, a: ExprId) -> Register {
         let a = self.value(a);
         match operator {
-            Unary::Floor | Unary::Ceil | Unary::Round => a,
+            // Whatever involves a fraction is left to the evaluator.
+            Unary::Floor | Unary::Ceil | Unary::Round | Unary::Elementary(_) => a,
             Unary::Abs => self.apply(|result, a, _| Op::Abs(result, a), a, a),
             Unary::Negate => {
                 let zero = self.constant(0);

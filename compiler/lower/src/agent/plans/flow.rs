@@ -152,14 +152,16 @@ impl<'p> Writer<'_, 'p> {
         Ok(pick)
     }
 
-    /// A variable for each name of a `choose`, with room for the values that a trial finds.
+    /// A variable for each name of a `choose` or a `random`, with room for the values that a trial finds.
     fn store_choice(
         &mut self,
         written: &'p Branching<typed::Step>,
         nested: &[Nested<'p>],
         site: &Site<'_, 'p>,
     ) -> Fallible<Vec<(&'p Name, VarId)>> {
-        let (Branching::ChooseValue(each, _), [body, ..]) = (written, nested) else {
+        let (Branching::ChooseValue(each, _) | Branching::RandomValue(each, _), [body, ..]) =
+            (written, nested)
+        else {
             return Ok(Vec::new());
         };
         let mut found = vec![(Vec::new(), None); each.binders.each.len()];
@@ -205,6 +207,7 @@ fn outcome<T>(written: &Branching<T>, taken: Taken<'_, '_, T>) -> String {
         (Branching::Maybe(_), Some(_)) => "enters its `maybe`".to_owned(),
         (Branching::Maybe(_), None) => "skips its `maybe`".to_owned(),
         (Branching::Random(_), Some(Some(words))) => format!("draws the arm of weight {words}"),
+        (Branching::RandomValue(..), Some(Some(words))) => format!("draws `{words}`"),
         (Branching::Random(_), _) => "draws the `else` of its `random`".to_owned(),
         (_, Some(Some(words))) => format!("chooses `{words}`"),
         (_, _) => "has nothing to choose".to_owned(),

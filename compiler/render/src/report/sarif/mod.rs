@@ -95,6 +95,9 @@ fn rule(rule: Rule, explain: Explain) -> Value {
                 Some(QuestionKind::Query) => "The answer to a query",
                 Some(QuestionKind::Refute) => "A property must fail in every case",
                 Some(QuestionKind::Intention) => "Evidence that an agent acted towards an outcome",
+                Some(QuestionKind::Experiment) => {
+                    "A search for a protocol that tells theories apart"
+                }
                 Some(QuestionKind::Judgement) => "A judgement of an agent that broke a norm",
                 None => "No run may reach a fault",
             },

@@ -26,7 +26,7 @@ use search::Searcher;
 use suspects::Suspects;
 
 pub(super) use starvation::Starvation;
-pub(super) use text::from_the_text;
+pub(super) use text::{from_the_text, unsearched_faults};
 
 /// A limit ends each kind quietly, as warnings are given only as far as the time allows.
 pub(super) fn from_the_runs(session: &Session<'_, '_>) {

@@ -91,7 +91,7 @@ fn moments(session: &Session<'_, '_>) -> Vec<Moment> {
                 choosers.get(&&raw const *arms[0]).copied(),
                 arms.iter().flat_map(|arm| Statement::written(&arm.body)).collect(),
             ),
-            Options::Any(_) | Options::Random(_) | Options::Event(_) => return,
+            Options::Any(_) | Options::Real(_) | Options::Random(_) | Options::Event(_) => return,
         };
         let Some(agent) = agent.filter(|_| moments.len() < MOST_MOMENTS) else { return };
         let (state, span) = (decision.state, decision.span);

@@ -2,7 +2,9 @@
 
 use agentc_base::{Code, Diagnostic, listed};
 use agentc_engine::idle_modalities;
-use agentc_rules::{Body, Formula, Model, Question, QuestionKind, Role, VarId};
+use agentc_rules::{
+    Body, Dependents, Formula, Model, Question, QuestionKind, Role, Statement, VarId,
+};
 
 pub(crate) fn from_the_text(model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
@@ -19,6 +21,35 @@ pub(crate) fn from_the_text(model: &Model) -> Vec<Diagnostic> {
         warnings.extend(modalities(question, formula));
     }
     warnings
+}
+
+/// For a model with reals, whose finite part alone is searched.
+pub(crate) fn unsearched_faults(model: &Model) -> Option<Diagnostic> {
+    let (affected, mut first) = (Dependents::of(model, model.reals()), None);
+    let mut blocks = Vec::from_iter(model.blocks().map(|block| (&block[..], None)));
+    while let Some((block, around)) = blocks.pop() {
+        for statement in block {
+            let mut cause = around;
+            statement.for_each_expr(|id| cause = cause.or(affected.expr(id)));
+            if let (Statement::Require(check), Some(cause)) = (statement, cause) {
+                first = first.into_iter().chain([(check.fault.span, cause)]).min();
+            }
+            let (arms, otherwise) = statement.branches();
+            blocks.extend(
+                arms.iter().map(|arm| &arm.body[..]).chain([otherwise]).map(|inner| (inner, cause)),
+            );
+        }
+    }
+    let (span, cause) = first?;
+    let warning = Diagnostic::new(
+        Code::UnsearchedFaults,
+        format!("no fault is searched for that depends on {}", model.real_in_words(cause)),
+    );
+    Some(
+        warning
+            .label(span, "the first such check")
+            .help("`simulate`, `monitor` and `fit` report a fault where they meet it"),
+    )
 }
 
 /// A formula over consts and params alone is the same at every tick.

@@ -306,7 +306,7 @@ impl<'a> Replay<'a> {
                 open = match &decision.options {
                     Options::Random(_) => return ways.choose(decision),
                     Options::Event(events) => events.first().map(|&event| model[event].span),
-                    Options::Any(_) | Options::Choose(_) => Some(decision.span),
+                    Options::Any(_) | Options::Real(_) | Options::Choose(_) => Some(decision.span),
                 };
                 None
             });

@@ -1,0 +1,226 @@
+//! `agentc fit` and `agentc recover`
+
+use std::path::PathBuf;
+
+use agentc_base::{Budget, Diagnostic};
+use agentc_driver::Compilation;
+use agentc_fitting::{Abort, Design, Fitter, Grouping, Options};
+use agentc_monitor::data;
+use agentc_render::figures::{self, Figure};
+use agentc_render::{fit as output, html};
+use agentc_report::fit::Study;
+use agentc_report::{Invocation, Status};
+use agentc_rules::Model;
+use clap::value_parser;
+
+use crate::failure::Outcome;
+use crate::files::Disk;
+use crate::options::{JobOptions, LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
+use crate::{console, files, page};
+
+#[derive(clap::Args)]
+pub struct FitArgs {
+    #[command(flatten)]
+    pub common: Common,
+    /// Recorded runs, as CSV, TSV or `.xlsx`
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// Fit each run by itself, or the runs that share a cell of this column
+    #[arg(long, value_name = "run|COLUMN")]
+    per: Option<String>,
+    /// The form of the results; diagnostics also go to standard error as text
+    #[arg(long, value_enum, default_value_t)]
+    format: FitFormat,
+    #[command(flatten)]
+    measures: MeasureOptions,
+}
+
+#[derive(clap::Args)]
+pub struct RecoverArgs {
+    #[command(flatten)]
+    pub common: Common,
+    /// How many runs one study has
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    runs: u64,
+    /// How many ticks each run has
+    #[arg(long, value_name = "N", default_value_t = 200, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    ticks: u64,
+    /// How many studies to simulate for each case
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = value_parser!(u64).range(1..=1_000_000))]
+    repeats: u64,
+    /// The form of the results; diagnostics also go to standard error as text
+    #[arg(long, value_enum, default_value_t)]
+    format: RecoverFormat,
+}
+
+#[derive(clap::Args)]
+pub struct Common {
+    /// The specification
+    file: PathBuf,
+    /// From how many places each fit climbs
+    #[arg(long, value_name = "N", default_value_t = 6, value_parser = value_parser!(u16).range(1..))]
+    starts: u16,
+    /// The seed of the starts and of every simulation
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Also write the results as a web page, with figures
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Write each figure to this folder, as SVG
+    #[arg(long, value_name = "DIR")]
+    figures: Option<PathBuf>,
+    #[command(flatten)]
+    pub jobs: JobOptions,
+    #[command(flatten)]
+    warnings: WarningOptions,
+    #[command(flatten)]
+    model: ModelOptions,
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum FitFormat {
+    #[default]
+    Text,
+    Json,
+    /// One tidy table
+    Csv,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum RecoverFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs) -> Outcome {
+    let (compilation, budget) = common.begin(logs)?;
+    files::reserve(&args.measures.measures, &compilation.sources, logs)?;
+    let (grouping, label) = match args.per.as_deref() {
+        None => (Grouping::Pooled, None),
+        Some("run") => (Grouping::ByRun, None),
+        column => (Grouping::ByLabel, column),
+    };
+    let study = common.study(&compilation, |model, diagnostics| {
+        console::progress("reading the logs");
+        let (runs, found) = data::read(
+            model,
+            &Disk::default(),
+            &Vec::from_iter(logs.iter().map(PathBuf::as_path)),
+            label,
+            &budget,
+        );
+        diagnostics.extend(found);
+        budget.check()?;
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Ok(Default::default());
+        }
+        let predicts = common.report.is_some() || common.figures.is_some();
+        let (fitting, warnings) =
+            agentc_fitting::fit(&common.fitter(model, &budget), &runs, grouping, predicts)?;
+        diagnostics.extend(warnings);
+        Ok(fitting)
+    });
+    console::print(&match args.format {
+        FitFormat::Text => output::text(&study, console::style()),
+        FitFormat::Json => output::json(&study),
+        FitFormat::Csv => output::csv(&study),
+    })?;
+    if !study.found.fits.is_empty() {
+        args.measures.write(&study.found.measures)?;
+    }
+    let figures = study
+        .found
+        .measures
+        .iter()
+        .filter_map(|measure| figures::of_measure(measure, &study.found.predictions));
+    common.end(&study, figures.collect(), html::fitting)
+}
+
+/// `--set` gives a continuous param its true value, which each fit must still find.
+pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs) -> Outcome {
+    let (compilation, budget) = common.begin(&[])?;
+    let study = common.study(&compilation, |model, diagnostics| {
+        let fixed = Vec::from_iter(model.continuous.iter().map(|param| param.open.err()));
+        let is_finite = |name: &str| model.continuous.iter().all(|param| param.name != name);
+        let open = compilation
+            .relower(|settings| settings.assignments.retain(|(name, _)| is_finite(name)));
+        let Ok(open) = open.map_err(|errors| *diagnostics = errors) else {
+            return Ok(Default::default());
+        };
+        let design = Design { runs: args.runs, ticks: args.ticks, repeats: args.repeats };
+        agentc_fitting::recover(&common.fitter(&open, &budget), design, &fixed)
+    });
+    console::print(&match args.format {
+        RecoverFormat::Text => output::recovery_text(&study, console::style()),
+        RecoverFormat::Json => output::recovery_json(&study),
+    })?;
+    common.end(&study, figures::of_recovery(&study.found), html::recovery)
+}
+
+impl Common {
+    /// Compiles, and finds out that the outputs can be written.
+    fn begin(&self, logs: &[PathBuf]) -> Result<(Compilation, Budget), crate::failure::Failure> {
+        page::withdraw(self.report.as_deref(), logs.iter().chain([&self.file]), &self.model);
+        let (budget, compilation) = (self.limits.guard(), self.model.compile(&self.file));
+        files::reserve(&self.report, &compilation.sources, logs)?;
+        self.figures.as_deref().map(files::create_folder).transpose()?;
+        Ok((compilation, budget))
+    }
+
+    fn fitter<'m>(&self, model: &'m Model, budget: &'m Budget) -> Fitter<'m> {
+        let progress = &|done, all| console::progress(&format!("fitted {done} of {all}"));
+        Fitter::new(
+            model,
+            Options { seed: self.seed, starts: self.starts.into(), budget, progress },
+        )
+    }
+
+    /// Does the work if there is a model, and shows the diagnostics.
+    fn study<T: Default>(
+        &self,
+        compilation: &Compilation,
+        work: impl FnOnce(&Model, &mut Vec<Diagnostic>) -> Result<T, Abort>,
+    ) -> Study<T> {
+        let mut study = Study {
+            path: self.file.display().to_string(),
+            sources: compilation.sources.clone(),
+            diagnostics: compilation.diagnostics.clone(),
+            outline: compilation.model.as_ref().map(agentc_driver::outline),
+            seed: self.seed,
+            ..Study::default()
+        };
+        match compilation.model.as_ref().map(|model| work(model, &mut study.diagnostics)) {
+            Some(Ok(found)) => study.found = found,
+            Some(Err(Abort::Error(error))) => study.diagnostics.push(*error),
+            Some(Err(Abort::Stopped(stop))) => study.stopped = Some(stop),
+            None => {}
+        }
+        console::diagnostics(&study.diagnostics, &study.sources);
+        study
+    }
+
+    fn end<T>(
+        &self,
+        study: &Study<T>,
+        figures: Vec<Figure>,
+        page: fn(&Study<T>, &Invocation) -> String,
+    ) -> Outcome {
+        if let Some(folder) = &self.figures {
+            if figures.is_empty() && study.status() == Status::Success {
+                console::note(
+                    "there is no figure to write: each `measure` that has a value gets one\n",
+                );
+            }
+            figures.iter().try_for_each(|figure| {
+                files::write(&folder.join(format!("{}.svg", figure.name)), figure.svg())
+            })?;
+        }
+        self.report.iter().try_for_each(|report| {
+            files::write(report, page(study, &page::invocation(&self.model)))
+        })?;
+        Ok(self.warnings.status(study.status(), study.diagnostics.iter()))
+    }
+}

@@ -1,0 +1,114 @@
+//! Fits the continuous params of each case to recorded runs, and tries that on simulated ones.
+//!
+//! The results depend on the seed, and never on the threads.
+
+mod climb;
+mod curvature;
+mod estimate;
+mod fit;
+mod predict;
+mod recover;
+mod warnings;
+
+use agentc_base::{Budget, Code, Diagnostic, Stop};
+use agentc_monitor::{Refusal, Theories};
+use agentc_report::{Case, Value};
+use agentc_rules::{Continuous, Model};
+pub use fit::{Grouping, fit};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+pub use recover::{Design, recover};
+
+const MOST_CASES: usize = 4096;
+
+/// What every fit of one command shares.
+pub struct Fitter<'m> {
+    model: &'m Model,
+    theories: Theories<'m>,
+    /// The continuous params that `--set` has left open.
+    open: Vec<&'m Continuous>,
+    options: Options<'m>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub seed: u64,
+    pub starts: usize,
+    pub budget: &'a Budget,
+    /// Is told how many of the fits are done, and how many there are.
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
+}
+
+/// Why a command has no results.
+pub enum Abort {
+    Error(Box<Diagnostic>),
+    Stopped(Stop),
+}
+
+impl<'m> Fitter<'m> {
+    pub fn new(model: &'m Model, options: Options<'m>) -> Self {
+        let open = model.continuous.iter().filter(|param| param.open.is_ok()).collect();
+        Self { model, theories: Theories::new(model, options.budget), open, options }
+    }
+
+    /// Each `stream` is a sequence of its own.
+    fn dice(&self, stream: u64) -> ChaCha8Rng {
+        let mut dice = ChaCha8Rng::seed_from_u64(self.options.seed);
+        dice.set_stream(stream);
+        dice
+    }
+
+    /// Every combination of the finite params, apart from those that are each run's own.
+    fn cases(&self, is_own: impl Fn(usize) -> bool) -> Result<Vec<Vec<Option<i64>>>, Abort> {
+        let mut cases = vec![Vec::new()];
+        for param in self.model.params() {
+            let values = self.model[param].values().map(Some).take(MOST_CASES + 1);
+            let values = if is_own(param.index()) { vec![None] } else { values.collect() };
+            if cases.len() * values.len() > MOST_CASES {
+                let error = Diagnostic::new(
+                    Code::NothingFits,
+                    format!("there are more than {MOST_CASES} cases to fit"),
+                )
+                .label(self.model[param].span, "");
+                return Err(Abort::Error(error.help("pick some with `--set`, or give a param decimal ends to make it continuous").into()));
+            }
+            cases = cases
+                .iter()
+                .flat_map(|case| values.iter().map(move |&value| [&case[..], &[value]].concat()))
+                .collect();
+        }
+        Ok(cases)
+    }
+
+    fn named(&self, case: &[Option<i64>]) -> Case {
+        let params = self.model.params().map(|param| &self.model[param]).zip(case);
+        params
+            .filter_map(|(param, value)| {
+                Some((param.name.clone(), Value::of(&param.domain, (*value)?)))
+            })
+            .collect()
+    }
+}
+
+impl From<Stop> for Abort {
+    fn from(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+}
+
+impl From<Refusal> for Abort {
+    /// For a run that a theory makes itself, which nothing should refuse.
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Error(error) => Self::Error(error),
+            Refusal::Stopped(stop) => Self::Stopped(stop),
+            Refusal::Fault(place, reason) | Refusal::RuledOut(place, reason) => Self::Error(
+                Diagnostic::new(
+                    Code::NothingFits,
+                    format!("a simulated run ends at tick {}: {reason}", place.at.tick),
+                )
+                .into(),
+            ),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Cells that hold a measurement or a time. An error is the cause, in words.
+
+use chrono::format::{ParseErrorKind, Parsed, StrftimeItems, parse};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+
+use super::quoted;
+
+/// How a workbook's dates and times are read.
+const OF_WORKBOOKS: [&str; 4] = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d", "%H:%M:%S"];
+
+/// With a decimal point or comma.
+pub(super) fn number(text: &str) -> Result<f64, String> {
+    let number = text.replace('\u{2212}', "-").replacen(',', ".", 1).parse::<f64>();
+    number
+        .ok()
+        .filter(|it| it.is_finite())
+        .ok_or_else(|| format!("{} is not a number", quoted(text)))
+}
+
+/// A time without a date lies on the first day of 1970.
+pub(super) fn moment(text: &str, format: Option<&str>) -> Result<NaiveDateTime, String> {
+    let mut readings = format.into_iter().chain(OF_WORKBOOKS).map(|format| read(text, format));
+    let first = readings.next().unwrap_or(Err(ParseErrorKind::Invalid));
+    first.or_else(|cause| {
+        readings.find_map(Result::ok).ok_or_else(|| match (format, cause) {
+            (Some(format), ParseErrorKind::BadFormat | ParseErrorKind::NotEnough) => {
+                format!(
+                    "{} is not a whole format of a date or a time, as `%m/%d/%Y %H:%M:%S` is",
+                    quoted(format)
+                )
+            }
+            (Some(format), _) => {
+                format!("{} is not a time of the form {}", quoted(text), quoted(format))
+            }
+            (None, _) => format!(
+                "{} is not a number; for a time, give its form with `as` in a `log` declaration",
+                quoted(text)
+            ),
+        })
+    })
+}
+
+/// Seconds may have a fraction.
+fn read(text: &str, format: &str) -> Result<NaiveDateTime, ParseErrorKind> {
+    let format = if format.ends_with("%S") { format!("{format}%.f") } else { format.to_owned() };
+    let mut parts = Parsed::new();
+    parse(&mut parts, text, StrftimeItems::new(&format)).map_err(|error| error.kind())?;
+    let has_date = parts.day().is_some() || parts.ordinal().is_some();
+    let has_time = parts.hour_mod_12().is_some() || parts.minute().is_some();
+    let whole = match (has_date, has_time) {
+        (true, false) => parts.to_naive_date().map(|date| date.and_time(NaiveTime::MIN)),
+        (false, true) => parts.to_naive_time().map(|time| NaiveDate::default().and_time(time)),
+        _ => parts.to_naive_datetime_with_offset(parts.offset().unwrap_or(0)),
+    };
+    let offset = chrono::TimeDelta::seconds(parts.offset().unwrap_or(0).into());
+    whole
+        .map_err(|error| error.kind())?
+        .checked_sub_signed(offset)
+        .ok_or(ParseErrorKind::OutOfRange)
+}

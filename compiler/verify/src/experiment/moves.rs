@@ -1,0 +1,270 @@
+//! What the experimenter can do in one tick, and where each such move can lead.
+
+use std::rc::Rc;
+
+use agentc_base::Budget;
+use agentc_base::search::{Error, Limit, Result};
+use agentc_rules::{
+    Arm, Evaluator, EveryWay, Experiment, Halt, Happening, Machine, Model, Number, Options, Phase,
+    Role, Stage, State, Statement, VarId,
+};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// How many ways through a tick may be tried in all.
+const MOST_OUTCOMES: usize = 2_000_000;
+
+/// An option of one of the experimenter's choices.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Deed {
+    site: Site,
+    option: u64,
+    /// Empty for doing nothing.
+    pub words: Rc<str>,
+}
+
+/// A choice is known by its variable and how often the tick has chosen that, or by its statement.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Site {
+    Event,
+    Variable(VarId, usize),
+    Arms(usize),
+}
+
+/// One way through a tick.
+pub struct Outcome {
+    /// Each with the options that were open, unless all were.
+    deeds: Vec<(Deed, Option<Rc<[u64]>>)>,
+    /// The state after it; `None` if `init` excludes it.
+    pub end: Option<u32>,
+}
+
+/// The states met so far, each with its number.
+pub struct Graph<'m> {
+    model: &'m Model,
+    experiment: &'m Experiment,
+    budget: &'m Budget,
+    machine: Machine<'m>,
+    states: IndexSet<State, FxBuildHasher>,
+    /// For each state, a position in `sights`.
+    seen: Vec<usize>,
+    sights: IndexSet<Vec<Number>>,
+    later: FxHashMap<u32, Rc<[Outcome]>>,
+    /// The latches of other questions, which would only tell equal states apart.
+    idle: Vec<VarId>,
+    tried: usize,
+}
+
+impl<'m> Graph<'m> {
+    pub fn new(model: &'m Model, experiment: &'m Experiment, budget: &'m Budget) -> Self {
+        let needed = model.latches_of(experiment.observed.iter().map(|it| it.part.expr));
+        let idle = model
+            .var_ids()
+            .filter(|var| model[*var].role == Role::Monitor && !needed.contains(var))
+            .collect();
+        let (states, seen, sights, later, tried) = Default::default();
+        Self {
+            model,
+            experiment,
+            budget,
+            machine: Machine::new(model),
+            states,
+            seen,
+            sights,
+            later,
+            idle,
+            tried,
+        }
+    }
+
+    /// What is observed in a state, as a number and as values.
+    pub fn sight(&self, state: u32) -> (usize, &[Number]) {
+        let seen = self.seen[state as usize];
+        (seen, &self.sights[seen])
+    }
+
+    /// The ways through tick 0 of a case.
+    pub fn first(&mut self, case: &[i64]) -> Result<Rc<[Outcome]>> {
+        let mut start = Machine::new(self.model).state;
+        start[..case.len()].copy_from_slice(case);
+        self.outcomes(&start, Phase::FIRST_TICK)
+    }
+
+    pub fn after(&mut self, state: u32) -> Result<Rc<[Outcome]>> {
+        if !self.later.contains_key(&state) {
+            let outcomes =
+                self.outcomes(&self.states[state as usize].clone(), Phase::LATER_TICK)?;
+            self.later.insert(state, outcomes);
+        }
+        Ok(self.later[&state].clone())
+    }
+
+    fn outcomes(&mut self, start: &[i64], phases: [Phase; 3]) -> Result<Rc<[Outcome]>> {
+        let (model, mut ways, mut all) = (self.model, EveryWay::default(), Vec::new());
+        loop {
+            self.budget.check()?;
+            self.tried += 1;
+            if self.tried > MOST_OUTCOMES {
+                return Err(Limit::Protocols.into());
+            }
+            self.machine.state.copy_from_slice(start);
+            let mut deeds = Vec::new();
+            let ending =
+                phases.iter().flat_map(|phase| phase.stages(model)).try_for_each(|stage| {
+                    self.machine.happenings =
+                        matches!(stage, Stage::Init | Stage::Event | Stage::EveryTick)
+                            .then(Vec::new);
+                    let ending = self.machine.run_stage(stage, &mut ways);
+                    note_deeds(
+                        model,
+                        stage,
+                        &self.machine.happenings.take().unwrap_or_default(),
+                        &mut deeds,
+                    );
+                    ending
+                });
+            let end = match ending {
+                Ok(()) => Some(self.number()),
+                Err(Halt::Excluded) => None,
+                Err(Halt::Fault { .. } | Halt::Abandoned) => return Err(Error::Lost),
+            };
+            all.push(Outcome { deeds, end });
+            if !ways.advance() {
+                return Ok(all.into());
+            }
+        }
+    }
+
+    fn number(&mut self) -> u32 {
+        let (model, mut state) = (self.model, self.machine.state.clone());
+        self.idle.iter().for_each(|&latch| state[latch.index()] = model[latch].domain.bounds().0);
+        let (number, is_new) = self.states.insert_full(state);
+        if is_new {
+            let mut evaluator = Evaluator::new(&model.exprs, &self.machine.state);
+            let sight =
+                self.experiment.observed.iter().map(|it| evaluator.number(it.part.expr)).collect();
+            self.seen.push(self.sights.insert_full(sight).0);
+        }
+        number as u32
+    }
+}
+
+fn note_deeds(
+    model: &Model,
+    stage: Stage,
+    happenings: &[Happening<'_>],
+    deeds: &mut Vec<(Deed, Option<Rc<[u64]>>)>,
+) {
+    for happening in happenings {
+        let Happening::Chose { options, position } = happening else { continue };
+        let at = *position as usize;
+        let count = |is_same: &dyn Fn(&Site) -> bool| {
+            deeds.iter().filter(|(deed, _)| is_same(&deed.site)).count()
+        };
+        let (site, open, words): (_, Option<Rc<[u64]>>, _) = match (options, stage) {
+            (Options::Event(enabled), _) => {
+                let open =
+                    [0].into_iter().chain(enabled.iter().map(|event| u64::from(event.0) + 1));
+                (
+                    Site::Event,
+                    Some(open.collect()),
+                    at.checked_sub(1).map_or(String::new(), |at| model[enabled[at]].name.clone()),
+                )
+            }
+            (&Options::Any(var), Stage::Init | Stage::EveryTick)
+                if model[var].role == Role::World =>
+            {
+                let (variable, earlier) = (
+                    &model[var],
+                    count(&|site| matches!(site, Site::Variable(other, _) if *other == var)),
+                );
+                (
+                    Site::Variable(var, earlier),
+                    None,
+                    format!(
+                        "{} = {}",
+                        variable.name,
+                        variable.domain.show(variable.domain.bounds().0 + at as i64)
+                    ),
+                )
+            }
+            (Options::Choose(arms), Stage::EveryTick) => {
+                let statement = statement_of(&model.every_tick, arms[0]);
+                let open = arms.iter().map(|arm| std::ptr::from_ref(*arm).addr() as u64);
+                (
+                    Site::Arms(statement),
+                    Some(open.collect()),
+                    if arms[at].body.is_empty() {
+                        String::new()
+                    } else {
+                        arms[at].text.to_string()
+                    },
+                )
+            }
+            _ => continue,
+        };
+        let option = open.as_ref().map_or(*position, |open| open[at]);
+        deeds.push((Deed { site, option, words: words.into() }, open));
+    }
+}
+
+/// The position, among all the statements of a block, of the one that has this arm.
+fn statement_of(block: &[Statement], arm: &Arm) -> usize {
+    let (mut passed, mut found) = (0, 0);
+    Statement::walk(block, &mut |statement| {
+        passed += 1;
+        if statement.branches().0.as_ptr_range().contains(&std::ptr::from_ref(arm)) {
+            found = passed;
+        }
+    });
+    found
+}
+
+/// Calls `visit` with each move that can be made wherever the outcomes start from, and with the
+/// positions of the outcomes that follow it.
+pub fn for_each_move(
+    outcomes: &[&Outcome],
+    visit: &mut dyn FnMut(&[Deed], &[usize]) -> Result<()>,
+) -> Result<()> {
+    extend(outcomes, &Vec::from_iter((0..outcomes.len()).map(|at| (at, 0))), &mut Vec::new(), visit)
+}
+
+/// `live` are the outcomes that agree with the move so far, each with how many of its deeds that settles.
+fn extend(
+    outcomes: &[&Outcome],
+    live: &[(usize, usize)],
+    so_far: &mut Vec<Deed>,
+    visit: &mut dyn FnMut(&[Deed], &[usize]) -> Result<()>,
+) -> Result<()> {
+    let mut kept = Vec::new();
+    for &(at, mut settled) in live {
+        let deeds = &outcomes[at].deeds;
+        let chosen =
+            |deed: &Deed| so_far.iter().find(|it| it.site == deed.site).map(|it| it.option);
+        while deeds.get(settled).is_some_and(|(deed, _)| chosen(deed) == Some(deed.option)) {
+            settled += 1;
+        }
+        match deeds.get(settled).and_then(|(deed, open)| Some((chosen(deed)?, open))) {
+            Some((option, Some(open))) if !open.contains(&option) => return Ok(()),
+            Some(_) => {}
+            None => kept.push((at, settled)),
+        }
+    }
+    let mut next = kept
+        .iter()
+        .filter_map(|&(at, settled)| outcomes[at].deeds.get(settled))
+        .map(|(deed, _)| deed)
+        .peekable();
+    let Some(site) = next.peek().map(|deed| deed.site) else {
+        return visit(so_far, &Vec::from_iter(kept.iter().map(|(at, _)| *at)));
+    };
+    let mut options =
+        IndexSet::<&Deed, FxBuildHasher>::from_iter(next.filter(|deed| deed.site == site));
+    options.sort_by_key(|deed| !deed.words.is_empty());
+    for deed in options {
+        so_far.push(deed.clone());
+        extend(outcomes, &kept, so_far, visit)?;
+        so_far.pop();
+    }
+    Ok(())
+}
