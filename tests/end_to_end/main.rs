@@ -5,6 +5,7 @@ mod checks;
 mod cli;
 mod compatibility;
 mod editor;
+mod experiments;
 mod exports;
 mod formatting;
 mod intention;

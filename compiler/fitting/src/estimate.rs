@@ -41,7 +41,10 @@ impl Fitter<'_> {
             Surface { likelihood: &likelihood, bounds: &bounds, read: &read },
             &mut Scratch::default(),
         );
-        let Some((mut point, mut height)) = self.top(&surface)? else {
+        let corners = [1e-4, 1.0 - 1e-4].map(|share| vec![share; read.len()]);
+        let probes = self.starts(read.len(), SAMPLES).into_iter().chain(corners);
+        let leaps = likelihood.function.leaps_between(probes.map(|point| surface.values(&point)));
+        let Some((mut point, mut height)) = self.top(&surface, leaps)? else {
             surface.height(&vec![0.5; read.len()], scratch);
             return match likelihood.fault(scratch) {
                 Some((fault, place)) => {
@@ -87,15 +90,14 @@ impl Fitter<'_> {
                 .map(|error| error * (most - least));
             Estimate { name: self.open[param].name.clone(), value: values[param], error }
         };
-        let (estimates, leaps) =
-            (read.iter().enumerate().map(estimate).collect(), likelihood.function.leaps);
+        let estimates = read.iter().enumerate().map(estimate).collect();
         let criteria = Criteria::new(height.min(0.0), read.len(), likelihood.observations);
         Ok(Ok((Fitted { estimates, criteria, has_converged, leaps }, values)))
     }
 
     /// The best point of all the climbs, with its height.
-    fn top(&self, surface: &Surface<'_>) -> Result<Option<(Vec<f64>, f64)>, Stop> {
-        let (budget, leaps) = (self.options.budget, surface.likelihood.function.leaps);
+    fn top(&self, surface: &Surface<'_>, leaps: bool) -> Result<Option<(Vec<f64>, f64)>, Stop> {
+        let budget = self.options.budget;
         let best = |points: Vec<Vec<f64>>| {
             let scratch = &mut Scratch::default();
             let heights = points

@@ -131,6 +131,10 @@ impl FileReport {
         self.outline.as_ref().map_or(&[], |outline| &outline.params)
     }
 
+    pub fn has_reals(&self) -> bool {
+        self.outline.as_ref().is_some_and(|outline| outline.has_reals)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }

@@ -22,6 +22,8 @@ pub struct Outline {
     pub routines: Vec<Span>,
     /// The events, actions and behaviours in order of place. A trace points only at their names.
     pub rules: Vec<Span>,
+    /// Then the search for faults leaves out what they affect.
+    pub has_reals: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

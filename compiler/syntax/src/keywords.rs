@@ -261,18 +261,28 @@ impl Neighbours<'_> {
         })
     }
 
-    /// Whether a `;` comes before the end of the enclosing braces. Deep brackets are an error
-    /// anyway, and giving up on them bounds how often a token is looked at.
+    /// Whether a `;`, or a block that no expression can have, comes before the end of the enclosing
+    /// braces. Deep brackets are an error anyway, and giving up on them bounds how often a token is
+    /// looked at.
     fn is_in_statement(&self) -> bool {
         if self.previous() != Kind::LeftBrace {
             return true;
         }
-        let mut depth = 0;
+        let (mut depth, mut awaited_braces) = (0, 0);
         for token in &self.tokens[self.at..] {
             match token.kind {
                 Kind::Semicolon => return true,
+                Kind::If | Kind::Else | Kind::In if depth == 0 => awaited_braces += 1,
+                Kind::Name
+                    if depth == 0 && matches!(token.text(self.text), "forall" | "exists") =>
+                {
+                    awaited_braces += 1
+                }
+                Kind::LeftBrace if depth == 0 && awaited_braces == 0 => return true,
                 Kind::LeftBrace if depth == crate::MAX_NESTING => return false,
-                Kind::LeftBrace => depth += 1,
+                Kind::LeftBrace => {
+                    (awaited_braces, depth) = (awaited_braces - i32::from(depth == 0), depth + 1)
+                }
                 Kind::RightBrace if depth == 0 => return false,
                 Kind::RightBrace => depth -= 1,
                 _ => {}

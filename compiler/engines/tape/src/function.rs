@@ -15,8 +15,8 @@ pub struct Function {
     others: Vec<u32>,
     /// Whether the value reads each argument.
     pub reads: Vec<bool>,
-    /// Whether the value can leap as an argument moves.
-    pub leaps: bool,
+    /// The slots of the comparisons and roundings that the value needs.
+    steps: Vec<u32>,
 }
 
 /// Room for one evaluation, which keeps its results.
@@ -53,13 +53,12 @@ impl Function {
         let slot = |slots: &[u32], term: Term| {
             term.place().map_or_else(|| constants[&term], |place| slots[place])
         };
-        let (mut reads, mut leaps) = (vec![false; arguments], false);
+        let mut reads = vec![false; arguments];
         for level in [2, 1] {
             for_value = code.len();
             for (place, &(operator, a, b)) in
                 entries.iter().enumerate().filter(|(place, _)| needs[*place] == level)
             {
-                leaps |= level == 2 && operator.leaps();
                 slots[place] = match (operator, a.value()) {
                     (Operator::Input, Some(position)) => {
                         reads[position as usize] |= level == 2;
@@ -78,7 +77,10 @@ impl Function {
         for (term, &at) in &constants {
             listed[at as usize - arguments] = term.value().unwrap_or(f64::NAN);
         }
-        Self { arguments, constants: listed, code, for_value, value, others, reads, leaps }
+        let numbered = ((arguments + constants.len()) as u32..).zip(&code[..for_value]);
+        let steps =
+            numbered.filter(|(_, (operator, ..))| operator.leaps()).map(|(slot, _)| slot).collect();
+        Self { arguments, constants: listed, code, for_value, value, others, reads, steps }
     }
 
     /// No probability counts as less than `floor`, so that a search can cross a place where one is 0.
@@ -93,6 +95,16 @@ impl Function {
                 if operator == Operator::Log && a < floor { floor.ln() } else { operator.of(a, b) };
         }
         slots[self.value as usize]
+    }
+
+    /// Whether some comparison or rounding on which the value depends differs between these arguments.
+    pub fn leaps_between(&self, points: impl Iterator<Item = Vec<f64>>) -> bool {
+        let mut scratch = Scratch::default();
+        let mut patterns = points.take_while(|_| !self.steps.is_empty()).map(|arguments| {
+            self.value(&arguments, 0.0, &mut scratch);
+            Vec::from_iter(self.steps.iter().map(|&slot| scratch.slots[slot as usize].to_bits()))
+        });
+        patterns.next().is_some_and(|first| patterns.any(|other| other != first))
     }
 
     /// After [`Self::value`], the other results in order.

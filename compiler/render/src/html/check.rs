@@ -111,7 +111,10 @@ fn overview(report: &FileReport, file: usize, invocation: &Invocation) -> Markup
         (introduction(report.outline.as_ref(), &report.sources, invocation))
         (linked_table(&grid, |at| Some(question_id(file, at))))
         @if report.results().next().is_none() && report.status() == Status::Success {
-            p.aside { "It asks no questions, and has no reachable fault." }
+            p.aside {
+                "It asks no questions, and has no reachable fault"
+                @if report.has_reals() { " in the rules that no real number affects" } "."
+            }
         }
         @for count in report.statistics.iter().flat_map(|statistics| &statistics.states) {
             p.aside { "Reachable states: " (count) "." }

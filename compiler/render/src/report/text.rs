@@ -44,6 +44,10 @@ fn verdicts(report: &FileReport, style: Style) -> String {
         return match &report.stopped {
             Some(reason) => format!("no questions; the search for faults was stopped: {reason}"),
             None if report.has_errors() => "no questions".to_owned(),
+            None if report.has_reals() => {
+                "no questions, and no reachable fault in the rules that no real number affects"
+                    .to_owned()
+            }
             None if report.unused.iter().any(|option| matches!(option, Unused::Only(_))) => {
                 "none of the chosen questions, and no reachable fault".to_owned()
             }

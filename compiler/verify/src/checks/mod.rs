@@ -48,6 +48,7 @@ pub(crate) struct Session<'a, 's> {
 pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
     if let Some(finite) = context.model.finite_part() {
         warnings::unsearched_faults(context.model)
+            .filter(|_| !finite.questions.is_empty())
             .into_iter()
             .map(Update::Diagnostic)
             .for_each(send);
