@@ -147,7 +147,7 @@ fn outside(
     Some(DiagnosticRelatedInformation { location, message: message.to_owned() })
 }
 
-fn quick_fix(fix: &Fix, places: &Places) -> Option<CodeAction> {
+pub(crate) fn quick_fix(fix: &Fix, places: &Places) -> Option<CodeAction> {
     let Location { uri, range } =
         places.location(fix.span).filter(|_| places.is_own(fix.span.file))?;
     let edit = TextEdit::new(range, fix.replacement.clone());

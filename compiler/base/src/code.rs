@@ -104,6 +104,7 @@ codes! {
     E511 LogIsNoTrace,
     E512 TooManyNearStarts,
     E513 TooManyOptionsForPrism,
+    E520 NoSelfFits,
 
     E600 NoInitialState,
     E601 NoFairRun,
@@ -112,6 +113,9 @@ codes! {
     E702 GraphTooLarge,
     E703 NoCircuit,
     E704 RealsInExport,
+
+    E800 MalformedPrism,
+    E801 UntranslatablePrism,
 
     E900 WrongCommand,
     E901 UnreadableFile,
@@ -149,6 +153,7 @@ codes! {
     W504 Peeking,
     W700 QuestionLeftOut,
     W701 TooLargeForPrism,
+    W800 PropertyLeftOut,
     W900 StoppedEarly,
     W901 WorkerDied,
     W902 SetTwice,

@@ -33,6 +33,8 @@ pub enum Limit {
     Groups,
     Reals,
     Protocols,
+    Choices,
+    Strategies,
 }
 
 /// `None` in place of [`Error::OutOfEffort`].
@@ -89,6 +91,8 @@ impl Limit {
             }
             Limit::Reals => "the hidden states are too many to list, and some are real numbers",
             Limit::Protocols => "the protocols lead to too many sets of states to list",
+            Limit::Choices => "the choices are too many to list",
+            Limit::Strategies => "the strategies are too many to try",
             Limit::Groups => "the cases fall into too many groups; narrow them with `--set`",
         }
     }

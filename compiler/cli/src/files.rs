@@ -204,13 +204,21 @@ pub fn protect<P: AsRef<Path>>(
     output: &Path,
     inputs: impl IntoIterator<Item = P>,
 ) -> Result<(), Failure> {
+    refuse_input(output, inputs)?;
+    if dunce::canonicalize(output).is_ok_and(|target| is_specification(&target)) {
+        return Err(Failure::writing(output, &io::Error::other("it is a specification")));
+    }
+    Ok(())
+}
+
+pub fn refuse_input<P: AsRef<Path>>(
+    output: &Path,
+    inputs: impl IntoIterator<Item = P>,
+) -> Result<(), Failure> {
     let Ok(target) = dunce::canonicalize(output) else { return Ok(()) };
     if inputs.into_iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == target))
     {
         return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
-    }
-    if is_specification(&target) {
-        return Err(Failure::writing(output, &io::Error::other("it is a specification")));
     }
     Ok(())
 }

@@ -30,7 +30,19 @@ pub struct ModelOptions {
 impl ModelOptions {
     /// The caller shows the diagnostics.
     pub fn compile(&self, path: &Path) -> Compilation {
-        agentc_driver::compile(&Disk::default(), path, &self.request(&[]))
+        self.compile_with(path, &PolicyOptions::default())
+    }
+
+    pub fn compile_with(
+        &self,
+        path: &Path,
+        PolicyOptions { policy }: &PolicyOptions,
+    ) -> Compilation {
+        agentc_driver::compile(
+            &Disk::default(),
+            path,
+            &Request { policy: policy.clone(), ..self.request(&[]) },
+        )
     }
 
     pub fn request(&self, evidence: &[String]) -> Request {
@@ -38,6 +50,13 @@ impl ModelOptions {
         let settings = Settings { assignments, only, ..Settings::default() };
         Request { settings, evidence: evidence.to_vec(), ..Request::default() }
     }
+}
+
+#[derive(clap::Args, Debug, Default)]
+pub struct PolicyOptions {
+    /// Make the choices that this table makes, and leave the others open
+    #[arg(long, value_name = "FILE")]
+    pub policy: Option<PathBuf>,
 }
 
 #[derive(clap::Args, Debug, Default)]
@@ -129,7 +148,7 @@ impl WarningOptions {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
     match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
         Some((name, value)) if !name.is_empty() && !value.is_empty() => {
             Ok((name.to_owned(), value.to_owned()))

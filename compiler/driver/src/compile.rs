@@ -11,6 +11,7 @@ use agentc_rules::{Model, Real};
 use agentc_semantics::typed::Program;
 use agentc_semantics::{Extra, Workspace};
 use agentc_verify::Context;
+use agentc_verify::policy::Given;
 
 use crate::read::TextReader;
 
@@ -30,6 +31,8 @@ pub struct Request {
     /// Whether to pass over the names in `settings` that this specification does not declare, as
     /// when one command line serves many files.
     pub lenient: bool,
+    /// The table of `--policy`.
+    pub policy: Option<PathBuf>,
 }
 
 pub struct Compilation {
@@ -41,6 +44,7 @@ pub struct Compilation {
     pub unused: Vec<Unused>,
     program: Option<Program>,
     settings: Settings,
+    policy: Option<Given>,
 }
 
 pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilation {
@@ -59,7 +63,7 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
         Some(program) if request.lenient => drop_undeclared(program, &mut settings),
         _ => Vec::new(),
     };
-    let model = program.as_ref().and_then(|program| {
+    let mut model = program.as_ref().and_then(|program| {
         let (mut model, more) = agentc_lower::lower(program, &settings);
         diagnostics.extend(more);
         if settings.only.is_empty() && !request.settings.only.is_empty() {
@@ -67,7 +71,19 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
         }
         model
     });
-    Compilation { sources, diagnostics, model, unused, program, settings }
+    let narrow = |(model, path): (&mut Model, &PathBuf)| {
+        Given::read(model, loader, path, &mut diagnostics)
+            .and_then(|policy| policy.apply(model).map(|()| policy))
+    };
+    let policy =
+        model.as_mut().zip(request.policy.as_ref()).map(narrow).transpose().unwrap_or_else(
+            |error| {
+                diagnostics.push(*error);
+                model = None;
+                None
+            },
+        );
+    Compilation { sources, diagnostics, model, unused, program, settings, policy }
 }
 
 fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
@@ -92,7 +108,12 @@ impl Compilation {
         change(&mut settings);
         let (model, diagnostics) =
             agentc_lower::lower(self.program.as_ref().ok_or(Vec::new())?, &settings);
-        model.ok_or(diagnostics)
+        let mut model = model.ok_or(diagnostics)?;
+        self.policy
+            .iter()
+            .try_for_each(|policy| policy.apply(&mut model))
+            .map_err(|error| vec![*error])?;
+        Ok(model)
     }
 
     /// Answers the model's questions, if there is a model.

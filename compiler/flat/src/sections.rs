@@ -49,6 +49,8 @@ fn choice_of_event(model: &Model) -> Option<Statement> {
     let span = model.events.first()?.span;
     let arm = |guard, body| Arm { guard, body, text: Default::default(), span };
     let events = model.events.iter().map(|event| arm(event.guard, event.body.clone()));
-    let arms = std::iter::once(arm(ExprId::TRUE, Vec::new())).chain(events).collect();
+    let arms = std::iter::once(arm(model.may_idle.unwrap_or(ExprId::TRUE), Vec::new()))
+        .chain(events)
+        .collect();
     Some(Statement::Choose { arms, otherwise: Vec::new(), span })
 }

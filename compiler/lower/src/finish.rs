@@ -3,6 +3,7 @@
 use agentc_rules::{AgentId, Block, ExprId, Model, Role, Statement, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::time::games;
 use crate::{Context, Fallible, world};
 
 pub fn finish(cx: &mut Context) -> Fallible<()> {
@@ -10,10 +11,22 @@ pub fn finish(cx: &mut Context) -> Fallible<()> {
         cx.reserve_bits(0, last.span)?;
     }
     world::raise_flags(cx);
+    note_urgency(&mut cx.model);
     mark_memory(&mut cx.model);
+    games::add_views(cx)?;
     name_uniquely(&mut cx.model);
     cx.model.mark_inexact();
     Ok(())
+}
+
+fn note_urgency(Model { events, exprs, may_idle, .. }: &mut Model) {
+    let urgent =
+        Vec::from_iter(events.iter().filter(|event| event.urgent).map(|event| event.guard));
+    if !urgent.is_empty() {
+        let is_pressing =
+            if urgent.len() == events.len() { ExprId::TRUE } else { exprs.or(urgent) };
+        *may_idle = Some(exprs.not(is_pressing));
+    }
 }
 
 fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {

@@ -293,7 +293,16 @@ mistakes! {
         "CTL, the past, `prepared` and knowledge speak of whole ticks; \
          end the path with `inf`, as in `[(act; obs; inf)*]`";
     Probability => MixedLogics, "a probability cannot stand here", "not allowed here",
-        "`Pmin` and `Pmax` stand at the top of a `check` or a `query`, with consts and params only";
+        "`Pmin`, `Pmax`, `Emin` and `Emax` stand at the top of a `check` or a `query`, with consts and params only";
+    NoExpectation => MixedLogics, "this has no expected value that can be worked out", "",
+        "the reward and the end read the present and the past only";
+    NoAim => MixedLogics, "agents cannot be asked to force this", "",
+        "write `next(p)`, `eventually(p)`, `always(p)` or `p until q`; \
+         in `knows_how`, `p` and `q` read the present and the past only";
+    KnowsHow => MixedLogics, "`knows_how` stands only at the top of a `check`, a `query` or a `refute`",
+        "it is a part of this", "ask for each part by itself, or use `can`";
+    DrawsInCoalition => MixedLogics, "`can` does not take two agents that each choose after a draw of their own",
+        "this has such agents", "choose before drawing, or use `knows_how`";
     NoProbability => MixedLogics, "this has no probability that can be worked out", "",
         "write `eventually(p)`, `eventually(p, n)`, `always(p)` or `p until q`, \
          with conditions on the present and the past";

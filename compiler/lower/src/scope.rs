@@ -19,6 +19,8 @@ pub struct Scope<'p> {
     pub remembering: bool,
     /// Inside the weight after `by`.
     pub weighing: bool,
+    /// Inside the reward of an `Emin` or an `Emax`.
+    pub earning: bool,
 }
 
 struct Link<'p> {

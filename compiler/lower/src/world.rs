@@ -123,7 +123,7 @@ fn lower_part<'p>(cx: &mut Context<'p>, part: &'p WorldPart) -> Fallible<()> {
             cx.model.every_tick.append(&mut block);
         }
         &WorldPart::Event(id) => {
-            let typed::Event { fair, ref rule } = program[id];
+            let typed::Event { fair, urgent, ref rule } = program[id];
             let (span, declaration) = (rule.name.span, rule.span);
             for Instance { indices, scope } in
                 types::instances(cx, &rule.parameters, &Scope::of(Reader::Act), span)?
@@ -133,7 +133,8 @@ fn lower_part<'p>(cx: &mut Context<'p>, part: &'p WorldPart) -> Fallible<()> {
                 let body = statement::guarded(cx, guard, &rule.body, &scope)?;
                 let name = select::call_name(&rule.name.text, &indices);
                 let declared_name = rule.name.text.clone();
-                let event = Event { declared_name, name, guard, body, fair, declaration, span };
+                let event =
+                    Event { declared_name, name, guard, body, fair, urgent, declaration, span };
                 cx.model.events.push(event);
             }
             cx.model.event_checks.append(&mut block);

@@ -183,7 +183,9 @@ impl Builder {
             | Formula::Necessarily(..)
             | Formula::Possibly(..)
             | Formula::Distributed(..)
-            | Formula::Common(..) => return None,
+            | Formula::Common(..)
+            | Formula::Can(..)
+            | Formula::KnowsHow(_) => return None,
         };
         let id = self.property.add(node);
         self.known.insert((formula, sign), id);

@@ -10,6 +10,7 @@ pub mod judgement;
 pub mod junit;
 pub mod measures;
 pub mod monitor;
+pub mod policy;
 pub mod report;
 pub mod style;
 mod tidy;

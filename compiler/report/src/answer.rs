@@ -61,6 +61,15 @@ pub struct CaseAnswer {
     pub remarks: Vec<String>,
     pub trace: Option<Trace>,
     pub detail: Option<Detail>,
+    pub policies: Vec<Policy>,
+}
+
+/// How to choose. The first row that fits applies, and `?` fits any value.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Policy {
+    pub case: Case,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
 }
 
 pub type Case = Vec<(String, Value)>;
@@ -89,7 +98,13 @@ pub enum Verdict {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Detail {
-    Probability { value: f64, lower: f64, upper: f64 },
+    Probability {
+        value: f64,
+        lower: f64,
+        upper: f64,
+    },
+    /// An expected sum.
+    Infinite,
     Intention(Box<IntentionReport>),
     Judgement(Box<JudgementReport>),
     Experiment(ExperimentReport),
@@ -142,7 +157,14 @@ impl Verdict {
 
 impl CaseAnswer {
     pub fn of(params: Case, verdict: Verdict) -> Self {
-        Self { params, verdict, remarks: Vec::new(), trace: None, detail: None }
+        Self {
+            params,
+            verdict,
+            remarks: Vec::new(),
+            trace: None,
+            detail: None,
+            policies: Vec::new(),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a judgement finds.
 
+use agentc_base::Span;
 use num_bigint::BigUint;
 use serde::{Deserialize, Serialize};
 
@@ -20,8 +21,46 @@ pub struct JudgementReport {
     pub explanations: Vec<Explanation>,
     /// Whether there are more than those.
     pub has_more_explanations: bool,
+    /// How many cases are explanations, listed or not.
+    pub explanation_count: Option<BigUint>,
+    /// The assumptions that come of the judge's own runs.
+    pub learnt: Option<SelfModel>,
+    pub exception: Option<Exception>,
+    /// The norm that outranks the other.
+    pub higher: Option<String>,
     /// Best first.
     pub questions: Vec<Ask>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SelfModel {
+    pub path: String,
+    pub lessons: Vec<Lesson>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Lesson {
+    pub assumption: String,
+    /// The rows that rule out the cases in which it is false, in ascending order.
+    pub rows: Vec<usize>,
+}
+
+/// Where the norm should give way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Exception {
+    /// `None` if no short one is found.
+    pub condition: Option<String>,
+    /// The norm in the source.
+    pub span: Span,
+    /// Whether, in some story, no dilemma would have come had the actor done nothing from an earlier tick on.
+    pub is_self_made: bool,
+}
+
+impl JudgementReport {
+    /// The norm with its exception.
+    pub fn revised_norm(&self) -> Option<String> {
+        Some(format!("({}) or once({})", self.norm, self.exception.as_ref()?.condition.as_ref()?))
+    }
 }
 
 /// The consistent cases, given some evidence.
@@ -36,6 +75,7 @@ pub enum Finding {
     Unexplained,
     Excused,
     Culpable,
+    Justified,
     Open,
 }
 
@@ -46,6 +86,8 @@ pub struct Explanation {
     /// The assumptions that it falsifies.
     pub overrides: Vec<String>,
     pub is_blamed: bool,
+    /// Whether all its stories are.
+    pub is_justified: bool,
     pub story: Option<Trace>,
 }
 
@@ -62,11 +104,12 @@ impl Finding {
             Finding::Unexplained => "unexplained",
             Finding::Excused => "excused",
             Finding::Culpable => "culpable",
+            Finding::Justified => "justified",
             Finding::Open => "open",
         }
     }
 
     pub fn settles(self) -> bool {
-        matches!(self, Finding::Excused | Finding::Culpable)
+        matches!(self, Finding::Excused | Finding::Culpable | Finding::Justified)
     }
 }

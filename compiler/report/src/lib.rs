@@ -16,6 +16,6 @@ pub mod worker;
 
 pub use answer::*;
 pub use file::{Fate, FileReport, Status, Warnings};
-pub use options::{Engine, Invocation, Options, Unused};
+pub use options::{Engine, Invocation, Options, Policies, Unused};
 pub use outline::{Declaration, Heading, Outline, Param, Setting, count_cases, values_in};
 pub use simulation::SimulationReport;

@@ -8,6 +8,7 @@ pub struct Options {
     pub no_traces: bool,
     pub statistics: bool,
     pub certificates: bool,
+    pub policies: Policies,
     /// The limit in bytes, of which an engine that has rivals may take a part.
     pub memory: Option<u64>,
     pub seed: u64,
@@ -21,6 +22,15 @@ pub enum Engine {
     Explicit,
     Sat,
     Plain,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Policies {
+    #[default]
+    Unwanted,
+    /// For a page, which does without one that would take long.
+    IfQuick,
+    Wanted,
 }
 
 /// An option that a file passed over, because only other files declare what it names.

@@ -26,6 +26,8 @@ pub struct Job {
     pub assignments: Vec<(String, String)>,
     pub only: Vec<String>,
     pub evidence: Vec<String>,
+    /// The table of `--policy`.
+    pub policy: Option<OsString>,
     /// Whether other files share these names, so that this one need not declare them.
     pub lenient: bool,
     pub options: Options,

@@ -112,7 +112,12 @@ impl Model {
         let fairness = self.fairness.iter().filter(|it| it.origin == FairnessOrigin::Declared);
         let mut conditions =
             Vec::from_iter(fairness.flat_map(|it| it.when.into_iter().chain([it.holds])));
-        conditions.extend(self.events.iter().filter(|event| event.fair).map(|event| event.guard));
+        conditions.extend(
+            self.events
+                .iter()
+                .filter(|event| event.fair || self.may_idle.is_some())
+                .map(|event| event.guard),
+        );
         conditions.extend(
             self.init.iter().filter_map(|it| {
                 if let Statement::Assume(holds) = it { Some(*holds) } else { None }
@@ -125,13 +130,19 @@ impl Model {
     fn bearing(&self, question: &Question, affected: &Dependents) -> Option<VarId> {
         let mut formulas = match &question.body {
             Body::Branching(formula) | Body::Linear(formula) => vec![formula],
-            Body::Intention(_) => return self.reals().next(),
+            Body::Intention(_) | Body::KnowsHow(_) => return self.reals().next(),
+            Body::Judgement(it) if it.higher.is_some() || it.own_runs.is_some() => {
+                return self.reals().next();
+            }
             _ => Vec::new(),
         };
         let mut read = question.conditions();
         while let Some(formula) = formulas.pop() {
             if let Formula::Distributed(knowers, _) | Formula::Common(knowers, _) = formula {
                 read.extend(knowers.iter().flat_map(|&agent| &self[agent].view));
+            }
+            if let Formula::Can(..) = formula {
+                return self.reals().next();
             }
             formulas.extend(formula.operands());
         }

@@ -138,6 +138,11 @@ pub struct Decision<'m, 's> {
     pub count: u64,
     /// The state so far.
     pub state: &'s [i64],
+    /// In `act`, the tick just ended.
+    pub before: &'s [i64],
+    pub locals: &'s [Number],
+    /// `None` for the choice of an event.
+    pub statement: Option<&'m Statement>,
     pub span: Span,
 }
 
@@ -151,8 +156,8 @@ pub enum Options<'m> {
     Choose(Vec<&'m Arm>),
     /// The arms of positive weight.
     Random(Vec<(&'m Arm, Real)>),
-    /// No event, then these.
-    Event(Vec<EventId>),
+    /// No event, unless urgency forbids that, then those that are enabled.
+    Event(Vec<Option<EventId>>),
 }
 
 /// What a phase did, in order.
@@ -205,6 +210,8 @@ pub struct Machine<'m> {
     pub happenings: Option<Vec<Happening<'m>>>,
     before: State,
     locals: Vec<Number>,
+    /// The one in hand.
+    statement: Option<&'m Statement>,
 }
 
 impl<'m> Machine<'m> {
@@ -215,7 +222,7 @@ impl<'m> Machine<'m> {
         let least =
             |local: &crate::Local| Number::Int(local.sort.bounds().map_or(0, |(min, _)| min));
         let locals = model.locals.iter().map(least).collect();
-        Self { model, before: state.clone(), state, happenings: None, locals }
+        Self { model, before: state.clone(), state, happenings: None, locals, statement: None }
     }
 
     pub fn run_phases(&mut self, phases: &[Phase], chooser: &mut dyn Chooser) -> Result<(), Halt> {
@@ -269,19 +276,17 @@ impl<'m> Machine<'m> {
     fn run_event(&mut self, chooser: &mut dyn Chooser) -> Result<(), Halt> {
         let model = self.model;
         let Some(first) = model.events.first() else { return Ok(()) };
+        self.statement = None;
         let mut evaluator = self.evaluator();
         let events = (0..model.events.len() as u32).map(EventId);
-        let enabled: Vec<EventId> =
-            events.filter(|&event| evaluator.holds(model[event].guard)).collect();
-        match self.pick(
-            enabled.len() as u64 + 1,
-            Options::Event(enabled.clone()),
-            first.span,
-            chooser,
-        )? {
-            0 => Ok(()),
-            position => self.run(&model[enabled[position as usize - 1]].body, chooser),
+        let mut open =
+            Vec::from_iter(events.filter(|&event| evaluator.holds(model[event].guard)).map(Some));
+        if open.is_empty() || model.may_idle.is_none_or(|it| evaluator.holds(it)) {
+            open.insert(0, None);
         }
+        let position =
+            self.pick(open.len() as u64, Options::Event(open.clone()), first.span, chooser)?;
+        open[position as usize].map_or(Ok(()), |event| self.run(&model[event].body, chooser))
     }
 
     /// Indexed by [`LocalId`].
@@ -298,6 +303,7 @@ impl<'m> Machine<'m> {
     }
 
     fn step(&mut self, statement: &'m Statement, chooser: &mut dyn Chooser) -> Result<(), Halt> {
+        self.statement = Some(statement);
         let mut evaluator = self.evaluator();
         match statement {
             Statement::Assign { var, value: source, span } => {
@@ -385,7 +391,9 @@ impl<'m> Machine<'m> {
         span: Span,
         chooser: &mut dyn Chooser,
     ) -> Result<u64, Halt> {
-        let decision = Decision { options, count, state: &self.state, span };
+        let Self { state, before, locals, statement, .. } = self;
+        let decision =
+            Decision { options, count, state, before, locals, statement: *statement, span };
         let position = if count == 1 { Some(0) } else { chooser.choose(&decision) };
         let position = position.filter(|&position| position < count).ok_or(Halt::Abandoned)?;
         let options = decision.options;

@@ -13,8 +13,8 @@ use agentc_base::{Sources, Span};
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Agenda, Block, Check, Continuous, Domain, ExprId, Exprs, Local, LogMapping, Mail, Measure,
-    Note, Part, Question,
+    Agenda, Block, Check, Coalition, Continuous, Domain, ExprId, Exprs, Local, LogMapping, Mail,
+    Measure, Note, Part, Question,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,8 @@ pub struct Model {
     pub delivery: Block,
     pub event_checks: Block,
     pub events: Vec<Event>,
+    /// If some event can be urgent: where a tick may have no event although one is enabled.
+    pub may_idle: Option<ExprId>,
     pub every_tick: Block,
     pub obs: Block,
     pub agents: Vec<Agent>,
@@ -43,6 +45,7 @@ pub struct Model {
     pub notes: Vec<Note>,
     pub agendas: Vec<Agenda>,
     pub questions: Vec<Question>,
+    pub coalitions: Vec<Coalition>,
     pub measures: Vec<Measure>,
     pub log_mappings: Vec<LogMapping>,
     pub extras: Vec<Extra>,
@@ -52,6 +55,8 @@ pub struct Model {
     pub with_argument_checks: Option<Arc<Model>>,
     /// Whether it is the [finite part](Self::finite_part) of another.
     pub is_partial: bool,
+    /// Whether `--policy` has narrowed its choices.
+    pub has_policy: bool,
     /// The variables and actions of that other which it leaves out.
     pub left_out: Vec<String>,
     /// Indexed by [`ExprId`]; empty without reals.
@@ -159,7 +164,7 @@ pub enum Role {
     Memory,
     /// A latch that holds a behaviour's obligations.
     Preparation,
-    /// A latch that only questions and fairness conditions read, so a search may leave it out.
+    /// A latch or a copy that only questions and fairness conditions read, so a search may leave it out.
     Monitor,
 }
 
@@ -190,6 +195,7 @@ pub struct Event {
     pub body: Block,
     /// A fair run has infinitely many `act` phases in which it happens or its guard is false at its turn.
     pub fair: bool,
+    pub urgent: bool,
     /// From its first keyword on.
     pub declaration: Span,
     pub span: Span,
@@ -327,6 +333,32 @@ impl Model {
             .chain(self.actions.iter_mut().map(|action| &mut action.effect))
             .chain(self.events.iter_mut().map(|event| &mut event.body))
             .chain(self.agents.iter_mut().map(|agent| &mut agent.decide))
+    }
+
+    /// Adds a variable that starts at its least value, and gives its reading.
+    pub fn add_variable(
+        &mut self,
+        name: String,
+        domain: Domain,
+        role: Role,
+        span: Span,
+    ) -> (VarId, ExprId) {
+        let (var, array) = (VarId(self.variables.len() as u32), name.clone());
+        self.variables.push(Variable {
+            name,
+            array,
+            indices: Vec::new(),
+            domain,
+            role,
+            agent: None,
+            next: None,
+            span,
+        });
+        (var, self.read(var))
+    }
+
+    pub fn read(&mut self, var: VarId) -> ExprId {
+        self.exprs.var(var, self.variables[var.index()].domain.sort())
     }
 
     /// The latches on which these expressions depend, directly or through other latches, in ascending order.

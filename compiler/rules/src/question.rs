@@ -2,7 +2,7 @@
 
 use agentc_base::{Aggregate, Span};
 
-use crate::{AgentId, Check, ExprId, Extra, LocalId, Real, VarId};
+use crate::{AgentId, Check, ExprId, Extra, Game, LocalId, Real, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -32,14 +32,16 @@ impl Question {
             Body::Branching(formula) | Body::Linear(formula) => formula.conditions(),
             Body::Sentence(ttl) => ttl.conditions(),
             Body::Probability { terms, value } => {
-                terms.iter().flat_map(|it| [it.stay, it.goal]).chain([*value]).collect()
+                terms.iter().flat_map(Probability::conditions).chain([*value]).collect()
             }
             Body::Intention(it) => vec![it.outcome, it.score],
             Body::Judgement(it) => {
                 let parts =
                     it.assumptions.iter().chain(&it.evidence).chain(&it.asks).chain([&it.blame]);
-                parts.map(|part| part.expr).chain([it.broken, it.ends]).collect()
+                let higher = it.higher.iter().map(|higher| higher.broken);
+                parts.map(|part| part.expr).chain([it.broken, it.ends]).chain(higher).collect()
             }
+            Body::KnowsHow(game) => game.aim.conditions(),
             Body::Experiment(it) => it.observed.iter().map(|seen| seen.part.expr).collect(),
         };
         all.extend(self.checks.iter().map(|check| check.holds));
@@ -92,6 +94,7 @@ pub enum Body {
     Intention(Box<Intention>),
     Judgement(Box<Judgement>),
     Experiment(Experiment),
+    KnowsHow(Game),
 }
 
 /// A condition with the words and place in which the user wrote it.
@@ -136,6 +139,10 @@ pub enum Formula {
     /// `a.knows(p)` is what `a` alone knows in a distributed way.
     Distributed(Vec<AgentId>, Box<Formula>),
     Common(Vec<AgentId>, Box<Formula>),
+    /// With a position in [`Model::coalitions`](crate::Model::coalitions).
+    Can(usize, Box<Temporal>),
+    /// It stands only at the top of a question, which then has a [`Body::KnowsHow`].
+    KnowsHow(Game),
 }
 
 #[derive(Clone, Debug)]
@@ -153,9 +160,18 @@ impl Formula {
         Formula::State { expr, conjuncts: Vec::new() }
     }
 
+    pub fn unlabelled(&self) -> &Self {
+        if let Formula::Labelled { formula, .. } = self { formula.unlabelled() } else { self }
+    }
+
+    /// Its expression, if it is a plain condition.
+    pub fn plain(&self) -> Option<ExprId> {
+        if let Formula::State { expr, .. } = self.unlabelled() { Some(*expr) } else { None }
+    }
+
     pub fn operands(&self) -> Vec<&Formula> {
         match self {
-            Formula::State { .. } => Vec::new(),
+            Formula::State { .. } | Formula::KnowsHow(_) => Vec::new(),
             Formula::Labelled { formula: a, .. }
             | Formula::Not(a)
             | Formula::Within(_, a)
@@ -165,12 +181,13 @@ impl Formula {
             | Formula::Common(_, a) => vec![a],
             Formula::And(all) | Formula::Or(all) => all.iter().collect(),
             Formula::Iff(a, b) => vec![a, b],
-            Formula::Exists(temporal) | Formula::Forall(temporal) | Formula::Linear(temporal) => {
-                match &**temporal {
-                    Temporal::Next(a) | Temporal::Eventually(a) | Temporal::Always(a) => vec![a],
-                    Temporal::Until(a, b) => vec![a, b],
-                }
-            }
+            Formula::Exists(temporal)
+            | Formula::Forall(temporal)
+            | Formula::Linear(temporal)
+            | Formula::Can(_, temporal) => match &**temporal {
+                Temporal::Next(a) | Temporal::Eventually(a) | Temporal::Always(a) => vec![a],
+                Temporal::Until(a, b) => vec![a, b],
+            },
         }
     }
 
@@ -250,7 +267,7 @@ pub enum Moment {
 }
 
 /// The least or greatest probability of `stay until goal`, or of its negation, which is how
-/// `always(p)` is put: `not (true until not p)`.
+/// `always(p)` is put: `not (true until not p)`. With a reward, it is an expected sum instead.
 #[derive(Clone, Debug)]
 pub struct Probability {
     pub local: LocalId,
@@ -260,7 +277,25 @@ pub struct Probability {
     pub goal: ExprId,
     /// The last tick at which the goal counts.
     pub within: Option<u32>,
+    pub reward: Option<Reward>,
     pub span: Span,
+}
+
+/// What each tick after the first earns. In it, `Before(x)` is `x` at the previous tick.
+#[derive(Clone, Debug)]
+pub struct Reward {
+    pub value: ExprId,
+    pub checks: Vec<Check>,
+}
+
+impl Probability {
+    pub fn conditions(&self) -> impl Iterator<Item = ExprId> {
+        let reward = self
+            .reward
+            .iter()
+            .flat_map(|it| it.checks.iter().map(|check| check.holds).chain([it.value]));
+        [self.stay, self.goal].into_iter().chain(reward)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -337,8 +372,20 @@ pub struct Judgement {
     /// With that of `--evidence`.
     pub evidence: Vec<Part>,
     pub asks: Vec<Part>,
-    /// `unexplained`, `excused`, `culpable` or `open`
+    /// The log of the judge's own conduct.
+    pub own_runs: Option<FileName>,
+    pub higher: Option<Higher>,
+    /// `unexplained`, `excused`, `culpable`, `justified` or `open`
     pub expect: Option<String>,
+}
+
+/// A norm that outranks a judgement's own.
+#[derive(Clone, Debug)]
+pub struct Higher {
+    pub actor: AgentId,
+    pub norm: Part,
+    /// `once(not norm)`
+    pub broken: ExprId,
 }
 
 #[derive(Clone, Debug)]

@@ -114,5 +114,9 @@ builtins! {
     Logic Next "next" ("p") "`p` holds in the next tick.";
     Logic Pmin "Pmin" ("path") "The least probability, over all nondeterminism.";
     Logic Pmax "Pmax" ("path") "The greatest probability, over all nondeterminism.";
+    Logic Emin "Emin" ("reward", "end") "The least expected sum of the reward, from tick 1 to the first at which `end` holds, or to tick `end`.";
+    Logic Emax "Emax" ("reward", "end") "The greatest expected sum of the reward, from tick 1 to the first at which `end` holds, or to tick `end`.";
+    Logic Can "can" ("path", "agent", "..") "The agents can together force the path, seeing the whole state.";
+    Logic KnowsHow "knows_how" ("path", "agent", "..") "The agents can together force the path, each by what it perceives and remembers.";
     Logic Original "original" ("x") "In an intention's `near`: the value in the recorded trace.";
 }

@@ -209,6 +209,7 @@ pub enum MemberKind {
     Init(ExprId),
     Event {
         fair: bool,
+        urgent: bool,
         rule: Guarded,
     },
     EveryTick(Block),
@@ -297,7 +298,8 @@ pub enum SeenArgument {
 pub enum Reliability {
     Reliable,
     Noisy,
-    Unreliable,
+    /// With the chance of a sighting, if it has one.
+    Unreliable(Option<ExprId>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -577,4 +579,10 @@ pub enum CtlOperator {
     Eg,
     Ef,
     Ex,
+}
+
+impl Reliability {
+    pub fn chance(self) -> Option<ExprId> {
+        if let Self::Unreliable(chance) = self { chance } else { None }
+    }
 }

@@ -21,6 +21,7 @@ pub(crate) fn contextual(word: &str) -> Option<Kind> {
         "agent" => Kind::Agent,
         "interleaved" => Kind::Interleaved,
         "fair" => Kind::Fair,
+        "urgent" => Kind::Urgent,
         "check" => Kind::Check,
         "reach" => Kind::Reach,
         "query" => Kind::Query,
@@ -91,8 +92,10 @@ impl Kind {
     /// Whether it can begin a member of a world or an agent.
     pub fn begins_member(self) -> bool {
         use Kind::*;
-        matches!(self, Var | Init | Event | Fair | Every | Sees | Action | Believes | Intends)
-            || matches!(self, Behaviour | Program | Def | Procedure)
+        matches!(
+            self,
+            Var | Init | Event | Fair | Urgent | Every | Sees | Action | Believes | Intends
+        ) || matches!(self, Behaviour | Program | Def | Procedure)
             || matches!(self, Request | Suspend | Cancel | Plan | Schedule | Inbox | On)
     }
 
@@ -201,7 +204,8 @@ impl Place {
             After => (self.declaration == Log || self.member == Behaviour) && follows_operand,
             Unreliably | Noisily => self.member == Sees && follows_operand,
             Agent if matches!(previous, Fair | Interleaved) => true,
-            Event | Interleaved if previous == Fair => true,
+            Event | Interleaved | Urgent if previous == Fair => true,
+            Event | Fair if previous == Urgent => true,
             _ => self.takes_opening(keyword, word),
         }
     }

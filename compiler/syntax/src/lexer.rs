@@ -216,6 +216,7 @@ pub(crate) enum Kind {
     Agent,
     Interleaved,
     Fair,
+    Urgent,
     Check,
     Reach,
     Query,

@@ -90,6 +90,10 @@ pub(crate) fn job(path: &Path, sources: &Sources, task: Task) -> Job {
             .map(|source| (source.path.clone().into(), source.text.to_string()))
             .collect(),
         task,
+        options: agentc_report::Options {
+            policies: agentc_report::Policies::IfQuick,
+            ..Default::default()
+        },
         // The rest are for the editor.
         threads: cores.div_ceil(2),
         ..Job::default()

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use agentc_base::Code;
 use agentc_render::report::{headline, kind_name};
-use agentc_report::{Answer, FileReport, Status, Verdict};
+use agentc_report::judgement::Exception;
+use agentc_report::{Answer, Detail, FileReport, Status, Verdict};
 use agentc_rules::QuestionKind;
 use agentc_semantics::QuestionName;
 use lsp_types::{
@@ -18,11 +19,12 @@ use super::trace_files::TraceFiles;
 use super::version::is_open;
 use super::{State, Version};
 use crate::client::Client;
-use crate::diagnostics::{Finding, MOST_DIAGNOSTICS, finding, plain};
+use crate::diagnostics::{Finding, MOST_DIAGNOSTICS, finding, plain, quick_fix};
 use crate::features::Subject;
 use crate::places::{Places, path_of};
 use crate::project::Project;
 use crate::settings::Settings;
+use agentc_base::Fix;
 
 pub(crate) const RUN: &str = "agentc.run";
 pub(crate) const CANCEL: &str = "agentc.cancel";
@@ -157,6 +159,7 @@ impl<'a> Display<'a> {
                 let State::Answered(report, answer) = state else { continue };
                 let place = own.location(question.span);
                 findings.extend(place.and_then(|it| self.failure(report, answer, it)));
+                findings.extend(exception(answer, &Places::new(self.project, &report.sources)));
             }
         }
         findings
@@ -222,6 +225,9 @@ fn details(answer: &Answer) -> Option<&'static str> {
         Some(QuestionKind::Refute) if traced().next().is_some() => Some("trace"),
         Some(_) if traced().any(|case| case.verdict == Verdict::Fails) => Some("counterexample"),
         _ if traced().next().is_some() => Some("trace"),
+        _ if answer.cases.iter().flat_map(|case| &case.policies).any(|it| !it.rows.is_empty()) => {
+            Some("policy")
+        }
         _ => (answer.cases.len() > 1).then_some("cases"),
     }
 }
@@ -254,4 +260,20 @@ fn label(title: String) -> Command {
 fn command(title: &str, command: &str, uri: &Uri, name: Option<&String>) -> Command {
     let target = Target { uri: uri.clone(), name: name.cloned() };
     Command::new(title.to_owned(), command.to_owned(), Some(vec![json!(target)]))
+}
+
+/// Offers the revised norm of a judgement whose finding is `justified`.
+fn exception(answer: &Answer, places: &Places) -> Option<Finding> {
+    let Some(Detail::Judgement(report)) = &answer.cases.first()?.detail else { return None };
+    let (Exception { condition, span, .. }, replacement) =
+        (report.exception.as_ref()?, report.revised_norm()?);
+    let (place, condition) = (places.location(*span)?, condition.as_ref()?);
+    let fix = Fix { title: format!("Add the exception `{condition}`"), span: *span, replacement };
+    let message = format!("this norm gives way to the higher one where `{condition}`");
+    let diagnostic = plain(place.range, DiagnosticSeverity::INFORMATION, "exception", message);
+    Some(Finding {
+        uri: place.uri,
+        diagnostic,
+        actions: quick_fix(&fix, places).into_iter().collect(),
+    })
 }

@@ -73,8 +73,10 @@ fn outcomes(machine: &mut Machine<'_>, phases: &[Phase]) -> Option<BTreeSet<(Sta
         let mut served = u64::MAX;
         for happening in end.happenings.iter().flatten() {
             if let Happening::Chose { options: Options::Event(enabled), position } = happening {
-                let passed_over = (1..).zip(enabled).filter(|(at, _)| at != position);
-                passed_over.for_each(|(_, event)| served &= !(1 << event.0));
+                let passed_over = (0..).zip(enabled).filter(|(at, _)| at != position);
+                passed_over
+                    .filter_map(|(_, event)| *event)
+                    .for_each(|event| served &= !(1 << event.0));
             }
         }
         all.insert((end.state.clone(), served));

@@ -90,8 +90,8 @@ fn a_table_that_is_cut_keeps_its_failures_and_its_totals() {
         (1..=1100).map(|run| format!("{run},true\n{run},{}\n", run < 1100)).collect();
     folder.write("runs.csv", format!("run,lit\n{runs}"));
     let text = words(&report(&folder, &["monitor", "main.agent", "runs.csv"], 1));
-    assert_contains(&text, "every case |\n1100 | ✗ failed | ✓ fits |\n1 | ✓ ok");
-    assert_contains(&text, "all runs | | ✓ fits |\nThese are 1000 of 1101 rows");
+    assert_contains(&text, "every case |\n1100 | ✗ failed | 0.000 |\n1 | ✓ ok");
+    assert_contains(&text, "all runs | | 0.000 |\nThese are 1000 of 1101 rows");
 }
 
 #[cfg(unix)]

@@ -35,7 +35,7 @@ A,3,false,-1,false,
 fn results(log: impl AsRef<[u8]>) -> Value {
     fn strip(value: &mut Value) {
         if let Value::Object(fields) = value {
-            fields.retain(|key, _| !key.ends_with("row"));
+            fields.retain(|key, _| !key.contains("row"));
             fields.values_mut().for_each(strip);
         }
         value.as_array_mut().into_iter().flatten().for_each(strip);

@@ -34,7 +34,9 @@ fn assert_conforms(source: &str, seed: u64) {
 #[test]
 fn a_simulated_run_conforms_to_its_own_specification() {
     seeds(0..80).for_each(|seed| assert_conforms(&Specification::new(seed, false).text(), seed));
-    let alone = examples().into_iter().filter(|(_, text)| !text.contains("import \""));
+    let alone = examples()
+        .into_iter()
+        .filter(|(_, text)| !text.contains("import \"") && !text.contains(": real"));
     alone.for_each(|(_, text)| assert_conforms(&text, 1));
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{during, scripted};
 use crate::support::{check, repository};
 
-const MODULES: [&str; 5] = ["memory", "patterns", "mind", "lab", "space"];
+const MODULES: [&str; 6] = ["memory", "patterns", "mind", "lab", "learning", "space"];
 
 struct Definition {
     name: String,

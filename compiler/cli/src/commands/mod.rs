@@ -5,6 +5,7 @@ mod compile;
 mod explain;
 mod fit;
 mod fmt;
+mod import;
 mod lsp;
 mod monitor;
 mod new;
@@ -28,6 +29,8 @@ pub enum Command {
     Fit(fit::FitArgs),
     /// Find out whether a design can tell the theories apart and recover their values
     Recover(fit::RecoverArgs),
+    /// Translate a PRISM model and its properties into a specification
+    Import(import::Args),
     /// Format specifications in place
     Fmt(fmt::Args),
     /// Start a project with a small specification, editor settings and a CI workflow
@@ -54,6 +57,7 @@ impl Command {
             Command::Recover(args) => {
                 threads::run(args.common.jobs.count(), || fit::recover(args))?
             }
+            Command::Import(args) => threads::run(1, || import::run(args))?,
             Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
             Command::New(args) => new::run(args),
             Command::Explain(args) => explain::run(args),

@@ -42,7 +42,7 @@ fn verify(job: Job, budget: &Budget) -> ! {
         buffers.fold(Disk::default(), |disk, (path, text)| disk.with_buffer(path.as_ref(), text));
     let request =
         ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
-    let request = Request { lenient: job.lenient, ..request };
+    let request = Request { lenient: job.lenient, policy: job.policy.map(Into::into), ..request };
     let compilation = compile(&disk, Path::new(&job.path), &request);
     send(&Message::Compiled {
         sources: compilation.sources.clone(),

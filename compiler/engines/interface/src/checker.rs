@@ -6,7 +6,7 @@ use agentc_rules::{AgentId, ExprId, Path};
 use rustc_hash::FxHashMap;
 
 use crate::query::modality::{Lengths, Position};
-use crate::{CaseSet, Error, Limit, Node, NodeId, Query, Result, Run, Set, Step, Ticks};
+use crate::{CaseSet, Error, Forced, Limit, Node, NodeId, Query, Result, Run, Set, Step, Ticks};
 
 /// The states over which formulas are evaluated. No tick leads out of them.
 #[derive(Clone)]
@@ -200,11 +200,32 @@ impl<T: Ticks> Checker<'_, T> {
             Node::Run(formula) => {
                 system.endless(states, Some(Run { formula, value: &|node| self.value(node) }))?
             }
+            Node::Matches(view, inner) => system.alike(&self.value(*inner)?, view)?.and(states),
+            Node::Can(views, forced) => self.can(views, *forced)?,
             Node::Alike(agents, inner) => self.alike(agents, &self.value(*inner)?)?,
             Node::Chained(agents, inner) => repeat(self.value(*inner)?, u32::MAX, |set| {
                 agents.iter().try_fold(set.clone(), |set, agent| self.alike(&[*agent], &set))
             })?,
         })
+    }
+
+    fn can(&self, views: &[Vec<ExprId>], forced: Forced) -> Result<T::Set> {
+        let (states, none) = (&self.universe.states, self.system.none());
+        let some = |set: &T::Set, view| self.system.alike(set, view).map(|it| it.and(states));
+        let force = |set: T::Set| -> Result<T::Set> {
+            views.chunks(2).rev().try_fold(set, |set, pair| {
+                some(&states.minus(&some(&states.minus(&set), &pair[1])?), &pair[0])
+            })
+        };
+        let surely_into = |set: &T::Set, within: &T::Set| {
+            self.before(&states.minus(set), within).map(|it| within.minus(&it))
+        };
+        let (stay, goal, start) = match forced {
+            Forced::Next(p) => return force(surely_into(&force(self.value(p)?)?, states)?),
+            Forced::Always(p) => (self.value(p)?, none, states.clone()),
+            Forced::Until(p, q) => (self.value(p)?, self.value(q)?, none),
+        };
+        repeat(start, u32::MAX, |won| force(goal.or(&surely_into(won, &stay)?)))
     }
 
     pub(crate) fn staying(&self, stay: Option<NodeId>) -> Result<T::Set> {

@@ -25,7 +25,7 @@ pub use checker::{Checker, Universe, Values};
 pub use invariant::{Gate, Invariant};
 use num_bigint::BigUint;
 pub use problem::{Problem, Slice};
-pub use query::{Ltl, Node, NodeId, Query, RunFormula, idle_modalities};
+pub use query::{Forced, Ltl, Node, NodeId, Query, RunFormula, idle_modalities};
 pub use sliced::{Legs, Signals, Sliced};
 pub use ticks::{Allowance, Lasso, Move, Run, Set, Step, Ticks};
 pub use witness::{LONGEST, Remark, Witness, served_events};

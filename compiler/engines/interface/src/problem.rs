@@ -94,6 +94,7 @@ impl Request<'_> {
                     vec![truth]
                 }
                 Node::Not(_) => vec![!truth],
+                Node::Can(..) => return false,
                 _ if !truth => return false,
                 Node::Run(_) => vec![true, false],
                 _ => vec![true],

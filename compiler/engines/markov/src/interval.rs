@@ -39,6 +39,22 @@ impl Interval {
         (if above { lower.next_down() } else { lower }, if below { upper.next_up() } else { upper })
     }
 
+    /// Stands for infinity: it exceeds every sum, and less itself it is undecided.
+    pub fn infinite() -> Self {
+        let huge = Real::from_integer(2.into()).pow(4096);
+        Self { upper: huge.pow(2), lower: huge }
+    }
+
+    pub fn is_infinite(&self) -> bool {
+        self.exact().is_none() && self.lower.to_integer().bits() > 2048 && self.lower.is_positive()
+    }
+
+    /// Whether the ends are this close, relative to the value where that exceeds 1.
+    pub fn is_within(&self, precision: f64) -> bool {
+        let size = float(&self.lower).abs().min(float(&self.upper).abs());
+        size.is_finite() && self.width() <= precision * size.max(1.0)
+    }
+
     pub fn width(&self) -> f64 {
         float(&self.upper) - float(&self.lower)
     }

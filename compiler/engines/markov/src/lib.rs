@@ -1,4 +1,4 @@
-//! Rules as a sparse MDP: probabilities with sound bounds.
+//! Rules as a sparse MDP: probabilities and expected sums with sound bounds.
 //!
 //! A [`Task`] is compiled to a [`Program`], which is run from every reachable state to give an
 //! [`Mdp`]. The MDP names its weights without fixing them, so any program that differs only in its
@@ -11,6 +11,7 @@ mod program;
 mod solve;
 
 pub use interval::Interval;
+pub use mdp::graph::{GOAL, MISS};
 pub use mdp::{Mdp, Node, Obstacle, Place, Start, Walks, Weights};
 pub use program::{Choices, Program, Task};
-pub use solve::{Effort, Solver, within};
+pub use solve::{Attractor, Effort, Solver, Sum, Vertex, optimal_choices, sums_within, within};

@@ -89,8 +89,8 @@ impl Graph {
                     ),
                 };
             let event = machine.happenings.iter().flatten().find_map(|happening| match happening {
-                Happening::Chose { options: Options::Event(events), position: position @ 1.. } => {
-                    Some(events[*position as usize - 1])
+                Happening::Chose { options: Options::Event(events), position } => {
+                    events[*position as usize]
                 }
                 _ => None,
             });

@@ -5,6 +5,7 @@
 
 mod commands;
 mod print;
+mod rewards;
 mod slots;
 
 use std::collections::BTreeSet;
@@ -23,6 +24,7 @@ const LARGEST_EXACT: u128 = 1 << 53;
 const MOST_WARNINGS_OF_A_KIND: usize = 10;
 
 pub fn prism(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
+    let model = &*rewards::with_latches(model);
     let mut rules = Rules::new(model);
     match commands::commands(&mut rules) {
         Ok(commands) => (Some(Writer::new(model, &rules, &commands).text()), too_wide(model)),
@@ -77,7 +79,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(model: &'a Model, rules: &'a Rules, commands: &'a [Command]) -> Self {
-        let asked = terms(model).flat_map(|(_, term)| [term.stay, term.goal]);
+        let asked = terms(model).flat_map(|(_, term)| term.conditions());
         let printer =
             Printer::new(rules, commands.iter().flat_map(Command::exprs).chain(asked).collect());
         let is_bounded = terms(model).any(|(_, term)| term.within.is_some());
@@ -207,6 +209,19 @@ impl<'a> Writer<'a> {
             vec![format!("label \"{name}_goal\" = finished & {};", self.printer.truth(term.goal))];
         let steps = |last: u32| (u64::from(last) + 1) * self.padding.unwrap_or(1);
         let bound = term.within.map_or(String::new(), |last| format!("<={}", steps(last)));
+        if let Some(reward) = &term.reward {
+            // A tick's reward is earned by the step that leaves it, so the goal is that its tick has been left.
+            let path = term
+                .within
+                .map_or(format!("F \"{name}_goal\""), |last| format!("C<={}", steps(last) + 1));
+            let operator = if term.extreme == Extreme::Max { "max" } else { "min" };
+            lines.push(format!(
+                "rewards \"{name}\" finished : {}; endrewards",
+                self.printer.number(reward.value)
+            ));
+            lines.push(format!("// \"{name}\": R{{\"{name}\"}}{operator}=? [ {path} ];"));
+            return lines;
+        }
         let path = match (term.stay, term.negated) {
             (ExprId::TRUE, false) => format!("F{bound} \"{name}_goal\""),
             (ExprId::TRUE, true) => format!("G{bound} !\"{name}_goal\""),

@@ -139,7 +139,9 @@ impl<'m> Listing<'m> {
             None if stage == Stage::Event => {
                 for event in model.events.iter().filter(|event| event.guard != ExprId::FALSE) {
                     let fair = if event.fair { "fair " } else { "" };
-                    let text = format!("{fair}{} when {}", event.name, self.show(event.guard));
+                    let urgent = if event.urgent { "urgent " } else { "" };
+                    let text =
+                        format!("{fair}{urgent}{} when {}", event.name, self.show(event.guard));
                     self.line(text, Some(event.span));
                     self.indented(|listing| listing.block(&event.body));
                 }

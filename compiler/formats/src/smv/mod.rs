@@ -105,6 +105,7 @@ fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula,
         Body::Probability { .. } | Body::Intention(_) => return Err("SMV has no probabilities"),
         Body::Judgement(_) => return Err("SMV has no judgements"),
         Body::Experiment(_) => return Err("SMV has no experiments"),
+        Body::KnowsHow(_) => return Err("SMV has no strategies"),
     };
     let is_ctl = question.kind == QuestionKind::Reach
         || formula.contains(&|it| matches!(it, Formula::Exists(_) | Formula::Forall(_)));
@@ -112,6 +113,8 @@ fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula,
         Err("SMV cannot ask that a property fails in every case")
     } else if formula.contains(&|it| matches!(it, Formula::Distributed(..) | Formula::Common(..))) {
         Err("SMV has no knowledge operators")
+    } else if formula.contains(&|it| matches!(it, Formula::Can(..))) {
+        Err("SMV has no strategies")
     } else if formula.contains(&|it| matches!(it, Formula::Necessarily(..) | Formula::Possibly(..)))
     {
         Err("the SMV model steps through whole ticks, not phases")
@@ -372,7 +375,9 @@ impl Writer<'_> {
             | Formula::Necessarily(..)
             | Formula::Possibly(..)
             | Formula::Distributed(..)
-            | Formula::Common(..) => operands[0].clone(),
+            | Formula::Common(..)
+            | Formula::Can(..)
+            | Formula::KnowsHow(_) => operands[0].clone(),
         }
     }
 }

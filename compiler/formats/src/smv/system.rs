@@ -77,10 +77,22 @@ fn event(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
         .chain(events.iter().map(|event| format!("event {}", event.name)));
     let pick = executor.choose("event".to_owned(), Domain::Enum(names.collect()), None);
     let (mut arms, mut fair_steps) = (Vec::new(), Vec::new());
-    for (position, event) in (1..).zip(events) {
-        let (guard, picked) = (executor.term(event.guard), executor.exprs.equals(pick, position));
-        arms.push((executor.exprs.and([picked, guard]), &event.body[..]));
-        fair_steps.extend(event.fair.then(|| executor.exprs.implies(guard, picked)));
+    let guards = Vec::from_iter(events.iter().map(|event| executor.term(event.guard)));
+    let exprs = &mut executor.exprs;
+    let picks =
+        Vec::from_iter((1..=events.len() as i64).map(|position| exprs.equals(pick, position)));
+    // Where the input picks no enabled event, the first urgent one happens.
+    let valid = Vec::from_iter(
+        picks.iter().zip(&guards).map(|(&picked, &guard)| exprs.and([picked, guard])),
+    );
+    let mut is_taken = model.may_idle.map_or(ExprId::TRUE, |_| exprs.or(valid));
+    for ((event, guard), mut picked) in events.into_iter().zip(guards).zip(picks) {
+        if event.urgent {
+            picked = exprs.implies(is_taken, picked);
+            is_taken = exprs.or([is_taken, guard]);
+        }
+        arms.push((exprs.and([picked, guard]), &event.body[..]));
+        fair_steps.extend(event.fair.then(|| exprs.implies(guard, picked)));
     }
     executor.one_of(&arms);
     fair_steps

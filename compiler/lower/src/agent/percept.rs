@@ -2,9 +2,10 @@
 
 use agentc_base::Span;
 use agentc_rules::{
-    AgentId, Block, Domain, ExprId, Index, Percept, Role, VarId, Variable, show_number,
+    AgentId, Block, Domain, Expr as Node, ExprId, Exprs, Index, Percept, Role, Statement, VarId,
+    Variable, show_number,
 };
-use agentc_semantics::typed::{Reliability, Seen, Sees};
+use agentc_semantics::typed::{Expr, Reliability, Seen, Sees};
 use indexmap::IndexMap;
 
 use crate::build::variables::{self, Naming};
@@ -18,6 +19,10 @@ use crate::{Binding, Context, Fallible, Mistake, Reader, Scope};
 struct Sight {
     /// When it is seen reliably, noisily and unreliably.
     when: [Vec<ExprId>; 3],
+    /// When it is seen unreliably with a chance, and that chance.
+    chances: Vec<(ExprId, ExprId)>,
+    /// When it is seen unreliably without one.
+    open: Vec<ExprId>,
     span: Span,
 }
 
@@ -41,10 +46,11 @@ pub fn lower(cx: &mut Context, agent: AgentId, between_phases: bool) -> Fallible
         let rank = match sees.reliability {
             Reliability::Reliable => 0,
             Reliability::Noisy => 1,
-            Reliability::Unreliable => 2,
+            Reliability::Unreliable(_) => 2,
         };
         for scope in scopes(cx, sees, &scope)? {
             let (condition, from) = (expr::when(cx, &sees.when, &scope)?, cx.checks.mark());
+            let chance = sees.chance.as_ref().map(|it| chance(cx, it, &scope)).transpose()?;
             for seen in &sees.targets {
                 let senses = &mut cx.minds[agent.index()].senses;
                 let span = match seen {
@@ -61,9 +67,16 @@ pub fn lower(cx: &mut Context, agent: AgentId, between_phases: bool) -> Fallible
                     continue;
                 }
                 for (selected, subject) in subjects(cx, agent, seen, &scope)? {
-                    let sight =
-                        sights.entry(subject).or_insert(Sight { when: Default::default(), span });
-                    sight.when[rank].push(cx.model.exprs.and([condition, selected]));
+                    let sight = sights.entry(subject).or_insert(Sight {
+                        when: Default::default(),
+                        chances: Vec::new(),
+                        open: Vec::new(),
+                        span,
+                    });
+                    let applies = cx.model.exprs.and([condition, selected]);
+                    sight.when[rank].push(applies);
+                    sight.chances.extend(chance.map(|chance| (applies, chance)));
+                    sight.open.extend((rank == 2 && chance.is_none()).then_some(applies));
                 }
             }
             checks::only_under(cx, from, condition);
@@ -79,6 +92,38 @@ pub fn lower(cx: &mut Context, agent: AgentId, between_phases: bool) -> Fallible
     checks::flush(cx, &mut obs);
     cx.model.obs.extend(obs.into_iter().chain(writes));
     Ok(())
+}
+
+fn chance<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+    let (value, exprs) = (expr::value(cx, written, scope)?, &mut cx.model.exprs);
+    let [zero, one] = [0, 1].map(|end| exprs.int(end));
+    let ends = [exprs.at_most(zero, value), exprs.at_most(value, one)];
+    cx.checks.require_of(
+        exprs.and(ends),
+        value,
+        written.span,
+        ["the chance ", " is not between 0 and 1"],
+    );
+    Ok(value)
+}
+
+/// Decides whether an unreliable percept comes. Of several chances, the greatest counts.
+fn glimpse(exprs: &mut Exprs, sight: &Sight, sense: impl Fn(Option<ExprId>) -> Block) -> Block {
+    let (zero, one, span) = (exprs.int(0), exprs.int(1), sight.span);
+    let mut chances = Vec::from_iter(
+        sight.chances.iter().map(|&(applies, chance)| exprs.if_else(applies, chance, zero)),
+    );
+    let Some(last) = chances.pop() else { return sense(None) };
+    let chance = chances.into_iter().fold(last, |a, b| exprs.binary(Node::Max, a, b));
+    let arms = [
+        (exprs.subtract(one, chance), ExprId::FALSE, "it is missed"),
+        (chance, ExprId::TRUE, "it is seen"),
+    ];
+    let arms =
+        arms.map(|(weight, is_seen, text)| blocks::arm(weight, sense(Some(is_seen)), text, span));
+    let open =
+        blocks::arm(exprs.or(sight.open.iter().copied()), sense(None), "it has no chance", span);
+    blocks::branch(vec![open], vec![Statement::Random { arms: arms.into(), span }])
 }
 
 /// A scope for each combination of the names that it binds. A later range may use an earlier name.
@@ -189,7 +234,7 @@ fn sense(
     obs: &mut Block,
 ) -> Fallible<Option<Sense>> {
     let (span, awake, exprs) = (sight.span, variables::awake(cx, agent), &mut cx.model.exprs);
-    let mut when = sight.when.map(|conditions| exprs.or(conditions));
+    let mut when = sight.when.clone().map(|conditions| exprs.or(conditions));
     let certain = when[0] == ExprId::TRUE;
     if let Some(always) = when.iter().position(|&condition| condition == ExprId::TRUE) {
         when[always + 1..].fill(ExprId::FALSE);
@@ -232,7 +277,11 @@ fn sense(
     let ways = [
         (reliably, [sense(Some(ExprId::TRUE)), show(Some(truth.value))], "it is seen"),
         (noisily, [sense(None), noise], "it is seen noisily"),
-        (unreliably, [sense(None), show(Some(kept))], "it is seen unreliably"),
+        (
+            unreliably,
+            [glimpse(&mut cx.model.exprs, &sight, sense), show(Some(kept))],
+            "it is seen unreliably",
+        ),
     ];
     let arms = ways.map(|(guard, writes, text)| blocks::arm(guard, writes.concat(), text, span));
     obs.extend(blocks::branch(

@@ -20,7 +20,7 @@ use agentc_rules::{ExprId, Sort, Unary};
 use agentc_semantics::typed::{Expr, ExprKind, Ty};
 
 use crate::build::{optional, variables, words};
-use crate::time::{logic, past, settle, timed};
+use crate::time::{logic, past, reward, settle, timed};
 use crate::world;
 use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 
@@ -123,6 +123,9 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
         ExprKind::Before(inner) if scope.reader == Reader::Act => {
             variables::as_ended(cx, Reader::Act, |cx| or_none(cx, inner, scope))
         }
+        ExprKind::Before(inner) if scope.earning && !scope.remembering => {
+            reward::before(cx, inner, scope)
+        }
         ExprKind::Before(inner) if scope.is_question() => past::before(cx, inner, scope, span),
         ExprKind::Before(_) => OutOfPlace::Before.at(span),
         ExprKind::Original(inner) if scope.reader == Reader::Near => {
@@ -157,8 +160,9 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
         ExprKind::OverTime(it) => timed::quantified(cx, it, scope, span),
         ExprKind::Logic(operator, operands) => logic::operator(cx, operator, operands, scope, span),
         ExprKind::Within(parts) => logic::within(cx, parts, scope, span),
-        ExprKind::Group(knowledge, p, agents) => {
-            logic::group(cx, *knowledge, p, agents, scope, span)
+        ExprKind::Group(operator, p, agents) => logic::group(cx, *operator, p, agents, scope, span),
+        ExprKind::Expectation(extreme, parts) => {
+            reward::expectation(cx, *extreme, parts, scope, span)
         }
         ExprKind::Probability(extreme, path) => logic::probability(cx, *extreme, path, scope, span),
     }?;

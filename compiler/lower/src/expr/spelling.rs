@@ -10,7 +10,7 @@ use std::mem::{Discriminant, discriminant, take};
 use agentc_base::Span;
 use agentc_rules::{AgentId, ExprId};
 use agentc_semantics::typed::{
-    self, Attitude, Comparison, Connective, Expr, ExprKind, Function, GoalStatus, Knowledge,
+    self, Attitude, Comparison, Connective, Expr, ExprKind, Function, GoalStatus, GroupOperator,
     LogicOperator, Operator, PastOperator, Predicate, Quantifier, Times, Ty, Values,
 };
 
@@ -42,7 +42,7 @@ pub enum Token<'p> {
     Logic(&'p LogicOperator),
     Attitude(Attitude),
     Goal(GoalStatus),
-    Knowledge(Knowledge),
+    GroupOperator(GroupOperator),
     Extreme(typed::Extreme),
 }
 
@@ -173,6 +173,7 @@ impl<'p> Speller<'_, 'p> {
             ExprKind::Function(it, all) => (Some(Token::Function(*it)), all.iter().collect()),
             ExprKind::Chain(it, all) => (Some(Token::Connective(*it)), all.iter().collect()),
             ExprKind::Logic(it, all) => (Some(Token::Logic(it)), all.iter().collect()),
+            ExprKind::Expectation(it, both) => (Some(Token::Extreme(*it)), both.iter().collect()),
             ExprKind::Probability(it, path) => (Some(Token::Extreme(*it)), vec![path]),
             ExprKind::Past(it, p, count) => {
                 (Some(Token::Past(*it)), [&**p].into_iter().chain(count.as_deref()).collect())
@@ -213,14 +214,14 @@ impl<'p> Speller<'_, 'p> {
                     }
                 }
             }
-            ExprKind::Group(knowledge, p, agents) => {
+            ExprKind::Group(operator, p, agents) => {
                 for agent in agents {
                     match agent {
                         Some(it) => self.mention(&it.name, &it.arguments, scope)?,
                         None => self.mention("self", &[], scope)?,
                     }
                 }
-                (Some(Token::Knowledge(*knowledge)), vec![p])
+                (Some(Token::GroupOperator(*operator)), vec![p])
             }
         };
         self.key.extend(token);

@@ -21,10 +21,7 @@ pub fn lower<'p>(cx: &mut Context<'p>, written: &'p typed::Intention) -> Fallibl
     }
     let limit = count(others.limit.as_ref(), 100)?;
     let near = others.near.as_ref().map(|it| near(cx, it)).transpose()?;
-    let actor = AgentId(constant::entry(cx, None, &written.actor)?);
-    if cx.minds[actor.index()].mail.is_used() {
-        return Mistake::TalkingActor.at(written.actor.span);
-    }
+    let actor = actor(cx, &written.actor)?;
     Ok(Body::Intention(Box::new(Intention {
         actor,
         outcome: expr::condition(cx, &written.outcome, &scope)?,
@@ -44,7 +41,17 @@ pub fn lower<'p>(cx: &mut Context<'p>, written: &'p typed::Intention) -> Fallibl
     })))
 }
 
-fn file(name: &Name) -> FileName {
+/// An agent whose alternatives count.
+pub fn actor<'p>(cx: &mut Context<'p>, written: &'p typed::Mention) -> Fallible<AgentId> {
+    let actor = AgentId(constant::entry(cx, None, written)?);
+    if cx.minds[actor.index()].mail.is_used() {
+        Mistake::TalkingActor.at(written.span)
+    } else {
+        Ok(actor)
+    }
+}
+
+pub fn file(name: &Name) -> FileName {
     FileName { path: name.text.clone(), span: name.span }
 }
 

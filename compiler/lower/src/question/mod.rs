@@ -170,6 +170,18 @@ fn body<'p>(
         return OutOfPlace::LinearInReach.at(span);
     }
     let Some(formula) = formula else { return Ok(Body::Sentence(unfold::ttl(cx, value, span)?)) };
+    match formula.unlabelled() {
+        Formula::KnowsHow(game) if kind != QuestionKind::Reach => {
+            return Ok(Body::KnowsHow(game.clone()));
+        }
+        _ if formula.contains(&|it| matches!(it, Formula::KnowsHow(_))) => {
+            return OutOfPlace::KnowsHow.at(span);
+        }
+        _ => {}
+    }
+    if linear && formula.contains(&|it| matches!(it, Formula::Can(..))) {
+        return OutOfPlace::LinearWith { logic: "`can`" }.at(span);
+    }
     if linear && logic::has_ctl_outside_knowledge(&formula) {
         return OutOfPlace::LinearWith { logic: "CTL" }.at(span);
     }

@@ -34,7 +34,9 @@ fn formula_for_free(cx: &mut Context, expr: ExprId, span: Span) -> Option<Formul
     let nodes = cx.size.nodes;
     let formula = settle::is_settled(cx, expr).then(|| unfold::formula(cx, expr, span).ok());
     cx.size.nodes = nodes;
-    formula.flatten()
+    formula
+        .flatten()
+        .filter(|it| !it.contains(&|it| matches!(it, Formula::Can(..) | Formula::KnowsHow(_))))
 }
 
 /// The left sides that only connectives enclose.

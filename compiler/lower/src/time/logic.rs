@@ -5,13 +5,13 @@ use std::rc::Rc;
 use agentc_base::Span;
 use agentc_rules::{AgentId, ExprId, Extreme, Formula, Probability, Sort, Temporal};
 use agentc_semantics::typed::{
-    self, CtlOperator, Expr, Knowledge, LinearOperator, LogicOperator, Owner,
+    self, CtlOperator, Expr, GroupOperator, LinearOperator, LogicOperator, Owner,
 };
 
 use crate::build::stand_in::{self, StandIn};
 use crate::build::{variables, words};
 use crate::expr::{self, constant, names};
-use crate::time::{past, unfold};
+use crate::time::{games, past, unfold};
 use crate::{Context, Fallible, OutOfPlace, Scope};
 
 pub fn is_linear(formula: &Formula) -> bool {
@@ -26,12 +26,12 @@ pub fn has_ctl_outside_knowledge(formula: &Formula) -> bool {
     }
 }
 
-fn admit(scope: &Scope, span: Span) -> Fallible<()> {
+pub fn admit(scope: &Scope, span: Span) -> Fallible<()> {
     if scope.is_question() { Ok(()) } else { OutOfPlace::LogicInRules.at(span) }
 }
 
 /// A formula that an operator reads at other ticks than the present one.
-fn operand<'p>(cx: &mut Context<'p>, p: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+pub fn operand<'p>(cx: &mut Context<'p>, p: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
     let from = cx.checks.mark();
     let value = expr::formula(cx, p, scope)?;
     cx.checks.pending[from..].iter_mut().for_each(|pending| pending.other_ticks = true);
@@ -165,7 +165,7 @@ pub fn known_to<'p>(
 
 pub fn group<'p>(
     cx: &mut Context<'p>,
-    knowledge: Knowledge,
+    operator: GroupOperator,
     p: &'p Expr,
     members: &'p [Owner],
     scope: &Scope<'p>,
@@ -182,16 +182,14 @@ pub fn group<'p>(
     }
     group.sort_unstable();
     group.dedup();
-    let p = branching(cx, "knowledge", p, scope, span)?;
-    let formula = match knowledge {
-        Knowledge::Common => Formula::Common(group, p),
-        Knowledge::Distributed => Formula::Distributed(group, p),
+    let mut known = || branching(cx, "knowledge", p, scope, span);
+    let formula = match operator {
+        GroupOperator::Common => Formula::Common(group, known()?),
+        GroupOperator::Distributed => Formula::Distributed(group, known()?),
+        GroupOperator::Can => games::can(cx, group, p, scope)?,
+        GroupOperator::KnowsHow => games::knows_how(cx, group, p, scope)?,
     };
     Ok(labelled(cx, formula, scope, span))
-}
-
-fn unlabelled(formula: &Formula) -> &Formula {
-    if let Formula::Labelled { formula, .. } = formula { unlabelled(formula) } else { formula }
 }
 
 pub fn probability<'p>(
@@ -203,13 +201,11 @@ pub fn probability<'p>(
 ) -> Fallible<ExprId> {
     admit(scope, span)?;
     let value = operand(cx, path, scope)?;
-    let plain = |formula: &Formula| {
-        if let Formula::State { expr, .. } = unlabelled(formula) { Some(*expr) } else { None }
-    };
+    let plain = Formula::plain;
     let Some(StandIn::Logic(formula)) = stand_in::get(cx, value) else {
         return OutOfPlace::NoProbability.at(path.span);
     };
-    let (stay, goal, within, negated) = match unlabelled(&formula) {
+    let (stay, goal, within, negated) = match formula.unlabelled() {
         Formula::Within(ticks, goal) => (Some(ExprId::TRUE), plain(goal), Some(*ticks), false),
         Formula::Linear(temporal) => match &**temporal {
             Temporal::Eventually(goal) => (Some(ExprId::TRUE), plain(goal), None, false),
@@ -222,20 +218,33 @@ pub fn probability<'p>(
         _ => (None, None, None, false),
     };
     let Some((stay, goal)) = stay.zip(goal) else { return OutOfPlace::NoProbability.at(path.span) };
+    Ok(term(cx, extreme, span, |term| Probability { negated, stay, goal, within, ..term }))
+}
+
+/// Adds a term to the question, and gives what stands for it.
+pub fn term(
+    cx: &mut Context,
+    extreme: typed::Extreme,
+    span: Span,
+    complete: impl FnOnce(Probability) -> Probability,
+) -> ExprId {
     let extreme = match extreme {
         typed::Extreme::Min => Extreme::Min,
         typed::Extreme::Max => Extreme::Max,
     };
-    let (local, value) = cx.local("probability", Sort::Real);
+    let ((local, value), stay, goal) =
+        (cx.local("probability", Sort::Real), ExprId::TRUE, ExprId::FALSE);
     cx.formulas.stand_ins.insert(local, StandIn::Probability);
-    cx.formulas.probabilities.push(Probability {
+    let plain = Probability {
         local,
         extreme,
-        negated,
+        negated: false,
         stay,
         goal,
-        within,
+        within: None,
+        reward: None,
         span,
-    });
-    Ok(value)
+    };
+    cx.formulas.probabilities.push(complete(plain));
+    value
 }

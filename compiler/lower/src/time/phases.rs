@@ -62,7 +62,10 @@ fn visit(cx: &mut Context, formula: &Formula, points: Points, span: Span) -> Fal
         Formula::Exists(_) | Formula::Forall(_) | Formula::Linear(_) | Formula::Within(..) => {
             (Points::TICK, span, false)
         }
-        Formula::Distributed(..) | Formula::Common(..) => (Points::TICK, span, false),
+        Formula::Distributed(..)
+        | Formula::Common(..)
+        | Formula::Can(..)
+        | Formula::KnowsHow(_) => (Points::TICK, span, false),
     };
     let mut between = points.is_between_ticks();
     if between && !fits {

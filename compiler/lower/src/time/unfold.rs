@@ -171,6 +171,8 @@ fn ttl_of_linear(cx: &mut Context, formula: &Formula, span: Span) -> Fallible<Tt
         | Formula::Necessarily(..)
         | Formula::Possibly(..)
         | Formula::Distributed(..)
-        | Formula::Common(..) => return OutOfPlace::BranchingInTtl.at(span),
+        | Formula::Common(..)
+        | Formula::Can(..)
+        | Formula::KnowsHow(_) => return OutOfPlace::BranchingInTtl.at(span),
     })
 }

@@ -1,7 +1,7 @@
 //! One question: what it asks, its verdicts over the cases, and the evidence for them.
 
 use agentc_report::experiment::ExperimentReport;
-use agentc_report::{Answer, Detail, FileReport, Status};
+use agentc_report::{Answer, Detail, FileReport, Policy, Status};
 use agentc_rules::QuestionKind;
 use maud::{Markup, html};
 
@@ -23,6 +23,8 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
         Some(Detail::Intention(report)) => Some((for_case("The evidence", &case.params), report)),
         _ => None,
     });
+    let policies = cases.iter().flat_map(|case| &case.policies).filter(|it| !it.rows.is_empty());
+    let policies = policies.map(|policy| (for_case("The policy", &policy.case), policy));
     let runs = cases.iter();
     let runs = runs.filter_map(|case| Some((trace_title(answer, case), case.trace.as_ref()?)));
     html! {
@@ -41,9 +43,15 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
                 @if let Some(Detail::Experiment(report)) = &case.detail { (protocols(report)) }
             }
             (exhibits(intentions, "case", |report| intention(report)))
+            (exhibits(policies, "policy", |it| policy(it)))
             (exhibits(runs, "run", |trace| timeline(trace, sources)))
         }
     }
+}
+
+fn policy(policy: &Policy) -> Markup {
+    let (grid, note) = crate::policy::table(policy);
+    html! { (table(&grid)) p.aside { (prose(&note)) } }
 }
 
 fn protocols(report: &ExperimentReport) -> Markup {

@@ -1,7 +1,9 @@
 //! The report of a question of judgement, as text and JSON.
 
 use agentc_base::{Sources, listed};
-use agentc_report::judgement::{Ask, Explanation, Finding, JudgementReport, Standing};
+use agentc_report::judgement::{
+    Ask, Exception, Explanation, Finding, JudgementReport, Lesson, SelfModel, Standing,
+};
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
@@ -21,10 +23,16 @@ pub fn summary(report: &JudgementReport) -> String {
 /// The caller indents it.
 pub fn text(report: &JudgementReport, sources: &Sources) -> String {
     let mut text = format!("The norm: {}\n", report.norm);
+    report.higher.iter().for_each(|higher| text += &format!("The higher norm: {higher}\n"));
     if !report.evidence.is_empty() {
         text += &format!("The evidence: {}\n", report.evidence.join("; "));
     }
     text += &format!("The finding: {}. {}\n", summary(report), grounds(report));
+    for paragraph in
+        [lessons(report), revision(report)].into_iter().filter(|lines| !lines.is_empty())
+    {
+        text += &format!("\n{}\n", paragraph.join("\n  "));
+    }
     if !report.explanations.is_empty() {
         text += "\nThe explanations that give up the least:\n";
         text += &indent(&explanations(report), 2);
@@ -49,6 +57,9 @@ pub fn text(report: &JudgementReport, sources: &Sources) -> String {
 pub fn json(report: &JudgementReport, sources: &Sources) -> Map<String, Value> {
     let explanation = |each: &Explanation| {
         let mut object = json!({"params": case_json(&each.params), "overrides": each.overrides, "blamed": each.is_blamed});
+        if report.higher.is_some() {
+            object["justified"] = json!(each.is_justified);
+        }
         if let Some(story) = &each.story {
             object["trace"] = trace::itf(story, sources);
         }
@@ -67,7 +78,55 @@ pub fn json(report: &JudgementReport, sources: &Sources) -> Map<String, Value> {
         ("more_explanations", json!(report.has_more_explanations)),
         ("questions", questions.collect()),
     ];
-    fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
+    let lesson = |it: &Lesson| json!({"assumption": it.assumption, "rows": it.rows});
+    let optional = [
+        (
+            "explanation_count",
+            report.explanation_count.as_ref().map(|count| json!(count.to_string())),
+        ),
+        ("learnt", report.learnt.as_ref().map(|it| it.lessons.iter().map(lesson).collect())),
+        ("exception", report.exception.as_ref().map(|it| json!(it.condition))),
+        ("revised_norm", report.revised_norm().map(Value::from)),
+        ("brought_about", report.exception.as_ref().map(|it| json!(it.is_self_made))),
+    ];
+    let optional = optional.into_iter().filter_map(|(key, value)| Some((key, value?)));
+    fields.into_iter().chain(optional).map(|(key, value)| (key.to_owned(), value)).collect()
+}
+
+/// A sentence and its list, or nothing without `self`.
+pub(crate) fn lessons(report: &JudgementReport) -> Vec<String> {
+    let Some(SelfModel { path, lessons }) = &report.learnt else { return Vec::new() };
+    let line = |Lesson { assumption, rows }: &Lesson| {
+        let noun = if rows.len() == 1 { "row" } else { "rows" };
+        let rows = listed(&Vec::from_iter(rows.iter().map(usize::to_string)), "and", 8);
+        format!(
+            "`{assumption}`, from {}",
+            if rows.is_empty() { "its column".to_owned() } else { format!("{noun} {rows}") }
+        )
+    };
+    let what = if lessons.is_empty() { "nothing about itself." } else { "to assume:" };
+    [format!("From its own runs in {path}, the judge learnt {what}")]
+        .into_iter()
+        .chain(lessons.iter().map(line))
+        .collect()
+}
+
+/// The same for the exception.
+pub(crate) fn revision(report: &JudgementReport) -> Vec<String> {
+    let Some(Exception { condition, is_self_made, .. }) = &report.exception else {
+        return Vec::new();
+    };
+    let mut lines = match condition.as_ref().zip(report.revised_norm()) {
+        Some((condition, norm)) => vec![format!("The proposed exception: `{condition}`"), format!("The revised norm: `{norm}`")],
+        None => vec!["No short condition on the variables tells the dilemmas from the ticks at which both norms can be kept.".to_owned()],
+    };
+    let here = if *is_self_made {
+        "It did: in some story none would have come had it done nothing from an earlier tick on"
+    } else {
+        "It did not"
+    };
+    lines.push(format!("An actor who brings a dilemma about is justified too. {here}."));
+    lines
 }
 
 pub(crate) fn grounds(report: &JudgementReport) -> String {
@@ -75,6 +134,16 @@ pub(crate) fn grounds(report: &JudgementReport) -> String {
     let is_one = standing.cases == BigUint::from(1_u8);
     let share = match standing.finding {
         Finding::Unexplained => return "No case has a story that fits the report.".to_owned(),
+        Finding::Justified => {
+            let cases = counted(all_cases.clone(), "case");
+            return format!(
+                "In the {} of {cases} that fit the report, each story passes through a dilemma and keeps the higher norm.",
+                standing.cases
+            );
+        }
+        _ if report.higher.is_some() => {
+            format!("holds without a justification in {blamed_cases} of them")
+        }
         Finding::Excused if is_one => "does not hold in it".to_owned(),
         Finding::Culpable if is_one => "holds in it".to_owned(),
         Finding::Excused => "holds in none of them".to_owned(),
@@ -98,7 +167,11 @@ fn explanations(report: &JudgementReport) -> String {
     let rest = report.explanations.len().saturating_sub(MOST_EXPLANATIONS);
     if report.has_more_explanations {
         let kept = report.explanations.len();
-        text += &format!("and over {rest} more; `--format json` has the first {kept}\n");
+        let all = report
+            .explanation_count
+            .as_ref()
+            .map_or(String::new(), |count| format!(", {count} cases in all"));
+        text += &format!("and over {rest} more{all}; `--format json` has the first {kept}\n");
     } else if rest > 0 {
         text += &format!("and {rest} more; `--format json` has all\n");
     }
@@ -121,5 +194,9 @@ pub(crate) fn given_up(explanation: &Explanation) -> String {
 }
 
 pub(crate) fn blame(explanation: &Explanation) -> &'static str {
-    if explanation.is_blamed { "to blame" } else { "not to blame" }
+    match (explanation.is_justified, explanation.is_blamed) {
+        (true, _) => "justified",
+        (_, true) => "to blame",
+        _ => "not to blame",
+    }
 }

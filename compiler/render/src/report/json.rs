@@ -87,6 +87,9 @@ fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {
             set("lower", json!(lower));
             set("upper", json!(upper));
         }
+        Some(Detail::Infinite) => {
+            ["value", "lower", "upper"].into_iter().for_each(|key| _ = set(key, json!("inf")))
+        }
         Some(Detail::Intention(report)) => object.extend(intention::json(report)),
         Some(Detail::Judgement(report)) => object.extend(judgement::json(report, sources)),
         Some(Detail::Experiment(_)) | None => {}

@@ -112,6 +112,7 @@ pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
     };
     let finding = case.detail.as_ref().map(|detail| match detail {
         Detail::Probability { value, .. } => number(*value),
+        Detail::Infinite => "infinite".to_owned(),
         Detail::Intention(report) => intention::summary(report),
         Detail::Judgement(report) => judgement::summary(report),
         Detail::Experiment(report) => experiment::summary(report),
@@ -134,6 +135,8 @@ pub(crate) fn cell(answer: &Answer, case: &CaseAnswer) -> Phrase {
 fn number(value: f64) -> String {
     if value != 0.0 && value.abs() < 1e-4 {
         return format!("{value:.2e}");
+    } else if value.abs() >= 1e15 {
+        return format!("{value:.6e}");
     }
     let text = format!("{value:.6}");
     match text.trim_end_matches('0').trim_end_matches('.') {
@@ -190,7 +193,7 @@ pub(crate) fn stories(
 ) -> Vec<(String, String)> {
     let titled = |what, text| (for_case(&format!("{what} {}", answer.name), &case.params), text);
     let detail = case.detail.as_ref().and_then(|detail| match detail {
-        Detail::Probability { .. } => None,
+        Detail::Probability { .. } | Detail::Infinite => None,
         Detail::Experiment(report) => Some(titled("Experiment", experiment::text(report))),
         Detail::Intention(report) => Some(titled("Intention", intention::text(report))),
         Detail::Judgement(report) => Some(titled("Judgement", judgement::text(report, sources))),

@@ -257,6 +257,18 @@ impl<'db> Checker<'db, '_> {
                 self.expect(first, Type::Bool);
                 Type::Real
             }
+            Builtin::Emin | Builtin::Emax => {
+                self.expect(first, Type::Real);
+                for &end in rest {
+                    let found = self.expr(end, Type::Open);
+                    self.demand(
+                        end,
+                        found,
+                        if found == Type::Int { Type::Int } else { Type::Bool },
+                    );
+                }
+                Type::Real
+            }
             Builtin::Last => {
                 self.formulas(rest);
                 match self.expr(first, hint) {
@@ -295,7 +307,7 @@ impl<'db> Checker<'db, '_> {
             }),
             Builtin::Believes | Builtin::Intends | Builtin::Knows => self
                 .framed(Frame::Quoted, |this| this.in_the_world(|this| this.formulas(arguments))),
-            Builtin::Common | Builtin::Distributed => {
+            Builtin::Common | Builtin::Distributed | Builtin::Can | Builtin::KnowsHow => {
                 rest.iter().for_each(|&agent| _ = self.subjects(agent));
                 self.framed(Frame::Quoted, |this| this.formulas(&[first]))
             }

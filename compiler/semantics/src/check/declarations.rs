@@ -215,10 +215,11 @@ impl<'db> Checker<'db, '_> {
                 self.effect(&rule.body);
             }
             MemberKind::EveryTick(body) => self.effect(body),
-            MemberKind::Sees { targets, when, .. } => self.in_the_world(|this| {
+            MemberKind::Sees { targets, reliability, when } => self.in_the_world(|this| {
                 this.begin(Role::Guard);
                 let outer = this.out.bindings.len();
                 targets.iter().for_each(|seen| this.seen(seen, whole, outer));
+                reliability.chance().into_iter().for_each(|chance| this.expect(chance, Type::Real));
                 this.condition(*when);
             }),
             MemberKind::Action(action) => self.in_the_world(|this| {

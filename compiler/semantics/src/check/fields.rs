@@ -50,7 +50,7 @@ const fn rule(name: &'static str, form: Form, values: Option<usize>, presence: P
 }
 
 const FINDINGS: &[&str] = &["intentional", "unintentional", "undecided"];
-const VERDICTS: &[&str] = &["excused", "culpable", "open", "unexplained"];
+const VERDICTS: &[&str] = &["excused", "culpable", "open", "unexplained", "justified"];
 
 pub(crate) const INTENTION: &[Rule] = &[
     rule("actor", Form::Agent, Some(1), Presence::Required),
@@ -77,6 +77,9 @@ pub(crate) const JUDGEMENT: &[Rule] = &[
     rule("ends", Form::Formula, Some(1), Presence::Optional),
     rule("evidence", Form::Formula, None, Presence::Repeatable),
     rule("ask", Form::Formula, None, Presence::Optional),
+    rule("self", Form::Path, Some(1), Presence::Optional),
+    rule("actor", Form::Agent, Some(1), Presence::Optional),
+    rule("higher", Form::Formula, Some(1), Presence::Optional),
     rule("expect", Form::Word(VERDICTS), Some(1), Presence::Optional),
 ];
 
@@ -97,6 +100,18 @@ impl<'db> Checker<'db, '_> {
 
     pub(super) fn judgement(&mut self, name: &Name, fields: &'db [Field]) {
         self.fields("a judgement", JUDGEMENT, name, fields);
+        let named = |name| fields.iter().find(|field| field.name.text == name);
+        for (one, other) in [("actor", "higher"), ("higher", "actor")] {
+            if let (Some(field), None) = (named(one), named(other)) {
+                let problem = self.problem(
+                    Code::WrongField,
+                    format!("`{one}` needs `{other}`"),
+                    field.loc,
+                    "alone",
+                );
+                self.report(problem.help("`higher` is a norm that outranks `norm`, and `actor` the agent whose alternatives count"));
+            }
+        }
     }
 
     fn fields(&mut self, what: &str, rules: &[Rule], name: &Name, fields: &'db [Field]) {

@@ -17,7 +17,7 @@ use crate::types::Type;
 
 const DECLARATIONS: &str = "import const type param def procedure world fairness agent \
     interleaved fair check reach query refute intention judgement experiment measure log message";
-const WORLD_MEMBERS: &str = "var init event fair every";
+const WORLD_MEMBERS: &str = "var init event fair urgent every";
 const AGENT_MEMBERS: &str = "sees var action believes intends behaviour program def procedure request suspend cancel plan \
      schedule inbox on";
 const STATEMENTS: &str = "let if else for maybe choose random";

@@ -110,7 +110,7 @@ const DECLARING: &[&str] = &[
     "choose",
 ];
 const QUANTIFIERS: &[&str] = &["forall", "exists", "count", "sum"];
-const MODIFIERS: &[&str] = &["fair", "interleaved"];
+const MODIFIERS: &[&str] = &["fair", "urgent", "interleaved"];
 
 impl<'a> Cursor<'a> {
     /// `before` runs from the start of a declaration to the cursor. A word that it ends in is still

@@ -60,7 +60,8 @@ pub(super) fn family(
             &MemberKind::Sees { ref targets, reliability, when } => {
                 let (mut parameters, when) = (Vec::new(), expr::if_any(from, when)?);
                 let targets = each(targets, |it| seen(from, it, &mut parameters))?;
-                family.sees.push(Sees { parameters, targets, reliability, when, span });
+                let chance = super::expr::if_any(from, reliability.chance())?;
+                family.sees.push(Sees { parameters, targets, reliability, chance, when, span });
             }
             MemberKind::Behaviour(it) => family.behaviours.push(behaviour(from, it)?),
             MemberKind::Def(it) => definitions.defs.push(def(from, it, Home::Agent)?),

@@ -9,8 +9,8 @@ use crate::check::Meaning;
 use crate::outline::Kind;
 use crate::typed::{
     AliasId, Attitude, Binders, Call, Connective, ConstId, DefId, EventId, Expr, ExprKind, Extreme,
-    Function, GoalStatus, Knowledge, LinearOperator, LogicOperator, Mention, MessageId, OverTime,
-    Owner, PastOperator, Pattern, Predicate, Quantifier, Times, Ty, TypeKind, Values,
+    Function, GoalStatus, GroupOperator, LinearOperator, LogicOperator, Mention, MessageId,
+    OverTime, Owner, PastOperator, Pattern, Predicate, Quantifier, Times, Ty, TypeKind, Values,
 };
 use crate::types::Type;
 
@@ -329,8 +329,16 @@ fn builtin(
         Builtin::Pursues => goal(GoalStatus::Pursues),
         Builtin::Succeeded => goal(GoalStatus::Succeeded),
         Builtin::Failed => goal(GoalStatus::Failed),
-        Builtin::Common => group(Knowledge::Common),
-        Builtin::Distributed => group(Knowledge::Distributed),
+        Builtin::Common => group(GroupOperator::Common),
+        Builtin::Distributed => group(GroupOperator::Distributed),
+        Builtin::Can => group(GroupOperator::Can),
+        Builtin::KnowsHow => group(GroupOperator::KnowsHow),
+        Builtin::Emin => {
+            Some(ExprKind::Expectation(Extreme::Min, pair(from, first, *rest.first()?)?))
+        }
+        Builtin::Emax => {
+            Some(ExprKind::Expectation(Extreme::Max, pair(from, first, *rest.first()?)?))
+        }
         Builtin::Au => logic(LogicOperator::Au),
         Builtin::Eu => logic(LogicOperator::Eu),
         Builtin::Always => logic(LogicOperator::Linear(LinearOperator::Always)),

@@ -88,6 +88,10 @@ pub(super) fn judgement(from: &CheckedItem, fields: &[Field]) -> Option<Asked> {
         ends: formulas("ends")?.pop(),
         evidence: formulas("evidence")?,
         asks: formulas("ask")?,
+        own_runs: optional(given(fields, "self").pop(), |it| file(from, it))?,
+        higher: formulas("higher")?
+            .pop()
+            .zip(optional(given(fields, "actor").pop(), |it| mention(from, Kind::Agent, it))?),
         expect: expected(from, fields),
     })))
 }

@@ -232,9 +232,9 @@ fn world_part(
             WorldPart::Init(expr::expr(from, *holds)?, from.span(member.loc))
         }
         MemberKind::EveryTick(body) => WorldPart::EveryTick(statement::block(from, body)?),
-        &MemberKind::Event { fair, ref rule } => {
+        &MemberKind::Event { fair, urgent, ref rule } => {
             let body = statement::block(from, &rule.body)?;
-            events.push(Event { fair, rule: guarded(from, rule, body, member.loc)? });
+            events.push(Event { fair, urgent, rule: guarded(from, rule, body, member.loc)? });
             WorldPart::Event(EventId(events.len() - 1))
         }
         _ => return None,

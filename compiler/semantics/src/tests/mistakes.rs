@@ -193,7 +193,7 @@ fn a_real_never_becomes_an_integer() {
         "world { every tick { gap := «E106 gap / 2»; gap := round(gap / 2); gap := gap div 2; } }",
     );
     in_lab("def half(x: real) = x / 2; check c: half(gap) < 1 and «E106 0.5» mod 2 == 0;");
-    in_lab("world { var x: «E106 int» = 0; } param p: «E106 real»;");
+    in_lab("world { var x: «E106 int» = 0; }");
 }
 
 #[test]

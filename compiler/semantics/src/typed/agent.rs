@@ -45,6 +45,8 @@ pub struct Sees {
     pub parameters: Vec<Parameter>,
     pub targets: Vec<Seen>,
     pub reliability: Reliability,
+    /// After `unreliably`.
+    pub chance: Option<Expr>,
     pub when: Option<Expr>,
     pub span: Span,
 }

@@ -87,8 +87,10 @@ pub enum ExprKind {
     Logic(LogicOperator, Vec<Expr>),
     /// `eventually(p, n)`
     Within(Box<[Expr; 2]>),
-    Group(Knowledge, Box<Expr>, Vec<Owner>),
+    Group(GroupOperator, Box<Expr>, Vec<Owner>),
     Probability(Extreme, Box<Expr>),
+    /// The reward, and the condition or the tick at which the sum ends.
+    Expectation(Extreme, Box<[Expr; 2]>),
 }
 
 /// A param, a variable, a family, an action or a goal, with its indices or arguments.
@@ -185,7 +187,7 @@ operators! {
     LinearOperator { Next, Always, Eventually, Until }
     Attitude { Believes, Intends }
     GoalStatus { Requested, Desires, Pursues, Succeeded, Failed }
-    Knowledge { Common, Distributed }
+    GroupOperator { Common, Distributed, Can, KnowsHow }
     Extreme { Min, Max }
 }
 

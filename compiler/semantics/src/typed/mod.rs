@@ -219,6 +219,7 @@ pub struct Variable {
 
 pub struct Event {
     pub fair: bool,
+    pub urgent: bool,
     pub rule: Guarded,
 }
 

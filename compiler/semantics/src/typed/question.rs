@@ -79,6 +79,10 @@ pub struct Judgement {
     pub ends: Option<Expr>,
     pub evidence: Vec<Expr>,
     pub asks: Vec<Expr>,
+    /// The log of the judge's own conduct.
+    pub own_runs: Option<Name>,
+    /// With the actor.
+    pub higher: Option<(Expr, Mention)>,
     pub expect: Option<String>,
 }
 

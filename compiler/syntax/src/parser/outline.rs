@@ -22,10 +22,12 @@ fn first_length(tokens: &[Token], text: &str) -> usize {
     for (at, pair) in tokens.windows(2).enumerate() {
         let (previous, token, at) = (pair[0], pair[1], at + 1);
         depth += brace_change(previous);
-        if matches!(previous.kind, Kind::Fair | Kind::Interleaved) {
+        if matches!(previous.kind, Kind::Fair | Kind::Urgent | Kind::Interleaved) {
             continue;
         }
-        let fair_event = || tokens.get(at + 1).is_some_and(|next| next.kind == Kind::Event);
+        let fair_event = || {
+            tokens.get(at + 1).is_some_and(|next| matches!(next.kind, Kind::Event | Kind::Urgent))
+        };
         let ends = match token.kind {
             Kind::Def | Kind::Procedure if has_members && depth > 0 => {
                 if outdented.is_none() && begins_at_margin(token, text) {

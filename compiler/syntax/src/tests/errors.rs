@@ -107,7 +107,7 @@ fn a_bracket_is_blamed_where_it_was_left_open() {
 
 #[test]
 fn habits_from_elsewhere_get_advice_once() {
-    check("procedure p { «loop» { y := 1; } }", &[("E001", "for x in Type")]);
+    check("procedure p { «repeat» y := 1; }", &[("E001", "for x in Type")]);
     check("procedure p { if x {} «elif» y {} }", &[("E001", "`else if`")]);
     check("agent a { program { if x «then» do y; } }", &[("E001", "if condition {")]);
     check("procedure p { x[1]«[»2] := 1; }", &[("E001", "x[i, j]")]);

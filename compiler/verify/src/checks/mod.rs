@@ -89,7 +89,7 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     if context.options.statistics {
         session.report_statistics();
     }
-    if !session.solver.searched.is_empty() && !model.is_partial {
+    if !session.solver.searched.is_empty() && !model.is_partial && !model.has_policy {
         session.progress("looking for what never happens");
         warnings::from_the_runs(&session);
     }

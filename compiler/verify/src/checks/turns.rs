@@ -72,7 +72,8 @@ impl<'s> Task<'s> {
                 Body::Probability { .. }
                 | Body::Intention(_)
                 | Body::Judgement(_)
-                | Body::Experiment(_),
+                | Body::Experiment(_)
+                | Body::KnowsHow(_),
             ) => Progress::Solved(self),
             (outcome, _) => {
                 Progress::Decided(self.decide(session, outcome.map(drop)).map(Box::new))

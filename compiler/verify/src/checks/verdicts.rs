@@ -3,11 +3,11 @@
 use agentc_engine::{CaseSet, Group, Listing, MOST_GROUPS, NodeId, Query, Result};
 use agentc_portfolio::Solution;
 use agentc_report::{Answer, CaseAnswer, Certificate, Update, Verdict};
-use agentc_rules::{Body, Model, Question, QuestionKind};
+use agentc_rules::{Body, Formula, Model, Question, QuestionKind};
 
 use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
 use super::{OwnFaults, Session, params};
-use crate::{experiment, intention, judgement, probability};
+use crate::{experiment, game, intention, judgement, probability};
 
 pub(super) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
 
@@ -105,7 +105,8 @@ fn try_to_decide<'s>(
     let (open, solution) = (session.solver.searched.minus(&own_faults.cases), solutions.pop());
     let met = solution.as_ref().map_or(cases.none(), |solution| solution.met().clone());
     let sets = [session.faulty.clone(), own_faults.cases.clone(), open.and(&met), open.minus(&met)];
-    let is_case_by_case = matches!(question.body, Body::Probability { .. } | Body::Intention(_));
+    let is_case_by_case =
+        matches!(question.body, Body::Probability { .. } | Body::Intention(_) | Body::KnowsHow(_));
     let is_handed_on = is_case_by_case && cases.count(&open) <= MOST_GROUPS.into();
     let mut listing = cases.list(&sets)?;
     if is_handed_on && !listing.unlisted.is_empty() {
@@ -124,6 +125,10 @@ fn try_to_decide<'s>(
     };
     if answers.is_empty() {
         return Ok(None);
+    }
+    if matches!(&question.body, Body::Branching(it) if it.contains(&|it| matches!(it, Formula::Can(..))))
+    {
+        probability::ignored_fairness(model, question).into_iter().for_each(|it| session.warn(it));
     }
     let engine = solution.as_ref().map(|solution| solution.engine);
     let answer = Answer { unlisted, engine, ..Answer::to(question, answers) };
@@ -148,7 +153,7 @@ fn verdict(question: &Question, class: Class) -> Verdict {
         (Class::Faulty, ..) => OwnFaults::verdict(),
         (_, QuestionKind::Query, Body::Sentence(_)) => Verdict::Skipped(ONLY_ON_LOGS.to_owned()),
         (_, _, Body::Sentence(_)) => Verdict::Unknown(ONLY_ON_LOGS.to_owned()),
-        (_, _, Body::Probability { .. } | Body::Intention(_)) => {
+        (_, _, Body::Probability { .. } | Body::Intention(_) | Body::KnowsHow(_)) => {
             Verdict::Unknown(TOO_MANY_CASES.to_owned())
         }
         (Class::Met, QuestionKind::Reach | QuestionKind::Refute, _) => Verdict::Holds,
@@ -181,10 +186,10 @@ fn case_by_case(
         }
     }
     if !open.is_empty() {
-        let engine = if question.kind == QuestionKind::Intention {
-            intention::answer
-        } else {
-            probability::answer
+        let engine = match question.body {
+            Body::Intention(_) => intention::answer,
+            Body::KnowsHow(_) => game::knows_how,
+            _ => probability::answer,
         };
         let (answers, diagnostics) = engine(session.context, question, &open);
         diagnostics.into_iter().map(Update::Diagnostic).for_each(session.send);
@@ -226,6 +231,12 @@ impl<'s> Unexplained<'s> {
         if let Some(Err(why)) = self.to_certify(session).map(|it| self.certify(session, it)) {
             cases.iter_mut().for_each(|case| case.remarks.push(format!("no certificate: {why}")));
         }
+        let question = &session.model.questions[self.position];
+        for ((group, _), answer) in
+            self.groups.iter().zip(&mut cases).filter(|((_, class), _)| *class == Class::Unmet)
+        {
+            game::add_policies(session, question, group, answer);
+        }
         timer.end();
         (session.send)(Update::Answer(self.position, Answer { cases, ..self.answer }));
     }
@@ -249,6 +260,7 @@ impl<'s> Unexplained<'s> {
 
     fn has_more_to_say(&self, session: &Session<'_, 's>) -> bool {
         self.to_certify(session).is_some()
+            || game::wanting_a_policy(session, &session.model.questions[self.position]).is_some()
             || self.groups.iter().any(|&(_, class)| {
                 class == Class::Faulty
                     || self.shown(session, class).is_some()

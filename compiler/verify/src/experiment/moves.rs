@@ -163,12 +163,11 @@ fn note_deeds(
         };
         let (site, open, words): (_, Option<Rc<[u64]>>, _) = match (options, stage) {
             (Options::Event(enabled), _) => {
-                let open =
-                    [0].into_iter().chain(enabled.iter().map(|event| u64::from(event.0) + 1));
+                let open = enabled.iter().map(|event| event.map_or(0, |it| u64::from(it.0) + 1));
                 (
                     Site::Event,
                     Some(open.collect()),
-                    at.checked_sub(1).map_or(String::new(), |at| model[enabled[at]].name.clone()),
+                    enabled[at].map_or(String::new(), |event| model[event].name.clone()),
                 )
             }
             (&Options::Any(var), Stage::Init | Stage::EveryTick)

@@ -8,12 +8,12 @@
 mod draw;
 mod inquiry;
 mod near;
-mod policy;
+pub(crate) mod policy;
 mod problem;
-mod recording;
+pub(crate) mod recording;
 mod replay;
 mod scenario;
-mod scene;
+pub(crate) mod scene;
 mod score;
 mod shapes;
 

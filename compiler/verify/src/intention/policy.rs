@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 use agentc_base::{Code, Diagnostic, Files, Span};
 use agentc_logs::{Log, Row, parse_value};
 use agentc_rules::{
-    ActionId, ActorFault, AgentId, Block, Evaluator, ExprId, FileName, Local, LocalId, Model, Real,
-    Role, State, Statement, VarId, show_number,
+    ActionId, ActorFault, AgentId, Block, Evaluator, ExprId, Exprs, FileName, Local, LocalId,
+    Model, Real, Role, State, Statement, VarId, show_number,
 };
 use indexmap::{IndexMap, IndexSet};
 use num_traits::{One, Signed, Zero};
@@ -41,7 +41,7 @@ enum Key {
     Percept(usize),
 }
 
-type Pattern = Vec<Option<i64>>;
+pub type Pattern = Vec<Option<i64>>;
 
 /// Positive chances that sum to 1.
 type Decision = Vec<(Option<ActionId>, Real)>;
@@ -198,16 +198,35 @@ impl Table {
         actor: AgentId,
         options: &[(Option<ActionId>, ExprId)],
     ) -> Block {
-        let (mut block, mut keys) = (perform_nothing(model, actor, self.span), self.keys(model));
+        let can_act = model.exprs.or(options[1..].iter().map(|option| option.1));
+        let hole = require(model.exprs.not(can_act), ActorFault::HoleInPolicy, self.span);
+        [perform_nothing(model, actor, self.span), self.choose(model, Vec::new(), vec![hole])]
+            .concat()
+    }
+
+    /// Replaces what the actor has decided to do, wherever a row fits.
+    pub fn overrule(&self, model: &mut Model) {
+        let block = self.choose(model, perform_nothing(model, self.actor, self.span), Vec::new());
+        let awake = model[self.actor].awake.map_or(ExprId::TRUE, |var| model.read(var));
+        model.agents[self.actor.index()].decide.push(Statement::If {
+            arms: vec![arm(awake, block, self.span)],
+            otherwise: Vec::new(),
+        });
+    }
+
+    /// Runs `first` and then the row that fits, or else `hole`.
+    fn choose(&self, model: &mut Model, first: Block, hole: Block) -> Block {
+        let (mut block, mut keys) = (Vec::new(), self.keys(model));
         for (key, expr) in self.keys.iter().zip(&mut keys) {
             if let Key::Percept(_) = key {
                 *expr = stored(model, *expr, &mut block);
             }
         }
-        let mut tree = Tree { table: self, model, keys, known: FxHashMap::default() };
-        let chosen = tree.lookup(0, (0..self.rules.len()).collect());
+        let rules = Vec::from_iter(
+            self.rules.iter().map(|(pattern, (_, decision))| (pattern, *decision as i64)),
+        );
+        let chosen = lookup(&mut model.exprs, &keys, &rules, self.decisions.len() as i64);
         let chosen = stored(model, chosen, &mut block);
-        let can_act = model.exprs.or(options[1..].iter().map(|option| option.1));
         let mut bodies = Vec::new();
         for decision in &self.decisions {
             let mut arms = Vec::new();
@@ -215,12 +234,13 @@ impl Table {
                 let body = action.iter().map(|&action| perform(model, action, self.span)).collect();
                 arms.push(arm(model.exprs.number(chance.clone()), body, self.span));
             }
-            bodies.push(match &mut arms[..] {
+            let body = match &mut arms[..] {
                 [only] => std::mem::take(&mut only.body),
                 _ => vec![Statement::Random { arms, span: self.span }],
-            });
+            };
+            bodies.push([first.clone(), body].concat());
         }
-        bodies.push(vec![require(model.exprs.not(can_act), ActorFault::HoleInPolicy, self.span)]);
+        bodies.push(hole);
         block.extend(self.dispatch(model, chosen, 0, &mut bodies));
         block
     }
@@ -297,23 +317,33 @@ fn stored(model: &mut Model, value: ExprId, block: &mut Block) -> ExprId {
     model.exprs.local(local, sort)
 }
 
+/// The result of the first rule that fits the keys, as a decision tree.
+pub fn lookup(
+    exprs: &mut Exprs,
+    keys: &[ExprId],
+    rules: &[(&Pattern, i64)],
+    otherwise: i64,
+) -> ExprId {
+    Tree { rules, otherwise, exprs, keys, known: FxHashMap::default() }
+        .lookup(0, (0..rules.len()).collect())
+}
+
 struct Tree<'a> {
-    table: &'a Table,
-    model: &'a mut Model,
-    keys: Vec<ExprId>,
+    rules: &'a [(&'a Pattern, i64)],
+    otherwise: i64,
+    exprs: &'a mut Exprs,
+    keys: &'a [ExprId],
     known: FxHashMap<(usize, Vec<usize>), ExprId>,
 }
 
 impl Tree<'_> {
-    /// The decision of the first of these rules that fits the keys from this one on; past the last
-    /// decision, if none does.
+    /// Among these rules, for the keys from this one on.
     fn lookup(&mut self, key: usize, mut rules: Vec<usize>) -> ExprId {
-        let table = self.table;
-        let cells =
-            |rule: usize| table.rules.get_index(rule).map_or(&[][..], |rule| &rule.0[key..]);
+        let all = self.rules;
+        let cells = |rule: usize| &all[rule].0[key..];
         match rules.iter().position(|&rule| cells(rule).iter().all(Option::is_none)) {
-            _ if rules.is_empty() => return self.model.exprs.int(table.decisions.len() as i64),
-            Some(0) => return self.model.exprs.int(table.rules[rules[0]].1 as i64),
+            _ if rules.is_empty() => return self.exprs.int(self.otherwise),
+            Some(0) => return self.exprs.int(all[rules[0]].1),
             Some(last) => rules.truncate(last + 1),
             None => {}
         }
@@ -345,10 +375,10 @@ impl Tree<'_> {
             return *only;
         }
         let (below, above) = pieces.split_at(pieces.len() / 2);
-        let bound = self.model.exprs.int(above[0].0);
-        let is_below = self.model.exprs.less(key, bound);
+        let bound = self.exprs.int(above[0].0);
+        let is_below = self.exprs.less(key, bound);
         let (below, above) = (self.search(key, below), self.search(key, above));
-        self.model.exprs.if_else(is_below, below, above)
+        self.exprs.if_else(is_below, below, above)
     }
 }
 

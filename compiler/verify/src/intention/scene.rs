@@ -138,7 +138,15 @@ impl<'a> Scene<'a> {
     /// The runs of one of its models that come to the outcome.
     pub fn task<'t>(&'t self, model: &'t Model, case: &'t [i64]) -> Task<'t> {
         let choices = Choices::Only { free: self.span, checks: &self.checks };
-        Task { model, case, stay: ExprId::TRUE, goal: self.intention.outcome, choices, keep: &[] }
+        Task {
+            model,
+            case,
+            stay: ExprId::TRUE,
+            goal: self.intention.outcome,
+            reward: None,
+            choices,
+            keep: &[],
+        }
     }
 
     pub fn program(&self, model: &Model, case: &[i64]) -> Program {
@@ -335,11 +343,12 @@ pub fn perform_nothing(model: &Model, agent: AgentId, span: Span) -> Block {
     model[agent].actions.iter().map(clear).collect()
 }
 
-/// What the rules evaluate after `init`. No event may be enabled, so their bodies never run.
-fn exprs_of_tick(model: &Model) -> Vec<ExprId> {
+/// What the rules evaluate after `init`. An event that is not urgent would be a choice, so its body never runs.
+pub fn exprs_of_tick(model: &Model) -> Vec<ExprId> {
     let mut roots: Vec<ExprId> = model.events.iter().map(|event| event.guard).collect();
+    let urgent = model.events.iter().filter(|event| event.urgent).map(|event| &event.body[..]);
     let stages = Phase::LATER_TICK.into_iter().flat_map(|phase| phase.stages(model));
-    for block in stages.filter_map(|stage| stage.block(model)) {
+    for block in stages.filter_map(|stage| stage.block(model)).chain(urgent) {
         Statement::walk(block, &mut |statement| statement.for_each_expr(|id| roots.push(id)));
     }
     roots

@@ -5,12 +5,14 @@
 
 use agentc_engine::{CaseSet, Group, Result};
 use agentc_report::judgement::Explanation;
-use agentc_rules::Part;
 use num_bigint::BigUint;
 
 use crate::checks::{Session, params};
 
 const MOST_EXPLANATIONS: usize = 256;
+
+/// In source form, with the cases that keep it.
+pub(super) type Assumption = (String, CaseSet);
 
 pub(super) struct Found {
     pub listed: Vec<(Group, Explanation)>,
@@ -19,23 +21,24 @@ pub(super) struct Found {
 
 /// The consistent cases that falsify exactly these assumptions.
 struct Minimal<'a> {
-    overrides: Vec<&'a Part>,
+    overrides: Vec<&'a String>,
     cases: CaseSet,
 }
 
 pub(super) fn find(
     session: &Session<'_, '_>,
-    assumptions: &[Part],
+    assumptions: &[Assumption],
     consistent: &CaseSet,
-    blamed: &CaseSet,
+    [blamed, justified]: [&CaseSet; 2],
 ) -> Result<Found> {
     let (model, cases) = (session.model, session.cases);
-    let minimal = minimal_overrides(session, assumptions, consistent)?;
+    let minimal = minimal_overrides(session, assumptions, consistent);
     let total = minimal.iter().map(|each| cases.count(&each.cases)).sum::<BigUint>();
     let one_by_one = total <= MOST_EXPLANATIONS.into();
     let mut listed = Vec::new();
     for Minimal { overrides, cases: members } in minimal {
-        let classes = [members.minus(blamed), members.and(blamed)];
+        let classes =
+            [members.minus(blamed).minus(justified), members.and(blamed), members.and(justified)];
         let (mut groups, is_complete) =
             cases.split_some(&classes, MOST_EXPLANATIONS - listed.len())?;
         if one_by_one {
@@ -48,11 +51,17 @@ pub(super) fn find(
                 each.iter().map(|(case, class)| (Group::of_case(model, case), *class)).collect();
         }
         for (group, class) in groups {
-            let overrides = overrides.iter().map(|part| part.text.clone()).collect();
+            let overrides = overrides.iter().copied().cloned().collect();
             let params = params(model, &group);
             listed.push((
                 group,
-                Explanation { params, overrides, is_blamed: class == 1, story: None },
+                Explanation {
+                    params,
+                    overrides,
+                    is_blamed: class == 1,
+                    is_justified: class == 2,
+                    story: None,
+                },
             ));
         }
         if !is_complete {
@@ -66,14 +75,11 @@ pub(super) fn find(
 /// It stops at one more than can be listed.
 fn minimal_overrides<'a>(
     session: &Session<'_, '_>,
-    assumptions: &'a [Part],
+    assumptions: &'a [Assumption],
     consistent: &CaseSet,
-) -> Result<Vec<Minimal<'a>>> {
+) -> Vec<Minimal<'a>> {
     let cases = session.cases;
-    let kept = assumptions
-        .iter()
-        .map(|part| session.solver.cases_where(part.expr))
-        .collect::<Result<Vec<_>>>()?;
+    let kept = Vec::from_iter(assumptions.iter().map(|(_, holds)| holds));
     // For each n, the cases that falsify fewer than `size` of the first n assumptions.
     let mut fewer = vec![cases.none(); kept.len() + 1];
     let (mut left, mut found) = (consistent.clone(), Vec::new());
@@ -88,10 +94,10 @@ fn minimal_overrides<'a>(
                 break;
             }
             let (mut overrides, mut dominated) = (Vec::new(), cases.all());
-            for (part, holds) in assumptions.iter().zip(&kept) {
+            for (text, holds) in assumptions {
                 if !members.is_subset(holds) {
                     (members, dominated) = (members.minus(holds), dominated.minus(holds));
-                    overrides.push(part);
+                    overrides.push(text);
                 }
             }
             left = left.minus(&dominated);
@@ -99,5 +105,5 @@ fn minimal_overrides<'a>(
         }
         fewer = at_most;
     }
-    Ok(found)
+    found
 }

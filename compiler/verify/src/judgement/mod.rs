@@ -3,14 +3,17 @@
 //! The hypotheses are the params, so one search finds every consistent case at once, and one more for
 //! each `ask`. All the rest is arithmetic on sets of cases.
 
+mod dilemmas;
+mod exception;
 mod explanations;
+mod self_model;
 
 use agentc_engine::{CaseSet, Cases, Group, NodeId, Query, Result};
 use agentc_portfolio::Solution;
 use agentc_report::judgement::{Ask, Finding, JudgementReport, Standing};
 use agentc_report::trace::{Remark, Trace};
 use agentc_report::{Answer, CaseAnswer, Detail, Update, Verdict};
-use agentc_rules::{Judgement, Model, Part};
+use agentc_rules::{ExprId, Judgement, Model, Part};
 
 use crate::checks::{OwnFaults, Session, params, show};
 
@@ -34,18 +37,60 @@ pub(crate) fn answer(
         return Ok(());
     }
     let (stories, asks) = (&solutions[0], &solutions[1..]);
-    let (consistent, blamed) = (stories.met(), session.solver.cases_where(judgement.blame.expr)?);
-    let found = explanations::find(session, &judgement.assumptions, consistent, &blamed)?;
-    let judge = Judge { model, cases, judgement, blamed };
+    let consistent = stories.met();
+    let mut assumptions = Vec::new();
+    for part in &judgement.assumptions {
+        assumptions.push((part.text.clone(), session.solver.cases_where(part.expr)?));
+    }
+    let learnt = match judgement
+        .own_runs
+        .as_ref()
+        .map(|log| self_model::learn(session, log, &mut assumptions))
+        .transpose()
+    {
+        Ok(learnt) => learnt,
+        Err(verdict) => {
+            send(with(verdict));
+            return Ok(());
+        }
+    };
+    let weighed = match judgement
+        .higher
+        .as_ref()
+        .map(|higher| dilemmas::weigh(session, judgement, higher, consistent))
+        .transpose()?
+    {
+        Some(Err(why)) => {
+            send(with(Verdict::Unknown(why)));
+            return Ok(());
+        }
+        weighed => weighed.and_then(std::result::Result::ok),
+    };
+    let (unjustified, exception) = weighed.unzip();
+    let judge = Judge {
+        model,
+        cases,
+        judgement,
+        blame: session.solver.cases_where(judgement.blame.expr)?,
+        unjustified,
+    };
+    let [blamed, justified] = judge.split(consistent, 0);
+    let found = explanations::find(session, &assumptions, consistent, [&blamed, &justified])?;
+    let least = consistent
+        .falsifying_least(&Vec::from_iter(assumptions.into_iter().map(|(_, holds)| holds)));
     let mut report = JudgementReport {
-        standing: judge.standing(consistent),
+        standing: judge.standing(consistent, 0),
         all_cases: cases.count(&cases.all()),
-        blamed_cases: cases.count(&consistent.and(&judge.blamed)),
+        blamed_cases: cases.count(&blamed),
         norm: judgement.norm.text.clone(),
         blame: judgement.blame.text.clone(),
         evidence: judgement.evidence.iter().map(|part| part.text.clone()).collect(),
         explanations: found.listed.iter().map(|(_, explanation)| explanation.clone()).collect(),
         has_more_explanations: !found.is_complete,
+        explanation_count: least.map(|it| cases.count(&it)),
+        learnt,
+        exception: exception.flatten(),
+        higher: judgement.higher.as_ref().map(|it| it.norm.text.clone()),
         questions: judge.ranked_questions(asks),
     };
 
@@ -75,40 +120,63 @@ pub(crate) fn query<'m>(
     judgement: &Judgement,
     number: usize,
 ) -> Option<Query<'m>> {
-    let ask = if number == 0 { None } else { Some(judgement.asks.get(number - 1)?.expr) };
+    let replies =
+        if number == 0 { vec![None] } else { replies(judgement.asks.get(number - 1)?).into() };
     let mut query = Query::new(model);
-    let evidence = judgement.evidence.iter().map(|part| part.expr);
-    let facts = [judgement.broken, judgement.ends].into_iter().chain(evidence);
-    let facts = facts.map(|fact| query.condition(fact)).collect();
-    let end = query.and(facts);
-    let ends: Vec<NodeId> = match ask {
-        None => vec![end],
-        Some(ask) => {
-            let yes = query.condition(ask);
-            [yes, query.not(yes)].map(|reply| query.and(vec![end, reply])).into()
-        }
-    };
-    for end in ends {
+    for reply in replies {
+        let end = end(&mut query, judgement, reply);
         let goal = query.reaches(end);
         query.ask(goal);
     }
     Some(query)
 }
 
+/// An `ask`, and its answer.
+type Reply = Option<(ExprId, bool)>;
+
+fn replies(ask: &Part) -> [Reply; 2] {
+    [true, false].map(|is_yes| Some((ask.expr, is_yes)))
+}
+
+/// The last tick of a story.
+fn end(query: &mut Query<'_>, judgement: &Judgement, reply: Reply) -> NodeId {
+    let evidence = judgement.evidence.iter().map(|part| part.expr);
+    let facts = [judgement.broken, judgement.ends].into_iter().chain(evidence);
+    let facts = facts.map(|fact| query.condition(fact)).collect();
+    let end = query.and(facts);
+    reply.map_or(end, |(ask, is_yes)| {
+        let yes = query.condition(ask);
+        let reply = if is_yes { yes } else { query.not(yes) };
+        query.and(vec![end, reply])
+    })
+}
+
 struct Judge<'a> {
     model: &'a Model,
     cases: &'a Cases<'a>,
     judgement: &'a Judgement,
-    blamed: CaseSet,
+    blame: CaseSet,
+    /// With a higher norm, the cases that have a story which is not justified: first as things stand, and
+    /// then after each reply to each `ask`.
+    unjustified: Option<Vec<CaseSet>>,
 }
 
 impl Judge<'_> {
-    fn standing(&self, consistent: &CaseSet) -> Standing {
+    /// The cases that are to blame, and those that are justified.
+    fn split(&self, consistent: &CaseSet, after: usize) -> [CaseSet; 2] {
+        let unjustified = self.unjustified.as_ref().map_or(consistent, |all| &all[after]);
+        [consistent.and(&self.blame).and(unjustified), consistent.minus(unjustified)]
+    }
+
+    fn standing(&self, consistent: &CaseSet, after: usize) -> Standing {
+        let [blamed, justified] = self.split(consistent, after);
         let finding = if consistent.is_empty() {
             Finding::Unexplained
-        } else if !consistent.intersects(&self.blamed) {
+        } else if consistent.is_subset(&justified) {
+            Finding::Justified
+        } else if blamed.is_empty() {
             Finding::Excused
-        } else if consistent.is_subset(&self.blamed) {
+        } else if consistent.is_subset(&blamed) {
             Finding::Culpable
         } else {
             Finding::Open
@@ -117,11 +185,13 @@ impl Judge<'_> {
     }
 
     fn ranked_questions(&self, solutions: &[Solution<'_>]) -> Vec<Ask> {
-        let asked = |(ask, solution): (&Part, &Solution<'_>)| {
-            let after = |reply: usize| self.standing(&solution.verdict.met[reply]);
+        let asked = |(number, (ask, solution)): (usize, (&Part, &Solution<'_>))| {
+            let after =
+                |reply: usize| self.standing(&solution.verdict.met[reply], 1 + 2 * number + reply);
             Ask { text: ask.text.clone(), if_yes: after(0), if_no: after(1) }
         };
-        let mut all: Vec<_> = self.judgement.asks.iter().zip(solutions).map(asked).collect();
+        let mut all: Vec<_> =
+            self.judgement.asks.iter().zip(solutions).enumerate().map(asked).collect();
         all.sort_by_cached_key(|Ask { if_yes, if_no, .. }| {
             let unsettled = [if_yes, if_no].into_iter().filter(|after| !after.finding.settles());
             (unsettled.count(), if_yes.cases.clone().max(if_no.cases.clone()))

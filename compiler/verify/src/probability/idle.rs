@@ -1,14 +1,14 @@
 //! Probabilities of 0 that come only of letting events wait for ever.
 
 use agentc_base::{Code, Diagnostic, listed};
-use agentc_markov::{Effort, Program};
+use agentc_markov::Program;
 use agentc_rules::{
     Arm, Body, Event, Expr, ExprId, Model, Probability, Question, QuestionKind, Statement, VarId,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::{Runs, task};
+use super::{task, value};
 use crate::Context;
 
 const MOST_EVENTS: usize = 3;
@@ -22,7 +22,7 @@ pub(super) fn warning(
     case: &[i64],
 ) -> Option<Diagnostic> {
     let model = context.model;
-    if model.events.is_empty() {
+    if model.events.iter().all(|event| event.urgent) || term.reward.is_some() {
         return None;
     }
     let live: FxHashSet<VarId> = Program::new(&task(model, case, term)).state_variables().collect();
@@ -30,8 +30,7 @@ pub(super) fn warning(
         |event: &&Event| Statement::written(&event.body).iter().any(|var| live.contains(var));
     let events: Vec<&Event> = model.events.iter().filter(matters).collect();
     let urgent = with_urgent(model, &events)?;
-    let mut runs = Runs::new(&urgent, case, term, context.budget).ok()?;
-    let least = runs.reaching(term, Effort::ASCENDING[0], context.budget).ok()?;
+    let least = value(&urgent, case, term, context.budget)?;
     (least.ends().1 > 0.0).then(|| words(question, term, &events))
 }
 
@@ -51,7 +50,7 @@ fn with_urgent(model: &Model, events: &[&Event]) -> Option<Model> {
         text: event.name.as_str().into(),
         span: event.span,
     });
-    let mut urgent = Model { events: Vec::new(), ..model.clone() };
+    let mut urgent = Model { events: Vec::new(), may_idle: None, ..model.clone() };
     let choice = Statement::Choose { arms: arms.collect(), otherwise: Vec::new(), span };
     urgent.every_tick.splice(0..0, model.event_checks.iter().cloned().chain([choice]));
     Some(urgent)
@@ -72,6 +71,7 @@ fn words(question: &Question, term: &Probability, events: &[&Event]) -> Diagnost
     let warning = Diagnostic::new(Code::IdleEvent, message)
         .label(term.span, "this includes the runs in which no event is chosen");
     let spans = declarations.keys().take(MOST_EVENTS);
-    spans.fold(warning, |warning, &span| warning.label(span, "this may stay idle for ever"))
-        .help("to make it happen whenever it can, move it into `every tick`, under an `if` with its guard")
+    spans
+        .fold(warning, |warning, &span| warning.label(span, "this may stay idle for ever"))
+        .help("to make something happen whenever it can, write `urgent event`")
 }

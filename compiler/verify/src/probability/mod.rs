@@ -1,17 +1,18 @@
-//! Questions of probability.
+//! Questions of probability and of expected sums.
 
 mod estimate;
 mod idle;
 
 use agentc_base::{Budget, Code, Diagnostic, Stop};
 use agentc_markov::{
-    Choices, Effort, Interval, Mdp, Obstacle, Program, Solver, Start, Task, Weights, within,
+    Choices, Effort, Interval, Mdp, Obstacle, Program, Solver, Start, Sum, Task, Weights,
+    sums_within,
 };
 use agentc_report::{CaseAnswer, Detail, Value, Verdict};
 use agentc_rules::{Body, Expr, ExprId, Extreme, Model, Probability, Question, QuestionKind, Sort};
 use rayon::prelude::*;
 
-use crate::Context;
+use crate::{Context, policy};
 use estimate::Estimator;
 
 /// No number is reported unless its bounds are this close.
@@ -32,7 +33,12 @@ pub fn answer(
         let (verdict, detail) = solve(context, question, terms, *value, case, &mut avoidable)
             .unwrap_or_else(|stop| (Verdict::Unknown(stop.to_string()), None));
         let is_expected = verdict == Verdict::Holds && idle::is_expected(context.model, question);
-        let answer = CaseAnswer { detail, ..plain_answer(context.model, case, verdict) };
+        let mut answer = CaseAnswer { detail, ..plain_answer(context.model, case, verdict) };
+        if matches!(answer.verdict, Verdict::Holds | Verdict::Fails) {
+            terms.iter().for_each(|term| {
+                policy::add(context, &mut answer, |most| policy::optimal(context, term, case, most))
+            });
+        }
         (answer, avoidable.filter(|_| !is_expected))
     };
     let (answers, avoidable): (Vec<_>, Vec<_>) = cases.par_iter().map(answer).unzip();
@@ -46,12 +52,24 @@ pub fn answer(
 pub(crate) fn plain_answer(model: &Model, case: &[i64], verdict: Verdict) -> CaseAnswer {
     let named = model.variables.iter().zip(case);
     let params = named.map(|(param, &value)| (param.name.clone(), Value::of(&param.domain, value)));
-    CaseAnswer { params: params.collect(), verdict, remarks: Vec::new(), trace: None, detail: None }
+    CaseAnswer::of(params.collect(), verdict)
 }
 
-fn ignored_fairness(model: &Model, question: &Question) -> Option<Diagnostic> {
+pub(crate) fn ignored_fairness(model: &Model, question: &Question) -> Option<Diagnostic> {
     let events = model.events.iter().filter(|event| event.fair).map(|event| event.span);
     let first = model.fairness.iter().map(|fairness| fairness.span).chain(events).next()?;
+    if !matches!(question.body, Body::Probability { .. }) {
+        let warning = Diagnostic::new(
+            Code::FairnessIgnored,
+            format!("a strategy in `{}` ignores fairness", question.name),
+        );
+        return Some(
+            warning
+                .label(question.span, "the opponent may be unfair")
+                .label(first, "this does not bind it")
+                .help("to make something happen whenever it can, write `urgent event`"),
+        );
+    }
     let warning =
         Diagnostic::new(Code::FairnessIgnored, format!("`{}` ignores fairness", question.name))
             .label(question.span, "its probabilities range over unfair choices too")
@@ -76,8 +94,12 @@ fn solve<'q>(
             match Runs::new(model, case, term, budget) {
                 Ok(built) => runs.push(built),
                 Err(Obstacle::Stopped(stop)) => return Err(stop),
-                Err(Obstacle::Fault { message, .. }) => {
-                    return Ok((Verdict::Faulty(message), None));
+                Err(Obstacle::Fault { message, fault, .. }) => {
+                    let place = model.sources.place(fault.span);
+                    return Ok((
+                        Verdict::Faulty(format!("a fault in the question: {message} ({place})")),
+                        None,
+                    ));
                 }
                 Err(Obstacle::Choice { .. }) => {}
             }
@@ -89,7 +111,7 @@ fn solve<'q>(
         let mut known = Vec::new();
         for term in terms {
             for runs in runs.iter_mut().filter(|runs| runs.serves(term)) {
-                let reaching = runs.reaching(term, effort, budget)?;
+                let Some(reaching) = runs.reaching(term, effort, budget)? else { continue };
                 if !seeks_goal(term) && reaching.ends().1 == 0.0 {
                     avoidable.get_or_insert(term);
                 }
@@ -109,12 +131,17 @@ fn solve<'q>(
         }
         let shown = match &known[..] {
             _ if is_number => estimator.bounds(value),
-            [(_, only)] => Some(only.clone()),
+            [(_, only)] if terms.len() == 1 => Some(only.clone()),
             _ => None,
         };
-        detail = shown.filter(|shown| is_defined && shown.width() <= PRECISION).map(|shown| {
+        detail = shown.filter(|_| is_defined).and_then(|shown| {
             let (lower, upper) = shown.ends();
-            Detail::Probability { value: shown.estimate(), lower, upper }
+            let number = shown.is_within(PRECISION).then(|| Detail::Probability {
+                value: shown.estimate(),
+                lower,
+                upper,
+            });
+            number.or(shown.is_infinite().then_some(Detail::Infinite))
         });
         let holds = if is_number { detail.as_ref().map(|_| true) } else { estimator.truth(value) };
         if let Some(holds) = holds.filter(|_| is_defined) {
@@ -138,12 +165,30 @@ fn reads_a_term(model: &Model, expr: ExprId) -> bool {
 }
 
 /// Whether the term's choices make its goal as likely as they can.
-fn seeks_goal(term: &Probability) -> bool {
+pub(crate) fn seeks_goal(term: &Probability) -> bool {
     (term.extreme == Extreme::Max) != term.negated
 }
 
-pub(crate) fn task<'a>(model: &'a Model, case: &'a [i64], term: &Probability) -> Task<'a> {
-    Task { model, case, stay: term.stay, goal: term.goal, choices: Choices::All, keep: &[] }
+pub(crate) fn task<'a>(model: &'a Model, case: &'a [i64], term: &'a Probability) -> Task<'a> {
+    Task {
+        model,
+        case,
+        stay: term.stay,
+        goal: term.goal,
+        reward: term.reward.as_ref(),
+        choices: Choices::All,
+        keep: &[],
+    }
+}
+
+/// The term's value before any negation, if it can be bounded.
+pub(crate) fn value(
+    model: &Model,
+    case: &[i64],
+    term: &Probability,
+    budget: &Budget,
+) -> Option<Interval> {
+    Runs::new(model, case, term, budget).ok()?.reaching(term, Effort::Usual, budget).ok()?
 }
 
 /// The MDP of the terms that ask about the same runs.
@@ -151,6 +196,8 @@ struct Runs<'a> {
     term: &'a Probability,
     mdp: Mdp,
     weights: Weights,
+    /// For a term with a bound, the last tick that is run, unless nothing can be earned.
+    last: Option<u32>,
     solvers: [Option<Solver>; 2],
 }
 
@@ -162,33 +209,53 @@ impl<'a> Runs<'a> {
         budget: &Budget,
     ) -> Result<Self, Obstacle> {
         let program = Program::new(&task(model, case, term));
-        let (mdp, weights) = Mdp::build(&program, Start::Initial, term.within, budget)?;
-        Ok(Self { term, mdp, weights, solvers: [None, None] })
+        // What `act` settles of a tick's reward is earned as the tick before it ends.
+        let last = term.within.and_then(|last| {
+            last.checked_sub(u32::from(term.reward.is_some() && !program.earns_late))
+        });
+        let (mdp, weights) = Mdp::build(&program, Start::Initial, last.or(term.within), budget)?;
+        Ok(Self { term, mdp, weights, last, solvers: [None, None] })
     }
 
     fn serves(&self, term: &Probability) -> bool {
-        (self.term.stay, self.term.goal, self.term.within) == (term.stay, term.goal, term.within)
+        self.term.within == term.within && self.term.conditions().eq(term.conditions())
     }
 
-    /// The probability of the term's goal, before any negation.
+    /// The expected sum, or the probability of the term's goal before any negation.
     fn reaching(
         &mut self,
         term: &Probability,
         effort: Effort,
         budget: &Budget,
-    ) -> Result<Interval, Stop> {
+    ) -> Result<Option<Interval>, Stop> {
         let is_greatest = seeks_goal(term);
         let extreme = if is_greatest { Extreme::Max } else { Extreme::Min };
         let Self { mdp, weights, solvers, .. } = self;
-        let values = match (term.within, &mut solvers[usize::from(is_greatest)]) {
-            (Some(last), _) => within(mdp, weights, extreme, last, effort, budget)?,
-            (None, Some(solver)) => solver.values(weights, mdp.roots(), effort, budget)?,
-            (None, empty) => {
-                let solver = empty.insert(Solver::new(mdp, extreme, budget)?);
-                solver.values(weights, mdp.roots(), effort, budget)?
-            }
+        let sums = match (self.last, &mut solvers[usize::from(is_greatest)]) {
+            (Some(last), _) => sums_within(mdp, weights, extreme, last, effort, budget)?,
+            (None, _) if term.within.is_some() => Vec::new(),
+            (None, Some(solver)) => solver.sums(weights, mdp.roots(), effort, budget)?,
+            (None, empty) => empty.insert(Solver::new(mdp, extreme, budget)?).sums(
+                weights,
+                mdp.roots(),
+                effort,
+                budget,
+            )?,
         };
-        let best = |a: Interval, b| if is_greatest { a.greatest(&b) } else { a.least(&b) };
-        Ok(values.into_iter().reduce(best).unwrap_or_else(|| Interval::whole(0)))
+        let (mut best, mut has_infinite) = (None::<Interval>, false);
+        for sum in sums {
+            match (sum, best.take()) {
+                (Sum::Infinite, _) if is_greatest => return Ok(Some(Interval::infinite())),
+                (Sum::Infinite, kept) => (best, has_infinite) = (kept, true),
+                (Sum::Unknown, _) => return Ok(None),
+                (Sum::Between(own), None) => best = Some(own),
+                (Sum::Between(own), Some(other)) => {
+                    best = Some(if is_greatest { own.greatest(&other) } else { own.least(&other) })
+                }
+            }
+        }
+        Ok(Some(best.unwrap_or_else(|| {
+            if has_infinite { Interval::infinite() } else { Interval::whole(0) }
+        })))
     }
 }

@@ -197,8 +197,9 @@ fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
             return Prompt::Value { question, domain, span };
         }
         Options::Event(enabled) => {
-            let names = enabled.iter().map(|&event| model[event].name.clone());
-            ("the event".to_owned(), std::iter::once("none".to_owned()).chain(names).collect())
+            let names =
+                enabled.iter().map(|event| event.map_or("none", |it| &model[it].name).to_owned());
+            ("the event".to_owned(), names.collect())
         }
         Options::Choose(arms) => {
             (format!("{whose} choice"), arms.iter().map(|arm| words(arm)).collect())

@@ -245,8 +245,8 @@ impl<'m> Recorder<'m> {
         for happening in self.take_happenings() {
             let Happening::Chose { options, position } = happening else { continue };
             match options {
-                Options::Event(enabled) if position > 0 => {
-                    let event = &model[enabled[position as usize - 1]];
+                Options::Event(open) if let Some(event) = open[position as usize] => {
+                    let event = &model[event];
                     self.tick.event = Some(Line { text: event.name.clone(), span: event.span });
                 }
                 Options::Random(arms) if arms.len() > 1 => {

@@ -1,4 +1,4 @@
-//! The files that back verdicts: `--traces`, as logs that `monitor` reads back, and `--certificates`.
+//! The files that back verdicts: `--traces`, as logs that `monitor` reads back, `--policies` and `--certificates`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -23,6 +23,20 @@ pub fn write_traces(folder: &Path, reports: &[FileReport]) -> Result<(), Failure
         }
     }
     names.announce("trace", folder);
+    Ok(())
+}
+
+pub fn write_policies(folder: &Path, reports: &[FileReport]) -> Result<(), Failure> {
+    let mut names = Names::default();
+    for report in reports {
+        for answer in report.results() {
+            for policy in answer.cases.iter().flat_map(|case| &case.policies) {
+                let name = names.fresh(report, answer, &policy.case);
+                files::write(&folder.join(name + ".csv"), agentc_render::policy::csv(policy))?;
+            }
+        }
+    }
+    names.announce("table", folder);
     Ok(())
 }
 

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use agentc_base::{Budget, Code, Diagnostic};
 use agentc_render::{html, report};
 use agentc_report::worker::Job;
-use agentc_report::{FileReport, Options, Unused};
+use agentc_report::{FileReport, Options, Policies, Unused};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
-use crate::options::{JobOptions, LimitOptions, ModelOptions};
+use crate::options::{JobOptions, LimitOptions, ModelOptions, PolicyOptions};
 use crate::worker::{self, Watch};
 use crate::{console, files, page};
 
@@ -53,6 +53,13 @@ pub struct Args {
     /// Write a proof of each invariant that holds to this folder, as AIGER files
     #[arg(long, value_name = "DIR")]
     certificates: Option<PathBuf>,
+
+    /// Write the policy of each optimum and each strategy to this folder, as a table
+    #[arg(long, value_name = "DIR")]
+    policies: Option<PathBuf>,
+
+    #[command(flatten)]
+    policy: PolicyOptions,
 
     /// The seed for drawing counterfactuals
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -108,6 +115,9 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(folder) = &args.certificates {
         evidence::write_certificates(folder, &reports)?;
     }
+    if let Some(folder) = &args.policies {
+        evidence::write_policies(folder, &reports)?;
+    }
     if let Some(path) = &args.report {
         let sources = reports.iter().flat_map(|report| report.sources.0.values());
         files::protect(path, sources.map(|source| &source.path))?;
@@ -127,7 +137,7 @@ fn show(args: &Args, report: &FileReport) -> Result<(), Failure> {
 /// The specifications, once it is known that the outputs can be written.
 fn prepare(args: &Args) -> Result<Vec<PathBuf>, Failure> {
     let paths = files::find_specifications(&args.paths)?;
-    for folder in args.traces.iter().chain(&args.certificates) {
+    for folder in args.traces.iter().chain(&args.certificates).chain(&args.policies) {
         files::create_folder(folder)?;
     }
     if let Some(path) = &args.report {
@@ -168,12 +178,18 @@ fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, F
         assignments: args.model.assignments.clone(),
         only: args.model.only.clone(),
         evidence: args.evidence.clone(),
+        policy: args.policy.policy.clone().map(Into::into),
         lenient,
         options: Options {
             engine,
             no_traces: args.no_traces,
             statistics: args.stats,
             certificates: args.certificates.is_some(),
+            policies: match (&args.policies, &args.report) {
+                (Some(_), _) => Policies::Wanted,
+                (None, Some(_)) if !args.no_traces => Policies::IfQuick,
+                _ => Policies::Unwanted,
+            },
             memory: None,
             seed: args.seed,
         },

@@ -19,7 +19,7 @@ use agentc_verify::trace::Reasons;
 
 use self::continuous::{Cells, with_values};
 use crate::failure::{Failure, Outcome};
-use crate::options::{LimitOptions, MeasureOptions, ModelOptions};
+use crate::options::{LimitOptions, MeasureOptions, ModelOptions, PolicyOptions};
 use crate::{console, files, page};
 
 /// Output is written in pieces of about this many bytes.
@@ -68,6 +68,9 @@ pub struct Args {
     model: ModelOptions,
 
     #[command(flatten)]
+    policy: PolicyOptions,
+
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
@@ -91,7 +94,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     page::withdraw(args.report.as_deref(), [&args.file], &args.model);
     let budget = args.limits.guard();
-    let compilation = args.model.compile(&args.file);
+    let compilation = args.model.compile_with(&args.file, &args.policy);
     console::diagnostics(&compilation.diagnostics, &compilation.sources);
     files::reserve(args.report.iter().chain(&args.measures.measures), &compilation.sources, &[])?;
     let mut report = SimulationReport {

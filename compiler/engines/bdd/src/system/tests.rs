@@ -57,6 +57,7 @@ impl Generator {
             let (guard, body) = (this.condition(1), this.block(1));
             let name = format!("e{at}");
             this.model.events.push(Event {
+                urgent: false,
                 declaration: Default::default(),
                 declared_name: name.clone(),
                 name,

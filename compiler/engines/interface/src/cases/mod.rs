@@ -1,6 +1,7 @@
 //! Sets of cases, and their division into the groups of a report.
 
 mod groups;
+mod minimal;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -200,6 +201,11 @@ impl Listing {
 }
 
 impl Group {
+    /// The params are in order of declaration.
+    pub fn of(values: Vec<(VarId, i64)>) -> Self {
+        Self(values)
+    }
+
     /// How many cases it has.
     fn size(&self, model: &Model) -> BigUint {
         let is_free = |&param: &VarId| {

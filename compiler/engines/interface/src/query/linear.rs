@@ -163,7 +163,9 @@ impl<'m> Query<'m> {
             | Formula::Necessarily(..)
             | Formula::Possibly(..)
             | Formula::Distributed(..)
-            | Formula::Common(..) => Ltl::Tick(self.formula(formula)),
+            | Formula::Common(..)
+            | Formula::Can(..)
+            | Formula::KnowsHow(_) => Ltl::Tick(self.formula(formula)),
         }
     }
 }

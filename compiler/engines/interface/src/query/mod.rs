@@ -55,6 +55,17 @@ pub enum Node<'m> {
     Alike(&'m [AgentId], NodeId),
     /// It holds at the end of a chain of ticks, each of which one of the agents cannot tell from the last.
     Chained(&'m [AgentId], NodeId),
+    /// It holds at a reachable tick that agrees with this one on the view. No run explains it.
+    Matches(&'m [ExprId], NodeId),
+    /// A coalition with these [views](agentc_rules::Coalition::views) can force the path.
+    Can(&'m [Vec<ExprId>], Forced),
+}
+
+#[derive(Clone, Copy)]
+pub enum Forced {
+    Next(NodeId),
+    Always(NodeId),
+    Until(NodeId, NodeId),
 }
 
 impl Node<'_> {
@@ -68,7 +79,10 @@ impl Node<'_> {
             | Node::Within(_, inner)
             | Node::Possibly(_, inner)
             | Node::Alike(_, inner)
+            | Node::Matches(_, inner)
+            | Node::Can(_, Forced::Next(inner) | Forced::Always(inner))
             | Node::Chained(_, inner) => vec![*inner],
+            Node::Can(_, Forced::Until(stay, goal)) => vec![*stay, *goal],
             Node::And(all) | Node::Or(all) => all.clone(),
             Node::Until { stay, goal } => stay.iter().chain([goal]).copied().collect(),
             Node::Throughout { stay, last, .. } => vec![*stay, *last],
@@ -80,8 +94,9 @@ impl Node<'_> {
         }
     }
 
+    /// Whether it compares a tick with the other reachable ones.
     pub fn is_knowledge(&self) -> bool {
-        matches!(self, Node::Alike(..) | Node::Chained(..))
+        matches!(self, Node::Alike(..) | Node::Chained(..) | Node::Matches(..) | Node::Can(..))
     }
 }
 
@@ -225,7 +240,37 @@ impl<'m> Query<'m> {
                 self.dual(inner, |node| Node::Alike(agents, node))
             }
             Formula::Common(agents, inner) => self.dual(inner, |node| Node::Chained(agents, node)),
+            Formula::Can(coalition, path) => {
+                self.can(&self.model.coalitions[*coalition].views, path)
+            }
+            Formula::KnowsHow(_) => self.or(Vec::new()),
         }
+    }
+
+    /// Where it is false, a run that the opponent wins explains that, if one starts there.
+    fn can(&mut self, views: &'m [Vec<ExprId>], path: &'m Temporal) -> NodeId {
+        let always = self.and(Vec::new());
+        let forced = match path {
+            Temporal::Next(p) => Forced::Next(self.formula(p)),
+            Temporal::Always(p) => Forced::Always(self.formula(p)),
+            Temporal::Eventually(q) => Forced::Until(always, self.formula(q)),
+            Temporal::Until(p, q) => Forced::Until(self.formula(p), self.formula(q)),
+        };
+        let can = self.add(Node::Can(views, forced));
+        let cannot = self.not(can);
+        let mut defeats = match forced {
+            Forced::Next(p) => vec![Node::Next(self.not(p))],
+            Forced::Always(p) => vec![Node::Until { stay: Some(cannot), goal: self.not(p) }],
+            Forced::Until(p, q) => {
+                let [left, unmet] = [p, q].map(|it| self.not(it));
+                let (stay, goal) = (self.and(vec![unmet, cannot]), self.and(vec![left, unmet]));
+                vec![Node::Until { stay: Some(stay), goal }, Node::Always(stay)]
+            }
+        };
+        let defeats = defeats.drain(..).map(|it| self.add(it)).chain([always]).collect();
+        let shown = self.or(defeats);
+        let lost = self.and(vec![cannot, shown]);
+        self.not(lost)
     }
 
     /// Whether the node says that there is no run of some kind, so that one run can refute it.
@@ -246,6 +291,10 @@ impl<'m> Query<'m> {
         for node in &self.nodes {
             if let Node::Condition(expr, _) = node {
                 roots.push(*expr);
+            } else if let Node::Matches(view, _) = node {
+                roots.extend(*view);
+            } else if let Node::Can(views, _) = node {
+                roots.extend(views.last().into_iter().flatten());
             } else if let Node::Alike(agents, _) | Node::Chained(agents, _) = node {
                 roots.extend(agents.iter().flat_map(|&agent| &self.model[agent].view));
             }

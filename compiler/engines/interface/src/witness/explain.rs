@@ -88,7 +88,8 @@ impl<'a, T: Ticks> Explainer<'a, T> {
             (Node::Fair, false) => {
                 self.claim(Fact::Said("no fair run starts here".to_owned(), None))
             }
-            (Node::Fair | Node::FaultsAtStart, true) | (_, false) => {}
+            (Node::Fair | Node::FaultsAtStart | Node::Matches(..) | Node::Can(..), true)
+            | (_, false) => {}
             (Node::Faulting, true) => self.ending = Ending::Fault,
             (Node::Next(goal), true) => {
                 self.step(Step::Tick, &checker.value(*goal)?)?;
@@ -209,7 +210,12 @@ impl<'a, T: Ticks> Explainer<'a, T> {
             Node::Labelled(_, inner) => self.needs_a_run(*inner, truth),
             Node::Not(inner) => self.needs_a_run(*inner, !truth),
             Node::And(all) | Node::Or(all) => all.iter().any(|&each| self.needs_a_run(each, truth)),
-            Node::Condition(..) | Node::Fair | Node::Alike(..) | Node::Chained(..) => false,
+            Node::Condition(..)
+            | Node::Fair
+            | Node::Alike(..)
+            | Node::Chained(..)
+            | Node::Matches(..)
+            | Node::Can(..) => false,
             Node::FaultsAtStart
             | Node::Faulting
             | Node::Next(_)

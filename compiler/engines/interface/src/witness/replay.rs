@@ -150,8 +150,8 @@ impl<'a, T: Ticks> Replay<'a, T> {
         let mut passed_over = Vec::new();
         for happening in happenings.drain(..) {
             if let Happening::Chose { options: Options::Event(enabled), position } = happening {
-                let others = (1..).zip(enabled).filter(|(at, _)| *at != position);
-                passed_over.extend(others.map(|(_, event)| event.index()));
+                let others = (0..).zip(enabled).filter(|(at, _)| *at != position);
+                passed_over.extend(others.filter_map(|(_, event)| Some(event?.index())));
             }
         }
         for (event, served) in self.served.iter_mut().enumerate() {

@@ -1,7 +1,8 @@
 //! Weights as formulas over the weights of `random` arms, so that they can be worked out again.
 
 use agentc_rules::Real;
-use num_traits::{One, ToPrimitive};
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 use rustc_hash::FxHashMap;
 
 /// A gate's position in its circuit.
@@ -42,6 +43,44 @@ impl Circuit {
                 self.gates.push(gate);
                 self.gates.len() as Weight - 1
             }),
+        }
+    }
+}
+
+/// A circuit that names equal weights alike.
+pub struct SharedCircuit {
+    pub circuit: Circuit,
+    pub weights: Vec<Real>,
+    known: FxHashMap<(BigInt, BigInt), Weight>,
+}
+
+impl SharedCircuit {
+    pub fn new() -> Self {
+        Self {
+            circuit: Circuit::new(),
+            weights: Vec::new(),
+            known: FxHashMap::from_iter([((1.into(), 1.into()), ONE)]),
+        }
+    }
+
+    pub fn name(&mut self, weight: &Real) -> Weight {
+        *self.known.entry(weight.clone().into_raw()).or_insert_with(|| {
+            self.weights.push(weight.clone());
+            self.circuit.gate(Gate::Arm(self.weights.len() as u32 - 1))
+        })
+    }
+
+    /// Extends `names`, which has this circuit's gate for each of another's.
+    pub fn adopt(&mut self, gates: &[Gate], weights: &[Real], names: &mut Vec<Weight>) {
+        for &gate in &gates[names.len()..] {
+            let own = |weight: Weight| names[weight as usize];
+            names.push(match gate {
+                Gate::One => ONE,
+                Gate::Arm(at) => self.name(&weights[at as usize]),
+                Gate::Product(a, b) => self.circuit.gate(Gate::Product(own(a), own(b))),
+                Gate::Sum(a, b) => self.circuit.gate(Gate::Sum(own(a), own(b))),
+                Gate::Ratio(a, b) => self.circuit.gate(Gate::Ratio(own(a), own(b))),
+            });
         }
     }
 }
@@ -88,14 +127,13 @@ impl Wide {
         }
     }
 
-    /// For a value of at most 1.
     fn of(value: &Real) -> Self {
-        let steps = value.denom().bits().saturating_sub(value.numer().bits()) / 256;
+        let steps = (value.numer().bits() as i64 - value.denom().bits() as i64) / 256;
         let fraction = match steps {
             0 => value.to_f64(),
-            _ => (value * (num_bigint::BigInt::one() << (256 * steps))).to_f64(),
+            _ => (value / Real::from_integer(2.into()).pow(256 * steps as i32)).to_f64(),
         };
-        Self::new(fraction.unwrap_or(1.0), -(steps as i64))
+        Self::new(fraction.unwrap_or(1.0), steps)
     }
 
     pub fn times(self, other: Self) -> Self {
@@ -115,7 +153,7 @@ impl Wide {
         }
     }
 
-    /// For a value that is not large. One below 2^-896 may become 0.
+    /// A value above 2^640 may be wrong, but stays above that. One below 2^-896 may become 0.
     pub fn float(self) -> f64 {
         if self.scale < -3 { 0.0 } else { self.fraction * two_to(256 * self.scale.min(3)) }
     }

@@ -1,26 +1,23 @@
 //! Breadth-first search, a tick at a time.
 //!
-//! Running a node's code gives a tree of forks. Choices before the first draw are the node's
-//! choices, and the draws below each of them are its edges. A choice below a draw becomes a node.
-
-use std::sync::Arc;
+//! The threads expand consecutive nodes. One thread then numbers the new ones in order, so the graph
+//! does not depend on the threads.
 
 use agentc_base::{Budget, Stop};
-use agentc_rules::{Fault, VarId};
+use rayon::prelude::*;
 
-use super::circuit::{Gate, ONE, Weight};
-use super::graph::{Edge, GOAL, Graph, MISS};
-use super::machine::{Failure, Machine, Pause};
-use super::table::{Table, pack, unpack};
-use super::{Mdp, Node, Obstacle, Place, Start, Weights};
-use crate::program::{Code, End, Fork, Program};
-
-/// A fork also becomes a node if it would multiply its tree's paths beyond this. Paths that have
-/// come to the same state then share it.
-const MOST_PATHS: u64 = 48;
+use super::circuit::{Gate, SharedCircuit, Weight};
+use super::expand::{Expander, Fallible, NONE, Pending, next_key};
+use super::graph::{Edge, Graph, MISS};
+use super::table::{Table, pack};
+use super::{Mdp, Node, Obstacle, Start, Weights};
+use crate::program::{Code, Program};
 
 /// Nodes and edges are numbered in 32 bits.
 const MOST_EDGES: usize = 1 << 31;
+/// The nodes that a thread takes at a time, when it is alone and when it is not.
+const BATCH: usize = 128;
+const SHARED_BATCH: usize = 2048;
 
 pub fn explore(
     program: &Program,
@@ -28,253 +25,179 @@ pub fn explore(
     horizon: Option<u32>,
     budget: &Budget,
 ) -> Result<(Mdp, Weights), Obstacle> {
-    let code = &program.code;
+    let (code, is_initial) = (&program.code, matches!(start, Start::Initial));
+    let threads =
+        if is_initial && !code.keeps_fractions { rayon::current_num_threads() } else { 1 };
+    let mut workers =
+        Vec::from_iter((0..threads).map(|_| (Expander::new(program, budget), Vec::new())));
+    let tables = code.points.iter().map(|point| Table::for_fields(&point.fields)).collect();
     let mut explorer = Explorer {
         code,
-        budget,
-        machine: Machine::new(program),
         graph: Graph::new(),
-        tables: code.points.iter().map(|point| Table::for_fields(&point.fields)).collect(),
-        key: Vec::new(),
+        tables,
         between: Vec::new(),
-        node: None,
-        tick: None,
-        factors: 0,
+        shared: is_initial.then(SharedCircuit::new),
     };
-    let roots = explorer.roots(start).map_err(|obstacle| *obstacle)?;
-    let layers = explorer.search(horizon).map_err(|obstacle| *obstacle)?;
-    let Explorer { machine, graph, mut tables, factors, .. } = explorer;
+    let roots = explorer.roots(start, &mut workers[0].0).map_err(|obstacle| *obstacle)?;
+    let layers = explorer.search(horizon, &mut workers).map_err(|obstacle| *obstacle)?;
+    let Explorer { graph, mut tables, shared, .. } = explorer;
     let between = tables[1..].iter().rev().flat_map(Table::values).copied().collect();
-    let Machine { circuit, asked, reals, weights, .. } = machine;
+    let factors = workers.iter().map(|(worker, _)| worker.factors).max().unwrap_or(0)
+        + u32::from(code.earned.is_some());
+    let own = workers.swap_remove(0).0.machine;
+    let (circuit, weights, asked) = match shared {
+        Some(SharedCircuit { circuit, weights, .. }) => (circuit, weights, None),
+        None => (own.circuit, own.weights, Some((own.asked, own.reals))),
+    };
     let (code, ticks) = (code.clone(), tables.swap_remove(0));
-    let mdp = Mdp { graph, circuit, factors, between, code, ticks, layers, asked, reals, roots };
-    Ok((mdp, Weights(weights)))
+    Ok((
+        Mdp { graph, circuit, factors, between, code, ticks, layers, asked, roots },
+        Weights(weights),
+    ))
 }
 
-type Outcome<T = ()> = Result<T, Box<Obstacle>>;
+/// With the shared circuit's name for each of its own gates.
+type Worker<'a> = (Expander<'a>, Vec<Weight>);
 
 struct Explorer<'a> {
     code: &'a Code,
-    budget: &'a Budget,
-    machine: Machine<'a>,
     graph: Graph,
     /// For each point, the nodes there.
     tables: Vec<Table>,
-    key: Vec<u64>,
-    /// The point and number of each node in the middle of a tick that is still to be run.
-    between: Vec<(u32, usize)>,
-    /// The node being run; none in `init`.
-    node: Option<u32>,
-    /// The number of the state whose tick is being run.
-    tick: Option<usize>,
-    factors: u32,
+    /// The nodes in the middle of a tick that are still to be run.
+    between: Vec<Pending>,
+    /// Without it there is one worker, whose own circuit serves.
+    shared: Option<SharedCircuit>,
 }
-
-/// The way from a node's start to the present place in its tree.
-#[derive(Clone, Copy)]
-struct Path {
-    weight: Weight,
-    draws: u32,
-    /// The product of the sizes of its forks.
-    breadth: u64,
-}
-
-const START: Path = Path { weight: ONE, draws: 0, breadth: 1 };
 
 impl Explorer<'_> {
-    fn roots(&mut self, start: Start<'_>) -> Outcome<Vec<Node>> {
-        match start {
-            Start::Initial => {
-                self.follow(self.code.init, START)?;
-                Ok(self.tables[0].values().iter().copied().map(Node).collect())
-            }
-            Start::States(states) => {
-                let mut root = |state: &Vec<i64>| {
-                    self.machine.registers[..state.len()].copy_from_slice(state);
-                    Node(self.node_at(0))
-                };
-                Ok(states.iter().map(&mut root).collect())
-            }
-        }
+    fn roots(&mut self, start: Start<'_>, worker: &mut Expander<'_>) -> Fallible<Vec<Node>> {
+        let Start::States(states) = start else {
+            worker.start()?;
+            let mut keys = worker.keys.each_ref().map(Vec::as_slice);
+            worker
+                .outcomes
+                .iter()
+                .for_each(|_| _ = self.node_at(0, next_key(self.code, &mut keys, 0), 0));
+            return Ok(self.tables[0].values().iter().copied().map(Node).collect());
+        };
+        let root = |state: &Vec<i64>| {
+            let mut key = Vec::new();
+            pack(&self.code.points[0].fields, state, &mut key);
+            // A variable that does not matter keeps this value, which an obstacle shows.
+            worker.machine.registers[..state.len()].copy_from_slice(state);
+            Node(self.node_at(0, &key, 0))
+        };
+        Ok(states.iter().map(root).collect())
     }
 
     /// Gives the number of states known as each tick begins.
-    fn search(&mut self, horizon: Option<u32>) -> Outcome<Vec<usize>> {
-        let (mut layers, mut done) = (Vec::new(), 0);
+    fn search(&mut self, horizon: Option<u32>, workers: &mut [Worker<'_>]) -> Fallible<Vec<usize>> {
+        let (mut layers, mut done, mut pending) = (Vec::new(), 0, Vec::new());
         while done < self.tables[0].len()
             && horizon.is_none_or(|last| layers.len() <= last as usize)
         {
             let end = self.tables[0].len();
             layers.push(end);
-            for number in std::mem::replace(&mut done, end)..end {
-                self.tick = Some(number);
-                self.expand(0, number)?;
-                while let Some((point, number)) = self.between.pop() {
-                    self.expand(point, number)?;
-                }
+            let states = std::mem::replace(&mut done, end) as u32..end as u32;
+            pending.extend(states.map(|number| Pending { point: 0, number, tick: number }));
+            while !pending.is_empty() {
+                self.expand(&pending, workers)?;
+                pending.clear();
+                pending.append(&mut self.between);
             }
         }
         Ok(layers)
     }
 
-    fn expand(&mut self, point: u32, number: usize) -> Outcome {
-        let (table, point) = (&self.tables[point as usize], &self.code.points[point as usize]);
-        unpack(&point.fields, table.key(number), &mut self.machine.registers);
-        self.machine.trail.clear();
-        self.graph.open(table.values()[number]);
-        self.node = Some(table.values()[number]);
-        self.follow(point.resume, START)
-    }
-
-    fn follow(&mut self, mut address: u32, path: Path) -> Outcome {
-        loop {
-            let (point, after) = match self.machine.run(address) {
-                Ok(Pause::Fork(point, after)) => (point, after),
-                Ok(Pause::Next) => return self.suspend(0, path),
-                Ok(Pause::Exit(End::Goal)) => return self.arrive(GOAL, path),
-                Ok(Pause::Exit(End::Miss)) => return self.arrive(MISS, path),
-                Ok(Pause::Exit(End::Excluded)) => return self.poll(),
-                Err(failure) => return Err(self.fault(*failure)),
+    fn expand(&mut self, mut nodes: &[Pending], workers: &mut [Worker<'_>]) -> Fallible {
+        while !nodes.is_empty() {
+            let (count, size) = match nodes.len().div_ceil(workers.len()) {
+                share if workers.len() > 1 && share >= 2 * BATCH => {
+                    (workers.len(), share.min(SHARED_BATCH))
+                }
+                _ => (1, BATCH),
             };
-            address = match &self.code.points[point as usize].fork {
-                Fork::None => after,
-                &Fork::Any { register, min, max } => {
-                    let Some(path) = self.choice(point, max.abs_diff(min) + 1, path)? else {
-                        return self.suspend(point, path);
-                    };
-                    let old = self.machine.registers[register as usize];
-                    self.machine.trail.push((register, old));
-                    if min < max {
-                        return (min..=max).try_for_each(|value| {
-                            self.machine.registers[register as usize] = value;
-                            self.branch(after, path)
-                        });
-                    }
-                    self.machine.registers[register as usize] = min;
-                    after
-                }
-                Fork::Choose { arms, otherwise } => {
-                    let is_open =
-                        |this: &Self, arm: &(u32, u32)| this.machine.registers[arm.0 as usize] != 0;
-                    let count = arms.iter().filter(|arm| is_open(self, arm)).count();
-                    if count > 1 {
-                        let Some(path) = self.choice(point, count as u64, path)? else {
-                            return self.suspend(point, path);
-                        };
-                        return arms.iter().try_for_each(|arm| match is_open(self, arm) {
-                            true => self.branch(arm.1, path),
-                            false => Ok(()),
-                        });
-                    }
-                    arms.iter().find(|arm| is_open(self, arm)).map_or(*otherwise, |arm| arm.1)
-                }
-                Fork::Random { oracle, arms } => {
-                    let draw = self.machine.draw(*oracle);
-                    let draw = draw.map_err(|failure: Failure| self.fault(*failure))?;
-                    match self.machine.arms(draw) {
-                        [(only, _)] => arms[*only as usize],
-                        _ => return self.draw(point, draw, arms, path),
-                    }
-                }
-            };
-        }
-    }
-
-    /// The path below a choice among this many options, unless the choice must become a node.
-    fn choice(&mut self, point: u32, count: u64, path: Path) -> Outcome<Option<Path>> {
-        if count == 1 {
-            return Ok(Some(path));
-        }
-        if let Some(span) = self.code.points[point as usize].forbidden {
-            return Err(Box::new(Obstacle::Choice { span, place: self.place() }));
-        }
-        Ok(self.widened(path, count).filter(|_| path.draws == 0))
-    }
-
-    fn widened(&self, path: Path, count: u64) -> Option<Path> {
-        let breadth = path.breadth.saturating_mul(count);
-        let fits = path.breadth == 1 || breadth <= MOST_PATHS || self.node.is_none();
-        fits.then_some(Path { breadth, ..path })
-    }
-
-    fn draw(&mut self, point: u32, draw: usize, addresses: &[u32], path: Path) -> Outcome {
-        let count = self.machine.arms(draw).len();
-        let Some(below) = self.widened(path, count as u64) else {
-            return self.suspend(point, path);
-        };
-        self.factors = self.factors.max(path.draws + 1);
-        for at in 0..count {
-            let (arm, weight) = self.machine.arms(draw)[at];
-            let weight = self.machine.circuit.gate(Gate::Product(path.weight, weight));
-            self.branch(addresses[arm as usize], Path { weight, draws: path.draws + 1, ..below })?;
-        }
-        self.finish(path);
-        Ok(())
-    }
-
-    #[inline]
-    fn branch(&mut self, address: u32, path: Path) -> Outcome {
-        let length = self.machine.trail.len();
-        self.follow(address, path)?;
-        self.machine.rewind(length);
-        Ok(())
-    }
-
-    #[inline]
-    fn suspend(&mut self, point: u32, path: Path) -> Outcome {
-        let target = self.node_at(point);
-        self.arrive(target, path)
-    }
-
-    #[inline]
-    fn arrive(&mut self, target: u32, path: Path) -> Outcome {
-        if self.node.is_some() {
-            self.graph.add_edge(Edge { target, weight: path.weight });
-            self.finish(path);
-        }
-        self.poll()
-    }
-
-    /// Everything below this place in the tree has been followed.
-    #[inline]
-    fn finish(&mut self, path: Path) {
-        if let (0, Some(node)) = (path.draws, self.node) {
-            self.graph.close_choice(node);
-        }
-    }
-
-    #[inline]
-    fn poll(&self) -> Outcome {
-        let fits = self.graph.edge_count() + self.graph.node_count() < MOST_EDGES;
-        let checked = if fits { self.budget.check() } else { Err(Stop::Memory) };
-        checked.map_err(|stop| Box::new(stop.into()))
-    }
-
-    #[inline]
-    fn node_at(&mut self, point: u32) -> u32 {
-        pack(&self.code.points[point as usize].fields, &self.machine.registers, &mut self.key);
-        let table = &mut self.tables[point as usize];
-        table.get(&self.key).unwrap_or_else(|| {
-            let node = self.graph.add_node();
-            if point != 0 {
-                self.between.push((point, table.len()));
+            let batch = nodes.split_off(..nodes.len().min(count * size)).unwrap_or_default();
+            if count == 1 {
+                workers[0].0.expand(batch, &self.tables)?;
+            } else {
+                let each = workers.par_iter_mut().zip(batch.par_chunks(size));
+                each.map(|((worker, _), nodes)| worker.expand(nodes, &self.tables))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .collect::<Fallible>()?;
             }
-            table.insert(&self.key, node);
+            workers
+                .iter_mut()
+                .zip(batch.chunks(size))
+                .for_each(|(worker, nodes)| self.merge(nodes, worker));
+            if self.graph.edge_count() + self.graph.node_count() >= MOST_EDGES {
+                return Err(Box::new(Stop::Memory.into()));
+            }
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, nodes: &[Pending], (worker, names): &mut Worker<'_>) {
+        self.shared
+            .iter_mut()
+            .for_each(|it| it.adopt(&worker.machine.circuit.gates, &worker.machine.weights, names));
+        let name = |weight: Weight| names.get(weight as usize).copied().unwrap_or(weight);
+        let (mut keys, mut first, mut gains) =
+            (worker.keys.each_ref().map(Vec::as_slice), 0, Vec::new());
+        for (pending, &end) in nodes.iter().zip(&worker.ends) {
+            let node = self.tables[pending.point as usize].values()[pending.number as usize];
+            self.graph.open(node);
+            for outcome in &worker.outcomes[std::mem::replace(&mut first, end)..end] {
+                let key = if outcome.point == NONE {
+                    &[]
+                } else {
+                    next_key(self.code, &mut keys, outcome.point)
+                };
+                let target = if outcome.node == NONE {
+                    self.node_at(outcome.point, key, pending.tick)
+                } else {
+                    outcome.node
+                };
+                self.graph.add_edge(Edge { target, weight: name(outcome.weight) });
+                gains.extend(self.code.earned.map(|_| (name(outcome.weight), name(outcome.gain))));
+                if outcome.ends_choice {
+                    self.earn(&mut gains);
+                    self.graph.close_choice(node);
+                }
+            }
+        }
+    }
+
+    /// Adds the edges for what a choice is expected to earn, given each outcome's weight and gain.
+    #[inline]
+    fn earn(&mut self, gains: &mut Vec<(Weight, Weight)>) {
+        let (Some(&(_, first)), Some(shared)) = (gains.first(), &mut self.shared) else { return };
+        if gains.iter().all(|&(_, gain)| gain == first) {
+            gains.truncate(1);
+            gains[0].0 = super::circuit::ONE;
+        }
+        for (weight, gain) in gains.drain(..).filter(|&(_, gain)| gain != NONE) {
+            self.graph.add_edge(Edge {
+                target: MISS,
+                weight: shared.circuit.gate(Gate::Product(weight, gain)),
+            });
+        }
+    }
+
+    #[inline]
+    fn node_at(&mut self, point: u32, key: &[u64], tick: u32) -> u32 {
+        let table = &mut self.tables[point as usize];
+        table.get(key).unwrap_or_else(|| {
+            let node = self.graph.add_node();
+            self.between.extend((point != 0).then_some(Pending {
+                point,
+                number: table.len() as u32,
+                tick,
+            }));
+            table.insert(key, node);
             node
         })
-    }
-
-    fn fault(&self, (fault, message): (Arc<Fault>, String)) -> Box<Obstacle> {
-        Box::new(Obstacle::Fault { fault, message, place: self.place() })
-    }
-
-    fn place(&self) -> Place {
-        let state = self.machine.registers[..self.code.variables].to_vec();
-        let (fields, mut began) = (&self.code.points[0].fields, state.clone());
-        if let Some(number) = self.tick {
-            unpack(fields, self.tables[0].key(number), &mut began);
-        }
-        let value = |register: u32| (VarId(register), began[register as usize]);
-        Place { tick: fields.iter().map(|field| value(field.register)).collect(), state }
     }
 }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::circuit::Weight;
 
-/// Where a run ends, having met the goal or not. Neither has a choice.
+/// Where a run ends, having met the goal or not. Neither has a choice. With rewards no run misses, and the
+/// weight of an edge to `MISS` is no probability, but what its choice is expected to earn.
 pub const MISS: u32 = 0;
 pub const GOAL: u32 = 1;
 

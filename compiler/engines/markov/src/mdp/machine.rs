@@ -14,6 +14,8 @@ pub struct Machine<'a> {
     pub registers: Vec<i64>,
     /// Each slot that was written, with what it held.
     pub trail: Vec<(Register, i64)>,
+    /// The arms that have been found open since the last fork.
+    pub opened: Vec<u32>,
     epoch: i64,
     /// For each oracle, the position in `asked` of each question.
     questions: Vec<Table>,
@@ -56,6 +58,7 @@ impl<'a> Machine<'a> {
             program,
             registers: program.code.registers.clone(),
             trail: Vec::new(),
+            opened: Vec::new(),
             epoch: 0,
             questions: inputs.iter().map(|inputs| Table::new(inputs.len())).collect(),
             key: Vec::new(),
@@ -116,6 +119,7 @@ impl<'a> Machine<'a> {
                     }
                 }
                 Op::Return(address) => next = at!(address) as u32,
+                Op::Open(arm) => self.opened.push(arm),
                 Op::Fork(point) => return Ok(Pause::Fork(point, next)),
                 Op::Exit(end) => return Ok(Pause::Exit(end)),
                 Op::Next => return Ok(Pause::Next),
@@ -187,10 +191,12 @@ impl<'a> Machine<'a> {
 
     fn weighted_arms(&mut self, _: u32, weights: Vec<Real>) -> Reply {
         let open = (0..).zip(weights).filter(|(_, weight)| weight.is_positive());
-        let named = open.map(|(arm, weight)| {
-            self.weights.push(weight);
-            (arm, self.circuit.gate(Gate::Arm(self.weights.len() as u32 - 1)))
-        });
-        Reply::Arms(named.collect())
+        Reply::Arms(open.map(|(arm, weight)| (arm, self.name(weight))).collect())
+    }
+
+    /// The gate for a positive number.
+    pub fn name(&mut self, weight: Real) -> Weight {
+        self.weights.push(weight);
+        self.circuit.gate(Gate::Arm(self.weights.len() as u32 - 1))
     }
 }

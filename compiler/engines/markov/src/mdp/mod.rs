@@ -4,6 +4,7 @@
 //! choice depend on earlier draws, and keeps a long sequence of forks from being multiplied out.
 
 pub(crate) mod circuit;
+mod expand;
 mod explore;
 pub(crate) mod graph;
 mod machine;
@@ -80,8 +81,8 @@ pub struct Mdp {
     ticks: Table,
     /// How many of those states can be reached by each tick.
     layers: Vec<usize>,
-    asked: Vec<Asked>,
-    reals: Reals,
+    /// What the oracles were asked. Only one that starts from given states keeps that.
+    asked: Option<(Vec<Asked>, Reals)>,
     roots: Vec<Node>,
 }
 
@@ -111,6 +112,10 @@ impl Mdp {
         &self.ticks.values()[..*self.layers.get(tick as usize).unwrap_or(&self.states())]
     }
 
+    pub(crate) fn has_rewards(&self) -> bool {
+        self.code.earned.is_some()
+    }
+
     pub fn transitions(&self) -> usize {
         self.graph.edge_count()
     }
@@ -120,6 +125,7 @@ impl Mdp {
     pub fn nodes(&self, program: &Program, states: &[State]) -> Option<Vec<Node>> {
         let mut key = Vec::new();
         let node = |state: &State| {
+            key.clear();
             table::pack(&self.code.points[0].fields, state, &mut key);
             self.ticks.get(&key).map(Node)
         };
@@ -136,10 +142,10 @@ impl Mdp {
             return None;
         }
         let mut weights = Vec::new();
-        for asked in &self.asked {
+        let (all, reals) = self.asked.as_ref()?;
+        for asked in all {
             let oracle = &program.oracles[asked.oracle as usize];
-            let Answer::Values(values) = oracle.answer(&program.exprs, &asked.inputs, &self.reals)
-            else {
+            let Answer::Values(values) = oracle.answer(&program.exprs, &asked.inputs, reals) else {
                 return None;
             };
             match &asked.reply {

@@ -16,7 +16,7 @@ impl Table {
     }
 
     pub fn for_fields(fields: &[Field]) -> Self {
-        Self::new(fields.last().map_or(0, |field| field.word as usize + 1))
+        Self::new(width(fields))
     }
 
     pub fn len(&self) -> usize {
@@ -36,6 +36,11 @@ impl Table {
         self.keys.find(key).map(|number| self.values[number as usize])
     }
 
+    /// Fetches the buckets of keys that lie one after another.
+    pub fn warm(&self, keys: &[u64], width: usize) {
+        self.keys.warm(keys.chunks_exact(width.max(1)));
+    }
+
     /// For a key that is not there.
     pub fn insert(&mut self, key: &[u64], value: u32) {
         self.keys.add(key);
@@ -44,11 +49,16 @@ impl Table {
 }
 
 #[inline]
+pub fn width(fields: &[Field]) -> usize {
+    fields.last().map_or(0, |field| field.word as usize + 1)
+}
+
+/// Appends to the key.
+#[inline]
 pub fn pack(fields: &[Field], registers: &[i64], key: &mut Vec<u64>) {
-    key.clear();
-    let mut word = 0;
+    let (mut word, start) = (0, key.len());
     for field in fields {
-        if field.word as usize > key.len() {
+        if field.word as usize > key.len() - start {
             key.push(std::mem::take(&mut word));
         }
         let offset = registers[field.register as usize].wrapping_sub(field.min) as u64;

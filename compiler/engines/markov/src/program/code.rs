@@ -22,6 +22,10 @@ pub struct Code {
     pub switches: Vec<Vec<Address>>,
     /// The registers that each oracle reads.
     pub oracle_inputs: Vec<Vec<Register>>,
+    /// The register with what has been earned since the last node, and whether it numbers a fraction.
+    pub earned: Option<(Register, bool)>,
+    /// Whether some point keeps the number of a fraction, which only one machine knows.
+    pub keeps_fractions: bool,
 }
 
 /// The result goes to the first register.
@@ -52,6 +56,8 @@ pub enum Op {
     /// computed, and the next one the address to return to.
     Call(Register, Address),
     Return(Register),
+    /// This arm of the next fork is open.
+    Open(u32),
     /// The fork of this point.
     Fork(u32),
     Exit(End),
@@ -81,20 +87,9 @@ pub struct Point {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fork {
     None,
-    Any {
-        register: Register,
-        min: i64,
-        max: i64,
-    },
-    /// Each arm with the register that tells whether it is open.
-    Choose {
-        arms: Vec<(Register, Address)>,
-        otherwise: Address,
-    },
-    Random {
-        oracle: u32,
-        arms: Vec<Address>,
-    },
+    Any { register: Register, min: i64, max: i64 },
+    Choose { arms: Vec<Address>, otherwise: Address },
+    Random { oracle: u32, arms: Vec<Address> },
 }
 
 /// Where a register's value lies in a packed state.
@@ -127,7 +122,7 @@ impl Code {
             match &mut point.fork {
                 Fork::None | Fork::Any { .. } => {}
                 Fork::Choose { arms, otherwise } => {
-                    arms.iter_mut().for_each(|(_, address)| visit(address));
+                    arms.iter_mut().for_each(&mut visit);
                     visit(otherwise);
                 }
                 Fork::Random { arms, .. } => arms.iter_mut().for_each(&mut visit),

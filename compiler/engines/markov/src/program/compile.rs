@@ -15,6 +15,8 @@ use super::{Code, End, Field, Fork, Op, Oracle, Program, Register};
 
 /// A shared operand is written out at each use if that takes no more nodes than this.
 const LARGEST_REPEATED: u32 = 24;
+/// A disjunction of this many is worth a dispatch.
+const MANY_CONDITIONS: usize = 6;
 
 pub fn compile(process: Process, live: &Liveness) -> Program {
     let code = Code { variables: process.start.len(), registers: process.start, ..Code::default() };
@@ -30,7 +32,10 @@ pub fn compile(process: Process, live: &Liveness) -> Program {
         subroutines: FxHashMap::default(),
         unwritten: Vec::new(),
         live: &live.at_choices,
+        earned: process.earned,
     };
+    compiler.code.earned =
+        process.earned.map(|slot| (compiler.slot(slot), process.sorts[slot.index()] == Sort::Real));
     let (resume, fields) = (compiler.here(), compiler.fields(&live.at_start));
     compiler.code.points.push(Point { resume, fields, fork: Fork::None, forbidden: None });
     compiler.block(&process.tick);
@@ -40,7 +45,7 @@ pub fn compile(process: Process, live: &Liveness) -> Program {
     compiler.emit(Op::Next);
     compiler.resolve();
     let Compiler { code, oracles, .. } = compiler;
-    Program { code, exprs: process.terms.exprs, oracles }
+    Program { code, exprs: process.terms.exprs, oracles, earns_late: process.started.is_some() }
 }
 
 /// Stands for an address until the code is complete.
@@ -53,10 +58,10 @@ struct Subroutine {
     stamp: Register,
 }
 
-struct Compiler<'a> {
-    exprs: &'a Exprs,
+pub(super) struct Compiler<'a> {
+    pub exprs: &'a Exprs,
     sorts: &'a [Sort],
-    code: Code,
+    pub code: Code,
     oracles: Vec<Oracle>,
     labels: Vec<Address>,
     slots: FxHashMap<Slot, Register>,
@@ -67,6 +72,8 @@ struct Compiler<'a> {
     unwritten: Vec<ExprId>,
     /// For the forks still to come, the next one last. Those of `init` have none.
     live: &'a [VarSet],
+    /// It is paid out at each node, so no point keeps it.
+    earned: Option<Slot>,
 }
 
 impl Compiler<'_> {
@@ -125,10 +132,8 @@ impl Compiler<'_> {
                 let forbidden =
                     if let Takes::Only(span) = branch.takes { Some(span) } else { None };
                 let point = self.point(forbidden, &[]);
-                let open: Vec<Register> =
-                    self.with(&guards, |this| guards.iter().map(|&id| this.value(id)).collect());
-                let arms = open.into_iter().zip(starts.clone()).collect();
-                self.fork(point, Fork::Choose { arms, otherwise });
+                self.with(&guards, |this| this.dispatch(&guards, &Op::Open));
+                self.fork(point, Fork::Choose { arms: starts.clone(), otherwise });
             }
             Takes::Weighted => {
                 let point = self.point(None, &checks);
@@ -165,8 +170,9 @@ impl Compiler<'_> {
     }
 
     fn fields(&mut self, live: &VarSet) -> Vec<Field> {
-        let (mut word, mut used) = (0, 0);
+        let (mut word, mut used, earned) = (0, 0, self.earned);
         let field = |slot: Slot| {
+            self.code.keeps_fractions |= self.sorts[slot.index()] == Sort::Real;
             let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, u32::MAX.into()));
             let bits = (u64::BITS - max.abs_diff(min).leading_zeros()).max(1);
             if used + bits > u64::BITS {
@@ -176,7 +182,7 @@ impl Compiler<'_> {
             let mask = u64::MAX >> (u64::BITS - bits);
             Field { register: self.slot(slot), word, shift: used - bits, mask, min }
         };
-        live.iter().map(field).collect()
+        live.iter().filter(|&slot| Some(slot) != earned).map(field).collect()
     }
 
     fn oracle(&mut self, checks: Vec<Requirement>, values: Vec<ExprId>, is_fraction: bool) -> u32 {
@@ -352,7 +358,7 @@ impl Compiler<'_> {
     }
 
     /// Jumps if the condition's truth is `when`, and otherwise goes on.
-    fn jump(&mut self, id: ExprId, when: bool, target: Label) {
+    pub fn jump(&mut self, id: ExprId, when: bool, target: Label) {
         if self.shared.contains(&id) || self.involves_fractions(id) {
             self.jump_on_value(id, when, target);
         } else {
@@ -369,6 +375,14 @@ impl Compiler<'_> {
         let exprs = self.exprs;
         match &exprs[id] {
             Expr::Not(a) => self.jump(*a, !when, target),
+            Expr::Or(all) if all.len() >= MANY_CONDITIONS => {
+                let held = if when { target } else { self.label() };
+                self.dispatch(all, &|_| Op::Jump(held));
+                if !when {
+                    self.emit(Op::Jump(target));
+                    self.place(held);
+                }
+            }
             node @ (Expr::And(all) | Expr::Or(all)) => {
                 let decisive = matches!(node, Expr::Or(_));
                 let settled = if when == decisive { target } else { self.label() };
@@ -391,7 +405,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn apply(
+    pub fn apply(
         &mut self,
         op: fn(Register, Register, Register) -> Op,
         a: Register,
@@ -403,7 +417,7 @@ impl Compiler<'_> {
     }
 
     /// Locals are numbered as they are met, so that those of rules that were sliced away leave no mark.
-    fn slot(&mut self, slot: Slot) -> Register {
+    pub fn slot(&mut self, slot: Slot) -> Register {
         if slot.index() < self.code.variables {
             return slot.0;
         }
@@ -411,7 +425,7 @@ impl Compiler<'_> {
         *self.slots.entry(slot).or_insert_with(|| append(registers, 0))
     }
 
-    fn constant(&mut self, value: i64) -> Register {
+    pub fn constant(&mut self, value: i64) -> Register {
         let registers = &mut self.code.registers;
         *self.constants.entry(value).or_insert_with(|| append(registers, value))
     }
@@ -420,11 +434,11 @@ impl Compiler<'_> {
         append(&mut self.code.registers, 0)
     }
 
-    fn emit(&mut self, op: Op) {
+    pub fn emit(&mut self, op: Op) {
         self.code.ops.push(op);
     }
 
-    fn label(&mut self) -> Label {
+    pub fn label(&mut self) -> Label {
         append(&mut self.labels, 0)
     }
 
@@ -432,7 +446,7 @@ impl Compiler<'_> {
         append(&mut self.labels, self.code.ops.len() as Address)
     }
 
-    fn place(&mut self, label: Label) {
+    pub fn place(&mut self, label: Label) {
         self.labels[label as usize] = self.code.ops.len() as Address;
     }
 

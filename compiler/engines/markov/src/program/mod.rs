@@ -6,12 +6,13 @@
 
 mod code;
 mod compile;
+mod dispatch;
 mod oracle;
 mod separate;
 mod steps;
 
 use agentc_base::Span;
-use agentc_rules::{Check, ExprId, Exprs, Model, VarId};
+use agentc_rules::{Check, ExprId, Exprs, Model, Reward, VarId};
 
 pub(crate) use code::{Code, End, Field, Fork, Op, Register};
 pub(crate) use oracle::{Answer, Oracle, Reals};
@@ -24,6 +25,8 @@ pub struct Task<'a> {
     pub case: &'a [i64],
     pub stay: ExprId,
     pub goal: ExprId,
+    /// Then `stay` is true.
+    pub reward: Option<&'a Reward>,
     pub choices: Choices<'a>,
     /// Variables that belong to the state even if the question does not depend on them.
     pub keep: &'a [VarId],
@@ -42,6 +45,8 @@ pub struct Program {
     pub(crate) code: Code,
     pub(crate) exprs: Exprs,
     pub(crate) oracles: Vec<Oracle>,
+    /// Whether a tick's reward waits for its decisions, and so falls after the cut.
+    pub earns_late: bool,
 }
 
 impl Program {
@@ -54,6 +59,7 @@ impl Program {
 
     /// The variables whose values before `obs` can matter, in ascending order.
     pub fn state_variables(&self) -> impl Iterator<Item = VarId> {
-        self.code.points[0].fields.iter().map(|field| VarId(field.register))
+        let registers = self.code.points[0].fields.iter().map(|field| VarId(field.register));
+        registers.filter(|var| var.index() < self.code.variables)
     }
 }

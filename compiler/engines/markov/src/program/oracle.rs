@@ -26,10 +26,17 @@ pub enum Answer {
 }
 
 /// Numbers the fractions that locals hold, so that a register can hold them too.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Reals {
-    all: Vec<Real>,
+    pub all: Vec<Real>,
     numbers: FxHashMap<Real, i64>,
+}
+
+/// Zero has the number 0.
+impl Default for Reals {
+    fn default() -> Self {
+        Self { all: vec![Real::default()], numbers: FxHashMap::from_iter([(Real::default(), 0)]) }
+    }
 }
 
 impl Reals {

@@ -8,7 +8,9 @@ use agentc_base::Span;
 use agentc_flat::{
     Branch, Ending, Op, Requirement, Takes, Terms, VarSet, sections, slice, specialise,
 };
-use agentc_rules::{Check, Expr, ExprId, Exprs, Model, Phase, Role, Sort, Stage, Statement, VarId};
+use agentc_rules::{
+    Check, Expr, ExprId, Exprs, Model, Phase, Reward, Role, Sort, Stage, Statement, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Choices, Task};
@@ -21,6 +23,9 @@ pub struct Process {
     /// Each variable's value before `init`.
     pub start: Vec<i64>,
     pub keep: Vec<VarId>,
+    /// The slot for what a tick earns, and for a late reward the one that is false in tick 0.
+    pub earned: Option<Slot>,
+    pub started: Option<Slot>,
     pub init: Vec<Op>,
     pub tick: Vec<Op>,
 }
@@ -40,26 +45,39 @@ impl Process {
         let sorts: Vec<Sort> = variables.clone().chain(variables).chain(locals).collect();
         let mut start: Vec<i64> = model.variables.iter().map(|v| *v.values().start()).collect();
         start[..task.case.len()].copy_from_slice(task.case);
-        let mut builder =
-            Builder { task, model, exprs: model.exprs.clone(), done: FxHashMap::default() };
+        let mut builder = Builder {
+            task,
+            model,
+            exprs: model.exprs.clone(),
+            sorts,
+            earned: None,
+            started: None,
+            done: FxHashMap::default(),
+        };
         let mut init = Vec::new();
         if let Choices::All = task.choices {
             builder.phases(&[Phase::Init], &mut init);
         }
         let tick = builder.tick();
-        let mut terms = Terms::new(builder.exprs);
+        let Builder { exprs, sorts, earned, started, .. } = builder;
+        let mut terms = Terms::new(exprs);
         let case: Vec<_> = (0..sorts.len()).map(|slot| task.case.get(slot).copied()).collect();
         let [init, tick] = [init, tick].map(|ops| specialise(&mut terms, &ops, case.clone()));
-        Self { terms, sorts, start, keep: task.keep.to_vec(), init, tick }
+        Self { terms, sorts, start, keep: task.keep.to_vec(), earned, started, init, tick }
     }
 
     /// Removes what cannot affect the question in this tick or a later one.
     pub fn slice(&mut self) -> Liveness {
         let mut at_start = VarSet::new(self.sorts.len(), self.keep.iter().copied());
         loop {
-            let tick = slice(&mut self.terms, &self.tick, &at_start);
+            let mut wanted = at_start.clone();
+            wanted.extend(self.earned);
+            let tick = slice(&mut self.terms, &self.tick, &wanted);
             // No local outlasts its phase, even where the branches that set and read it hide that.
-            let variables = tick.live.iter().filter(|slot| slot.index() < self.start.len());
+            let variables = tick
+                .live
+                .iter()
+                .filter(|&slot| slot.index() < 2 * self.start.len() || Some(slot) == self.started);
             if variables.filter(|&var| at_start.insert(var)).count() == 0 {
                 self.init = slice(&mut self.terms, &self.init, &at_start).ops;
                 self.tick = tick.ops;
@@ -73,6 +91,9 @@ struct Builder<'a> {
     task: &'a Task<'a>,
     model: &'a Model,
     exprs: Exprs,
+    sorts: Vec<Sort>,
+    earned: Option<Slot>,
+    started: Option<Slot>,
     done: FxHashMap<ExprId, ExprId>,
 }
 
@@ -87,6 +108,26 @@ impl Builder<'_> {
                 self.require(check, if early { &mut ops } else { &mut late });
             }
         }
+        let (mut at_latches, mut at_end) = (Vec::new(), Vec::new());
+        if let Some(reward) = task.reward {
+            let roots = reward.checks.iter().map(|check| check.holds).chain([reward.value]);
+            let now = |id| if let Expr::Var(var) = self.model.exprs[id] { Some(var) } else { None };
+            let read = Vec::from_iter(self.model.exprs.closure(roots).into_iter().filter_map(now));
+            let earning = self.earn(reward);
+            if read.iter().all(|var| var.index() < task.case.len()) {
+                at_latches = earning;
+            } else if read.iter().all(|&var| self.is_written_by_act(var)) {
+                at_end = earning;
+            } else {
+                let (started, has_started) = self.fresh(Sort::Bool);
+                late.push(Op::Branch(Branch {
+                    takes: Takes::First,
+                    arms: vec![(has_started, earning)],
+                    otherwise: Vec::new(),
+                }));
+                (self.started, at_end) = (Some(started), vec![Op::Assign(started, ExprId::TRUE)]);
+            }
+        }
         let (goal, stay) = (self.expr(task.goal), self.expr(task.stay));
         let exits =
             [(task.goal, self.exprs.not(goal), Ending::Goal), (task.stay, stay, Ending::Miss)];
@@ -97,26 +138,82 @@ impl Builder<'_> {
         }
         self.phases(&[Phase::Obs, Phase::Inf], &mut ops);
         ops.append(&mut late);
+        self.store_latches(&mut ops);
+        ops.append(&mut at_latches);
         self.phases(&[Phase::Act], &mut ops);
+        ops.append(&mut at_end);
         ops
     }
 
     fn is_settled_by_act(&self, expr: ExprId) -> bool {
-        self.model.exprs.variables([expr]).into_iter().all(|var| {
-            let variable = &self.model[var];
-            variable.next.is_some() || matches!(variable.role, Role::World | Role::Param { .. })
-        })
+        self.model.exprs.variables([expr]).into_iter().all(|var| self.is_written_by_act(var))
+    }
+
+    /// Or never written.
+    fn is_written_by_act(&self, var: VarId) -> bool {
+        self.model[var].next.is_some()
+            || matches!(self.model[var].role, Role::World | Role::Happens | Role::Param { .. })
+    }
+
+    fn fresh(&mut self, sort: Sort) -> (Slot, ExprId) {
+        self.sorts.push(sort);
+        let slot = VarId(self.sorts.len() as u32 - 1);
+        (slot, self.exprs.var(slot, sort))
+    }
+
+    fn earn(&mut self, reward: &Reward) -> Vec<Op> {
+        let mut ops = Vec::new();
+        for check in &reward.checks {
+            let requirement = self.requirement(check);
+            let holds = self.hoist(requirement.holds, &mut ops, &mut FxHashMap::default());
+            ops.push(Op::Require(Requirement { holds, ..requirement }));
+        }
+        let value = self.expr(reward.value);
+        let value = self.hoist(value, &mut ops, &mut FxHashMap::default());
+        let (earned, _) = self.fresh(self.exprs.sort(value));
+        self.earned = Some(earned);
+        ops.push(Op::Assign(earned, value));
+        ops
+    }
+
+    /// Gives a slot to each condition on whole numbers that selects among fractions. An oracle then reads
+    /// those few truth values, and not all that the conditions read.
+    fn hoist(
+        &mut self,
+        root: ExprId,
+        ops: &mut Vec<Op>,
+        slots: &mut FxHashMap<ExprId, ExprId>,
+    ) -> ExprId {
+        for id in self.exprs.closure([root]) {
+            if let (&Expr::If(condition, ..), Sort::Real) = (&self.exprs[id], self.exprs.sort(id))
+                && !slots.contains_key(&condition)
+                && !matches!(self.exprs[condition], Expr::Var(_))
+            {
+                let (slot, read) = self.fresh(Sort::Bool);
+                ops.push(Op::Assign(slot, condition));
+                slots.insert(condition, read);
+            }
+        }
+        if slots.is_empty() {
+            root
+        } else {
+            self.exprs.rewrite(root, |_, id| slots.get(&id).copied())
+        }
     }
 
     fn phases(&mut self, phases: &[Phase], ops: &mut Vec<Op>) {
         for section in sections(self.model, phases) {
             match (section.stage, self.task.choices) {
-                (Stage::Latches, _) => self.store_latches(ops),
-                // Each event is a choice of its own, so that the obstacle names it.
+                // Each event that may wait is a choice of its own, so that the obstacle names it.
                 (Stage::Event, Choices::Only { .. }) => {
-                    for event in &self.model.events {
+                    for event in self.model.events.iter().filter(|event| !event.urgent) {
                         ops.push(obstacle(self.expr(event.guard), event.span));
                     }
+                    ops.extend(self.block(if self.model.may_idle.is_some() {
+                        &section.block
+                    } else {
+                        &[]
+                    }));
                 }
                 _ => ops.extend(self.block(&section.block)),
             }
@@ -163,7 +260,18 @@ impl Builder<'_> {
                         if self.is_forbidden(span) { Takes::Only(span) } else { Takes::Any };
                     ops.push(self.branch(takes, statement));
                 }
-                Statement::Random { .. } => ops.push(self.branch(Takes::Weighted, statement)),
+                Statement::Random { .. } => {
+                    let mut draw = self.branch(Takes::Weighted, statement);
+                    // A graph that is to be weighed again needs its conditions among the weights.
+                    if let (Op::Branch(branch), Choices::All) = (&mut draw, self.task.choices) {
+                        let slots = &mut FxHashMap::default();
+                        branch
+                            .arms
+                            .iter_mut()
+                            .for_each(|(weight, _)| *weight = self.hoist(*weight, &mut ops, slots));
+                    }
+                    ops.push(draw);
+                }
                 Statement::Require(ref check) => self.require(check, &mut ops),
                 Statement::Assume(holds) => ops.push(Op::Assume(self.expr(holds))),
                 Statement::Note(_) => {}
@@ -180,11 +288,16 @@ impl Builder<'_> {
 
     fn require(&mut self, check: &Check, ops: &mut Vec<Op>) {
         if let Choices::Only { .. } = self.task.choices {
-            ops.push(Op::Require(Requirement {
-                holds: self.expr(check.holds),
-                offender: check.fault.offender.as_ref().map(|offender| self.expr(offender.value)),
-                ending: Ending::Fault(check.fault.clone()),
-            }));
+            ops.push(Op::Require(self.requirement(check)));
+        }
+    }
+
+    fn requirement(&mut self, check: &Check) -> Requirement {
+        let offender = check.fault.offender.as_ref().map(|offender| self.expr(offender.value));
+        Requirement {
+            holds: self.expr(check.holds),
+            offender,
+            ending: Ending::Fault(check.fault.clone()),
         }
     }
 

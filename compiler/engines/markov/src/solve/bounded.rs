@@ -1,15 +1,19 @@
-//! Reaching the goal by a given tick, worked backwards a tick at a time.
+//! Reaching the goal by a given tick, or the sum up to it, worked backwards a tick at a time.
 
 use agentc_base::{Budget, Stop};
 use agentc_rules::{Extreme, Real};
 use num_traits::{One, Zero};
+use rayon::prelude::*;
 
-use super::Effort;
 use super::arithmetic::Work;
 use super::exact::Exact;
 use super::row::{Means, Pair, best, greater, lesser};
-use crate::mdp::graph::{Edge, GOAL};
+use super::{Effort, Sum};
+use crate::mdp::graph::{Edge, GOAL, MISS};
 use crate::{Interval, Mdp, Weights};
+
+/// The nodes that a thread takes at a time.
+const BATCH: usize = 1 << 14;
 
 /// The probability, from each root, of the goal at one of the ticks `0..=last`.
 pub fn within(
@@ -20,52 +24,91 @@ pub fn within(
     effort: Effort,
     budget: &Budget,
 ) -> Result<Vec<Interval>, Stop> {
+    Ok(sums_within(mdp, weights, extreme, last, effort, budget)?
+        .into_iter()
+        .map(Sum::into_probability)
+        .collect())
+}
+
+/// What is earned, from each root, while the ticks `0..=last` are run.
+pub fn sums_within(
+    mdp: &Mdp,
+    weights: &Weights,
+    extreme: Extreme,
+    last: u32,
+    effort: Effort,
+    budget: &Budget,
+) -> Result<Vec<Sum>, Stop> {
     let roots = mdp.roots().iter().map(|root| root.0 as usize);
     if effort == Effort::Exact {
         let mut exact = Exact::new(&mdp.circuit.gates, weights, Work { left: Work::EXACT, budget });
-        let step = |node, values: &[Real]| {
-            exact.best(&mdp.graph, node, extreme, |next| values.get(next as usize)).ok_or(())
+        let steps = |nodes: &[u32], values: &[Real], fresh: &mut Vec<Real>| {
+            nodes
+                .iter()
+                .try_for_each(|&node| {
+                    exact
+                        .best(&mdp.graph, node, extreme, |next| values.get(next as usize))
+                        .map(|it| fresh.push(it))
+                })
+                .ok_or(())
         };
-        if let Ok(values) = backwards(mdp, last, [Real::zero(), Real::one()], step) {
-            return Ok(roots.map(|root| Interval::exactly(values[root].clone())).collect());
+        if let Ok(values) = backwards(mdp, last, [Real::zero(), Real::one()], steps) {
+            return Ok(roots
+                .map(|root| Sum::Between(Interval::exactly(values[root].clone())))
+                .collect());
         }
     }
-    let means = Means::new(&mdp.circuit.gates, weights, mdp.factors);
-    let step = |node, values: &[Pair]| {
-        // A mean lies between its least and greatest term, which keeps 0 and 1 exact.
-        let mean = |edges: &[Edge]| {
-            let terms = edges.iter().map(|edge| values[edge.target as usize]);
-            let hull = terms.fold([1.0, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
-            let [lower, upper] = means.of(edges, values);
-            [greater(lower, hull[0]), lesser(upper, hull[1])]
-        };
-        budget.check().map(|()| best(&mdp.graph, node, extreme, mean))
+    let means = Means::new(&mdp.circuit.gates, weights, mdp.factors, mdp.has_rewards());
+    let step = |node: u32, values: &[Pair]| {
+        best(&mdp.graph, node, extreme, |edges| mean(&means, edges, values))
     };
-    let values = backwards(mdp, last, [[0.0; 2], [1.0; 2]], step)?;
-    Ok(roots.map(|root| Interval::between(values[root][0], values[root][1])).collect())
+    let steps = |nodes: &[u32], values: &[Pair], fresh: &mut Vec<Pair>| {
+        if nodes.len() < 2 * BATCH {
+            fresh.extend(nodes.iter().map(|&node| step(node, values)));
+        } else {
+            fresh.par_extend(nodes.par_iter().with_min_len(BATCH).map(|&node| step(node, values)));
+        }
+        budget.check()
+    };
+    let values = backwards(mdp, last, [[0.0; 2], [1.0; 2]], steps)?;
+    Ok(roots
+        .map(|root| if means.is_sound() { Sum::of(values[root]) } else { Sum::Unknown })
+        .collect())
 }
 
+/// A mean lies between its least and greatest term, which keeps 0 and 1 exact.
+#[inline]
+fn mean(means: &Means, edges: &[Edge], values: &[Pair]) -> Pair {
+    if let [only] = edges {
+        return values[only.target as usize];
+    }
+    let [lower, upper] = means.of(edges, values);
+    if means.ceiling > 1.0 {
+        return [lower, upper];
+    }
+    let terms = edges.iter().map(|edge| values[edge.target as usize]);
+    let hull = terms.fold([1.0, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
+    [greater(lower, hull[0]), lesser(upper, hull[1])]
+}
+
+/// `steps` appends the new value of each of some nodes.
 fn backwards<N: Clone + PartialEq, E>(
     mdp: &Mdp,
     last: u32,
     [zero, one]: [N; 2],
-    mut step: impl FnMut(u32, &[N]) -> Result<N, E>,
+    mut steps: impl FnMut(&[u32], &[N], &mut Vec<N>) -> Result<(), E>,
 ) -> Result<Vec<N>, E> {
-    let mut values = vec![zero; mdp.graph.node_count()];
-    values[GOAL as usize] = one;
-    let mut fresh = Vec::new();
+    let (mut values, mut fresh) = (vec![zero; mdp.graph.node_count()], Vec::new());
+    values[if mdp.has_rewards() { MISS } else { GOAL } as usize] = one;
     for tick in (0..=last).rev() {
-        for &node in &mdp.between {
-            values[node as usize] = step(node, &values)?;
-        }
-        let nodes = mdp.reached_by(tick);
-        for &node in nodes {
-            fresh.push(step(node, &values)?);
-        }
         let mut moved = false;
-        for (&node, value) in nodes.iter().zip(fresh.drain(..)) {
-            moved |= values[node as usize] != value;
-            values[node as usize] = value;
+        for nodes in mdp.between.chunks(1).chain([mdp.reached_by(tick)]) {
+            steps(nodes, &values, &mut fresh)?;
+            moved = false;
+            for (&node, value) in nodes.iter().zip(fresh.drain(..)) {
+                moved |= values[node as usize] != value;
+                values[node as usize] = value;
+            }
         }
         if !moved {
             break;

@@ -4,7 +4,7 @@
 //! subtracted (Grassmann, Taksar and Heyman, 1985). An absorption probability is a ratio of sums of
 //! products with one factor from each row, so a relative error of d in one row changes it by a
 //! relative error of at most about 2d, however slowly the chain mixes. Counting the roundings in
-//! each changed row therefore bounds the error of the whole elimination.
+//! each changed row therefore bounds the error of the whole elimination. The same holds of an expected sum.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -38,11 +38,12 @@ pub enum Extent {
 const SMALL_BLOCK: usize = 24;
 const LONGEST_CHEAP_ROW: usize = 64;
 
-/// The block has no end component.
+/// No node with a single row lies in an end component. An entry for the target `gain` is no probability.
 pub fn eliminate<A: Arithmetic>(
     arithmetic: &mut A,
     nodes: usize,
     rows: Vec<Row<A::Number>>,
+    gain: Option<u32>,
     extent: Extent,
 ) -> Option<Reduced<A::Number>> {
     let mut block = Eliminator {
@@ -50,6 +51,7 @@ pub fn eliminate<A: Arithmetic>(
         rows,
         users: vec![Vec::new(); nodes],
         user_counts: vec![0; nodes],
+        gain,
         roundings: 0,
     };
     let own_rows = block.prepare();
@@ -76,7 +78,7 @@ pub fn eliminate<A: Arithmetic>(
         }
     }
     let mut core = std::mem::take(&mut block.rows);
-    core.retain(|row| !row.entries.is_empty());
+    core.retain(|row| row.entries.iter().any(|(target, _)| Some(*target) != gain));
     core.iter_mut().for_each(|row| block.normalise(row));
     Some(Reduced { eliminated, core, roundings: block.roundings })
 }
@@ -88,6 +90,7 @@ struct Eliminator<'a, A: Arithmetic> {
     /// For each node, the rows that lead or led to it, and how many still do.
     users: Vec<Vec<u32>>,
     user_counts: Vec<usize>,
+    gain: Option<u32>,
     roundings: u64,
 }
 
@@ -125,8 +128,9 @@ impl<A: Arithmetic> Eliminator<'_, A> {
     }
 
     fn normalise(&mut self, row: &mut Row<A::Number>) {
-        let Some(((_, first), others)) = row.entries.split_first() else { return };
-        let total = others.iter().fold(first.clone(), |sum, (_, w)| self.arithmetic.add(&sum, w));
+        let mut chances = row.entries.iter().filter(|(target, _)| Some(*target) != self.gain);
+        let Some((_, first)) = chances.next() else { return };
+        let total = chances.fold(first.clone(), |sum, (_, w)| self.arithmetic.add(&sum, w));
         for (_, weight) in &mut row.entries {
             *weight = self.arithmetic.divide(weight, &total);
         }

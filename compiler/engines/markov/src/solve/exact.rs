@@ -8,22 +8,23 @@ use num_traits::{One, Zero};
 use rustc_hash::FxHashMap;
 
 use super::arithmetic::{Arithmetic, Fractions, Work};
-use super::plan::Plan;
+use super::plan::{INFINITY, Plan, UNIT, ZERO};
 use super::policy::System;
 use crate::Weights;
 use crate::mdp::circuit::{Gate, Weight};
-use crate::mdp::graph::{GOAL, Graph, MISS};
+use crate::mdp::graph::Graph;
 
 /// `None` if it takes too much work, or is stopped.
 pub fn values(plan: &Plan, weights: &Weights, cells: &[u32], budget: &Budget) -> Option<Vec<Real>> {
     let mut exact = Exact::new(&plan.gates, weights, Work { left: Work::EXACT, budget });
-    let mut values = FxHashMap::from_iter([(MISS, Real::zero()), (GOAL, Real::one())]);
+    let mut values =
+        FxHashMap::from_iter([(ZERO, Real::zero()), (UNIT, Real::one()), (INFINITY, Real::zero())]);
     // A core is solved as a whole, so whatever any of it leads to is needed.
     let mut needed = vec![false; plan.cells.node_count()];
     cells.iter().for_each(|&cell| needed[cell as usize] = true);
     let mut groups = Vec::new();
     let (mut cores, mut end) = (plan.cores.iter().rev().peekable(), needed.len() as u32);
-    while end > GOAL + 1 {
+    while end > INFINITY + 1 {
         let group = cores.next_if(|core| core.end == end).cloned().unwrap_or(end - 1..end);
         end = group.start;
         if group.clone().any(|cell| needed[cell as usize]) {
@@ -33,7 +34,9 @@ pub fn values(plan: &Plan, weights: &Weights, cells: &[u32], budget: &Budget) ->
         }
     }
     for group in groups.into_iter().rev() {
-        if group.len() == 1 {
+        if group.len() == 1
+            && plan.cells.all_edges(group.start).iter().all(|edge| edge.target != group.start)
+        {
             let value = exact.best(&plan.cells, group.start, plan.extreme, |c| values.get(&c))?;
             values.insert(group.start, value);
         } else {

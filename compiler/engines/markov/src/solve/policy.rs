@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::arithmetic::Arithmetic;
 use super::eliminate::{Extent, Row, eliminate};
-use super::plan::Plan;
+use super::plan::{Plan, UNIT};
 use crate::mdp::circuit::Weight;
 
 /// A core with its weights and its surroundings as numbers.
@@ -13,6 +13,8 @@ pub struct System<N> {
     pub rows: Vec<Vec<Row<N>>>,
     /// The values of the targets that come after the core's own.
     pub outside: Vec<N>,
+    /// The one of those whose entries are gains.
+    gain: Option<u32>,
 }
 
 impl<N: Clone> System<N> {
@@ -23,7 +25,7 @@ impl<N: Clone> System<N> {
         value: impl Fn(u32) -> Option<N>,
     ) -> Option<Self> {
         let mut exits = rustc_hash::FxHashMap::default();
-        let mut system = Self { rows: Vec::new(), outside: Vec::new() };
+        let mut system = Self { rows: Vec::new(), outside: Vec::new(), gain: None };
         for (owner, cell) in (0..).zip(core.clone()) {
             let mut rows = Vec::new();
             for choice in plan.cells.choices(cell) {
@@ -44,7 +46,32 @@ impl<N: Clone> System<N> {
             }
             system.rows.push(rows);
         }
+        system.gain = exits.get(&UNIT).copied().filter(|_| plan.is_sum);
         Some(system)
+    }
+
+    /// Changes the policy where it would never leave the core.
+    fn make_proper(&self, policy: &mut [usize]) {
+        let (mut users, mut exits) = (vec![Vec::new(); self.rows.len()], Vec::new());
+        for (at, row) in self.rows.iter().flat_map(|rows| rows.iter().enumerate()) {
+            for (target, _) in row.entries.iter().filter(|(target, _)| Some(*target) != self.gain) {
+                users
+                    .get_mut(*target as usize)
+                    .unwrap_or(&mut exits)
+                    .push((row.owner as usize, at));
+            }
+        }
+        let (mut leaves, mut others) = (vec![false; self.rows.len()], Vec::new());
+        while let Some(((node, row), may_change)) =
+            exits.pop().zip(Some(false)).or_else(|| others.pop().zip(Some(true)))
+        {
+            if row != policy[node] && !may_change {
+                others.push((node, row));
+            } else if !std::mem::replace(&mut leaves[node], true) {
+                policy[node] = row;
+                exits.append(&mut users[node]);
+            }
+        }
     }
 
     /// The values of a policy on which no row is `better`, starting from the one given.
@@ -55,11 +82,13 @@ impl<N: Clone> System<N> {
         better: impl Fn(&N, &N) -> bool,
     ) -> Option<Vec<N>> {
         let count = self.rows.len();
+        self.make_proper(policy);
         let mut values = vec![self.outside.first()?.clone(); count];
         values.extend_from_slice(&self.outside);
         loop {
             let chain = self.rows.iter().zip(&*policy).map(|(rows, &at)| rows[at].clone());
-            let reduced = eliminate(arithmetic, count, chain.collect(), Extent::Complete)?;
+            let reduced =
+                eliminate(arithmetic, count, chain.collect(), self.gain, Extent::Complete)?;
             for row in reduced.eliminated.iter().rev() {
                 values[row.owner as usize] = mean(arithmetic, row, &values)?;
             }

@@ -16,12 +16,23 @@ pub struct Means {
     pub weights: Vec<f64>,
     /// How many times `EPSILON` an edge's weight may be out by, with some to spare.
     error: f64,
+    /// No value exceeds it.
+    pub ceiling: f64,
 }
 
 impl Means {
-    pub fn new(gates: &[Gate], weights: &Weights, factors: u32) -> Self {
+    pub fn new(gates: &[Gate], weights: &Weights, factors: u32, is_sum: bool) -> Self {
         let weights = evaluate(gates, &weights.0).into_iter().map(|wide| wide.float()).collect();
-        Self { weights, error: f64::from(factors) + 2.0 }
+        Self {
+            weights,
+            error: f64::from(factors) + 2.0,
+            ceiling: if is_sum { f64::INFINITY } else { 1.0 },
+        }
+    }
+
+    /// A weight that a double cannot hold does no harm to a probability, but it may to a sum.
+    pub fn is_sound(&self) -> bool {
+        self.ceiling == 1.0 || self.weights.iter().all(|weight| (1e-150..1e150).contains(weight))
     }
 
     /// No term is negative, so each rounding adds at most half of `EPSILON` to the relative error.
@@ -37,7 +48,7 @@ impl Means {
         let margin = (edges.len() as f64 + self.error) * f64::EPSILON;
         [
             greater(sum[0] * (1.0 - margin) - UNDERFLOW, 0.0),
-            lesser(sum[1] * (1.0 + margin) + UNDERFLOW, 1.0),
+            lesser(sum[1] * (1.0 + margin) + UNDERFLOW, self.ceiling),
         ]
     }
 }
@@ -47,7 +58,9 @@ impl Means {
 pub fn best(graph: &Graph, node: u32, extreme: Extreme, mean: impl Fn(&[Edge]) -> Pair) -> Pair {
     let means = graph.choices(node).map(|choice| mean(graph.edges(choice)));
     match extreme {
-        Extreme::Min => means.fold([1.0; 2], |a, b| [lesser(a[0], b[0]), lesser(a[1], b[1])]),
+        Extreme::Min => {
+            means.fold([f64::INFINITY; 2], |a, b| [lesser(a[0], b[0]), lesser(a[1], b[1])])
+        }
         Extreme::Max => means.fold([0.0; 2], |a, b| [greater(a[0], b[0]), greater(a[1], b[1])]),
     }
 }

@@ -44,7 +44,9 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
 fn terms(question: &Question) -> impl Iterator<Item = (&Question, &Probability)> {
     let terms = if let Body::Probability { terms, .. } = &question.body { &terms[..] } else { &[] };
     let is_number = question.kind == QuestionKind::Query;
-    let terms = terms.iter().filter(move |term| is_number || term.extreme == Extreme::Max);
+    let terms = terms
+        .iter()
+        .filter(move |term| is_number || (term.extreme == Extreme::Max) == term.reward.is_none());
     terms.map(move |term| (question, term))
 }
 
@@ -116,7 +118,7 @@ fn find_peek<'a>(
     drawn: &FxHashSet<VarId>,
 ) -> Option<(&'a Moment, VarId)> {
     let model = problem.model;
-    let cone = problem.cone(model.exprs.variables([term.stay, term.goal]));
+    let cone = problem.cone(model.exprs.variables(term.conditions()));
     let is_open = |moment: &&Moment| {
         let mut evaluator = Evaluator::new(&model.exprs, &moment.state);
         evaluator.holds(term.stay) && !evaluator.holds(term.goal)

@@ -125,7 +125,10 @@ fn is_universal(formula: &Formula, truth: bool) -> bool {
         Formula::Forall(_) => truth && all(truth),
         Formula::Exists(_) => !truth && all(truth),
         Formula::Necessarily(..) | Formula::Possibly(..) => false,
-        Formula::Distributed(..) | Formula::Common(..) => false,
+        Formula::Distributed(..)
+        | Formula::Common(..)
+        | Formula::Can(..)
+        | Formula::KnowsHow(_) => false,
     }
 }
 

@@ -107,10 +107,10 @@ fn starved_in(model: &Model, run: &Witness, loop_to: usize, cone: &[VarId]) -> V
         let mut choose = |decision: &Decision<'_, '_>| {
             let position = script.next()?;
             if let (true, Options::Event(enabled)) = (in_loop, &decision.options) {
-                let others = (1..).zip(enabled).filter(|(at, _)| *at != position);
+                let others = (0..).zip(enabled).filter(|(at, _)| *at != position);
                 passed_over.extend(
                     others
-                        .map(|(_, &event)| event)
+                        .filter_map(|(_, &event)| event)
                         .filter(|&event| !changes_nothing(model, event, decision.state, &before)),
                 );
             }

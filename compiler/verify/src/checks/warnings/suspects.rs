@@ -102,7 +102,7 @@ impl<'m> Suspects<'m> {
         for happening in happenings {
             match happening {
                 Happening::Chose { options: Options::Event(enabled), .. } => {
-                    for &event in enabled {
+                    for &event in enabled.iter().flatten() {
                         self.open.shift_remove(&(Kind::Event, model[event].span));
                     }
                 }

@@ -305,7 +305,9 @@ impl<'a> Replay<'a> {
             let ended = run(&mut self.machine, &mut |decision: &Decision<'_, '_>| {
                 open = match &decision.options {
                     Options::Random(_) => return ways.choose(decision),
-                    Options::Event(events) => events.first().map(|&event| model[event].span),
+                    Options::Event(events) => {
+                        events.iter().flatten().next().map(|&event| model[event].span)
+                    }
                     Options::Any(_) | Options::Real(_) | Options::Choose(_) => Some(decision.span),
                 };
                 None

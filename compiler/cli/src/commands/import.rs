@@ -1,0 +1,76 @@
+//! `agentc import`
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+
+use agentc_base::{Code, Diagnostic, FileId, Source, Sources};
+use agentc_import::{MODEL, PROPERTIES};
+use agentc_report::Status;
+
+use crate::failure::{Failure, Outcome};
+use crate::options::{WarningOptions, assignment};
+use crate::{console, files};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A `dtmc` or an `mdp` in the PRISM language
+    model: PathBuf,
+
+    /// Its properties
+    properties: Option<PathBuf>,
+
+    /// Give a constant this value (repeatable)
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment, value_delimiter = ',')]
+    assignments: Vec<(String, String)>,
+
+    /// Write the specification here, and not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    warnings: WarningOptions,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let (mut sources, mut diagnostics) = (Sources::default(), Vec::new());
+    for (id, path) in
+        [MODEL, PROPERTIES].into_iter().zip([&args.model].into_iter().chain(&args.properties))
+    {
+        let text = agentc_driver::read_source(File::open(path))
+            .map_err(|reason| Failure::reading(path, &io::Error::other(reason)))?;
+        sources.0.insert(id, Source::new(path.display().to_string(), text).into());
+        args.output.iter().try_for_each(|output| files::refuse_input(output, [path]))?;
+    }
+    let text = agentc_import::import(&mut sources, &args.assignments, &mut diagnostics)
+        .and_then(|text| confirmed(&text));
+    diagnostics.extend(text.as_ref().err().map(|error| (**error).clone()));
+    console::diagnostics(&diagnostics, &sources);
+    match (text, &args.output) {
+        (Err(_), _) => return Ok(Status::Invalid),
+        (Ok(text), Some(path)) => files::write(path, text)?,
+        (Ok(text), None) => console::print(&text)?,
+    }
+    Ok(args.warnings.status(Status::Success, diagnostics.iter()))
+}
+
+/// The text in its format, once it is known to compile. What only the values of constants make wrong shows here.
+fn confirmed(text: &str) -> Result<String, Box<Diagnostic>> {
+    let text = agentc_syntax::format(FileId::default(), text).unwrap_or_else(|_| text.to_owned());
+    let compilation = agentc_driver::compile_text(&text, &Default::default());
+    let Some(error) = compilation.diagnostics.iter().find(|it| it.is_error()) else {
+        return Ok(text);
+    };
+    let line = error
+        .labels
+        .first()
+        .and_then(|label| text.lines().nth(compilation.sources.line(label.span).checked_sub(1)?));
+    let refusal = Diagnostic::new(
+        Code::UntranslatablePrism,
+        format!("the translation cannot be used: {}", error.message),
+    );
+    Err(line
+        .into_iter()
+        .fold(refusal, |it, line| it.help(format!("it has `{}`", line.trim())))
+        .into())
+}

@@ -1,0 +1,377 @@
+//! Expressions in our language, with their types checked on the way.
+
+use std::cell::RefCell;
+
+use agentc_base::{Code, Diagnostic};
+use rustc_hash::FxHashSet;
+
+use crate::ast::{Expr, Kind, Type};
+use crate::model::{Meaning, Model};
+use crate::{Fallible, malformed, refuse};
+
+/// How tightly our operators bind.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Iff,
+    Implies,
+    Or,
+    And,
+    Not,
+    Compare,
+    Sum,
+    Product,
+    Negate,
+    Atom,
+}
+
+#[derive(Clone)]
+pub struct Text {
+    text: String,
+    level: Level,
+    pub ty: Type,
+}
+
+/// The positions of some variables among the symbols.
+pub type Variables = FxHashSet<usize>;
+
+pub struct Printer<'m> {
+    pub model: &'m Model,
+    /// For each symbol that has been checked: its type, and the variables that it reads.
+    known: Vec<Option<(Type, Variables)>>,
+    /// The first constant without a value that has been printed.
+    pub unset: RefCell<Option<Diagnostic>>,
+}
+
+impl Text {
+    pub fn atom(text: impl Into<String>, ty: Type) -> Self {
+        Self { text: text.into(), level: Level::Atom, ty }
+    }
+
+    /// In brackets, unless it binds at least so tightly.
+    pub fn at(&self, level: Level) -> String {
+        if self.level < level { format!("({})", self.text) } else { self.text.clone() }
+    }
+
+    pub fn not(&self) -> Self {
+        Self { text: format!("not {}", self.at(Level::Negate)), level: Level::Not, ty: Type::Bool }
+    }
+
+    /// Their conjunction, disjunction, sum or product.
+    pub fn join(level: Level, all: impl IntoIterator<Item = Self>) -> Self {
+        let (operator, unit, ty) = match level {
+            Level::And => (" and ", "true", Type::Bool),
+            Level::Or => (" or ", "false", Type::Bool),
+            Level::Sum => (" + ", "0", Type::Int),
+            _ => (" * ", "1", Type::Int),
+        };
+        let mut all = Vec::from_iter(all.into_iter().filter(|it| it.text != unit));
+        if all.len() <= 1 {
+            return all.pop().unwrap_or(Self::atom(unit, ty));
+        }
+        let inner = if level == Level::Product { Level::Negate } else { level };
+        Self {
+            text: Vec::from_iter(all.iter().map(|it| it.at(inner))).join(operator),
+            level,
+            ty: all.iter().map(|it| it.ty).fold(ty, Ord::max),
+        }
+    }
+
+    pub fn binary(&self, operator: &str, level: Level, other: &Self, ty: Type) -> Self {
+        let tighter = if level == Level::Compare { Level::Sum } else { Level::Negate };
+        Self {
+            text: format!("{} {operator} {}", self.at(level.max(Level::Sum)), other.at(tighter)),
+            level,
+            ty,
+        }
+    }
+
+    /// It where the condition holds, and otherwise 0.
+    pub fn only_if(self, condition: &Self) -> Self {
+        if condition.text == "true" {
+            self
+        } else {
+            Self::atom(format!("if {condition} {{ {self} }} else {{ 0 }}"), self.ty)
+        }
+    }
+}
+
+impl std::fmt::Display for Text {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl<'m> Printer<'m> {
+    pub fn new(model: &'m Model) -> Fallible<Self> {
+        let mut printer =
+            Self { model, known: vec![None; model.symbols.len()], unset: RefCell::default() };
+        for &at in &model.order {
+            printer.known[at] = Some(match &model.symbols[at].meaning {
+                Meaning::Const(ty, _) => (*ty, Variables::default()),
+                Meaning::Variable(it, _) => (
+                    if it.range.is_some() { Type::Int } else { Type::Bool },
+                    Variables::from_iter([at]),
+                ),
+                Meaning::Formula(body) => {
+                    (printer.any(body, &Variables::default())?.ty, printer.reads(body))
+                }
+            });
+        }
+        Ok(printer)
+    }
+
+    pub fn reads(&self, expr: &Expr) -> Variables {
+        let mut all = Variables::default();
+        expr.for_each_name(&mut |name| {
+            all.extend(
+                name.key()
+                    .and_then(|key| self.known[self.model.symbols.get_index_of(&key)?].as_ref())
+                    .into_iter()
+                    .flat_map(|it| &it.1),
+            );
+        });
+        all
+    }
+
+    pub fn now(&self, expr: &Expr, wanted: Type) -> Fallible<Text> {
+        self.typed(expr, wanted, &Variables::default())
+    }
+
+    pub fn constant(&self, expr: &Expr, wanted: Type) -> Fallible<Text> {
+        if self.reads(expr).is_empty() {
+            self.now(expr, wanted)
+        } else {
+            malformed("this is not constant", expr.span)
+        }
+    }
+
+    /// A name that reads one of the variables that have been `written` gets its value from before the step.
+    pub fn typed(&self, expr: &Expr, wanted: Type, written: &Variables) -> Fallible<Text> {
+        let text = self.any(expr, written)?;
+        match (text.ty, wanted) {
+            (Type::Int, Type::Double) => Ok(text),
+            (found, _) if found == wanted => Ok(text),
+            (_, Type::Bool) => {
+                malformed("this is a number, where a truth value is needed", expr.span)
+            }
+            (Type::Bool, _) => {
+                malformed("this is a truth value, where a number is needed", expr.span)
+            }
+            _ => malformed("this is a `double`, where an `int` is needed", expr.span),
+        }
+    }
+
+    fn any(&self, expr: &Expr, written: &Variables) -> Fallible<Text> {
+        Ok(match &*expr.kind {
+            Kind::Number(text) => decimal(text),
+            Kind::Truth(truth) => Text::atom(truth.to_string(), Type::Bool),
+            Kind::Name(_) | Kind::Label(_) => self.name(expr, written)?,
+            Kind::Not(a) => self.typed(a, Type::Bool, written)?.not(),
+            Kind::Negate(a) => {
+                let inner = self.typed(a, Type::Double, written)?;
+                Text {
+                    text: format!("-{}", inner.at(Level::Atom)),
+                    level: Level::Negate,
+                    ty: inner.ty,
+                }
+            }
+            Kind::Chain(first, rest) => self.chain(first, rest, written)?,
+            Kind::If(arms, otherwise) => {
+                let (last, mut text) = (self.any(otherwise, written)?, String::new());
+                let mut ty = last.ty;
+                for (condition, value) in arms.iter().rev() {
+                    let value = self.typed(
+                        value,
+                        if ty == Type::Bool { ty } else { Type::Double },
+                        written,
+                    )?;
+                    text += &format!(
+                        "if {} {{ {value} }} else ",
+                        self.typed(condition, Type::Bool, written)?
+                    );
+                    ty = ty.max(value.ty);
+                }
+                Text { text: format!("{text}{{ {last} }}"), level: Level::Iff, ty }
+            }
+            Kind::Call(name, all) => {
+                match all.split_first().and_then(|(first, rest)| first.key().zip(Some(rest))) {
+                    Some((function, rest)) if name == "func" => {
+                        self.call(&function, rest, expr, written)?
+                    }
+                    _ => self.call(name, all, expr, written)?,
+                }
+            }
+        })
+    }
+
+    fn name(&self, expr: &Expr, written: &Variables) -> Fallible<Text> {
+        let key = expr.key().unwrap_or_default();
+        let found = self
+            .model
+            .symbols
+            .get_full(&key)
+            .and_then(|(at, _, symbol)| Some((symbol, self.known[at].as_ref()?)));
+        let Some((symbol, (ty, reads))) = found else {
+            return if ["\"init\"", "\"deadlock\""].contains(&&*key) {
+                refuse(format!("the label {key}"), expr.span)
+            } else {
+                malformed(format!("`{key}` is not declared"), expr.span)
+            };
+        };
+        if let Meaning::Const(_, None) = symbol.meaning {
+            let error = Diagnostic::new(
+                Code::UntranslatablePrism,
+                format!("the constant `{key}` has no value"),
+            )
+            .label(symbol.span, "");
+            self.unset
+                .borrow_mut()
+                .get_or_insert(error.help(format!("give it one with `--set {key}=VALUE`")));
+        }
+        Ok(Text::atom(
+            if reads.is_disjoint(written) {
+                symbol.name.clone()
+            } else {
+                format!("before({})", symbol.name)
+            },
+            *ty,
+        ))
+    }
+
+    fn chain(
+        &self,
+        first: &Expr,
+        rest: &[(&'static str, Expr)],
+        written: &Variables,
+    ) -> Fallible<Text> {
+        let wanted = match rest[0].0 {
+            "&" | "|" | "=>" | "<=>" => Type::Bool,
+            "=" | "!=" if self.any(&rest[0].1, written)?.ty == Type::Bool => Type::Bool,
+            _ => Type::Double,
+        };
+        if let ("=>" | "^", [_, (_, third), ..]) = (rest[0].0, rest) {
+            return refuse(
+                format!(
+                    "a chain of `{}` without brackets, which versions of PRISM read differently,",
+                    rest[0].0
+                ),
+                third.span,
+            );
+        }
+        let mut so_far = self.typed(first, wanted, written)?;
+        for (operator, operand) in rest {
+            let next = self.typed(
+                operand,
+                if so_far.ty == Type::Bool { Type::Bool } else { Type::Double },
+                written,
+            )?;
+            let (ours, level, tighter, ty) = match *operator {
+                "^" => {
+                    so_far = Text::atom(format!("pow({so_far}, {next})"), so_far.ty.max(next.ty));
+                    continue;
+                }
+                "&" => ("and", Level::And, Level::And, Type::Bool),
+                "|" => ("or", Level::Or, Level::Or, Type::Bool),
+                "=>" => ("->", Level::Implies, Level::Or, Type::Bool),
+                "<=>" => ("<->", Level::Iff, Level::Implies, Type::Bool),
+                "+" | "-" => (*operator, Level::Sum, Level::Product, so_far.ty.max(next.ty)),
+                "*" => ("*", Level::Product, Level::Negate, so_far.ty.max(next.ty)),
+                "/" => ("/", Level::Product, Level::Negate, Type::Double),
+                "<" | "<=" | ">" | ">=" if so_far.ty == Type::Bool => {
+                    return malformed("truth values have no order", operand.span);
+                }
+                _ => (
+                    if *operator == "=" { "==" } else { operator },
+                    Level::Compare,
+                    Level::Sum,
+                    Type::Bool,
+                ),
+            };
+            let left = if matches!(level, Level::Sum | Level::Product) { level } else { tighter };
+            let mut text = if so_far.level < left { so_far.at(left) } else { so_far.text };
+            text += &format!(" {ours} {}", next.at(tighter));
+            so_far = Text { text, level, ty };
+        }
+        Ok(so_far)
+    }
+
+    fn call(&self, name: &str, all: &[Expr], whole: &Expr, written: &Variables) -> Fallible<Text> {
+        let wanted = if name == "mod" { Type::Int } else { Type::Double };
+        let arguments =
+            all.iter().map(|it| self.typed(it, wanted, written)).collect::<Fallible<Vec<_>>>()?;
+        let (listed, ty) = (
+            Vec::from_iter(arguments.iter().map(Text::to_string)).join(", "),
+            arguments.iter().map(|it| it.ty).fold(Type::Int, Ord::max),
+        );
+        Ok(match (name, &arguments[..]) {
+            ("min" | "max", [_, _, ..]) | ("pow", [_, _]) => {
+                Text::atom(format!("{name}({listed})"), ty)
+            }
+            ("floor" | "ceil", [_]) => Text::atom(format!("{name}({listed})"), Type::Int),
+            // PRISM rounds a half upwards.
+            ("round", [only]) => {
+                Text::atom(format!("floor({} + 0.5)", only.at(Level::Sum)), Type::Int)
+            }
+            ("mod", [a, b]) => a.binary("mod", Level::Product, b, Type::Int),
+            ("log", [_, _]) => match self
+                .double(&all[0], 0)
+                .zip(self.double(&all[1], 0))
+                .map(|(x, base)| x.ln() / base.ln())
+            {
+                Some(value) if value.is_finite() => {
+                    Text { text: format!("{value:.15}"), level: Level::Negate, ty: Type::Double }
+                }
+                _ => return refuse("`log` of anything but a positive constant", whole.span),
+            },
+            _ => {
+                return malformed(
+                    format!("there is no function `{name}` of {} arguments", all.len()),
+                    whole.span,
+                );
+            }
+        })
+    }
+
+    /// The value of plain arithmetic on constants.
+    pub fn double(&self, expr: &Expr, depth: u32) -> Option<f64> {
+        match &*expr.kind {
+            _ if depth > 16 => None,
+            Kind::Number(text) => text.parse().ok(),
+            Kind::Name(name) => match &self.model.symbols.get(name)?.meaning {
+                Meaning::Const(_, Some(value)) | Meaning::Formula(value) => {
+                    self.double(value, depth + 4)
+                }
+                _ => None,
+            },
+            Kind::Chain(first, rest) => {
+                rest.iter().try_fold(self.double(first, depth + 1)?, |a, (operator, b)| {
+                    let b = self.double(b, depth + 1)?;
+                    [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)]
+                        .into_iter()
+                        .find(|it| it.0 == *operator)
+                        .map(|it| it.1)
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Without an exponent, and with a digit before the point.
+fn decimal(text: &str) -> Text {
+    if text.bytes().all(|it| it.is_ascii_digit()) {
+        return Text::atom(text, Type::Int);
+    }
+    let (digits, exponent) = text
+        .split_once(['e', 'E'])
+        .map_or((text, 0), |(digits, exponent)| (digits, exponent.parse().unwrap_or(0_isize)));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let padding = "0".repeat(exponent.unsigned_abs() + 1);
+    let all = format!("{padding}{whole}{fraction}{padding}");
+    let (whole, fraction) =
+        all.split_at((padding.len() + whole.len()).saturating_add_signed(exponent));
+    Text::atom(
+        format!("{:0>1}.{:0<1}", whole.trim_start_matches('0'), fraction.trim_end_matches('0')),
+        Type::Double,
+    )
+}
