@@ -109,7 +109,7 @@ class Bench:
 
     def best_of_nusmv(self, nusmv: Path, instance: Instance, ours: Run) -> tuple[Run, str]:
         """A setting is stopped once it is slower than the best so far, which leaves the best as it is."""
-        best, setting = Run(self.cap, 0.0, None), "none finishes"
+        best, setting = Run(self.cap, 0.0, None, self.cap), "none finishes"
         path = self.scratch / "model.smv"
         offered = FLAGS if instance.family in smv.FAMILIES else EXPORT_FLAGS
         trials = {

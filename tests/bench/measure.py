@@ -8,6 +8,7 @@ import resource
 import signal
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,6 +30,7 @@ class Run:
     megabytes: float
     # `None` where the cap on time stopped it.
     output: str | None
+    wall: float
 
 
 def run(command: Sequence[str | Path], cap: float, statuses: Sequence[int] = (0,)) -> Run:
@@ -41,17 +43,18 @@ def run(command: Sequence[str | Path], cap: float, statuses: Sequence[int] = (0,
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors, preexec_fn=restrict)
         _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+        process.returncode, wall = os.waitstatus_to_exitcode(status), time.perf_counter() - start
         seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
         if process.returncode != 0 and (seconds > cap or process.returncode == -signal.SIGXCPU):
-            return Run(cap, megabytes, None)
+            return Run(cap, megabytes, None, wall)
         output.seek(0)
         errors.seek(0)
         if process.returncode not in statuses:
             raise SystemExit(f"{command} gave {process.returncode}:\n{errors.read()}")
-        return Run(seconds, megabytes, output.read())
+        return Run(seconds, megabytes, output.read(), wall)
 
 
 def steady(command: Sequence[str | Path], cap: float, statuses: Sequence[int] = (0,)) -> Run:

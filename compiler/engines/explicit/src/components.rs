@@ -4,39 +4,40 @@ const UNSEEN: u32 = u32::MAX;
 const DONE: u32 = u32::MAX - 1;
 
 /// Visits each component after all those that it leads to. It stops at the first error.
+///
+/// The members come in the order in which the search left them, so only an edge that closes a cycle leads to a later one.
 pub fn for_each_component<I: Iterator<Item = u32>, E>(
     count: usize,
     successors: impl Fn(u32) -> I,
     mut visit: impl FnMut(&[u32]) -> Result<(), E>,
 ) -> Result<(), E> {
-    // A node's position on the stack serves as its index.
-    let mut positions = vec![UNSEEN; count];
-    let mut stack: Vec<u32> = Vec::new();
+    // A node's index is the number of nodes that were entered before it and are in no component yet.
+    let mut indices = vec![UNSEEN; count];
+    let mut left: Vec<u32> = Vec::new();
     let mut calls: Vec<(u32, u32, I)> = Vec::new();
     for root in 0..count as u32 {
-        let mut entering = (positions[root as usize] == UNSEEN).then_some(root);
+        let mut entering = (indices[root as usize] == UNSEEN).then_some(root);
         loop {
             if let Some(node) = entering.take() {
-                let position = stack.len() as u32;
-                positions[node as usize] = position;
-                stack.push(node);
-                calls.push((position, position, successors(node)));
+                indices[node as usize] = (left.len() + calls.len()) as u32;
+                calls.push((node, indices[node as usize], successors(node)));
             }
-            let Some((position, low, rest)) = calls.last_mut() else { break };
+            let Some((node, low, rest)) = calls.last_mut() else { break };
             entering = rest.find(|&next| {
-                *low = positions[next as usize].min(*low);
-                positions[next as usize] == UNSEEN
+                *low = indices[next as usize].min(*low);
+                indices[next as usize] == UNSEEN
             });
             if entering.is_some() {
                 continue;
             }
-            let (position, low) = (*position as usize, *low);
+            let (node, low) = (*node, *low);
             calls.pop();
-            if low as usize == position {
-                stack[position..].iter().for_each(|&node| positions[node as usize] = DONE);
-                stack[position..].reverse();
-                visit(&stack[position..])?;
-                stack.truncate(position);
+            left.push(node);
+            if low == indices[node as usize] {
+                let first = low as usize - calls.len();
+                left[first..].iter().for_each(|&node| indices[node as usize] = DONE);
+                visit(&left[first..])?;
+                left.truncate(first);
             } else if let Some((_, caller, _)) = calls.last_mut() {
                 *caller = low.min(*caller);
             }

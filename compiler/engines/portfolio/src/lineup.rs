@@ -4,7 +4,7 @@ use agentc_bdd::{Bdds, Coarse, Space};
 use agentc_engine::{Cases, Engine};
 use agentc_explicit::Explicit;
 use agentc_report::{Engine as Choice, Options};
-use agentc_rules::{Expr, ExprId, Model, Role, Statement, VarId};
+use agentc_rules::{Expr, ExprId, Model, Role, Sort, Statement, VarId};
 use agentc_sat::Sat;
 
 /// With other engines at hand, the explicit one gives up on a graph of more bytes than this.
@@ -113,8 +113,10 @@ pub(crate) fn engines<'s>(
                 entry(Choice::Explicit, Share::Listing { is_tangled }),
                 entry(Choice::Sat, Share::Solving { has_wide_numbers }),
             ];
-            // Merely to encode plans as BDDs can cost more than listing their states.
-            if is_tangled && has_plans {
+            // Merely to encode plans or fractions as BDDs can cost more than listing the states.
+            let checks = model.questions.iter().flat_map(|it| &it.checks).map(|it| it.holds);
+            let has_fractions = model.exprs.closure(checks).into_iter().any(|id| model.exprs.sort(id) == Sort::Real);
+            if is_tangled && has_plans || has_fractions {
                 all.swap(0, 1);
             }
             coarse.into_iter().chain(all).collect()

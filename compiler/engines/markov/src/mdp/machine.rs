@@ -53,7 +53,7 @@ pub type Failure = Box<(Arc<Fault>, String)>;
 
 impl<'a> Machine<'a> {
     pub fn new(program: &'a Program) -> Self {
-        let inputs = &program.code.oracle_inputs;
+        let inputs = &program.code.oracle_keys;
         Self {
             program,
             registers: program.code.registers.clone(),
@@ -153,7 +153,7 @@ impl<'a> Machine<'a> {
         oracle: u32,
         reply: fn(&mut Self, u32, Vec<Real>) -> Reply,
     ) -> Result<usize, Failure> {
-        let inputs = &self.program.code.oracle_inputs[oracle as usize];
+        let inputs = &self.program.code.oracle_keys[oracle as usize];
         self.key.clear();
         self.key.extend(inputs.iter().map(|&input| self.registers[input as usize] as u64));
         match self.questions[oracle as usize].get(&self.key) {
@@ -169,7 +169,7 @@ impl<'a> Machine<'a> {
         reply: fn(&mut Self, u32, Vec<Real>) -> Reply,
     ) -> Result<usize, Failure> {
         let program = self.program;
-        let inputs: Vec<i64> = self.key.iter().map(|&input| input as i64).collect();
+        let inputs = Vec::from_iter(program.code.oracle_inputs[oracle as usize].iter().map(|&it| self.registers[it as usize]));
         let reply =
             match program.oracles[oracle as usize].answer(&program.exprs, &inputs, &self.reals) {
                 Answer::Values(values) => reply(self, oracle, values),

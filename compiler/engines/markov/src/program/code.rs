@@ -22,6 +22,8 @@ pub struct Code {
     pub switches: Vec<Vec<Address>>,
     /// The registers that each oracle reads.
     pub oracle_inputs: Vec<Vec<Register>>,
+    /// Those whose values settle its answer.
+    pub oracle_keys: Vec<Vec<Register>>,
     /// The register with what has been earned since the last node, and whether it numbers a fraction.
     pub earned: Option<(Register, bool)>,
     /// Whether some point keeps the number of a fraction, which only one machine knows.

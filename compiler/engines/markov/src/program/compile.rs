@@ -10,6 +10,7 @@ use agentc_rules::{Expr, ExprId, Exprs, Sort, Unary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{Address, Point};
+use super::separate::{MOST_CONTEXTS, contexts};
 use super::steps::{Liveness, Process, Slot, checked_draw};
 use super::{Code, End, Field, Fork, Op, Oracle, Program, Register};
 
@@ -88,7 +89,7 @@ impl Compiler<'_> {
             match op {
                 flat::Op::Assign(slot, value) => {
                     let value = if self.sorts[slot.index()] == Sort::Real {
-                        self.ask(Vec::new(), vec![*value], true)
+                        self.with_key(&[*value], |this| this.ask(Vec::new(), vec![*value], true))
                     } else {
                         self.with(&[*value], |this| this.value(*value))
                     };
@@ -137,7 +138,8 @@ impl Compiler<'_> {
             }
             Takes::Weighted => {
                 let point = self.point(None, &checks);
-                let oracle = self.oracle(checks, guards, false);
+                let read = Vec::from_iter(checks.iter().map(|check| check.holds).chain(guards.iter().copied()));
+                let oracle = self.with_key(&read, |this| this.oracle(checks, guards, false));
                 self.fork(point, Fork::Random { oracle, arms: starts.clone() });
             }
         }
@@ -188,11 +190,30 @@ impl Compiler<'_> {
     fn oracle(&mut self, checks: Vec<Requirement>, values: Vec<ExprId>, is_fraction: bool) -> u32 {
         let read = checks.iter().flat_map(Requirement::exprs).chain(values.iter().copied());
         let inputs = self.exprs.variables(read);
-        let registers = inputs.iter().map(|&slot| self.slot(slot)).collect();
+        let registers = Vec::from_iter(inputs.iter().map(|&slot| self.slot(slot)));
+        let roots = checks.iter().map(|check| check.holds).chain(values.iter().copied());
+        let key = if values.is_empty() || contexts(self.exprs, roots.clone()) <= MOST_CONTEXTS { registers.clone() } else { self.key(roots.collect()) };
         self.code.oracle_inputs.push(registers);
+        self.code.oracle_keys.push(key);
         let inputs = inputs.into_iter().map(|slot| (slot, self.sorts[slot.index()])).collect();
         self.oracles.push(Oracle { inputs, checks, values, is_fraction });
         self.oracles.len() as u32 - 1
+    }
+
+    /// Computes the largest parts that need no oracle. They settle the answer, and take fewer values than what they read.
+    fn key(&mut self, mut pending: Vec<ExprId>) -> Vec<Register> {
+        let (mut seen, mut key) = (FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            match self.exprs[id] {
+                _ if !seen.insert(id) => {}
+                Expr::Bool(_) | Expr::Int(_) => {}
+                Expr::Var(slot) => key.push(self.slot(slot)),
+                Expr::Divide(..) | Expr::Pow(..) => self.exprs[id].for_each_operand(|it| pending.push(it)),
+                _ if self.involves_fractions(id) => self.exprs[id].for_each_operand(|it| pending.push(it)),
+                _ => key.push(self.value(id)),
+            }
+        }
+        key
     }
 
     fn ask(&mut self, checks: Vec<Requirement>, values: Vec<ExprId>, fraction: bool) -> Register {
@@ -220,6 +241,11 @@ impl Compiler<'_> {
         }
         self.place(after);
         result
+    }
+
+    /// The same for an oracle, which evaluates them itself unless it has a key.
+    fn with_key<T>(&mut self, roots: &[ExprId], write: impl FnOnce(&mut Self) -> T) -> T {
+        self.with(if contexts(self.exprs, roots.iter().copied()) <= MOST_CONTEXTS { &[] } else { roots }, write)
     }
 
     fn find_shared(&mut self, roots: &[ExprId]) {

@@ -99,7 +99,7 @@ fn merge(exprs: &mut Exprs, ops: &mut Vec<Op>) {
 
 /// Each different value of what weights read costs an exact evaluation, so a guard joins the
 /// weights only while they have about this many.
-const MOST_CONTEXTS: u64 = 4096;
+pub const MOST_CONTEXTS: u64 = 4096;
 
 /// An `if` as one `random`, if each of its branches is a `random` with the same bodies.
 fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<(Vec<Requirement>, Branch)> {
@@ -122,10 +122,14 @@ fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<(Vec<Requirement>, Branc
         }
     }
     let read = arms.iter().map(|arm| arm.0).chain(checks.iter().flat_map(Requirement::exprs));
-    let contexts = (exprs.closure(read).into_iter())
+    let is_cheap = contexts(exprs, read) <= MOST_CONTEXTS;
+    is_cheap.then_some((checks, Branch { takes: Takes::Weighted, arms, otherwise: Vec::new() }))
+}
+
+/// How many different values the slots that they read can have together.
+pub fn contexts(exprs: &Exprs, roots: impl Iterator<Item = ExprId>) -> u64 {
+    (exprs.closure(roots).into_iter())
         .filter(|&id| matches!(exprs[id], Expr::Var(_)))
-        .map(|id| exprs.sort(id).bounds().map_or(u64::MAX, |(min, max)| max.abs_diff(min) + 1))
-        .fold(1, u64::saturating_mul);
-    let random = Branch { takes: Takes::Weighted, arms, otherwise: Vec::new() };
-    (contexts <= MOST_CONTEXTS).then_some((checks, random))
+        .map(|id| exprs.sort(id).bounds().map_or(u64::MAX, |(min, max)| max.abs_diff(min).saturating_add(1)))
+        .fold(1, u64::saturating_mul)
 }

@@ -60,7 +60,7 @@ pub fn sums_within(
     }
     let means = Means::new(&mdp.circuit.gates, weights, mdp.factors, mdp.has_rewards());
     let step = |node: u32, values: &[Pair]| {
-        best(&mdp.graph, node, extreme, |edges| mean(&means, edges, values))
+        best(&mdp.graph, node, extreme, #[inline(always)] |edges| mean(&means, edges, values))
     };
     let steps = |nodes: &[u32], values: &[Pair], fresh: &mut Vec<Pair>| {
         if nodes.len() < 2 * BATCH {
@@ -77,7 +77,7 @@ pub fn sums_within(
 }
 
 /// A mean lies between its least and greatest term, which keeps 0 and 1 exact.
-#[inline]
+#[inline(always)]
 fn mean(means: &Means, edges: &[Edge], values: &[Pair]) -> Pair {
     if let [only] = edges {
         return values[only.target as usize];

@@ -37,7 +37,7 @@ impl Means {
 
     /// No term is negative, so each rounding adds at most half of `EPSILON` to the relative error.
     /// An edge brings one for its place in the sum, and may bring one from scaling its row to 1.
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, edges: &[Edge], values: &[Pair]) -> Pair {
         let mut sum = [0.0; 2];
         for edge in edges {
@@ -45,7 +45,13 @@ impl Means {
                 (self.weights[edge.weight as usize], values[edge.target as usize]);
             sum = [sum[0] + weight * value[0], sum[1] + weight * value[1]];
         }
-        let margin = (edges.len() as f64 + self.error) * f64::EPSILON;
+        self.widened(sum, edges.len())
+    }
+
+    /// Bounds on a sum of at most so many terms, given its rounded value.
+    #[inline(always)]
+    pub fn widened(&self, sum: Pair, terms: usize) -> Pair {
+        let margin = (terms as u32 as f64 + self.error) * f64::EPSILON;
         [
             greater(sum[0] * (1.0 - margin) - UNDERFLOW, 0.0),
             lesser(sum[1] * (1.0 + margin) + UNDERFLOW, self.ceiling),
@@ -54,15 +60,17 @@ impl Means {
 }
 
 /// The least or greatest over a node's choices.
-#[inline]
+#[inline(always)]
 pub fn best(graph: &Graph, node: u32, extreme: Extreme, mean: impl Fn(&[Edge]) -> Pair) -> Pair {
-    let means = graph.choices(node).map(|choice| mean(graph.edges(choice)));
-    match extreme {
-        Extreme::Min => {
-            means.fold([f64::INFINITY; 2], |a, b| [lesser(a[0], b[0]), lesser(a[1], b[1])])
-        }
-        Extreme::Max => means.fold([0.0; 2], |a, b| [greater(a[0], b[0]), greater(a[1], b[1])]),
+    let mut best = [if extreme == Extreme::Max { 0.0 } else { f64::INFINITY }; 2];
+    for choice in graph.choices(node) {
+        let own = mean(graph.edges(choice));
+        best = match extreme {
+            Extreme::Min => [lesser(best[0], own[0]), lesser(best[1], own[1])],
+            Extreme::Max => [greater(best[0], own[0]), greater(best[1], own[1])],
+        };
     }
+    best
 }
 
 /// These two are single instructions, which `f64::min` and `f64::max` are not.

@@ -1,163 +1,129 @@
-//! Gauss-Seidel iteration on a core, from both sides, with leaps.
+//! Gauss-Seidel iteration on a core, from both sides.
 //!
-//! A sweep depends on the old values only at the cells that are read before they are written. If a sweep
-//! from any guess raises all of those, its result lies below the solution, and if it lowers them, above.
-//! So a bound may leap to wherever its slowest part seems to be heading, at the cost of one sweep.
+//! The bounds need not creep. Each side solves equations that are nudged its way, by whatever means, and
+//! once its residual is smaller than the nudge, a sweep proves it.
 
 use std::ops::Range;
 
 use agentc_base::Stop;
 
 use super::Bounds;
-use crate::solve::row::{Pair, greater};
+use super::anderson::Anderson;
+use super::packed::Packed;
+use crate::solve::row::{Pair, greater, lesser};
 
-/// The sweeps between two looks at the bounds' progress.
+/// A core that mixes fast needs no more than these.
+const PLAIN_SWEEPS: u64 = 8;
+/// The sweeps between two guesses.
 const LEAST_STRIDE: u64 = 8;
-const MOST_STRIDE: u64 = 512;
-/// How much of the way that seems to be left a leap covers.
-const BOLDNESS: [f64; 2] = [0.9, 0.5];
+const MOST_STRIDE: u64 = 1 << 9;
+/// After so many guesses that are no better than the best, the stride doubles.
+const MOST_IDLE: u32 = 40;
+/// The first nudge suits a core in which a run feeds back up to about half so many times.
+const SLOWNESS: f64 = 8192.0;
+/// Rounding would hide a smaller one.
+const LEAST_NUDGE: f64 = 1e-14;
 
 pub struct Iteration {
     core: Range<u32>,
-    /// For each of its cells, whether a sweep reads its old value.
-    feeds_back: Vec<bool>,
+    plain_sweeps: u64,
+    search: Option<Search>,
+    /// The part of the width that the core's surroundings cause, and the width to aim at.
+    inherited: f64,
+    wanted: f64,
+}
+
+struct Search {
+    equations: Packed,
+    guesses: Vec<Pair>,
+    nudge: f64,
     stride: u64,
-    /// How far each side moved in the last stride, unless it has leapt since.
-    moved: [Option<f64>; 2],
-    /// While a sum has no upper bound: the values under rows that each earn a bonus, and that bonus.
-    inflated: Option<(Vec<f64>, f64)>,
+    sides: [Side; 2],
+}
+
+#[derive(Default)]
+struct Side {
+    anderson: Anderson,
+    least_move: Option<f64>,
+    idle: u32,
+    is_proven: bool,
 }
 
 impl Iteration {
-    pub fn new(bounds: &Bounds<'_>, core: Range<u32>) -> Self {
-        let (mut feeds_back, mut bonus) = (vec![false; core.len()], f64::MIN_POSITIVE);
-        for cell in core.clone() {
-            for edge in bounds.plan.cells.all_edges(cell) {
-                if (cell..core.end).contains(&edge.target) {
-                    feeds_back[(edge.target - core.start) as usize] = true;
-                } else if edge.target < core.start {
-                    bonus = greater(
-                        bonus,
-                        bounds.means.weights[edge.weight as usize]
-                            * bounds.values[edge.target as usize][1],
-                    );
-                }
-            }
-        }
-        let inflated = bounds.plan.is_sum.then(|| (vec![0.0; core.len()], bonus));
-        Self { core, feeds_back, stride: LEAST_STRIDE, moved: [None; 2], inflated }
+    pub fn new(core: Range<u32>, inherited: f64, wanted: f64) -> Self {
+        Self { core, plain_sweeps: 0, search: None, inherited, wanted }
     }
 
     /// Makes about so many sweeps, or fewer if the bounds come close enough. Tells whether they still move.
-    pub fn run(
-        &mut self,
-        bounds: &mut Bounds<'_>,
-        mut sweeps: u64,
-        wanted: f64,
-    ) -> Result<bool, Stop> {
-        while sweeps > 0 {
-            sweeps = sweeps.saturating_sub(self.stride);
-            if self.inflated.is_some() {
-                self.seek_upper_bound(bounds)?;
-                continue;
-            }
-            let earlier = self.values(bounds).to_vec();
-            for done in 1..=self.stride {
-                bounds.budget.check()?;
-                if !self
-                    .core
-                    .clone()
-                    .fold(false, |moved, cell| bounds.narrow(cell, bounds.step(cell)) | moved)
-                {
-                    return Ok(false);
-                } else if done % 4 == 0 && bounds.width(self.core.clone()) <= wanted {
-                    return Ok(true);
+    pub fn run(&mut self, bounds: &mut Bounds<'_>, mut sweeps: u64) -> Result<bool, Stop> {
+        let (core, room) = (self.core.clone(), self.wanted - self.inherited);
+        while sweeps > 0 && bounds.width(core.clone()) > self.wanted {
+            if let Some(mut search) = self.search.take() {
+                sweeps = sweeps.saturating_sub(search.stride);
+                let is_found = search.advance(bounds, core.clone())?;
+                let is_last = is_found && search.nudge <= LEAST_NUDGE || search.stride > MOST_STRIDE;
+                if is_found {
+                    let ratio = room / (bounds.width(core.clone()) - self.inherited);
+                    search.nudge = greater(search.nudge * lesser(ratio, 1.0) / 1.5, LEAST_NUDGE);
+                    search.sides = Default::default();
                 }
+                self.search = (!is_last).then_some(search);
+            } else if self.plain_sweeps == PLAIN_SWEEPS {
+                let guesses = core.clone().map(|cell| [bounds.values[cell as usize][0]; 2]).collect();
+                let (equations, nudge) = (Packed::new(bounds, core.clone()), greater(room / SLOWNESS, LEAST_NUDGE));
+                self.search = Some(Search { equations, guesses, nudge, stride: LEAST_STRIDE, sides: Default::default() });
+                self.plain_sweeps += 1;
+            } else {
+                bounds.budget.check()?;
+                let has_moved = core.clone().fold(false, |moved, cell| bounds.narrow(cell, bounds.step(cell)) | moved);
+                if !has_moved && self.plain_sweeps > PLAIN_SWEEPS {
+                    return Ok(false);
+                }
+                (self.plain_sweeps, sweeps) = (self.plain_sweeps + 1, sweeps - 1);
             }
-            self.extrapolate(bounds, earlier);
         }
         Ok(true)
     }
+}
 
-    fn values<'b>(&self, bounds: &'b mut Bounds<'_>) -> &'b mut [Pair] {
-        &mut bounds.values[self.core.start as usize..self.core.end as usize]
-    }
-
-    /// With a bonus in every row the values rise to a limit at which the true rows lower them.
-    fn seek_upper_bound(&mut self, bounds: &mut Bounds<'_>) -> Result<(), Stop> {
-        let Some((mut inflated, bonus)) = self.inflated.take() else { return Ok(()) };
-        let swap = |values: &mut [Pair], inflated: &mut [f64]| {
-            values
-                .iter_mut()
-                .zip(inflated)
-                .for_each(|(own, other)| std::mem::swap(&mut own[1], other))
-        };
-        swap(self.values(bounds), &mut inflated);
+impl Search {
+    /// Makes a stride and a new guess. Tells whether both sides are proven.
+    fn advance(&mut self, bounds: &mut Bounds<'_>, core: Range<u32>) -> Result<bool, Stop> {
+        let starts = [0, 1].map(|side| Vec::from_iter(self.feedback(side).map(|it| *it)));
         for _ in 0..self.stride {
             bounds.budget.check()?;
-            for cell in self.core.clone() {
-                let [lower, upper] = bounds.step(cell);
-                bounds.values[cell as usize] =
-                    [greater(lower, bounds.values[cell as usize][0]), upper + bonus];
+            let holds = self.equations.sweep(bounds, &mut self.guesses, self.nudge);
+            for side in [0, 1].into_iter().filter(|&side| holds[side]) {
+                if !std::mem::replace(&mut self.sides[side].is_proven, true) {
+                    for (cell, guess) in core.clone().zip(&self.guesses) {
+                        bounds.narrow(cell, if side == 0 { [guess[0], f64::INFINITY] } else { [0.0, guess[1]] });
+                    }
+                }
+            }
+            if self.sides.iter().all(|side| side.is_proven) {
+                return Ok(true);
             }
         }
-        swap(self.values(bounds), &mut inflated);
-        let is_bounded = self.values(bounds).iter().all(|value| value[1].is_finite());
-        if !self.leap(bounds, |at, [lower, _]| [lower, inflated[at]])[1] && !is_bounded {
-            self.inflated = Some((inflated, bonus));
+        for (side, start) in starts.into_iter().enumerate() {
+            if self.sides[side].is_proven {
+                continue;
+            }
+            let (result, own) = (self.feedback(side).map(|it| *it).collect(), &mut self.sides[side]);
+            let (guess, moved) = own.anderson.next(start, result);
+            own.idle += 1;
+            if own.least_move.is_none_or(|least| moved < least) {
+                (own.least_move, own.idle) = (Some(moved), 0);
+            }
+            self.feedback(side).zip(guess).filter(|(_, new)| new.is_finite()).for_each(|(old, new)| *old = greater(new, 0.0));
         }
-        Ok(())
+        if self.sides.iter().any(|side| side.idle > MOST_IDLE) {
+            self.stride *= 2;
+            self.sides.iter_mut().for_each(|side| *side = Side { is_proven: side.is_proven, ..Side::default() });
+        }
+        Ok(false)
     }
 
-    /// As in Aitken's method, the ratio of two strides' moves tells how far there is still to go.
-    fn extrapolate(&mut self, bounds: &mut Bounds<'_>, mut moves: Vec<Pair>) {
-        moves
-            .iter_mut()
-            .zip(&*self.values(bounds))
-            .for_each(|(old, new)| *old = [new[0] - old[0], new[1] - old[1]]);
-        let totals = [0, 1].map(|side| moves.iter().map(|it| it[side].abs()).sum::<f64>());
-        let earlier = std::mem::replace(&mut self.moved, totals.map(Some));
-        let ratios = [0, 1].map(|side| {
-            earlier[side]
-                .map(|before| totals[side] / before)
-                .filter(|ratio| (0.3..1.0).contains(ratio))
-        });
-        let mut left = ratios.map(|ratio| ratio.map_or(0.0, |it| it / (1.0 - it)));
-        for boldness in BOLDNESS {
-            if left == [0.0; 2] {
-                return;
-            }
-            let held = self.leap(bounds, |at, value| {
-                [0, 1].map(|side| value[side] + boldness * left[side] * moves[at][side])
-            });
-            for side in [0, 1].into_iter().filter(|&side| held[side] && ratios[side].is_some()) {
-                (left[side], self.moved[side]) = (0.0, None);
-            }
-        }
-        if left != [0.0; 2] && self.stride < MOST_STRIDE {
-            (self.stride, self.moved) = (2 * self.stride, [None; 2]);
-        }
-    }
-
-    /// Sweeps from a guess, and keeps the result for each side that this proves. Tells which.
-    fn leap(&self, bounds: &mut Bounds<'_>, guess: impl Fn(usize, Pair) -> Pair) -> [bool; 2] {
-        let (proven, mut holds) = (self.values(bounds).to_vec(), [true; 2]);
-        self.values(bounds)
-            .iter_mut()
-            .enumerate()
-            .for_each(|(at, value)| *value = guess(at, *value).map(|it| greater(it, 0.0)));
-        for (cell, &feeds_back) in self.core.clone().zip(&self.feeds_back) {
-            let new = bounds.step(cell);
-            let old = std::mem::replace(&mut bounds.values[cell as usize], new);
-            holds = [
-                holds[0] && (!feeds_back || new[0] >= old[0]),
-                holds[1] && (!feeds_back || new[1] <= old[1]),
-            ];
-        }
-        for (cell, old) in self.core.clone().zip(proven) {
-            let new = std::mem::replace(&mut bounds.values[cell as usize], old);
-            bounds.narrow(cell, [0, 1].map(|side| if holds[side] { new[side] } else { old[side] }));
-        }
-        holds
+    fn feedback(&mut self, side: usize) -> impl Iterator<Item = &mut f64> {
+        self.guesses.iter_mut().zip(&self.equations.feeds_back).filter(|(_, it)| **it).map(move |(guess, _)| &mut guess[side])
     }
 }

@@ -4,7 +4,9 @@
 //! both sides, which suits a core that mixes fast; guessing bounds by elimination and checking
 //! them; and policy iteration in fractions, for which no core mixes too slowly.
 
+mod anderson;
 mod iterate;
+mod packed;
 
 use std::ops::Range;
 
@@ -25,7 +27,7 @@ const ACCEPTABLE: f64 = 4e-7;
 const FIRST_TURN: u64 = 1 << 20;
 /// From a turn this long, closer bounds do not count as coming easily.
 const PATIENCE: u64 = 1 << 28;
-/// Nor do they in a core whose sweep costs this much, and elimination seldom pays there.
+/// Nor do they where a sweep of all cores costs this much. In one such core, elimination seldom pays.
 const LARGE: u64 = 1 << 16;
 
 pub fn values(
@@ -52,6 +54,8 @@ pub fn values(
     solver.values[ZERO as usize] = [0.0; 2];
     solver.values[UNIT as usize] = [1.0; 2];
     solver.values[INFINITY as usize] = [f64::INFINITY; 2];
+    let edges = plan.cores.iter().flat_map(Range::clone).map(|cell| plan.cells.all_edges(cell).len() as u64);
+    let precision = if 3 * edges.sum::<u64>() > LARGE && precision >= USUAL { ACCEPTABLE } else { precision };
     let mut next = INFINITY + 1;
     for core in plan.cores.iter().take_while(|core| core.start < end) {
         solver.pass(next..core.start);
@@ -79,11 +83,12 @@ struct Bounds<'a> {
 }
 
 impl Bounds<'_> {
-    #[inline]
+    #[inline(always)]
     fn step(&self, cell: u32) -> Pair {
-        best(&self.plan.cells, cell, self.plan.extreme, |edges| self.means.of(edges, &self.values))
+        best(&self.plan.cells, cell, self.plan.extreme, #[inline(always)] |edges| self.means.of(edges, &self.values))
     }
 
+    #[inline(always)]
     fn pass(&mut self, cells: Range<u32>) {
         for cell in cells {
             self.values[cell as usize] = self.step(cell);
@@ -105,16 +110,18 @@ impl Bounds<'_> {
         let targets = || core.clone().flat_map(|c| self.plan.cells.all_edges(c)).map(|e| e.target);
         let inherited = self.width(targets().filter(|target| !core.contains(target)));
         let sweep_cost = 3 * targets().count() as u64;
-        let precision =
-            if sweep_cost > LARGE && precision >= USUAL { ACCEPTABLE } else { precision };
+        // Every run leaves the core, so a value is a mean of the exits' and of what is earned on the way.
+        let exits = targets().filter(|it| !core.contains(it) && !(self.plan.is_sum && *it == UNIT));
+        let [least, most] = exits.map(|it| self.values[it as usize]).fold([f64::INFINITY, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
+        self.values[core.start as usize..core.end as usize].fill([least, if self.plan.is_sum { f64::INFINITY } else { most }]);
         let (wanted, enough) =
             (inherited + precision * self.share, inherited + ACCEPTABLE * self.share);
-        let mut iteration = Iteration::new(self, core.clone());
+        let mut iteration = Iteration::new(core.clone(), inherited, wanted);
         let (mut turn, mut moving, mut guessed) = (FIRST_TURN.max(32 * sweep_cost), true, false);
         let mut policy = vec![0; core.len()];
         loop {
             let before = self.width(core.clone());
-            moving = moving && iteration.run(self, turn / sweep_cost, wanted)?;
+            moving = moving && iteration.run(self, turn / sweep_cost)?;
             let width = self.width(core.clone());
             if width <= wanted || width <= enough && (!moving || guessed || turn >= PATIENCE) {
                 return Ok(());
@@ -128,7 +135,7 @@ impl Bounds<'_> {
                     .guess(
                         core.clone(),
                         &mut policy,
-                        if sweep_cost > LARGE { turn / 16 } else { turn },
+                        if sweep_cost > LARGE || precision > USUAL { turn / 16 } else { turn },
                     )
                     .is_some();
             }
