@@ -1,6 +1,7 @@
 //! Embeds `explanations/*.md`, so that a new file is a new code for `agentc explain`, and records
 //! where this source came from, for the workflow that `agentc new` writes.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -31,6 +32,18 @@ fn record_the_checkout() -> Option<()> {
         file.into_iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
     }
     println!("cargo::rustc-env=AGENTC_BUILT_COMMIT={}", git(&["rev-parse", "HEAD"])?);
+    // Two builds share cached results and shards only if their sources are the same.
+    for folder in ["..", "../../stdlib"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
+    if let Some(changes) =
+        git(&["diff", "HEAD", "--", "..", "../../stdlib"]).filter(|it| !it.is_empty())
+    {
+        println!(
+            "cargo::rustc-env=AGENTC_BUILT_CHANGES=+{:x}",
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(changes)
+        );
+    }
     // A runner can reach neither a local folder nor, without a key, an address for SSH. A name and
     // a password before the host must not get into the executable.
     let origin = git(&["config", "remote.origin.url"])?;

@@ -51,7 +51,9 @@ class Suite:
     def ours(self, model: str, constants: str, name: str) -> tuple[Any, Run]:
         """The answer, and the cost of importing and checking."""
         sizes = ["--set", constants] if constants.strip("-") else []
-        imported = run([self.agentc, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP)
+        imported = run(
+            [self.agentc, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP
+        )
         checked = run([self.agentc, "check", self.target, "--only", name, "--format", "json"], CAP, (0, 1, 3))
         answer = json.loads(checked.output)["files"][0]["results"][0]["cases"][0] if checked.output else {}
         return answer, Run(imported.seconds + checked.seconds, checked.megabytes, "", imported.wall + checked.wall)
@@ -79,7 +81,13 @@ def references(suite: Suite, only: str) -> bool:
         answer, cost = suite.ours(each["model"], each["constants"], each["property"])
         is_right = agrees(answer, each["value"])
         wrong += not is_right
-        row(each["model"], each["constants"], each["property"], f"{cost.wall:.2f}", "agrees" if is_right else f"{answer}, not {each['value']}")
+        row(
+            each["model"],
+            each["constants"],
+            each["property"],
+            f"{cost.wall:.2f}",
+            "agrees" if is_right else f"{answer}, not {each['value']}",
+        )
     print(f"{len(rows) - wrong} of {len(rows)} values lie within the bounds")
     return wrong == 0
 
@@ -88,12 +96,19 @@ def times(suite: Suite, only: str) -> bool:
     header("Model", "Constants", "Property", "States", "Storm, s", "MB", "agentc, s", "CPU s", "MB", "Storm / agentc")
     ratios, are_equal = [], True
     for model, constants, name in (each for each in TIMED if only in each[0]):
-        (value, states, seconds, megabytes), (answer, cost) = suite.storms(model, constants, name), suite.ours(model, constants, name)
-        are_equal &= math.isclose(value, float(answer.get("value", "nan")), rel_tol=2 * PRECISION, abs_tol=2 * PRECISION)
+        (value, states, seconds, megabytes), (answer, cost) = (
+            suite.storms(model, constants, name),
+            suite.ours(model, constants, name),
+        )
+        are_equal &= math.isclose(
+            value, float(answer.get("value", "nan")), rel_tol=2 * PRECISION, abs_tol=2 * PRECISION
+        )
         ratios.append(seconds / cost.wall)
         ours = f"{cost.wall:.2f}", f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"
         row(Path(model).stem, constants, name, states, f"{seconds:.2f}", f"{megabytes:.0f}", *ours, f"{ratios[-1]:.1f}")
-    print(f"\ngeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}; the values {'agree' if are_equal else 'differ'}")
+    print(
+        f"\ngeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}; the values {'agree' if are_equal else 'differ'}"
+    )
     return are_equal
 
 

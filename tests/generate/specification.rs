@@ -138,7 +138,11 @@ impl Specification {
             }
         }
         for number in 0..self.random.gen_range(usize::from(agents == 0)..4) {
-            let (fair, guard, body) = (self.pick(&["", "fair "]), self.condition(), self.block(2));
+            let (fair, guard, body) = (
+                self.pick(&["", "fair ", "", "fair ", "urgent ", "fair urgent "]),
+                self.condition(),
+                self.block(2),
+            );
             let moment = self.pick(&["", "", "", "before"]);
             text += &format!("  {fair}event e{number} when {moment}({guard}) {{ {body} }}\n");
         }

@@ -1,4 +1,4 @@
-"""Compares agentc's probabilities with those that Storm computes from `compile --emit prism`.
+"""Compares agentc's values with those that Storm computes from `compile --emit prism`, or from what `import` read.
 
 Storm works in exact fractions, so its value must lie within our bounds. A model that is too large
 for that is solved by Storm's sound iteration, and must agree to the tolerance.
@@ -18,11 +18,13 @@ from pathlib import Path
 from typing import Any
 
 import stormpy  # type: ignore[import-not-found,import-untyped,unused-ignore]
-from storm_models import edge_model, intention_models, probability_model
+from storm_models import edge_model, intention_models, prism_model, probability_model
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOLERANCE = 1e-6
 MOST_EXACT_STATES = 1500
+# Stands for infinity.
+INFINITE = Fraction(-1)
 
 
 @dataclass
@@ -49,21 +51,37 @@ class Comparison:
 
     def record(self, what: str, ours: object, storms: Fraction, agrees: bool) -> None:
         self.values += 1
-        self.fractional += 0 < storms < 1
+        self.fractional += storms.denominator > 1
         if not agrees:
             self.failures += 1
             print(f"{what}: agentc gives {ours}, Storm {float(storms)}")
 
     def probabilities(self, path: Path, cases: list[dict[str, Any]], *options: str) -> None:
         """Every question of one probability, in each of these cases."""
-        export, results = self.export(path, *options), self.results(path, *options)
+        self.compare(self.export(path, *options), path, cases, *options)
+
+    def imported(self, seed: int) -> None:
+        """Storm solves the original, and agentc its translation."""
+        model, properties = prism_model(seed)
+        original, asked, path = (self.folder / f"imported_{seed}.{end}" for end in ("prism", "props", "agent"))
+        original.write_text(model + "".join(f"// {line}\n" for line in properties.splitlines()))
+        asked.write_text(properties)
+        self.run("import", original, asked, "-o", path, "--deny-warnings=all")
+        self.compare(Export(original, forbidden=()), path, [{}])
+
+    def compare(self, export: "Export", path: Path, cases: list[dict[str, Any]], *options: str) -> None:
+        results = self.results(path, *options)
         for params in cases:
             for name, storms in export.solve(params).items():
                 groups = next(result["cases"] for result in results if result["name"] == name)
                 case = next(group for group in groups if group["params"].items() <= params.items())
                 lower, upper = case["lower"], case["upper"]
-                slack = Fraction(0 if export.is_exact else TOLERANCE)
-                agrees = Fraction(lower) - slack <= storms <= Fraction(upper) + slack and upper - lower <= TOLERANCE
+                if "inf" in (lower, upper) or storms == INFINITE:
+                    agrees = lower == "inf" and storms == INFINITE
+                else:
+                    tolerance = TOLERANCE * max(1, upper)
+                    slack = Fraction(0 if export.is_exact else tolerance)
+                    agrees = Fraction(lower) - slack <= storms <= Fraction(upper) + slack and upper - lower <= tolerance
                 self.record(f"{path} {name} {params}", [lower, upper], storms, agrees)
 
     def intention(self, seed: int) -> None:
@@ -107,8 +125,8 @@ class Comparison:
 class Export:
     """A PRISM file, with the properties that its comments give."""
 
-    def __init__(self, path: Path) -> None:
-        self.program = stormpy.parse_prism_program(str(path))
+    def __init__(self, path: Path, forbidden: tuple[str, ...] = ("deadlock", "fault")) -> None:
+        self.program, self.forbidden = stormpy.parse_prism_program(str(path)), forbidden
         self.is_exact = False
         if re.search(r"\[(-?\d+)\.\.\1\]", path.read_text()):
             sys.exit("the translation has a range of one value, which Storm takes but PRISM refuses")
@@ -121,14 +139,16 @@ class Export:
         self.is_exact = model.nr_states <= MOST_EXACT_STATES
         if self.is_exact:
             model, environment = stormpy.build_model[stormpy.Rational](program), stormpy.environments.exact()
-        for label in ("deadlock", "fault"):
+        for label in self.forbidden:
             if model.labeling.get_states(label).get_number_of_set_bits() > 0:
                 sys.exit(f"the translation reaches a {label}")
 
         def value(text: str) -> Fraction:
             formula = stormpy.parse_property(text, program)
             result = stormpy.model_checking(model, formula, environment=environment)
-            return Fraction(str(result.get_value(model.initial_states[0])))
+            found = str(result.get_value(model.initial_states[0]))
+            # Storm's fractions have this number for infinity.
+            return INFINITE if found in ("inf", "100000000000") else Fraction(found)
 
         return {name: value(text) for name, text in self.properties.items()}
 
@@ -152,10 +172,12 @@ def main() -> None:
             path.write_text(probability_model(seed))
             comparison.probabilities(path, [{"level": 1}, {"level": 2}])
             comparison.intention(seed)
+            for part in range(4):
+                comparison.imported(4 * seed + part)
             path = comparison.folder / f"edges_{seed}.agent"
             path.write_text(edge_model(seed))
             comparison.probabilities(path, [{}])
-    print(f"{comparison.values} values, {comparison.fractional} strictly between 0 and 1: {comparison.failures} differ")
+    print(f"{comparison.values} values, {comparison.fractional} not whole: {comparison.failures} differ")
     sys.exit(comparison.failures > 0 or comparison.fractional * 5 < comparison.values)
 
 

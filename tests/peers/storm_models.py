@@ -93,7 +93,9 @@ def probability_model(seed: int) -> str:
     writer = Writer(dice, may_choose=seed % 5 != 0)
     names = [*WORLD, "before(x)", "level"]
     first = "any; init x != y + 1" if seed % 4 == 0 else dice.choice(["0", "1", "any", "level"])
-    event = f"event stir when live and {writer.condition(WORLD)} {writer.block(WORLD, WORLD, 1)}"
+    event = (
+        f"{'urgent ' * (seed % 2)}event stir when live and {writer.condition(WORLD)} {writer.block(WORLD, WORLD, 1)}"
+    )
     mind = ["x", "memo", "level", "(if observed(y == 1) { 1 } else { 0 })"]
     goals = [
         f"live and x == {dice.randint(0, 3)} and z == {dice.randint(1, 4)}",
@@ -108,7 +110,11 @@ def probability_model(seed: int) -> str:
         f"always(not ({goals[2]}))",
         f"(z != {dice.randint(1, 4)} or y == 0) until ({goals[3]})",
     ]
-    queries = (f"query {op}_{at}: P{op}({path});" for at, path in enumerate(paths) for op in ("min", "max"))
+    reward = f"before(x) + (if {writer.condition(WORLD)} {{ 0.5 }} else {{ 0 }})"
+    terms = [("P", path) for path in paths] + [("E", f"{reward}, {end}") for end in ("not live or z == 4", "3")]
+    queries = (
+        f"query {op}_{at}: {kind}{op}({rest});" for at, (kind, rest) in enumerate(terms) for op in ("min", "max")
+    )
     return f"""
 param level: 1..2;
 world {{
@@ -121,7 +127,7 @@ world {{
 }}
 agent bot {{
   sees x;
-  sees y {"unreliably" if seed % 7 == 1 else "when z < 3"};
+  sees y { ({1: "unreliably", 2: "unreliably 0.8"}.get(seed % 7, "when z < 3")) };
   var memo: 0..2 = 0;
   action left when live {writer.block(WORLD, WORLD, 1)}
   action right when live and {writer.condition(WORLD)} {writer.block(WORLD, WORLD, 1)}
@@ -199,3 +205,54 @@ agent bot {{
     params = "param free: bool; param live0: bool; param x0: 0..3; param y0: 0..2; param z0: 0..4; param memo0: 0..2;"
     twin = model("live0", ["x0", "y0", "z0", "memo0"], f"if free {{ {free} }} else {{ {program} }}")
     return model("true", ["1", "0", "2", "0"], program), params + twin
+
+
+def prism_model(seed: int) -> tuple[str, str]:
+    """A PRISM model with overlapping and synchronised commands, a renamed module and rewards, and its properties."""
+    dice = Random(seed)
+    pick = dice.choice
+
+    def condition() -> str:
+        tests = (
+            f"{pick(['x', 'x', 'y', 'z', 'g', 'gap'])} {pick(['=', '!=', '<', '>='])} {pick('0112y')}" for _ in "ab"
+        )
+        return pick([" & ", " | ", " => "]).join(f"({test})" for test in tests)
+
+    def update(own: str, action: str) -> str:
+        value = pick([f"mod({own} + 1, 3)", "y", "min(x + z, 2)", "g", "(x > y ? 0 : 2)", "floor(gap / 2)"])
+        return f"({own}' = {value})" + (
+            f" & (g' = {pick([own, '2 - g'])})" if not action and dice.random() < 0.4 else ""
+        )
+
+    def module(name: str, own: str) -> str:
+        commands = ""
+        for action in (pick(["", "", "a", "a", "b"]) for _ in range(dice.randint(3, 5))):
+            first, second = update(own, action), update(own, action)
+            body = pick([first, f"p : {first} + 1 - p : {second}", f"(x + 1) / 4 : {first} + (3 - x) / 4 : {second}"])
+            commands += f"  [{action}] {condition()} -> {body};\n"
+        return f"module {name}\n  {own} : [0..2] init {dice.randint(0, 2)};\n{commands}endmodule\n"
+
+    model = f"""{"dtmc" if seed % 2 else "mdp"}
+const double p = 0.3;
+global g : [0..2];
+formula gap = max(x - z, z - x);
+{module("one", "x")}module two = one [x = y, y = x, b = c] endmodule
+{module("three", "z")}rewards "cost"
+  {condition()} : 1.5;
+  [] {condition()} : x;
+  [a] true : 1 + z;
+endrewards
+"""
+    goal = f"x = {dice.randint(0, 2)} & z = {dice.randint(0, 2)} & y != g"
+    paths = [
+        f"F {goal}",
+        f"F<=3 {goal}",
+        f"({condition()}) U ({goal})",
+        f"G !({goal})",
+        f"({condition()}) U<=4 ({goal})",
+    ]
+    asked = [("P", path) for path in paths] + [('R{"cost"}', path) for path in (f"F x = 2 | {goal}", "C<=4")]
+    extremes = [""] if seed % 2 else ["min", "max"]
+    return model, "".join(
+        f'"q{at}{op}": {kind}{op}=? [ {path} ];\n' for at, (kind, path) in enumerate(asked) for op in extremes
+    )

@@ -122,6 +122,7 @@ codes! {
     E902 UnwritableOutput,
     E903 NoSpecification,
     E904 WouldOverwrite,
+    E905 WrongShard,
 
     W001 TickZeroOnly,
     W002 VacuousPremise,

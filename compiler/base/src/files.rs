@@ -6,6 +6,11 @@ use std::path::Path;
 /// Opens logs and policy tables, so that the compiler itself touches no file.
 pub trait Files: Sync {
     fn open(&self, path: &Path) -> std::io::Result<Box<dyn Readable>>;
+
+    /// Of what `open` gives, if that is sure to stay the same.
+    fn digest(&self, _: &Path) -> Option<crate::Key> {
+        None
+    }
 }
 
 pub trait Readable: Read + Seek + Send {}

@@ -1,48 +1,16 @@
 //! Finding, reading and writing files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Cursor, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use agentc_base::{Code, Diagnostic, Files, Readable, Sources};
+use agentc_base::{Code, Diagnostic, Sources};
 use agentc_driver::Loader;
 use tempfile::NamedTempFile;
 
+use crate::disk::Disk;
 use crate::failure::Failure;
-
-/// Reads from disk, except where an editor has unsaved text.
-#[derive(Default)]
-pub struct Disk {
-    buffers: BTreeMap<PathBuf, String>,
-}
-
-impl Disk {
-    pub fn with_buffer(mut self, path: &Path, text: String) -> Self {
-        self.buffers.insert(self.identity(path), text);
-        self
-    }
-}
-
-impl Files for Disk {
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Readable>> {
-        if !self.buffers.is_empty()
-            && let Some(text) = self.buffers.get(&self.identity(path))
-        {
-            return Ok(Box::new(Cursor::new(text.clone())));
-        }
-        if path.is_dir() {
-            return Err(io::Error::new(io::ErrorKind::IsADirectory, "it is a folder"));
-        }
-        Ok(Box::new(File::open(path)?))
-    }
-}
-
-impl Loader for Disk {
-    fn identity(&self, path: &Path) -> PathBuf {
-        dunce::canonicalize(path).unwrap_or_else(|_| path.components().collect())
-    }
-}
 
 /// A name for a file that depends neither on how its path is spelt nor on where the project lies:
 /// the way to it from the root of its Git repository, or else from the current folder.
@@ -170,7 +138,7 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 }
 
 /// It gets the permissions of any new file, and is removed when dropped.
-fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+pub fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(".agentc-")
         .make_in(folder_of(path), |name| File::create_new(name))

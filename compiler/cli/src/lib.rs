@@ -1,7 +1,9 @@
 //! The command line: arguments, files, child processes and the exit status.
 
+mod cache;
 mod commands;
 mod console;
+mod disk;
 mod explanations;
 mod failure;
 mod files;
@@ -9,6 +11,7 @@ mod format;
 mod memory;
 mod options;
 mod page;
+mod shards;
 mod threads;
 mod worker;
 

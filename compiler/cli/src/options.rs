@@ -11,8 +11,8 @@ use agentc_report::measure::MeasureReport;
 use agentc_report::worker::Limits;
 use agentc_report::{Status, Warnings};
 
+use crate::disk::Disk;
 use crate::failure::Failure;
-use crate::files::Disk;
 use crate::{console, files, threads, worker};
 
 /// Which model to make of a specification.

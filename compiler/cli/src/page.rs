@@ -1,8 +1,10 @@
 //! `--report`: the page at that path always belongs to the last command that named it.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use agentc_render::html;
 use agentc_report::Invocation;
@@ -10,8 +12,18 @@ use agentc_report::Invocation;
 use crate::files;
 use crate::options::ModelOptions;
 
+static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
+
+/// A merge's page gives the one command that would have written it.
+pub fn stand_for(arguments: Vec<OsString>) {
+    ARGUMENTS.get_or_init(|| arguments);
+}
+
 pub fn invocation(model: &ModelOptions) -> Invocation {
-    let arguments = std::env::args_os().skip(1).map(|it| it.to_string_lossy().into_owned());
+    let arguments = ARGUMENTS
+        .get_or_init(|| std::env::args_os().skip(1).collect())
+        .iter()
+        .map(|it| it.to_string_lossy().into_owned());
     Invocation { arguments: arguments.collect(), assignments: model.assignments.clone() }
 }
 

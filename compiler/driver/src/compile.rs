@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Cursor};
 use std::path::{Component, Path, PathBuf};
 
-use agentc_base::{Budget, Diagnostic, Files, Readable, Sources};
+use agentc_base::{Budget, Diagnostic, Files, Key, Readable, Sources};
 use agentc_lower::Settings;
 use agentc_report::{Options, Unused, Update};
 use agentc_rules::{Model, Real};
 use agentc_semantics::typed::Program;
 use agentc_semantics::{Extra, Workspace};
-use agentc_verify::Context;
 use agentc_verify::policy::Given;
+use agentc_verify::{Context, Keeping, Wording};
 
 use crate::read::TextReader;
 
@@ -45,6 +45,7 @@ pub struct Compilation {
     program: Option<Program>,
     settings: Settings,
     policy: Option<Given>,
+    policy_path: Option<PathBuf>,
 }
 
 pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilation {
@@ -83,7 +84,16 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
                 None
             },
         );
-    Compilation { sources, diagnostics, model, unused, program, settings, policy }
+    Compilation {
+        sources,
+        diagnostics,
+        model,
+        unused,
+        program,
+        settings,
+        policy,
+        policy_path: request.policy.clone(),
+    }
 }
 
 fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
@@ -124,12 +134,44 @@ impl Compilation {
         budget: &Budget,
         send: &(dyn Fn(Update) + Sync),
     ) {
+        self.check_keeping(files, options, budget, Keeping::default(), send);
+    }
+
+    /// The same, with results taken from the stores and added to them.
+    pub fn check_keeping(
+        &self,
+        files: &dyn Files,
+        options: &Options,
+        budget: &Budget,
+        keeping: Keeping<'_>,
+        send: &(dyn Fn(Update) + Sync),
+    ) {
         let Some(model) = &self.model else { return };
         let relower = |consts: &[(String, Real)]| {
             self.relower(|settings| settings.counterfactual = consts.to_vec())
         };
+        let wording = keeping.pool.0.and_then(|_| {
+            let policy = self
+                .policy_path
+                .iter()
+                .map(|path| files.digest(path))
+                .collect::<Option<Vec<_>>>()?;
+            let declarations = crate::outline(model)
+                .questions
+                .into_iter()
+                .map(|it| (it.span, it.declaration.span));
+            let declarations = declarations.filter(|(name, whole)| {
+                name.file == whole.file && name.range.end <= whole.range.end
+            });
+            Some(Wording::new(
+                &model.sources,
+                declarations.collect(),
+                &Key::of((&self.settings.assignments, policy)),
+            ))
+        });
+        let keeping = Keeping { wording: wording.as_ref(), ..keeping };
         agentc_verify::checks::answer_all(
-            &Context { model, options, budget, files, relower: &relower },
+            &Context { model, options, budget, files, relower: &relower, keeping },
             send,
         );
     }

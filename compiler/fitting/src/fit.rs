@@ -36,18 +36,33 @@ pub fn fit(
     let tasks =
         Vec::from_iter(groups.iter().flat_map(|group| cases.iter().map(move |case| (group, case))));
     let done = AtomicUsize::new(0);
-    let estimate = |((_, runs), case): &((_, &Vec<&Run>), &Vec<Option<i64>>)| {
-        let outcome = fitter.estimate(case, runs);
-        (options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, tasks.len());
+    // Cases differ most in cost, so each is spread over the shards.
+    let own = Vec::from_iter(
+        (0..tasks.len())
+            .filter(|at| options.share.has(at % cases.len() * groups.len() + at / cases.len())),
+    );
+    let estimate = |&number: &usize| {
+        let ((_, runs), case) = tasks[number];
+        let outcome = fitter.piece(number, || fitter.estimate(case, runs));
+        (options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, own.len());
         outcome
     };
-    (options.progress)(0, tasks.len());
+    (options.progress)(0, own.len());
     let (outcomes, measures) = rayon::join(
-        || tasks.par_iter().with_max_len(1).map(estimate).collect::<Vec<_>>(),
-        || data::measure(model, runs, options.budget),
+        || own.par_iter().with_max_len(1).map(estimate).collect::<Vec<_>>(),
+        || {
+            if options.share.is_part() {
+                Vec::new()
+            } else {
+                data::measure(model, runs, options.budget)
+            }
+        },
     );
     options.budget.check()?;
     let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
+    if options.share.is_part() {
+        return Ok(Default::default());
+    }
     let of_case = |number: usize| tasks.iter().zip(&outcomes).skip(number).step_by(cases.len());
     let predictions = (0..cases.len())
         .into_par_iter()

@@ -10,14 +10,17 @@ mod predict;
 mod recover;
 mod warnings;
 
-use agentc_base::{Budget, Code, Diagnostic, Stop};
+use agentc_base::{Budget, Code, Diagnostic, Key, Stop};
 use agentc_monitor::{Refusal, Theories};
+use agentc_report::store::{Share, Store};
 use agentc_report::{Case, Value};
 use agentc_rules::{Continuous, Model};
 pub use fit::{Grouping, fit};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 pub use recover::{Design, recover};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 const MOST_CASES: usize = 4096;
 
@@ -37,6 +40,9 @@ pub struct Options<'a> {
     pub budget: &'a Budget,
     /// Is told how many of the fits are done, and how many there are.
     pub progress: &'a (dyn Fn(usize, usize) + Sync),
+    /// A shard only fills the pool with its share of the fits, and gives nothing.
+    pub share: Share,
+    pub pool: Store<'a>,
 }
 
 /// Why a command has no results.
@@ -49,6 +55,15 @@ impl<'m> Fitter<'m> {
     pub fn new(model: &'m Model, options: Options<'m>) -> Self {
         let open = model.continuous.iter().filter(|param| param.open.is_ok()).collect();
         Self { model, theories: Theories::new(model, options.budget), open, options }
+    }
+
+    /// The shards of one command agree on its inputs, so a number names a piece of its work.
+    fn piece<T: Serialize + DeserializeOwned>(
+        &self,
+        number: usize,
+        work: impl FnOnce() -> Result<T, Abort>,
+    ) -> Result<T, Abort> {
+        self.options.pool.entry(|| Some(Key::of(number))).get_or(work)
     }
 
     /// Each `stream` is a sequence of its own.

@@ -64,14 +64,18 @@ pub fn recover(
         let estimates = estimates
             .filter_map(|estimate| Some((true_value(&estimate.name)?, estimate)))
             .collect();
-        (fitter.options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, count);
         Ok(Trial { truth, picked, estimates })
     };
+    let own = Vec::from_iter((0..count).filter(|&number| fitter.options.share.has(number)));
+    let trial = |&number: &usize| {
+        let trial = fitter.piece(number, || trial(number));
+        (fitter.options.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, own.len());
+        trial
+    };
     // An open choice shows in the first trial already, and should not wait for the others.
-    let first = trial(0)?;
-    let others: Vec<Result<Trial, Abort>> =
-        (1..count).into_par_iter().with_max_len(1).map(trial).collect();
-    let trials = [Ok(first)].into_iter().chain(others).collect::<Result<_, _>>()?;
+    let first = own.first().map(trial).transpose()?;
+    let others: Vec<_> = own.par_iter().skip(1).with_max_len(1).map(trial).collect();
+    let trials = first.map(Ok).into_iter().chain(others).collect::<Result<_, _>>()?;
     let Design { runs, ticks, repeats } = design;
     Ok(Recovery {
         runs,

@@ -15,6 +15,7 @@
 
 mod coarsen;
 mod cone;
+mod fingerprint;
 mod flatten;
 mod propagate;
 mod prune;
@@ -28,6 +29,7 @@ use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, VarId};
 use rustc_hash::FxHashMap;
 
 pub use cone::Influence;
+pub use fingerprint::Fingerprint;
 pub use propagate::{propagate, specialise};
 pub use prune::{Pruned, confine, prune, slice};
 pub use sections::{Section, sections};

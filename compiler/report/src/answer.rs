@@ -24,6 +24,8 @@ pub enum Update {
     /// For the question at this position in the model. It replaces an earlier one, which may have lacked traces.
     Answer(usize, Answer),
     Statistics(Statistics),
+    /// Some question is left to the merge of the shards.
+    Pooled,
     /// For the question at this position.
     Certificate(usize, Certificate),
 }

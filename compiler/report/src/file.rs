@@ -1,14 +1,15 @@
 //! What `check` found in a file, gathered from a worker's messages.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use agentc_base::{Diagnostic, Sources};
+use agentc_base::{Diagnostic, Key, Sources};
 use agentc_rules::QuestionKind;
+use serde::{Deserialize, Serialize};
 
-use crate::worker::Message;
+use crate::worker::{Input, Message, Reuse};
 use crate::{Answer, CaseAnswer, Certificate, Outline, Param, Statistics, Unused, Update, Verdict};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct FileReport {
     pub path: String,
     pub sources: Sources,
@@ -27,6 +28,12 @@ pub struct FileReport {
     pub progress: String,
     /// Why the work ended early, if it did.
     pub stopped: Option<String>,
+    /// The positions of the answers that a worker gave.
+    pub answered: BTreeSet<usize>,
+    pub has_pooled_questions: bool,
+    pub pieces: BTreeMap<Key, String>,
+    pub inputs: Vec<Input>,
+    pub reuse: Reuse,
 }
 
 /// What a result means for the run. The greatest decides the exit status.
@@ -83,10 +90,15 @@ impl FileReport {
             Message::Update(Update::Faults(answer)) => self.faults = Some(answer),
             Message::Update(Update::Answer(position, answer)) => {
                 self.answers.insert(position, answer);
+                self.answered.insert(position);
             }
             Message::Update(Update::Statistics(statistics)) => self.statistics = Some(statistics),
             Message::Update(Update::Certificate(at, it)) => _ = self.certificates.insert(at, it),
             Message::Rules(text) => self.rules = Some(text),
+            Message::Update(Update::Pooled) => self.has_pooled_questions = true,
+            Message::Kept { inputs, pieces, reuse } => {
+                (self.inputs, self.pieces, self.reuse) = (inputs, pieces, reuse)
+            }
             Message::Finished => {}
         }
     }

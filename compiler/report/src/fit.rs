@@ -1,6 +1,7 @@
 //! What `fit` and `recover` find.
 
 use agentc_base::{Diagnostic, Sources, Stop};
+use serde::{Deserialize, Serialize};
 
 use crate::measure::MeasureReport;
 use crate::monitor::Mark;
@@ -38,6 +39,7 @@ pub struct Fit {
     pub outcome: Result<Fitted, Misfit>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Fitted {
     pub estimates: Vec<Estimate>,
     pub criteria: Criteria,
@@ -46,6 +48,7 @@ pub struct Fitted {
     pub leaps: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Estimate {
     pub name: String,
     pub value: f64,
@@ -53,13 +56,13 @@ pub struct Estimate {
 }
 
 /// Why an estimate has no error.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Doubt {
     AtBound,
     Unidentified,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Criteria {
     pub log_likelihood: f64,
     pub observations: u64,
@@ -67,6 +70,7 @@ pub struct Criteria {
     pub bic: f64,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Misfit {
     /// Otherwise the specification has a fault, which is no evidence against the case.
     pub is_ruled_out: bool,
@@ -74,7 +78,7 @@ pub struct Misfit {
     pub reason: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Place {
     pub path: String,
     pub run: String,
@@ -100,6 +104,7 @@ pub struct Recovery {
 }
 
 /// One simulated study.
+#[derive(Serialize, Deserialize)]
 pub struct Trial {
     /// Positions in [`Recovery::cases`]. Cases that tie share the pick.
     pub truth: usize,

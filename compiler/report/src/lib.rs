@@ -11,6 +11,7 @@ pub mod monitor;
 mod options;
 mod outline;
 mod simulation;
+pub mod store;
 pub mod trace;
 pub mod worker;
 

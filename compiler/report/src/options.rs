@@ -12,6 +12,7 @@ pub struct Options {
     /// The limit in bytes, of which an engine that has rivals may take a part.
     pub memory: Option<u64>,
     pub seed: u64,
+    pub share: crate::store::Share,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,10 +5,11 @@
 //! [`Message`] on each line. A further line from the parent is a [`Stop`](agentc_base::Stop). The child
 //! exits when its input closes, so it cannot outlive a parent that is killed.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::time::Duration;
 
-use agentc_base::{Budget, Diagnostic, Sources, TextRange};
+use agentc_base::{Budget, Diagnostic, Key, Sources, TextRange};
 use serde::{Deserialize, Serialize};
 
 use crate::{FileReport, Options, Outline, Unused, Update};
@@ -34,6 +35,34 @@ pub struct Job {
     /// With 0, one for each core.
     pub threads: usize,
     pub task: Task,
+    /// The folder of `--cache`.
+    pub cache: Option<OsString>,
+    /// Whether to tell what was read, even without a cache.
+    pub lists_inputs: bool,
+    /// From the shards that are being merged.
+    pub pieces: BTreeMap<Key, String>,
+    pub copies: Vec<Input>,
+}
+
+/// A file that was opened.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Input {
+    pub path: OsString,
+    /// `None` unless it is a plain file of moderate size.
+    pub digest: Option<Key>,
+    /// In Base64.
+    pub copy: Option<String>,
+}
+
+/// What a cache did.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Reuse {
+    /// Those whose whole report was reused.
+    pub files: usize,
+    pub reused: usize,
+    pub stored: usize,
+    /// The results that could not be written.
+    pub lost: usize,
 }
 
 /// What the child does once the file has compiled.
@@ -69,6 +98,11 @@ pub enum Message {
     },
     Update(Update),
     Rules(String),
+    Kept {
+        inputs: Vec<Input>,
+        pieces: BTreeMap<Key, String>,
+        reuse: Reuse,
+    },
     /// Comes last, unless the child is killed or crashes.
     Finished,
 }

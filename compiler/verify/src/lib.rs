@@ -11,6 +11,8 @@ pub mod policy;
 pub mod probability;
 pub mod simulate;
 pub mod trace;
+mod wording;
 
 pub use aiger::aiger;
-pub use context::{Context, Relower};
+pub use context::{Context, Keeping, Relower};
+pub use wording::Wording;

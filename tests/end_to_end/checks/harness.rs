@@ -69,7 +69,7 @@ impl Subject {
                 }
                 Update::Diagnostic(diagnostic) => findings.diagnostics.push(diagnostic),
                 Update::Statistics(statistics) => findings.states = statistics.states,
-                Update::Progress(_) | Update::Certificate(..) => {}
+                Update::Progress(_) | Update::Certificate(..) | Update::Pooled => {}
             }
         });
         findings.into_inner().unwrap()

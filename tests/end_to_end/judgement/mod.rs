@@ -1,6 +1,7 @@
 //! Moral judgement: Kennedy's vase, many hypotheses, and brute force.
 
 mod brute_force;
+mod dilemmas;
 
 use serde_json::{Value, json};
 

@@ -1,5 +1,6 @@
 //! Runs the executable and reads its results.
 
+pub mod board;
 #[cfg(target_os = "linux")]
 pub mod terminal;
 

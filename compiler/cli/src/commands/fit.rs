@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
-use agentc_base::{Budget, Diagnostic};
+use agentc_base::{Budget, Diagnostic, Stop, lock};
 use agentc_driver::Compilation;
 use agentc_fitting::{Abort, Design, Fitter, Grouping, Options};
 use agentc_monitor::data;
 use agentc_render::figures::{self, Figure};
 use agentc_render::{fit as output, html};
 use agentc_report::fit::Study;
+use agentc_report::store::{Shard, Share, Store};
 use agentc_report::{Invocation, Status};
 use agentc_rules::Model;
 use clap::value_parser;
 
-use crate::failure::Outcome;
-use crate::files::Disk;
+use crate::cache::{Pieces, Pool};
+use crate::disk::Disk;
+use crate::failure::{Failure, Outcome};
 use crate::options::{JobOptions, LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
+use crate::shards::{self, ShardOptions, Work};
 use crate::{console, files, page};
 
 #[derive(clap::Args)]
@@ -70,6 +73,8 @@ pub struct Common {
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
     #[command(flatten)]
+    shard: ShardOptions,
+    #[command(flatten)]
     pub jobs: JobOptions,
     #[command(flatten)]
     warnings: WarningOptions,
@@ -95,22 +100,32 @@ enum RecoverFormat {
     Json,
 }
 
-pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs) -> Outcome {
-    let (compilation, budget) = common.begin(logs)?;
+/// What one call works with.
+struct Setting {
+    compilation: Compilation,
+    budget: Budget,
+    disk: Disk,
+    share: Share,
+    pool: Pool<'static>,
+}
+
+/// `works` are those of the shards, if it merges some.
+pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> Outcome {
+    let setting @ Setting { compilation, budget, disk, .. } = &common.begin(logs, works)?;
     files::reserve(&args.measures.measures, &compilation.sources, logs)?;
     let (grouping, label) = match args.per.as_deref() {
         None => (Grouping::Pooled, None),
         Some("run") => (Grouping::ByRun, None),
         column => (Grouping::ByLabel, column),
     };
-    let study = common.study(&compilation, |model, diagnostics| {
+    let study = common.study(compilation, |model, diagnostics| {
         console::progress("reading the logs");
         let (runs, found) = data::read(
             model,
-            &Disk::default(),
+            disk,
             &Vec::from_iter(logs.iter().map(PathBuf::as_path)),
             label,
-            &budget,
+            budget,
         );
         diagnostics.extend(found);
         budget.check()?;
@@ -119,10 +134,13 @@ pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs) -> Outcome {
         }
         let predicts = common.report.is_some() || common.figures.is_some();
         let (fitting, warnings) =
-            agentc_fitting::fit(&common.fitter(model, &budget), &runs, grouping, predicts)?;
+            agentc_fitting::fit(&common.fitter(model, setting), &runs, grouping, predicts)?;
         diagnostics.extend(warnings);
         Ok(fitting)
     });
+    if let Share::Part(shard) = setting.share {
+        return setting.hand_over(shard, study.stopped);
+    }
     console::print(&match args.format {
         FitFormat::Text => output::text(&study, console::style()),
         FitFormat::Json => output::json(&study),
@@ -140,9 +158,9 @@ pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs) -> Outcome {
 }
 
 /// `--set` gives a continuous param its true value, which each fit must still find.
-pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs) -> Outcome {
-    let (compilation, budget) = common.begin(&[])?;
-    let study = common.study(&compilation, |model, diagnostics| {
+pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs, works: Vec<Work>) -> Outcome {
+    let setting @ Setting { compilation, .. } = &common.begin(&[], works)?;
+    let study = common.study(compilation, |model, diagnostics| {
         let fixed = Vec::from_iter(model.continuous.iter().map(|param| param.open.err()));
         let is_finite = |name: &str| model.continuous.iter().all(|param| param.name != name);
         let open = compilation
@@ -151,8 +169,11 @@ pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs) -> Outcome {
             return Ok(Default::default());
         };
         let design = Design { runs: args.runs, ticks: args.ticks, repeats: args.repeats };
-        agentc_fitting::recover(&common.fitter(&open, &budget), design, &fixed)
+        agentc_fitting::recover(&common.fitter(&open, setting), design, &fixed)
     });
+    if let Share::Part(shard) = setting.share {
+        return setting.hand_over(shard, study.stopped);
+    }
     console::print(&match args.format {
         RecoverFormat::Text => output::recovery_text(&study, console::style()),
         RecoverFormat::Json => output::recovery_json(&study),
@@ -160,21 +181,62 @@ pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs) -> Outcome {
     common.end(&study, figures::of_recovery(&study.found), html::recovery)
 }
 
+impl Setting {
+    fn hand_over(&self, shard: Shard, stopped: Option<Stop>) -> Outcome {
+        let work = Work {
+            inputs: self.disk.inputs(shard.index == 0),
+            pieces: lock(&self.pool.pieces).clone(),
+            ..Work::default()
+        };
+        shards::finish(shard, work, stopped.map(|why| why.to_string()))
+    }
+}
+
 impl Common {
     /// Compiles, and finds out that the outputs can be written.
-    fn begin(&self, logs: &[PathBuf]) -> Result<(Compilation, Budget), crate::failure::Failure> {
+    fn begin(&self, logs: &[PathBuf], works: Vec<Work>) -> Result<Setting, Failure> {
+        let share = self
+            .shard
+            .begin()?
+            .map_or(if works.is_empty() { Share::Whole } else { Share::Rest }, Share::Part);
         page::withdraw(self.report.as_deref(), logs.iter().chain([&self.file]), &self.model);
-        let (budget, compilation) = (self.limits.guard(), self.model.compile(&self.file));
+        let disk = works
+            .iter()
+            .fold(Disk::default(), |disk, work| disk.with_copies(&work.inputs))
+            .recording(share.is_part());
+        let (budget, compilation) = (
+            self.limits.guard(),
+            agentc_driver::compile(&disk, &self.file, &self.model.request(&[])),
+        );
         files::reserve(&self.report, &compilation.sources, logs)?;
         self.figures.as_deref().map(files::create_folder).transpose()?;
-        Ok((compilation, budget))
+        let pieces = Pieces::from_iter(works.into_iter().flat_map(|work| work.pieces));
+        Ok(Setting {
+            compilation,
+            budget,
+            disk,
+            share,
+            pool: Pool { pieces: pieces.into(), cache: None },
+        })
     }
 
-    fn fitter<'m>(&self, model: &'m Model, budget: &'m Budget) -> Fitter<'m> {
+    fn fitter<'m>(
+        &self,
+        model: &'m Model,
+        Setting { budget, share, pool, .. }: &'m Setting,
+    ) -> Fitter<'m> {
         let progress = &|done, all| console::progress(&format!("fitted {done} of {all}"));
+        let pool = Store((*share != Share::Whole).then_some(pool));
         Fitter::new(
             model,
-            Options { seed: self.seed, starts: self.starts.into(), budget, progress },
+            Options {
+                seed: self.seed,
+                starts: self.starts.into(),
+                budget,
+                progress,
+                share: *share,
+                pool,
+            },
         )
     }
 

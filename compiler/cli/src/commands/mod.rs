@@ -7,6 +7,7 @@ mod fit;
 mod fmt;
 mod import;
 mod lsp;
+mod merge;
 mod monitor;
 mod new;
 mod reference;
@@ -29,6 +30,8 @@ pub enum Command {
     Fit(fit::FitArgs),
     /// Find out whether a design can tell the theories apart and recover their values
     Recover(fit::RecoverArgs),
+    /// Join the shards of a `check`, a `fit` or a `recover` into the result of one run
+    Merge(merge::Args),
     /// Translate a PRISM model and its properties into a specification
     Import(import::Args),
     /// Format specifications in place
@@ -53,10 +56,13 @@ impl Command {
             Command::Compile(args) => threads::run(1, || compile::run(args))?,
             Command::Simulate(args) => threads::run(0, || simulate::run(args))?,
             Command::Monitor(args) => threads::run(0, || monitor::run(args))?,
-            Command::Fit(args) => threads::run(args.common.jobs.count(), || fit::fit(args))?,
-            Command::Recover(args) => {
-                threads::run(args.common.jobs.count(), || fit::recover(args))?
+            Command::Fit(args) => {
+                threads::run(args.common.jobs.count(), || fit::fit(args, Vec::new()))?
             }
+            Command::Recover(args) => {
+                threads::run(args.common.jobs.count(), || fit::recover(args, Vec::new()))?
+            }
+            Command::Merge(args) => merge::run(args),
             Command::Import(args) => threads::run(1, || import::run(args))?,
             Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
             Command::New(args) => new::run(args),

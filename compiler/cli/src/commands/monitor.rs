@@ -7,8 +7,8 @@ use agentc_render::{html, monitor as output};
 use agentc_report::Status;
 use agentc_report::monitor::{Monitoring, Pool};
 
+use crate::disk::Disk;
 use crate::failure::Outcome;
-use crate::files::Disk;
 use crate::options::{LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
 use crate::{console, files, page};
 

@@ -19,6 +19,14 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     template: Template,
 
+    /// Write a pipeline that divides the work among several machines; the project may exist already
+    #[arg(long, value_enum, value_name = "ENGINE")]
+    ci: Option<Ci>,
+
+    /// Among how many
+    #[arg(long, value_name = "N", default_value_t = 4, requires = "ci", value_parser = clap::value_parser!(u8).range(1..=200))]
+    shards: u8,
+
     /// The Git address from which the workflow installs agentc [default: the one it was cloned from]
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     git: Option<String>,
@@ -37,13 +45,21 @@ enum Template {
     Experiment,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Ci {
+    Github,
+    Gitlab,
+    Slurm,
+}
+
+const PLAIN_WORKFLOW: &str = include_str!("../../starter/workflow.yml");
 const SPECIFICATION: &str = "main.agent";
 const TRIALS: &str = "trials.csv";
 const WORKFLOW: &str = ".github/workflows/agentc.yml";
 
 pub fn run(args: &Args) -> Outcome {
     let specification = args.folder.join(SPECIFICATION);
-    if specification.symlink_metadata().is_ok() {
+    if args.ci.is_none() && specification.symlink_metadata().is_ok() {
         let message = format!("`{}` already exists", specification.display());
         return Err(Diagnostic::new(Code::WouldOverwrite, message)
             .help("choose another folder")
@@ -73,8 +89,23 @@ pub fn run(args: &Args) -> Outcome {
         address: args.git.clone().or(built_from),
         commit: args.rev.as_deref().or(option_env!("AGENTC_BUILT_COMMIT")),
     };
-    if create(WORKFLOW, &origin.workflow())? {
-        console::print(&origin.account())?;
+    let (name, pipeline) = match args.ci {
+        None => (WORKFLOW, PLAIN_WORKFLOW),
+        Some(Ci::Github) => (WORKFLOW, include_str!("../../starter/matrix.yml")),
+        Some(Ci::Gitlab) => (".gitlab-ci.yml", include_str!("../../starter/gitlab.yml")),
+        Some(Ci::Slurm) => ("slurm.sh", include_str!("../../starter/slurm.sh")),
+    };
+    let each = Vec::from_iter((1..=args.shards).map(|it| it.to_string())).join(", ");
+    let pipeline = origin
+        .fill(pipeline)
+        .replace("@SHARDS@", &args.shards.to_string())
+        .replace("@EACH_SHARD@", &each);
+    match (create(name, &pipeline)?, args.ci) {
+        (true, Some(Ci::Slurm)) | (false, None) => {}
+        (true, _) => console::print(&origin.account())?,
+        (false, Some(_)) => console::print(&format!(
+            "\nTo get the new pipeline, move {name} away and run this again.\n"
+        ))?,
     }
     console::print(&printable(&format!("\nNext: agentc {next}\n")))?;
     Ok(Status::Success)
@@ -87,8 +118,8 @@ struct Origin<'a> {
 }
 
 impl Origin<'_> {
-    fn workflow(&self) -> String {
-        include_str!("../../starter/workflow.yml")
+    fn fill(&self, workflow: &str) -> String {
+        workflow
             .replace("@COMMIT@", self.commit.unwrap_or("COMMIT"))
             .replace("@ADDRESS@", self.address.as_deref().unwrap_or_default())
     }
@@ -137,7 +168,7 @@ mod tests {
     #[test]
     fn what_the_build_did_not_record_is_asked_for_and_not_made_up() {
         let origin = Origin { address: None, commit: None };
-        let (workflow, account) = (origin.workflow(), origin.account());
+        let (workflow, account) = (origin.fill(PLAIN_WORKFLOW), origin.account());
         assert!(workflow.contains("|| '' }}") && workflow.contains("--rev COMMIT "), "{workflow}");
         assert!(account.contains("--git ADDRESS") && account.contains("--rev COMMIT"), "{account}");
     }

@@ -11,7 +11,7 @@ use agentc_report::worker::Job;
 
 use super::{Watch, supervise};
 use crate::failure::Failure;
-use crate::{console, threads};
+use crate::{cache, console, threads};
 
 /// A shorter run shows no progress.
 const QUIET_SECONDS: f64 = 0.5;
@@ -22,14 +22,16 @@ enum Event {
     Done(Box<FileReport>),
 }
 
-/// Runs up to `workers` jobs at a time. `done` sees each report once those before it are complete.
+/// Divides so many threads among the jobs. `done` sees each report once those before it are complete.
 pub fn verify_all(
-    jobs: &[Job],
-    workers: usize,
+    jobs: &mut [Job],
+    capacity: usize,
     watch: &Watch,
     done: &mut dyn FnMut(&FileReport) -> Result<(), Failure>,
 ) -> Result<Vec<FileReport>, Failure> {
-    let next = &AtomicUsize::new(0);
+    let workers = capacity.min(jobs.len());
+    jobs.iter_mut().for_each(|job| job.threads = capacity / workers);
+    let (jobs, next) = (&*jobs, &AtomicUsize::new(0));
     thread::scope(|scope| {
         let (sender, events) = mpsc::channel();
         let started = (0..workers).try_for_each(|_| {
@@ -41,7 +43,9 @@ pub fn verify_all(
         let reports = started
             .map_err(|error| threads::cannot_start("a thread", &error))
             .and_then(|()| gather(&events, jobs.len(), watch, done));
-        watch.cancel();
+        if reports.is_err() {
+            watch.cancel();
+        }
         console::clear_progress();
         reports
     })
@@ -53,8 +57,8 @@ fn work(jobs: &[Job], next: &AtomicUsize, watch: &Watch, sender: &mpsc::Sender<(
         let Some(job) = jobs.get(position) else { return };
         let send = |event| sender.send((position, event)).is_ok();
         send(Event::Progress(format!("{}: compiling", job.path.display())));
-        let report = supervise(job, watch, &mut |report| {
-            send(Event::Progress(progress(report)));
+        let report = cache::report_or(job, || {
+            supervise(job, watch, &mut |report| _ = send(Event::Progress(progress(report))))
         });
         if !send(Event::Done(Box::new(report))) {
             return;

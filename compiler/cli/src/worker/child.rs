@@ -5,15 +5,18 @@ use std::path::Path;
 use std::process::exit;
 use std::sync::Arc;
 
-use agentc_base::Budget;
+use agentc_base::{Budget, lock};
 use agentc_driver::{Compilation, Request};
 use agentc_report::Unused;
+use agentc_report::store::{Share, Store};
 use agentc_report::worker::{Job, Message, Task};
 use agentc_rules::{Question, QuestionKind};
+use agentc_verify::Keeping;
 use signal_hook::consts::SIGINT;
 
+use crate::cache::{Cache, Pool};
+use crate::disk::Disk;
 use crate::failure::{Failure, Outcome};
-use crate::files::Disk;
 use crate::options::ModelOptions;
 use crate::threads;
 
@@ -40,6 +43,16 @@ fn verify(job: Job, budget: &Budget) -> ! {
     let buffers = job.buffers.into_iter();
     let disk =
         buffers.fold(Disk::default(), |disk, (path, text)| disk.with_buffer(path.as_ref(), text));
+    let disk = disk.with_copies(&job.copies).recording(job.lists_inputs || job.cache.is_some());
+    let (cache, share) =
+        (job.cache.as_ref().map(|folder| Cache::new(folder.as_ref())), job.options.share);
+    let pool = Pool { pieces: job.pieces.into(), cache: cache.as_ref() };
+    let own_cache = Store(cache.as_ref().map(|it| it as _));
+    let keeping = Keeping {
+        cache: own_cache,
+        pool: if share == Share::Whole { own_cache } else { Store(Some(&pool)) },
+        wording: None,
+    };
     let request =
         ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
     let request = Request { lenient: job.lenient, policy: job.policy.map(Into::into), ..request };
@@ -52,8 +65,9 @@ fn verify(job: Job, budget: &Budget) -> ! {
     });
     let rules = compilation.model.as_ref().and_then(|model| match job.task {
         Task::Check => {
-            compilation
-                .check(&disk, &job.options, budget, &|update| send(&Message::Update(update)));
+            compilation.check_keeping(&disk, &job.options, budget, keeping, &|update| {
+                send(&Message::Update(update))
+            });
             None
         }
         Task::Compile => None,
@@ -65,6 +79,9 @@ fn verify(job: Job, budget: &Budget) -> ! {
         }
     });
     rules.into_iter().for_each(|text| send(&Message::Rules(text)));
+    let pieces = if share.is_part() { lock(&pool.pieces).clone() } else { Default::default() };
+    let reuse = cache.as_ref().map(|it| *lock(&it.reuse)).unwrap_or_default();
+    send(&Message::Kept { inputs: disk.inputs(share.is_part() && share.has(0)), pieces, reuse });
     send(&Message::Finished);
     // Freeing a large model piece by piece would only keep the parent waiting.
     exit(0)

@@ -10,6 +10,7 @@
 pub mod bits;
 mod cases;
 mod checker;
+mod fingerprint;
 mod invariant;
 mod problem;
 mod query;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 pub use agentc_base::search::{Error, Limit, Result, unless_spent};
 pub use cases::{CaseSet, Cases, Group, Listing, MOST_GROUPS};
 pub use checker::{Checker, Universe, Values};
+pub use fingerprint::fingerprint;
 pub use invariant::{Gate, Invariant};
 use num_bigint::BigUint;
 pub use problem::{Problem, Slice};

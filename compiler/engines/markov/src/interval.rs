@@ -6,7 +6,7 @@ use agentc_rules::Real;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 /// Both ends are included. Arithmetic on it is exact.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Interval {
     pub lower: Real,
     pub upper: Real,

@@ -155,6 +155,11 @@ impl<'s> Solver<'s> {
         )
     }
 
+    /// For the verdicts of a question whose query this is, if its cone of influence settles them.
+    pub fn fingerprint(&self, query: Query<'s>, question: &Question) -> Option<agentc_base::Key> {
+        agentc_engine::fingerprint(self.problem(), &self.request(query.into()), question)
+    }
+
     fn request(&self, query: Arc<Query<'s>>) -> Request<'s> {
         let (cases, stage) = (self.searched.clone(), self.stage.load(Ordering::Relaxed));
         Request { query, cases, is_fair_everywhere: self.is_fair_everywhere, stage }

@@ -115,7 +115,11 @@ pub(crate) fn engines<'s>(
             ];
             // Merely to encode plans or fractions as BDDs can cost more than listing the states.
             let checks = model.questions.iter().flat_map(|it| &it.checks).map(|it| it.holds);
-            let has_fractions = model.exprs.closure(checks).into_iter().any(|id| model.exprs.sort(id) == Sort::Real);
+            let has_fractions = model
+                .exprs
+                .closure(checks)
+                .into_iter()
+                .any(|id| model.exprs.sort(id) == Sort::Real);
             if is_tangled && has_plans || has_fractions {
                 all.swap(0, 1);
             }

@@ -117,7 +117,7 @@ pub enum Verdict {
 }
 
 /// A tick of a run, with the row of the file that holds it, if there is one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Mark {
     pub tick: u64,
     pub row: Option<usize>,

@@ -5,6 +5,7 @@
 
 mod cases;
 mod faults;
+mod kept;
 mod stages;
 mod starts;
 mod turns;
@@ -17,9 +18,10 @@ use std::sync::Mutex;
 use agentc_base::{Code, Diagnostic, Span, lock};
 use agentc_engine::{CaseSet, Cases, Result};
 use agentc_portfolio::{Prepared, Solver};
+use agentc_report::store::Share;
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::Model;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Context;
 use stages::Stages;
@@ -27,6 +29,7 @@ use warnings::Starvation;
 
 pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
+pub(crate) use turns::is_pooled;
 pub(crate) use witnesses::show;
 
 /// What the questions of one model share.
@@ -42,6 +45,8 @@ pub(crate) struct Session<'a, 's> {
     starvation: Starvation,
     /// The code and place of each warning so far.
     warned: Mutex<FxHashSet<(Code, Span)>>,
+    /// With a cache, what was last sent for each question.
+    last_answers: &'a Mutex<FxHashMap<usize, Answer>>,
 }
 
 /// Runs on the current rayon pool. A question that gets no answer was stopped, or the model has an error.
@@ -66,7 +71,14 @@ pub fn answer_all(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) {
 
 /// An error means that no question could be begun.
 fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
-    let (model, stages) = (context.model, Stages::default());
+    let (model, stages, last_answers) =
+        (context.model, Stages::default(), &Mutex::<FxHashMap<_, _>>::default());
+    let send = &|update| {
+        if let (Update::Answer(position, answer), Some(_)) = (&update, context.keeping.cache.0) {
+            lock(last_answers).insert(*position, answer.clone());
+        }
+        send(update);
+    };
     send(Update::Progress("encoding the model".to_owned()));
     let timer = stages.begin(0, "encoding");
     let prepared = Prepared::new(model, context.options, context.budget)?;
@@ -74,8 +86,18 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     let solver = Solver::new(&prepared);
     let cases = solver.cases();
     let (faulty, starvation, warned) = (cases.none(), Starvation::default(), Mutex::default());
-    let mut session =
-        Session { context, model, cases, solver, faulty, send, stages, starvation, warned };
+    let mut session = Session {
+        context,
+        model,
+        cases,
+        solver,
+        faulty,
+        send,
+        stages,
+        starvation,
+        warned,
+        last_answers,
+    };
 
     session.progress("searching for faults");
     session.faulty = faults::search(&session)?;
@@ -89,7 +111,11 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     if context.options.statistics {
         session.report_statistics();
     }
-    if !session.solver.searched.is_empty() && !model.is_partial && !model.has_policy {
+    if !session.solver.searched.is_empty()
+        && !model.is_partial
+        && !model.has_policy
+        && context.options.share != Share::Rest
+    {
         session.progress("looking for what never happens");
         warnings::from_the_runs(&session);
     }

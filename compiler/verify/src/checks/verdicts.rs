@@ -191,6 +191,14 @@ fn case_by_case(
             Body::KnowsHow(_) => game::knows_how,
             _ => probability::answer,
         };
+        let share = session.context.options.share;
+        if share.is_part() && super::turns::is_pooled(model, question) {
+            let own = (0..)
+                .zip(open)
+                .filter(|(at, _)| matches!(question.body, Body::Intention(_)) || share.has(*at));
+            engine(session.context, question, &Vec::from_iter(own.map(|(_, case)| case)));
+            return Default::default();
+        }
         let (answers, diagnostics) = engine(session.context, question, &open);
         diagnostics.into_iter().map(Update::Diagnostic).for_each(session.send);
         if answers.len() != open.len() {
@@ -222,7 +230,8 @@ fn unknown(session: &Session<'_, '_>, question: &Question, why: String) -> Answe
 
 impl<'s> Unexplained<'s> {
     /// Sends the answer again, with its runs and remarks. A limit here leaves the verdicts as they are.
-    pub fn explain(mut self, session: &Session<'_, 's>) {
+    /// Gives the question's position.
+    pub fn explain(mut self, session: &Session<'_, 's>) -> usize {
         let name = &session.model.questions[self.position].name;
         session.progress(format!("finding runs for {name}"));
         let timer = session.stages.begin(1 + self.position, format!("{name}: runs"));
@@ -239,6 +248,7 @@ impl<'s> Unexplained<'s> {
         }
         timer.end();
         (session.send)(Update::Answer(self.position, Answer { cases, ..self.answer }));
+        self.position
     }
 
     /// Its solution, if certificates are wanted and the question holds in every case.

@@ -28,6 +28,8 @@ pub struct Inquiry<'a> {
     scenarios: Vec<Scenario>,
     batches: Vec<Summary>,
     tried: usize,
+    /// How many inquiries share the counterfactuals of the limit.
+    shards: usize,
     /// The traces that `near` has drawn, and how many draws in a row have been among them.
     drawn: FxHashSet<Rows>,
     repeats: usize,
@@ -42,8 +44,9 @@ struct Entry {
 }
 
 impl<'a> Inquiry<'a> {
-    pub fn new(case: &'a [i64]) -> Self {
+    pub fn new(case: &'a [i64], shards: usize) -> Self {
         Self {
+            shards,
             subject: Subject { case, recorded: None },
             ending: None,
             kept: Vec::new(),
@@ -115,7 +118,8 @@ impl<'a> Inquiry<'a> {
         self.is_uniform = is_tie;
         self.kept_tally.add(&entry.score);
         self.kept.push(entry);
-        let (added, limit) = (self.kept.len() - 1, intention.limit as usize);
+        let (added, limit) =
+            (self.kept.len() - 1, (intention.limit as usize).div_ceil(self.shards));
         if added % intention.batch.max(1) as usize != 0 && added < limit {
             return Ok(None);
         }
@@ -197,6 +201,7 @@ impl<'a> Inquiry<'a> {
         };
         let (reason, error) = match problem {
             Problem::NoNearTrace => (Discard::NoNearTrace, None),
+            Problem::Discarded(reason) => (reason, None),
             Problem::OtherCase(_) if origin != Origin::Recorded => (Discard::Impossible, None),
             Problem::Invalid(error, Some(reason)) if is_discarded(reason) => (reason, Some(error)),
             Problem::Invalid(error, _) => {
@@ -294,7 +299,9 @@ impl<'a> Inquiry<'a> {
             Err(Problem::Unsettled(what)) => plain(Verdict::Unknown(format!(
                 "the bounds do not settle {what}, and the exact fractions are too long"
             ))),
-            Err(Problem::NoNearTrace) => plain(Verdict::Unknown("no trace is near".to_owned())),
+            Err(Problem::NoNearTrace | Problem::Discarded(_)) => {
+                plain(Verdict::Unknown("no trace is near".to_owned()))
+            }
             Err(Problem::OtherCase(reason)) => plain(Verdict::Skipped(reason)),
             Err(Problem::Invalid(error, _)) => {
                 let answer = plain(Verdict::Skipped(error.message.clone()));

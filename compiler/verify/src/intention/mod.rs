@@ -18,6 +18,7 @@ mod score;
 mod shapes;
 
 use agentc_base::{Code, Diagnostic};
+use agentc_report::store::{Shard, Share};
 use agentc_report::{CaseAnswer, Verdict};
 use agentc_rules::{Body, Question};
 use rayon::prelude::*;
@@ -48,18 +49,29 @@ pub fn answer(
             return (cases.iter().map(skipped).collect(), diagnostics);
         }
     };
-    let mut inquiries: Vec<Inquiry<'_>> = cases.iter().map(|case| Inquiry::new(case)).collect();
+    // A shard holds the inquiry on its own counterfactuals, which tells it about how many the whole one will need.
+    let shard = if let Share::Part(shard) = context.options.share {
+        shard
+    } else {
+        Shard { index: 0, count: 1 }
+    };
+    let (shards, position) = (shard.count, |turn: usize| {
+        turn.checked_sub(1).map_or(0, |turn| 1 + shard.index + turn * shard.count)
+    });
+    let turns = 1 + (scenarios.count() - 1).saturating_sub(shard.index).div_ceil(shard.count);
+    let mut inquiries: Vec<Inquiry<'_>> =
+        cases.iter().map(|case| Inquiry::new(case, shards)).collect();
     let mut next = 0;
     loop {
         let mut open: Vec<_> = inquiries.iter_mut().filter(|inquiry| inquiry.is_open()).collect();
-        let round = next..scenarios.count().min(next + (next / 2).clamp(1, LARGEST_ROUND));
+        let round = next..turns.min(next + (next / 2).clamp(1, LARGEST_ROUND));
         if open.is_empty() || round.is_empty() {
             break;
         }
         next = round.end;
         let subjects: Vec<_> = open.iter().map(|inquiry| &inquiry.subject).collect();
         let solve = |position| (position, scenarios.solve(position, &subjects, Default::default()));
-        let solved: Vec<_> = round.into_par_iter().map(solve).collect();
+        let solved: Vec<_> = round.into_par_iter().map(position).map(solve).collect();
         scenarios.end_round();
         for (position, results) in solved {
             for (inquiry, result) in open.iter_mut().zip(results) {

@@ -16,6 +16,8 @@ pub enum Problem {
     /// An error, unless the scenario is a counterfactual that may be discarded for this reason.
     Invalid(Box<Diagnostic>, Option<Discard>),
     NoNearTrace,
+    /// A draw that an earlier process discarded without a word.
+    Discarded(Discard),
 }
 
 impl Problem {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use agentc_base::Diagnostic;
+use agentc_base::{Diagnostic, Key};
 use agentc_markov::{Effort, Interval, Program};
 use agentc_report::intention::{Departure, Discard, Origin, ScoredRow};
 use agentc_rules::{Body, Extreme, FileName, Intention, Model, Question, Real, State, VarId};
@@ -14,7 +14,7 @@ use super::draw::Dice;
 use super::near::Neighbourhood;
 use super::policy::Table;
 use super::problem::{Attempt, Problem};
-use super::recording::Recording;
+use super::recording::{self, Recording};
 use super::replay::Replayer;
 use super::scene::Scene;
 use super::score::{Scope, Score};
@@ -34,6 +34,8 @@ pub struct Scenarios<'a> {
     others: Vec<Option<Recording>>,
     pub table: Option<Table>,
     shapes: Shapes,
+    /// Of all that its scenarios depend on.
+    key: Option<Key>,
 }
 
 /// A case, with what later scenarios need of the recorded one.
@@ -55,8 +57,9 @@ pub struct Solved {
     pub result: Attempt<Scored>,
 }
 
-pub type Rows = Vec<Vec<(VarId, i64)>>;
+pub type Rows = Vec<Vec<(u32, i64)>>;
 
+#[derive(serde::Serialize, serde::Deserialize)]
 pub struct Scored {
     pub score: Score,
     /// Whether its agency is sure to be the recorded scenario's.
@@ -64,6 +67,7 @@ pub struct Scored {
     /// The rows of a trace that `near` drew.
     pub drawn: Option<Rows>,
     /// Only for the recorded scenario.
+    #[serde(skip)]
     pub recorded: Option<Recorded>,
 }
 
@@ -83,7 +87,15 @@ impl<'a> Scenarios<'a> {
         let others = others.collect::<Result<_, _>>()?;
         let read = |name| Table::read(model, files, name, intention.actor, warnings);
         let table = intention.policy.as_ref().map(read).transpose()?;
+        let key = context.keeping.wording.and_then(|wording| {
+            let others = intention.what_if.iter().flat_map(|it| &it.trace);
+            let names = [&intention.trace].into_iter().chain(others).chain(&intention.policy);
+            let data: Option<Vec<_>> =
+                names.map(|name| files.digest(&recording::path_of(model, name))).collect();
+            Some(Key::of(("scenario", wording.key(question)?, data?, context.options.seed)))
+        });
         Ok(Self {
+            key,
             context,
             question,
             intention,
@@ -115,8 +127,50 @@ impl<'a> Scenarios<'a> {
         self.shapes.end_round();
     }
 
-    /// One result for each subject.
+    /// One result for each subject. The recorded scenario is always solved, as the others need its graph.
     pub fn solve(&self, position: usize, subjects: &[&Subject<'_>], effort: Effort) -> Vec<Solved> {
+        let key = self.key.as_ref().filter(|_| position > 0);
+        let entry = |subject: &&Subject<'_>| {
+            self.context
+                .keeping
+                .pool
+                .entry(|| Some(Key::of((key?, position, subject.case, effort))))
+        };
+        let entries = Vec::from_iter(subjects.iter().map(entry));
+        let recalled = |(text, result): (_, Result<_, _>)| Solved {
+            text,
+            result: result.map_err(Problem::Discarded),
+        };
+        let mut all = Vec::from_iter(entries.iter().map(|entry| entry.get().map(recalled)));
+        let (places, missing): (Vec<_>, Vec<_>) =
+            subjects.iter().copied().enumerate().filter(|(at, _)| all[*at].is_none()).unzip();
+        let fresh = if missing.is_empty() {
+            Vec::new()
+        } else {
+            self.solve_afresh(position, &missing, effort)
+        };
+        for (at, solved) in places.into_iter().zip(fresh) {
+            match &solved.result {
+                _ if self.context.budget.check().is_err() => {}
+                Ok(scored) => entries[at].put(&(&solved.text, Ok::<_, Discard>(scored))),
+                Err(Problem::Invalid(_, Some(reason @ Discard::Impossible)))
+                    if position > self.others.len() =>
+                {
+                    entries[at].put(&(&solved.text, Err::<(), _>(reason)))
+                }
+                Err(_) => {}
+            }
+            all[at] = Some(solved);
+        }
+        all.into_iter().flatten().collect()
+    }
+
+    fn solve_afresh(
+        &self,
+        position: usize,
+        subjects: &[&Subject<'_>],
+        effort: Effort,
+    ) -> Vec<Solved> {
         let mut plot = Plot {
             position,
             consts: Vec::new(),
@@ -325,7 +379,14 @@ impl Work<'_> {
                 ticket,
             )?;
             *text = if text.is_empty() { drawn.text } else { format!("{text}; {}", drawn.text) };
-            rows = Some(drawn.recording.rows.iter().map(|row| row.values.clone()).collect());
+            rows = Some(
+                drawn
+                    .recording
+                    .rows
+                    .iter()
+                    .map(|row| row.values.iter().map(|(var, value)| (var.0, *value)).collect())
+                    .collect(),
+            );
             (recording, starts) = (Cow::Owned(drawn.recording), drawn.starts);
         }
         let run = replayer.replay(&recording, starts)?;

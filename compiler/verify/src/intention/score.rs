@@ -23,7 +23,7 @@ pub struct Scope {
     total: Interval,
 }
 
-#[derive(Clone)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub struct Score {
     quotient: Option<Interval>,
     agency_all: Interval,

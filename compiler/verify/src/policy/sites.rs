@@ -1,7 +1,7 @@
 //! The names that a table has for a model's choices, for their options, and for what they may depend on.
 
 use agentc_base::Span;
-use agentc_rules::{AgentId, Domain, ExprId, LocalId, Model, Role, Sort, Statement, VarId};
+use agentc_rules::{AgentId, Arm, Domain, ExprId, LocalId, Model, Role, Sort, Statement, VarId};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -178,6 +178,24 @@ pub fn sites(model: &Model) -> Vec<Site> {
     finder.sites.into_iter().zip(names).map(|(site, name)| Site { name, ..site }).collect()
 }
 
+/// An arm that is always open is better known by its first deed.
+fn label(model: &Model, arm: &Arm) -> String {
+    let deed = arm.body.iter().find_map(|statement| match *statement {
+        Statement::Assign { span, .. } => Some(
+            Vec::from_iter(model.sources.text(span).trim_end_matches(';').split_whitespace())
+                .join(" "),
+        ),
+        _ => None,
+    });
+    match arm.text.trim() {
+        "" => "option".to_owned(),
+        "true" => deed
+            .filter(|it| (1..=LONGEST_QUOTE).contains(&it.len()))
+            .unwrap_or_else(|| "true".to_owned()),
+        text => text.to_owned(),
+    }
+}
+
 /// The second of a name gets `(2)`.
 fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut uses = FxHashMap::<&str, usize>::default();
@@ -202,10 +220,8 @@ impl<'m> Finder<'m> {
         let (model, outer) = (self.model, self.locals.clone());
         for statement in block {
             let (arms, otherwise) = statement.branches();
-            let labels =
-                distinct(arms.iter().map(|arm| {
-                    if arm.text.trim().is_empty() { "option" } else { arm.text.trim() }
-                }));
+            let labels = Vec::from_iter(arms.iter().map(|arm| label(model, arm)));
+            let labels = distinct(labels.iter().map(String::as_str));
             let site = match *statement {
                 Statement::Let { local, .. } => {
                     self.locals.insert(&model[local].name, local).and(None)
@@ -253,7 +269,7 @@ impl<'m> Finder<'m> {
         let head = words
             .split_once(" {")
             .map(|(head, _)| head)
-            .filter(|head| head.contains(' '))
+            .filter(|head| *head != "maybe")
             .unwrap_or(&words);
         format!(
             "{}{}",

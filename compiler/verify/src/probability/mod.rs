@@ -3,7 +3,7 @@
 mod estimate;
 mod idle;
 
-use agentc_base::{Budget, Code, Diagnostic, Stop};
+use agentc_base::{Budget, Code, Diagnostic, Key, Stop};
 use agentc_markov::{
     Choices, Effort, Interval, Mdp, Obstacle, Program, Solver, Start, Sum, Task, Weights,
     sums_within,
@@ -28,18 +28,20 @@ pub fn answer(
     cases: &[Vec<i64>],
 ) -> (Vec<CaseAnswer>, Vec<Diagnostic>) {
     let Body::Probability { terms, value } = &question.body else { return Default::default() };
+    let only_pools =
+        context.options.share.is_part() && crate::checks::is_pooled(context.model, question);
     let answer = |case: &Vec<i64>| {
         let mut avoidable = None;
         let (verdict, detail) = solve(context, question, terms, *value, case, &mut avoidable)
             .unwrap_or_else(|stop| (Verdict::Unknown(stop.to_string()), None));
         let is_expected = verdict == Verdict::Holds && idle::is_expected(context.model, question);
         let mut answer = CaseAnswer { detail, ..plain_answer(context.model, case, verdict) };
-        if matches!(answer.verdict, Verdict::Holds | Verdict::Fails) {
+        if matches!(answer.verdict, Verdict::Holds | Verdict::Fails) && !only_pools {
             terms.iter().for_each(|term| {
                 policy::add(context, &mut answer, |most| policy::optimal(context, term, case, most))
             });
         }
-        (answer, avoidable.filter(|_| !is_expected))
+        (answer, avoidable.filter(|_| !is_expected && !only_pools))
     };
     let (answers, avoidable): (Vec<_>, Vec<_>) = cases.par_iter().map(answer).unzip();
     let suspects = avoidable.into_iter().zip(cases).filter_map(|(term, case)| Some((term?, case)));
@@ -88,11 +90,15 @@ fn solve<'q>(
     avoidable: &mut Option<&'q Probability>,
 ) -> Result<(Verdict, Option<Detail>), Stop> {
     let (model, budget) = (context.model, context.budget);
-    let mut runs: Vec<Runs<'_>> = Vec::new();
-    for term in terms {
-        if !runs.iter().any(|runs| runs.serves(term)) {
-            match Runs::new(model, case, term, budget) {
-                Ok(built) => runs.push(built),
+    let mut runs = Vec::new();
+    let is_number = model.exprs.sort(value) != Sort::Bool;
+    let mut detail = None;
+    for effort in Effort::ASCENDING {
+        let mut known = Vec::new();
+        for term in terms {
+            let reaching = match reaching(context, term, case, effort, &mut runs) {
+                Ok(Some(reaching)) => reaching,
+                Ok(None) | Err(Obstacle::Choice { .. }) => continue,
                 Err(Obstacle::Stopped(stop)) => return Err(stop),
                 Err(Obstacle::Fault { message, fault, .. }) => {
                     let place = model.sources.place(fault.span);
@@ -101,23 +107,12 @@ fn solve<'q>(
                         None,
                     ));
                 }
-                Err(Obstacle::Choice { .. }) => {}
+            };
+            if !seeks_goal(term) && reaching.ends().1 == 0.0 {
+                avoidable.get_or_insert(term);
             }
-        }
-    }
-    let is_number = model.exprs.sort(value) != Sort::Bool;
-    let mut detail = None;
-    for effort in Effort::ASCENDING {
-        let mut known = Vec::new();
-        for term in terms {
-            for runs in runs.iter_mut().filter(|runs| runs.serves(term)) {
-                let Some(reaching) = runs.reaching(term, effort, budget)? else { continue };
-                if !seeks_goal(term) && reaching.ends().1 == 0.0 {
-                    avoidable.get_or_insert(term);
-                }
-                let value = if term.negated { &Interval::whole(1) - &reaching } else { reaching };
-                known.push((term.local, value));
-            }
+            let value = if term.negated { &Interval::whole(1) - &reaching } else { reaching };
+            known.push((term.local, value));
         }
         let mut estimator = Estimator::new(&model.exprs, case, &known);
         let mut is_defined = true;
@@ -158,6 +153,36 @@ fn solve<'q>(
     budget.check()?;
     let reason = "the bounds do not settle it, and the exact fractions are too long";
     Ok((Verdict::Unknown(reason.to_owned()), detail))
+}
+
+/// The term's value before any negation. `built` has the MDPs that this case has needed so far.
+fn reaching<'q>(
+    context: &Context<'_>,
+    term: &'q Probability,
+    case: &[i64],
+    effort: Effort,
+    built: &mut Vec<Runs<'q>>,
+) -> Result<Option<Interval>, Obstacle> {
+    let Context { model, budget, keeping, .. } = *context;
+    let entry = keeping.pool.entry(|| {
+        Some(Key::of((
+            "value",
+            Program::fingerprint(&task(model, case, term)),
+            term.within,
+            seeks_goal(term),
+            effort,
+        )))
+    });
+    if let Some(kept) = entry.get() {
+        return Ok(Some(kept));
+    }
+    let at = built.iter().position(|runs| runs.serves(term)).unwrap_or(built.len());
+    if at == built.len() {
+        built.push(Runs::new(model, case, term, budget)?);
+    }
+    let found = built[at].reaching(term, effort, budget)?;
+    budget.check()?;
+    Ok(found.inspect(|value| entry.put(value)))
 }
 
 fn reads_a_term(model: &Model, expr: ExprId) -> bool {

@@ -2,19 +2,22 @@
 
 mod evidence;
 mod imports;
+mod shares;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use agentc_base::{Budget, Code, Diagnostic};
+use agentc_render::style::counted;
 use agentc_render::{html, report};
-use agentc_report::worker::Job;
+use agentc_report::worker::{Job, Reuse};
 use agentc_report::{FileReport, Options, Policies, Unused};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
 use crate::options::{JobOptions, LimitOptions, ModelOptions, PolicyOptions};
+use crate::shards::{ShardOptions, Work};
 use crate::worker::{self, Watch};
 use crate::{console, files, page};
 
@@ -65,8 +68,16 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
 
+    /// Keep results in this folder, and solve only what has changed since
+    #[arg(long, value_name = "DIR")]
+    cache: Option<PathBuf>,
+
+    #[command(flatten)]
+    shard: ShardOptions,
+
     #[command(flatten)]
     jobs: JobOptions,
+
     /// Use one engine alone. `plain` is `bdd` with only the library's own operators, as a cross-check
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
@@ -86,21 +97,60 @@ enum Engine {
 }
 
 pub fn run(args: &Args) -> Outcome {
+    let shard = args.shard.begin()?;
     page::withdraw(args.report.as_deref(), &args.paths, &args.model);
     let refuse = |failure| args.format.refuse(&args.paths[0], failure);
-    let paths = prepare(args).map_err(refuse)?;
-    let capacity = args.jobs.count();
-    let workers = capacity.min(paths.len());
-    let jobs = paths.iter().map(|path| job(args, path, paths.len() > 1, capacity / workers));
-    let jobs = jobs.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
-    let watch = Watch::new(args.limits.limits(), Budget::default()).catching_signals();
+    let paths = files::find_specifications(&args.paths).map_err(refuse)?;
+    prepare(args, &paths).map_err(refuse)?;
+    let jobs = paths.iter().map(|path| job(args, path, paths.len() > 1));
+    let mut jobs = jobs.collect::<Result<Vec<_>, _>>().map_err(refuse)?;
+    let watch = args.watch();
+    if let Some(shard) = shard {
+        return shares::run(shard, jobs, args.jobs.count(), &watch);
+    }
     let (mut shown, mut is_held) = (0, false);
-    let mut reports = worker::verify_all(&jobs, workers, &watch, &mut |report| {
+    let reports = worker::verify_all(&mut jobs, args.jobs.count(), &watch, &mut |report| {
         is_held |= imports::awaits_other_files(report);
         shown += usize::from(!is_held);
         if is_held { Ok(()) } else { show(args, report) }
     })?;
     drop(watch);
+    tell_of_reuse(&jobs, &reports);
+    conclude(args, reports, shown)
+}
+
+pub fn merge(args: &Args, works: Vec<Work>) -> Outcome {
+    page::withdraw(args.report.as_deref(), &args.paths, &args.model);
+    prepare(args, &args.paths)?;
+    let reports = shares::join(works, args.jobs.count(), &args.watch())?;
+    conclude(args, reports, 0)
+}
+
+impl Args {
+    fn watch(&self) -> Watch {
+        Watch::new(self.limits.limits(), Budget::default()).catching_signals()
+    }
+}
+
+fn tell_of_reuse(jobs: &[Job], reports: &[FileReport]) {
+    let sum =
+        |part: fn(&Reuse) -> usize| reports.iter().map(|report| part(&report.reuse)).sum::<usize>();
+    if jobs.iter().any(|job| job.cache.is_some()) {
+        let (files, reused) =
+            (counted(reports.len(), "file"), counted(sum(|it| it.reused), "result"));
+        let lost = Some(sum(|it| it.lost))
+            .filter(|&lost| lost > 0)
+            .map_or(String::new(), |lost| format!(", {lost} could not be written"));
+        console::note(&format!(
+            "cache: {} of {files} unchanged; in the others {reused} reused, {} stored{lost}\n",
+            sum(|it| it.files),
+            sum(|it| it.stored)
+        ));
+    }
+}
+
+/// Gives every output. The first reports have been shown already.
+fn conclude(args: &Args, mut reports: Vec<FileReport>, shown: usize) -> Outcome {
     imports::excuse_what_fires_elsewhere(&mut reports);
     reports[shown..].iter().try_for_each(|report| show(args, report))?;
     refuse_unused_names(&mut reports);
@@ -134,17 +184,18 @@ fn show(args: &Args, report: &FileReport) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The specifications, once it is known that the outputs can be written.
-fn prepare(args: &Args) -> Result<Vec<PathBuf>, Failure> {
-    let paths = files::find_specifications(&args.paths)?;
-    for folder in args.traces.iter().chain(&args.certificates).chain(&args.policies) {
+/// Finds out that the outputs can be written.
+fn prepare(args: &Args, paths: &[PathBuf]) -> Result<(), Failure> {
+    for folder in
+        args.traces.iter().chain(&args.certificates).chain(&args.policies).chain(&args.cache)
+    {
         files::create_folder(folder)?;
     }
     if let Some(path) = &args.report {
-        files::protect(path, &paths)?;
+        files::protect(path, paths)?;
         files::probe(path)?;
     }
-    Ok(paths)
+    Ok(())
 }
 
 /// `--set`, `--only` and `--evidence` are mistakes only if they apply to none of the files.
@@ -164,7 +215,7 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
     }
 }
 
-fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, Failure> {
+fn job(args: &Args, path: &Path, lenient: bool) -> Result<Job, Failure> {
     let engine = match args.engine {
         Engine::Auto => agentc_report::Engine::Auto,
         Engine::Bdd => agentc_report::Engine::Bdd,
@@ -192,9 +243,10 @@ fn job(args: &Args, path: &Path, lenient: bool, threads: usize) -> Result<Job, F
             },
             memory: None,
             seed: args.seed,
+            share: Default::default(),
         },
-        threads,
-        task: Default::default(),
+        cache: args.cache.clone().map(Into::into),
+        ..Job::default()
     })
 }
 

@@ -16,8 +16,8 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::Args;
+use crate::disk::Disk;
 use crate::failure::{Failure, Outcome};
-use crate::files::Disk;
 use crate::{console, files};
 
 const HELP: &str = "\

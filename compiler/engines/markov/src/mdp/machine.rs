@@ -169,7 +169,11 @@ impl<'a> Machine<'a> {
         reply: fn(&mut Self, u32, Vec<Real>) -> Reply,
     ) -> Result<usize, Failure> {
         let program = self.program;
-        let inputs = Vec::from_iter(program.code.oracle_inputs[oracle as usize].iter().map(|&it| self.registers[it as usize]));
+        let inputs = Vec::from_iter(
+            program.code.oracle_inputs[oracle as usize]
+                .iter()
+                .map(|&it| self.registers[it as usize]),
+        );
         let reply =
             match program.oracles[oracle as usize].answer(&program.exprs, &inputs, &self.reals) {
                 Answer::Values(values) => reply(self, oracle, values),

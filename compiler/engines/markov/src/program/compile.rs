@@ -138,7 +138,9 @@ impl Compiler<'_> {
             }
             Takes::Weighted => {
                 let point = self.point(None, &checks);
-                let read = Vec::from_iter(checks.iter().map(|check| check.holds).chain(guards.iter().copied()));
+                let read = Vec::from_iter(
+                    checks.iter().map(|check| check.holds).chain(guards.iter().copied()),
+                );
                 let oracle = self.with_key(&read, |this| this.oracle(checks, guards, false));
                 self.fork(point, Fork::Random { oracle, arms: starts.clone() });
             }
@@ -192,7 +194,11 @@ impl Compiler<'_> {
         let inputs = self.exprs.variables(read);
         let registers = Vec::from_iter(inputs.iter().map(|&slot| self.slot(slot)));
         let roots = checks.iter().map(|check| check.holds).chain(values.iter().copied());
-        let key = if values.is_empty() || contexts(self.exprs, roots.clone()) <= MOST_CONTEXTS { registers.clone() } else { self.key(roots.collect()) };
+        let key = if values.is_empty() || contexts(self.exprs, roots.clone()) <= MOST_CONTEXTS {
+            registers.clone()
+        } else {
+            self.key(roots.collect())
+        };
         self.code.oracle_inputs.push(registers);
         self.code.oracle_keys.push(key);
         let inputs = inputs.into_iter().map(|slot| (slot, self.sorts[slot.index()])).collect();
@@ -208,8 +214,12 @@ impl Compiler<'_> {
                 _ if !seen.insert(id) => {}
                 Expr::Bool(_) | Expr::Int(_) => {}
                 Expr::Var(slot) => key.push(self.slot(slot)),
-                Expr::Divide(..) | Expr::Pow(..) => self.exprs[id].for_each_operand(|it| pending.push(it)),
-                _ if self.involves_fractions(id) => self.exprs[id].for_each_operand(|it| pending.push(it)),
+                Expr::Divide(..) | Expr::Pow(..) => {
+                    self.exprs[id].for_each_operand(|it| pending.push(it))
+                }
+                _ if self.involves_fractions(id) => {
+                    self.exprs[id].for_each_operand(|it| pending.push(it))
+                }
                 _ => key.push(self.value(id)),
             }
         }
@@ -245,7 +255,10 @@ impl Compiler<'_> {
 
     /// The same for an oracle, which evaluates them itself unless it has a key.
     fn with_key<T>(&mut self, roots: &[ExprId], write: impl FnOnce(&mut Self) -> T) -> T {
-        self.with(if contexts(self.exprs, roots.iter().copied()) <= MOST_CONTEXTS { &[] } else { roots }, write)
+        self.with(
+            if contexts(self.exprs, roots.iter().copied()) <= MOST_CONTEXTS { &[] } else { roots },
+            write,
+        )
     }
 
     fn find_shared(&mut self, roots: &[ExprId]) {

@@ -11,7 +11,8 @@ mod oracle;
 mod separate;
 mod steps;
 
-use agentc_base::Span;
+use agentc_base::{Key, Span};
+use agentc_flat::Fingerprint;
 use agentc_rules::{Check, ExprId, Exprs, Model, Reward, VarId};
 
 pub(crate) use code::{Code, End, Field, Fork, Op, Register};
@@ -55,6 +56,21 @@ impl Program {
         separate::separate_weights(&mut process);
         let live = process.slice();
         compile::compile(process, &live)
+    }
+
+    /// Tasks with one key have the same runs.
+    pub fn fingerprint(task: &Task<'_>) -> Key {
+        let mut process = steps::Process::new(task);
+        process.slice();
+        let describe = |slot: VarId| (process.sorts[slot.index()], process.start.get(slot.index()));
+        let mut print = Fingerprint::new(&process.terms.exprs, &describe);
+        for slot in [process.earned, process.started] {
+            print.add(slot.is_some());
+            slot.into_iter().for_each(|slot| print.slot(slot));
+        }
+        print.block(&process.init);
+        print.block(&process.tick);
+        print.key()
     }
 
     /// The variables whose values before `obs` can matter, in ascending order.

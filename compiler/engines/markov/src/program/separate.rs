@@ -130,6 +130,11 @@ fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<(Vec<Requirement>, Branc
 pub fn contexts(exprs: &Exprs, roots: impl Iterator<Item = ExprId>) -> u64 {
     (exprs.closure(roots).into_iter())
         .filter(|&id| matches!(exprs[id], Expr::Var(_)))
-        .map(|id| exprs.sort(id).bounds().map_or(u64::MAX, |(min, max)| max.abs_diff(min).saturating_add(1)))
+        .map(|id| {
+            exprs
+                .sort(id)
+                .bounds()
+                .map_or(u64::MAX, |(min, max)| max.abs_diff(min).saturating_add(1))
+        })
         .fold(1, u64::saturating_mul)
 }

@@ -60,7 +60,13 @@ pub fn sums_within(
     }
     let means = Means::new(&mdp.circuit.gates, weights, mdp.factors, mdp.has_rewards());
     let step = |node: u32, values: &[Pair]| {
-        best(&mdp.graph, node, extreme, #[inline(always)] |edges| mean(&means, edges, values))
+        best(
+            &mdp.graph,
+            node,
+            extreme,
+            #[inline(always)]
+            |edges| mean(&means, edges, values),
+        )
     };
     let steps = |nodes: &[u32], values: &[Pair], fresh: &mut Vec<Pair>| {
         if nodes.len() < 2 * BATCH {

@@ -40,7 +40,12 @@ pub(super) fn from_the_runs(session: &Session<'_, '_>) {
         peeking::warn,
         arguments::warn,
     ];
-    for warn in kinds {
+    // Only a question's own shard has seen its runs. The first shard gives the other warnings.
+    for warn in if session.context.options.share.has(0) {
+        &kinds[..]
+    } else {
+        &[starvation::warn as fn(&Session<'_, '_>) -> _]
+    } {
         let _stopped = warn(session);
     }
 }

@@ -42,6 +42,10 @@ enum Kind {
 }
 
 impl Starvation {
+    pub fn suspects(&self, position: usize) -> bool {
+        lock(&self.0).iter().any(|it| it.question == position)
+    }
+
     /// Notes on a run that meets the goal of the question at this position what its loop starves.
     pub fn annotate(&self, problem: &Problem<'_>, position: usize, mut run: Witness) -> Witness {
         let question = &problem.model.questions[position];

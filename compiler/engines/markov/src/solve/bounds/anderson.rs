@@ -25,7 +25,9 @@ impl Step {
     }
 
     fn subtract(&mut self, factor: f64, other: &Step) {
-        for (own, other) in [(&mut self.result, &other.result), (&mut self.residual, &other.residual)] {
+        for (own, other) in
+            [(&mut self.result, &other.result), (&mut self.residual, &other.residual)]
+        {
             own.iter_mut().zip(other).for_each(|(own, other)| *own -= factor * other);
         }
     }
@@ -38,7 +40,9 @@ impl Anderson {
         let mut step = Step { result, residual: start };
         let moved = dot(&step.residual, &step.residual).sqrt();
         // A guess that has done harm is taken back.
-        if let Some(last) = self.last.take_if(|last| !self.changes.is_empty() && moved > 2.0 * dot(&last.residual, &last.residual).sqrt()) {
+        if let Some(last) = self.last.take_if(|last| {
+            !self.changes.is_empty() && moved > 2.0 * dot(&last.residual, &last.residual).sqrt()
+        }) {
             self.changes.clear();
             return (last.result, moved);
         }

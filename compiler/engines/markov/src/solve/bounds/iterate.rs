@@ -61,7 +61,8 @@ impl Iteration {
             if let Some(mut search) = self.search.take() {
                 sweeps = sweeps.saturating_sub(search.stride);
                 let is_found = search.advance(bounds, core.clone())?;
-                let is_last = is_found && search.nudge <= LEAST_NUDGE || search.stride > MOST_STRIDE;
+                let is_last =
+                    is_found && search.nudge <= LEAST_NUDGE || search.stride > MOST_STRIDE;
                 if is_found {
                     let ratio = room / (bounds.width(core.clone()) - self.inherited);
                     search.nudge = greater(search.nudge * lesser(ratio, 1.0) / 1.5, LEAST_NUDGE);
@@ -69,13 +70,23 @@ impl Iteration {
                 }
                 self.search = (!is_last).then_some(search);
             } else if self.plain_sweeps == PLAIN_SWEEPS {
-                let guesses = core.clone().map(|cell| [bounds.values[cell as usize][0]; 2]).collect();
-                let (equations, nudge) = (Packed::new(bounds, core.clone()), greater(room / SLOWNESS, LEAST_NUDGE));
-                self.search = Some(Search { equations, guesses, nudge, stride: LEAST_STRIDE, sides: Default::default() });
+                let guesses =
+                    core.clone().map(|cell| [bounds.values[cell as usize][0]; 2]).collect();
+                let (equations, nudge) =
+                    (Packed::new(bounds, core.clone()), greater(room / SLOWNESS, LEAST_NUDGE));
+                self.search = Some(Search {
+                    equations,
+                    guesses,
+                    nudge,
+                    stride: LEAST_STRIDE,
+                    sides: Default::default(),
+                });
                 self.plain_sweeps += 1;
             } else {
                 bounds.budget.check()?;
-                let has_moved = core.clone().fold(false, |moved, cell| bounds.narrow(cell, bounds.step(cell)) | moved);
+                let has_moved = core
+                    .clone()
+                    .fold(false, |moved, cell| bounds.narrow(cell, bounds.step(cell)) | moved);
                 if !has_moved && self.plain_sweeps > PLAIN_SWEEPS {
                     return Ok(false);
                 }
@@ -96,7 +107,10 @@ impl Search {
             for side in [0, 1].into_iter().filter(|&side| holds[side]) {
                 if !std::mem::replace(&mut self.sides[side].is_proven, true) {
                     for (cell, guess) in core.clone().zip(&self.guesses) {
-                        bounds.narrow(cell, if side == 0 { [guess[0], f64::INFINITY] } else { [0.0, guess[1]] });
+                        bounds.narrow(
+                            cell,
+                            if side == 0 { [guess[0], f64::INFINITY] } else { [0.0, guess[1]] },
+                        );
                     }
                 }
             }
@@ -108,22 +122,32 @@ impl Search {
             if self.sides[side].is_proven {
                 continue;
             }
-            let (result, own) = (self.feedback(side).map(|it| *it).collect(), &mut self.sides[side]);
+            let (result, own) =
+                (self.feedback(side).map(|it| *it).collect(), &mut self.sides[side]);
             let (guess, moved) = own.anderson.next(start, result);
             own.idle += 1;
             if own.least_move.is_none_or(|least| moved < least) {
                 (own.least_move, own.idle) = (Some(moved), 0);
             }
-            self.feedback(side).zip(guess).filter(|(_, new)| new.is_finite()).for_each(|(old, new)| *old = greater(new, 0.0));
+            self.feedback(side)
+                .zip(guess)
+                .filter(|(_, new)| new.is_finite())
+                .for_each(|(old, new)| *old = greater(new, 0.0));
         }
         if self.sides.iter().any(|side| side.idle > MOST_IDLE) {
             self.stride *= 2;
-            self.sides.iter_mut().for_each(|side| *side = Side { is_proven: side.is_proven, ..Side::default() });
+            self.sides
+                .iter_mut()
+                .for_each(|side| *side = Side { is_proven: side.is_proven, ..Side::default() });
         }
         Ok(false)
     }
 
     fn feedback(&mut self, side: usize) -> impl Iterator<Item = &mut f64> {
-        self.guesses.iter_mut().zip(&self.equations.feeds_back).filter(|(_, it)| **it).map(move |(guess, _)| &mut guess[side])
+        self.guesses
+            .iter_mut()
+            .zip(&self.equations.feeds_back)
+            .filter(|(_, it)| **it)
+            .map(move |(guess, _)| &mut guess[side])
     }
 }

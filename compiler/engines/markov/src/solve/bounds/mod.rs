@@ -54,8 +54,13 @@ pub fn values(
     solver.values[ZERO as usize] = [0.0; 2];
     solver.values[UNIT as usize] = [1.0; 2];
     solver.values[INFINITY as usize] = [f64::INFINITY; 2];
-    let edges = plan.cores.iter().flat_map(Range::clone).map(|cell| plan.cells.all_edges(cell).len() as u64);
-    let precision = if 3 * edges.sum::<u64>() > LARGE && precision >= USUAL { ACCEPTABLE } else { precision };
+    let edges = plan
+        .cores
+        .iter()
+        .flat_map(Range::clone)
+        .map(|cell| plan.cells.all_edges(cell).len() as u64);
+    let precision =
+        if 3 * edges.sum::<u64>() > LARGE && precision >= USUAL { ACCEPTABLE } else { precision };
     let mut next = INFINITY + 1;
     for core in plan.cores.iter().take_while(|core| core.start < end) {
         solver.pass(next..core.start);
@@ -85,7 +90,13 @@ struct Bounds<'a> {
 impl Bounds<'_> {
     #[inline(always)]
     fn step(&self, cell: u32) -> Pair {
-        best(&self.plan.cells, cell, self.plan.extreme, #[inline(always)] |edges| self.means.of(edges, &self.values))
+        best(
+            &self.plan.cells,
+            cell,
+            self.plan.extreme,
+            #[inline(always)]
+            |edges| self.means.of(edges, &self.values),
+        )
     }
 
     #[inline(always)]
@@ -112,8 +123,11 @@ impl Bounds<'_> {
         let sweep_cost = 3 * targets().count() as u64;
         // Every run leaves the core, so a value is a mean of the exits' and of what is earned on the way.
         let exits = targets().filter(|it| !core.contains(it) && !(self.plan.is_sum && *it == UNIT));
-        let [least, most] = exits.map(|it| self.values[it as usize]).fold([f64::INFINITY, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
-        self.values[core.start as usize..core.end as usize].fill([least, if self.plan.is_sum { f64::INFINITY } else { most }]);
+        let [least, most] = exits
+            .map(|it| self.values[it as usize])
+            .fold([f64::INFINITY, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
+        self.values[core.start as usize..core.end as usize]
+            .fill([least, if self.plan.is_sum { f64::INFINITY } else { most }]);
         let (wanted, enough) =
             (inherited + precision * self.share, inherited + ACCEPTABLE * self.share);
         let mut iteration = Iteration::new(core.clone(), inherited, wanted);

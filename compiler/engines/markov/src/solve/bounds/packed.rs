@@ -24,7 +24,13 @@ pub struct Packed {
 impl Packed {
     pub fn new(bounds: &Bounds<'_>, core: Range<u32>) -> Self {
         let (graph, feeds_back) = (&bounds.plan.cells, vec![false; core.len()]);
-        let mut packed = Self { cells: Vec::new(), rows: Vec::new(), entries: Vec::new(), longest_row: 0, feeds_back };
+        let mut packed = Self {
+            cells: Vec::new(),
+            rows: Vec::new(),
+            entries: Vec::new(),
+            longest_row: 0,
+            feeds_back,
+        };
         for cell in core.clone() {
             packed.cells.push(graph.choices(cell).len() as u32);
             for edges in graph.choices(cell).map(|choice| graph.edges(choice)) {
@@ -33,9 +39,12 @@ impl Packed {
                     let weight = bounds.means.weights[edge.weight as usize];
                     if core.contains(&edge.target) {
                         packed.entries.push((weight, edge.target - core.start));
-                        packed.feeds_back[(edge.target - core.start) as usize] |= edge.target >= cell;
+                        packed.feeds_back[(edge.target - core.start) as usize] |=
+                            edge.target >= cell;
                     } else {
-                        outside = [0, 1].map(|side| outside[side] + weight * bounds.values[edge.target as usize][side]);
+                        outside = [0, 1].map(|side| {
+                            outside[side] + weight * bounds.values[edge.target as usize][side]
+                        });
                     }
                 }
                 packed.rows.push((outside, (packed.entries.len() - first) as u32));
@@ -54,7 +63,13 @@ impl Packed {
         }
     }
 
-    fn sweep_by(&self, bounds: &Bounds<'_>, values: &mut [Pair], nudge: f64, (worst, better): (f64, impl Fn(f64, f64) -> f64)) -> [bool; 2] {
+    fn sweep_by(
+        &self,
+        bounds: &Bounds<'_>,
+        values: &mut [Pair],
+        nudge: f64,
+        (worst, better): (f64, impl Fn(f64, f64) -> f64),
+    ) -> [bool; 2] {
         let (mut rows, mut entries, mut holds) = (self.rows.iter(), self.entries.iter(), [true; 2]);
         for (cell, (&count, &feeds_back)) in self.cells.iter().zip(&self.feeds_back).enumerate() {
             let mut best = [worst; 2];
@@ -66,8 +81,13 @@ impl Packed {
                 best = [better(sum[0], best[0]), better(sum[1], best[1])];
             }
             let (old, new) = (values[cell], bounds.means.widened(best, self.longest_row));
-            let (gaps, nudge) = ([new[0] - old[0], old[1] - new[1]], f64::from(u8::from(feeds_back)) * nudge * bounds.scale(new[0]));
-            holds = [0, 1].map(|side| holds[side] & (!feeds_back | (gaps[side] >= 0.0) & (gaps[side] <= 2.0 * nudge)));
+            let (gaps, nudge) = (
+                [new[0] - old[0], old[1] - new[1]],
+                f64::from(u8::from(feeds_back)) * nudge * bounds.scale(new[0]),
+            );
+            holds = [0, 1].map(|side| {
+                holds[side] & (!feeds_back | (gaps[side] >= 0.0) & (gaps[side] <= 2.0 * nudge))
+            });
             values[cell] = [greater(new[0] - nudge, 0.0), new[1] + nudge];
         }
         holds

@@ -1,0 +1,87 @@
+//! Strategies, expected sums, policies and imported models.
+
+mod games;
+mod import;
+mod sums;
+
+use std::fs::read_dir;
+
+use serde_json::Value;
+
+use crate::support::{Folder, Outcome, text_of};
+
+fn check(folder: &Folder, options: &[&str]) -> Outcome {
+    let outcome = folder
+        .run(&[&["check", "main.agent", "--format", "json", "--no-traces"], options].concat());
+    assert!(outcome.status < 2, "{}", outcome.stderr);
+    outcome
+}
+
+fn case(outcome: &Outcome, question: &str) -> Value {
+    outcome.result(question)["cases"][0].clone()
+}
+
+#[track_caller]
+fn assert_value(outcome: &Outcome, question: &str, expected: f64) {
+    let case = case(outcome, question);
+    let slack = 1e-9 * expected.max(1.0);
+    let is_right = match case["lower"].as_f64().zip(case["upper"].as_f64()) {
+        Some((lower, upper)) => {
+            lower - slack <= expected
+                && expected <= upper + slack
+                && upper - lower <= 1e-6 * upper.max(1.0)
+        }
+        None => case["value"] == "inf" && expected.is_infinite(),
+    };
+    assert!(is_right, "{question} should be {expected}: {case}");
+}
+
+#[test]
+fn each_policy_of_an_example_attains_its_value() {
+    let mut count = 0;
+    for name in ["corridor", "die", "haddad_monmege"] {
+        let text = text_of(&format!("examples/{name}.agent"));
+        let folder = Folder::with(&[("main.agent", &text)]);
+        let optimal = check(&folder, &["--policies", "out"]);
+        folder.write(
+            "main.agent",
+            text.replace("min(e", "MIN(e")
+                .replace("Emin", "EMIN")
+                .replace("Pmax", "Pmin")
+                .replace("Emax", "Emin")
+                .replace("PMIN", "Pmax")
+                .replace("EMIN", "Emax"),
+        );
+        for path in read_dir(folder.path().join("out")).unwrap().map(|it| it.unwrap().path()) {
+            let question = path.file_name().unwrap().to_str().unwrap().split('.').nth(1).unwrap();
+            if let Some(value) = case(&optimal, question)["value"].as_f64() {
+                let opposite = case(
+                    &check(&folder, &["--only", question, "--policy", path.to_str().unwrap()]),
+                    question,
+                );
+                assert!(
+                    (opposite["value"].as_f64().unwrap() - value).abs() <= 2e-6 * value.max(1.0),
+                    "{question}: {opposite}"
+                );
+                count += 1;
+            }
+        }
+    }
+    assert!(count >= 6, "{count}");
+}
+
+#[test]
+fn urgency_and_weighted_percepts_have_their_probabilities() {
+    let text = "world { var tossed: bool = false; var heads: bool = false; var lit: bool = true;
+          urgent event toss when not tossed { tossed := true; random { 0.3 => { heads := true; } else => {} } } }
+        agent owl { sees lit unreliably 0.8; var saw: bool = false; program { if sensed(lit) { saw := true; } } }
+        query heads_up: Pmin(eventually(heads));
+        query in_two_looks: Pmin(eventually(owl.saw, 1));
+        query ticks_to_see: Emax(1, owl.saw);
+        query must_toss: AX tossed;";
+    let outcome = check(&Folder::with(&[("main.agent", text)]), &[]);
+    assert_value(&outcome, "heads_up", 0.3);
+    assert_value(&outcome, "in_two_looks", 1.0 - 0.2 * 0.2);
+    assert_value(&outcome, "ticks_to_see", 0.2 / 0.8);
+    assert_eq!(outcome.verdicts("must_toss"), ["holds"]);
+}
