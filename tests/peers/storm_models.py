@@ -226,7 +226,7 @@ def prism_model(seed: int) -> tuple[str, str]:
 
     def module(name: str, own: str) -> str:
         commands = ""
-        for action in (pick(["", "", "a", "a", "b"]) for _ in range(dice.randint(3, 5))):
+        for action in ["a", *(pick(["", "", "a", "b"]) for _ in range(dice.randint(2, 4)))]:
             first, second = update(own, action), update(own, action)
             body = pick([first, f"p : {first} + 1 - p : {second}", f"(x + 1) / 4 : {first} + (3 - x) / 4 : {second}"])
             commands += f"  [{action}] {condition()} -> {body};\n"
@@ -239,19 +239,18 @@ formula gap = max(x - z, z - x);
 {module("one", "x")}module two = one [x = y, y = x, b = c] endmodule
 {module("three", "z")}rewards "cost"
   {condition()} : 1.5;
+  [a] true : z;
+endrewards
+rewards "moves"
   [] {condition()} : x;
   [a] true : 1 + z;
 endrewards
 """
     goal = f"x = {dice.randint(0, 2)} & z = {dice.randint(0, 2)} & y != g"
-    paths = [
-        f"F {goal}",
-        f"F<=3 {goal}",
-        f"({condition()}) U ({goal})",
-        f"G !({goal})",
-        f"({condition()}) U<=4 ({goal})",
-    ]
-    asked = [("P", path) for path in paths] + [('R{"cost"}', path) for path in (f"F x = 2 | {goal}", "C<=4")]
+    model += f'label "goal" = {goal};\nlabel "stay" = {condition()};\nlabel "end" = x = 2 | {goal};\n'
+    paths = ['F "goal"', 'F<=3 "goal"', '"stay" U "goal"', 'G !"goal"', '"stay" U<=4 "goal"']
+    # In a deadlock PRISM earns the state's reward and Storm does not, so only moves are summed over a time.
+    asked = [("P", path) for path in paths] + [('R{"cost"}', 'F "end"'), ('R{"moves"}', "C<=4")]
     extremes = [""] if seed % 2 else ["min", "max"]
     return model, "".join(
         f'"q{at}{op}": {kind}{op}=? [ {path} ];\n' for at, (kind, path) in enumerate(asked) for op in extremes

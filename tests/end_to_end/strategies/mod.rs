@@ -43,15 +43,12 @@ fn each_policy_of_an_example_attains_its_value() {
         let text = text_of(&format!("examples/{name}.agent"));
         let folder = Folder::with(&[("main.agent", &text)]);
         let optimal = check(&folder, &["--policies", "out"]);
-        folder.write(
-            "main.agent",
-            text.replace("min(e", "MIN(e")
-                .replace("Emin", "EMIN")
-                .replace("Pmax", "Pmin")
-                .replace("Emax", "Emin")
-                .replace("PMIN", "Pmax")
-                .replace("EMIN", "Emax"),
-        );
+        let opposite = |text: String, kind| {
+            text.replace(&format!("{kind}min"), "\0")
+                .replace(&format!("{kind}max"), &format!("{kind}min"))
+                .replace('\0', &format!("{kind}max"))
+        };
+        folder.write("main.agent", ['P', 'E'].into_iter().fold(text, opposite));
         for path in read_dir(folder.path().join("out")).unwrap().map(|it| it.unwrap().path()) {
             let question = path.file_name().unwrap().to_str().unwrap().split('.').nth(1).unwrap();
             if let Some(value) = case(&optimal, question)["value"].as_f64() {
@@ -78,10 +75,12 @@ fn urgency_and_weighted_percepts_have_their_probabilities() {
         query heads_up: Pmin(eventually(heads));
         query in_two_looks: Pmin(eventually(owl.saw, 1));
         query ticks_to_see: Emax(1, owl.saw);
+        query nothing: Emax(if heads and not tossed { 1 } else { 0 }, 5);
         query must_toss: AX tossed;";
     let outcome = check(&Folder::with(&[("main.agent", text)]), &[]);
     assert_value(&outcome, "heads_up", 0.3);
     assert_value(&outcome, "in_two_looks", 1.0 - 0.2 * 0.2);
     assert_value(&outcome, "ticks_to_see", 0.2 / 0.8);
+    assert_eq!(case(&outcome, "nothing")["upper"], 0.0);
     assert_eq!(outcome.verdicts("must_toss"), ["holds"]);
 }

@@ -69,7 +69,7 @@ fn sums_agree_with_every_policy_and_their_own_policies_attain_them() {
              query min_soon: Emin(cost, {TICKS}); query max_soon: Emax(cost, {TICKS});",
             go(0), go(1), entry(&walk.costs, "before(s) * 2 + pick"), among(&walk.goal)
         );
-        println!("{text}");
+        println!("seed {seed}");
         let folder = Folder::with(&[("main.agent", &text)]);
         let outcome = check(&folder, &["--policies", "out"]);
         for (name, best) in [("min", f64::min as fn(f64, f64) -> f64), ("max", f64::max)] {
@@ -96,7 +96,7 @@ fn a_large_slow_component_gets_tight_bounds() {
           urgent event here { random { 0.5 => { x := min(x + 1, N); } else => { x := max(x - 1, 0); } } }
           urgent event there { random { 0.5 => { x := min(x + 1, N); y := (y + 1) mod N; } else => { x := max(x - 1, 0); } } } }
         query length: Emax(1, x == 0 or x == N or y > N - 1);
-        query wins: Pmin(x > 0 until x == N and y < N);";
+        query wins: Pmin(x > 0 until (x == N and y < N));";
     let outcome = check(&Folder::with(&[("main.agent", text)]), &[]);
     assert_value(&outcome, "length", 30.0 * 60.0);
     assert_value(&outcome, "wins", 1.0 / 3.0);

@@ -57,7 +57,11 @@ impl Given {
             },
             Vec::new(),
         );
-        while let Some(row) = log.next_row()? {
+        // Where no choice matters, a policy has no row.
+        let is_empty = |error: Diagnostic| {
+            if error.code == Code::NothingToJudge { Ok(None) } else { Err(Box::new(error)) }
+        };
+        while let Some(row) = log.next_row().or_else(is_empty)? {
             policy.rows.push(
                 present
                     .iter()

@@ -90,7 +90,9 @@ fn mean(means: &Means, edges: &[Edge], values: &[Pair]) -> Pair {
     }
     let [lower, upper] = means.of(edges, values);
     if means.ceiling > 1.0 {
-        return [lower, upper];
+        let is_nothing =
+            lower == 0.0 && edges.iter().all(|edge| values[edge.target as usize][1] == 0.0);
+        return [lower, if is_nothing { 0.0 } else { upper }];
     }
     let terms = edges.iter().map(|edge| values[edge.target as usize]);
     let hull = terms.fold([1.0, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
