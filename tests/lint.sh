@@ -8,7 +8,7 @@ python3 -m venv "$tools"
 "$tools/bin/pip" install --quiet mypy==2.5.0 ruff==0.17.8
 "$tools/bin/ruff" check --no-cache --config ruff.toml . ../compiler/python
 "$tools/bin/ruff" format --no-cache --config ruff.toml --check . ../compiler/python
-for folder in bench peers ../compiler/python/agentc_verifier; do
+for folder in bench peers platforms ../compiler/python/agentc_verifier; do
   "$tools/bin/mypy" --strict --cache-dir ../target/mypy "$folder"
 done
 
