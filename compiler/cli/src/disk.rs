@@ -11,15 +11,17 @@ use agentc_driver::{Loader, MemoryLoader};
 use agentc_report::worker::Input;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+type Bytes = Arc<[u8]>;
+
 /// A larger file is not recorded.
 const MOST_BYTES: u64 = 1 << 28;
 
 /// Reads from disk, except where an editor has unsaved text or a shard has a copy.
 #[derive(Default)]
 pub struct Disk {
-    buffers: BTreeMap<PathBuf, Arc<[u8]>>,
+    buffers: BTreeMap<PathBuf, Bytes>,
     /// While it records: what each path held when it was first opened, if that can be kept.
-    opened: Option<Mutex<BTreeMap<PathBuf, Option<Arc<[u8]>>>>>,
+    opened: Option<Mutex<BTreeMap<PathBuf, Option<Bytes>>>>,
 }
 
 impl Disk {
@@ -53,11 +55,11 @@ impl Disk {
         Input { path: path.into(), digest: bytes.map(Key::of), copy }
     }
 
-    fn buffer(&self, path: &Path) -> Option<Arc<[u8]>> {
+    fn buffer(&self, path: &Path) -> Option<Bytes> {
         if self.buffers.is_empty() { None } else { self.buffers.get(&self.identity(path)).cloned() }
     }
 
-    fn bytes(&self, path: &Path) -> Option<Arc<[u8]>> {
+    fn bytes(&self, path: &Path) -> Option<Bytes> {
         let read = || {
             let is_modest = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MOST_BYTES);
             self.buffer(path).or_else(|| Some(is_modest.then(|| std::fs::read(path))?.ok()?.into()))

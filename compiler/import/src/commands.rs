@@ -333,7 +333,8 @@ impl Writer<'_, '_> {
             .map(|it| printer.typed(it, Type::Double, written));
         let mut weights =
             weights.map(|it| it.map(|it| it.to_string())).collect::<Fallible<Vec<_>>>()?;
-        let is_rounded = weights.iter().any(|it| it.len() > 6 && it.parse::<f64>().is_ok());
+        let is_rounded = weights.iter().any(|it| it.len() > 6)
+            && weights.iter().all(|it| it.parse::<f64>().is_ok());
         if is_rounded
             && values().sum::<Option<f64>>().is_some_and(|total| (total - 1.0).abs() <= ROUNDING)
             && values().last().flatten() > Some(ROUNDING)

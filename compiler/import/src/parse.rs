@@ -123,17 +123,13 @@ pub fn properties(
     let goes_on = |a: &Placed<'_>, b: &Placed<'_>| {
         depth += i32::from(matches!(a.1, Token::Fixed("(" | "[")))
             - i32::from(matches!(a.1, Token::Fixed(")" | "]")));
+        let is_word_or =
+            |token, fixed| !matches!(token, Token::Fixed(word) if !is_among(fixed, word));
         let is_complete = depth <= 0
-            && matches!(a.1, Token::Fixed(")" | "]"))
+            && is_word_or(a.1, ") ] true false")
             && text[a.2 as usize..b.0 as usize].contains('\n');
         !(a.1 == Token::Fixed(";")
-            || is_complete
-                && matches!(
-                    b.1,
-                    Token::Name(_)
-                        | Token::Text(_)
-                        | Token::Fixed("filter" | "const" | "label" | "formula")
-                ))
+            || is_complete && is_word_or(b.1, "filter const label formula ! ( true false"))
     };
     let (mut items, mut properties, mut count) = (Vec::new(), Vec::new(), 0);
     for sentence in tokens.chunk_by(goes_on) {
@@ -161,7 +157,12 @@ pub fn properties(
             .parse(PROPERTIES, body.iter().copied().filter(|it| it.1 != Token::Fixed(";")).map(Ok))
         {
             Ok(property) => properties.push(Property { name, span: whole, ..property }),
-            Err(error) => warnings.push(left_out(&name, &worded(sources, PROPERTIES, error))),
+            Err(ParseError::User { error }) => warnings.push(left_out(&name, &error)),
+            Err(_) => warnings.extend(
+                refuse::<()>("a property of this form", whole)
+                    .err()
+                    .map(|cause| left_out(&name, &cause)),
+            ),
         }
     }
     Ok((items, properties))
@@ -170,10 +171,8 @@ pub fn properties(
 pub fn left_out(name: &str, cause: &Diagnostic) -> Diagnostic {
     let warning =
         Diagnostic::new(Code::PropertyLeftOut, format!("the property `{name}` is left out"));
-    cause.labels.iter().fold(warning, |warning, label| {
-        warning.label(
-            label.span,
-            cause.message.replace("cannot stand here", "has no translation here"),
-        )
-    })
+    cause
+        .labels
+        .iter()
+        .fold(warning, |warning, label| warning.label(label.span, cause.message.clone()))
 }

@@ -9,6 +9,8 @@ use crate::ast::{Expr, Kind, Type};
 use crate::model::{Meaning, Model};
 use crate::{Fallible, malformed, refuse};
 
+const ROUNDED_TO: &str = "pow(10, 14)";
+
 /// How tightly our operators bind.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -313,16 +315,12 @@ impl<'m> Printer<'m> {
                 Text::atom(format!("floor({} + 0.5)", only.at(Level::Sum)), Type::Int)
             }
             ("mod", [a, b]) => a.binary("mod", Level::Product, b, Type::Int),
-            ("log", [_, _]) => match self
-                .double(&all[0], 0)
-                .zip(self.double(&all[1], 0))
-                .map(|(x, base)| x.ln() / base.ln())
-            {
-                Some(value) if value.is_finite() => {
-                    Text { text: format!("{value:.15}"), level: Level::Negate, ty: Type::Double }
-                }
-                _ => return refuse("`log` of anything but a positive constant", whole.span),
-            },
+            // Rounded, so that a whole logarithm is whole.
+            ("log", [x, base]) if self.reads(whole).is_empty() => Text::atom(
+                format!("(round(ln({x}) / ln({base}) * {ROUNDED_TO}) / {ROUNDED_TO})"),
+                Type::Double,
+            ),
+            ("log", [_, _]) => return refuse("`log` of a variable", whole.span),
             _ => {
                 return malformed(
                     format!("there is no function `{name}` of {} arguments", all.len()),

@@ -183,6 +183,13 @@ fn probability(
     let (left, right) =
         (left.map(|it| printer.now(it, Type::Bool)).transpose()?, printer.now(right, Type::Bool)?);
     let is_plain = steps.first.is_none() && steps.last.is_none();
+    if let Some(last) = steps
+        .last
+        .as_ref()
+        .filter(|it| printer.double(it, 0).is_some_and(|last| last < f64::from(steps.is_strict)))
+    {
+        return refuse("a bound that leaves no step", last.span);
+    }
     // `G` and `W` are the negations of an `F` and a `U`.
     let (stay, goal) = match (operator, left) {
         ('G', _) if is_plain => return Ok(format!("P{extreme}(always({right}))")),

@@ -172,7 +172,7 @@ mistakes! {
     NotAnAction => WrongBehaviour, "this is not in the form of a behaviour",
         "expected `performs(..)`", FORMS;
 
-    TalkingActor => WrongIntentionField, "the actor of an intention cannot send or receive messages",
+    TalkingActor => WrongIntentionField, "an `actor` cannot send or receive messages",
         "this agent does", "its alternatives are actions alone; keep what it says and hears in world variables";
     EmptyBatch => WrongIntentionField, "`batch` must be at least 1", "", "use a larger number";
     ThresholdOutOfRange => WrongIntentionField, "a threshold lies between 0 and 1",

@@ -15,8 +15,10 @@ pub struct Measures<'m> {
     memory: Memory,
     inputs: Vec<VarId>,
     /// For each measure, by the values after `by` and then by the run.
-    tallies: Vec<IndexMap<Vec<i64>, IndexMap<usize, Tally, FxBuildHasher>, FxBuildHasher>>,
+    tallies: Vec<IndexMap<Vec<i64>, ByRun, FxBuildHasher>>,
 }
+
+type ByRun = IndexMap<usize, Tally, FxBuildHasher>;
 
 /// What the measures remember of one run.
 pub struct Measuring {

@@ -187,9 +187,7 @@ impl Search<'_> {
     }
 
     /// `None` if the agents lose even where they see everything. The error is a look at which they would differ.
-    fn attempt(
-        &mut self,
-    ) -> Result<Option<std::result::Result<FxHashMap<u32, u32>, (usize, u32)>>> {
+    fn attempt(&mut self) -> Result<Option<Attempt>> {
         let (Graph { vertices, choices, .. }, avoids) = (self.graph, self.avoids);
         self.budget.check()?;
         self.work += vertices.len();
@@ -230,3 +228,6 @@ impl Search<'_> {
         Ok(Some(Ok(taken)))
     }
 }
+
+/// The option for each vertex, or an agent and one of its looks.
+type Attempt = std::result::Result<FxHashMap<u32, u32>, (usize, u32)>;

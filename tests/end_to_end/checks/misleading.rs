@@ -190,7 +190,7 @@ fn a_probability_that_an_idle_event_decides_names_the_event() {
         let outcome = expect(&format!("{COIN} query q: {term};"), &["W503"]);
         assert_eq!(outcome.result("q")["cases"][0]["value"], value);
         assert_says(&outcome.stderr, "`toss` need never happen");
-        assert_says(&outcome.stderr, "`every tick`");
+        assert_says(&outcome.stderr, "`urgent event`");
     }
     let noise = "world { var lit: bool = false; event flick { lit := not lit; } }";
     expect(&format!("{COIN} {noise} check c: Pmin(eventually(coin == heads)) >= 0.5;"), &["W503"]);

@@ -23,10 +23,10 @@ fn the_rules_have_the_three_theories_and_their_source_lines() {
 
 #[test]
 fn every_example_has_rules_and_a_model_in_smv() {
-    for (path, text) in examples() {
+    for (path, _) in examples() {
         for form in ["rules", "smv"] {
             let outcome = run(&["compile", &path, "--emit", form]);
-            if form == "smv" && text.contains(": real") {
+            if form == "smv" && ["bandit", "feeder"].iter().any(|name| path.contains(name)) {
                 assert!(outcome.stderr.contains("[E704]"), "{path}");
                 continue;
             }

@@ -108,3 +108,26 @@ fn what_has_no_translation_is_named_with_its_line() {
     );
     assert_value(&check(&folder, &[]), "property_2", 1.0);
 }
+
+#[test]
+fn a_later_value_for_a_constant_changes_all_that_depends_on_it() {
+    let model = "dtmc const int N; const double p; module m s : [0..2];
+        [] s = 0 -> log(N, 2) / 4 : (s' = 1) + 1 - log(N, 2) / 4 : (s' = 2);
+        [] s = 2 -> p : true + 0.3333333 : true + 1 / 3 + 1 / 30000000 : true; endmodule";
+    let (folder, _) = import(model, "P=? [ F s = 1 ]", &["--set", "N=2,p=1/3"]);
+    assert_value(&check(&folder, &["--set", "N=8"]), "property_1", 0.75);
+    assert_eq!(check(&folder, &["--set", "p=0.1"]).verdicts("fault"), ["fails"]);
+}
+
+#[test]
+fn each_line_of_properties_gets_a_query_or_a_warning() {
+    let lines = "R=? [ I=1 ]\n1 - P=? [ F s ] * 2\nP>0.3 [ F s ]\n!P>0.3 [ F s ]\n(P=? [ F s ])\nP=? [ F<0 s ]\nP=?\n[ F s ]";
+    let (folder, outcome) =
+        import("dtmc module m s : bool; [] true -> (s' = true); endmodule", lines, &[]);
+    let left_out = Vec::from_iter(
+        (1..=7).filter(|at| outcome.stderr.contains(&format!("`property_{at}` is left out"))),
+    );
+    assert_eq!(left_out, [1, 2, 4, 5, 6], "{}", outcome.stderr);
+    assert_eq!(check(&folder, &[]).verdicts("property_3"), ["holds"]);
+    assert_value(&check(&folder, &[]), "property_7", 1.0);
+}

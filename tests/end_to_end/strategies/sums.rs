@@ -101,3 +101,14 @@ fn a_large_slow_component_gets_tight_bounds() {
     assert_value(&outcome, "length", 30.0 * 60.0);
     assert_value(&outcome, "wins", 1.0 / 3.0);
 }
+
+#[test]
+fn no_ticks_sum_to_nothing_and_infinity_equals_itself() {
+    let text = "world { var x: 0..1 = 0; every tick { x := 1; } }
+        query none: Emin(1 / (1 - x), 0);
+        query equal: Emax(1, x > 1) == Emin(1, x > 1);
+        query greater: Emax(1, x > 1) > Emin(1, x > 1);";
+    let outcome = check(&Folder::with(&[("main.agent", text)]), &[]);
+    assert_value(&outcome, "none", 0.0);
+    assert_eq!([outcome.verdicts("equal"), outcome.verdicts("greater")], [["holds"], ["fails"]]);
+}

@@ -83,9 +83,9 @@ impl Interval {
         }
     }
 
-    /// `None` where the bounds do not settle it.
+    /// `None` where the bounds do not settle it. Infinity equals itself.
     pub fn at_least(&self, other: &Self) -> Option<bool> {
-        if self.lower >= other.upper {
+        if self.lower >= other.upper || self.is_infinite() && other.is_infinite() {
             Some(true)
         } else {
             (self.upper < other.lower).then_some(false)

@@ -89,7 +89,7 @@ pub fn combinations<'p>(
     binders: &'p Binders,
     scope: &Scope<'p>,
     span: Span,
-    prepare: &mut dyn FnMut(&mut Context<'p>, &'p Name, &mut Vec<Element>) -> Fallible<()>,
+    prepare: &mut Prepare<'_, 'p>,
 ) -> Fallible<Vec<Combination<'p>>> {
     let mut all = vec![Combination { present: ExprId::TRUE, scope: scope.clone() }];
     for (name, values) in &binders.each {
@@ -169,3 +169,6 @@ fn listed<'p>(cx: &mut Context<'p>, all: &'p [Expr], scope: &Scope<'p>) -> Falli
     }
     Ok(elements)
 }
+
+type Prepare<'a, 'p> =
+    dyn FnMut(&mut Context<'p>, &'p Name, &mut Vec<Element>) -> Fallible<()> + 'a;

@@ -43,7 +43,7 @@ pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {
                 @if let Some(Detail::Experiment(report)) = &case.detail { (protocols(report)) }
             }
             (exhibits(intentions, "case", |report| intention(report)))
-            (exhibits(policies, "policy", |it| policy(it)))
+            (exhibits(policies, "policy", policy))
             (exhibits(runs, "run", |trace| timeline(trace, sources)))
         }
     }

@@ -139,7 +139,7 @@ fn keywords_types_and_fields() {
     offers("world { $ }", "var event -sees");
     offers("world { var x: $", "Place bool -screen");
     offers("def f(x: $) = 1;", "Place real -screen");
-    offers("judgement j { norm: screen; $ }", "blame -actor");
+    offers("judgement j { norm: screen; $ }", "blame actor -outcome");
     offers("intention i { sampling: $; }", "uniform -screen");
     mouse_offers("$", "sees behaviour -event");
 }

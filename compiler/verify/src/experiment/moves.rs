@@ -219,12 +219,11 @@ fn statement_of(block: &[Statement], arm: &Arm) -> usize {
     found
 }
 
+type Visit<'a> = dyn FnMut(&[Deed], &[usize]) -> Result<()> + 'a;
+
 /// Calls `visit` with each move that can be made wherever the outcomes start from, and with the
 /// positions of the outcomes that follow it.
-pub fn for_each_move(
-    outcomes: &[&Outcome],
-    visit: &mut dyn FnMut(&[Deed], &[usize]) -> Result<()>,
-) -> Result<()> {
+pub fn for_each_move(outcomes: &[&Outcome], visit: &mut Visit<'_>) -> Result<()> {
     extend(outcomes, &Vec::from_iter((0..outcomes.len()).map(|at| (at, 0))), &mut Vec::new(), visit)
 }
 
@@ -233,7 +232,7 @@ fn extend(
     outcomes: &[&Outcome],
     live: &[(usize, usize)],
     so_far: &mut Vec<Deed>,
-    visit: &mut dyn FnMut(&[Deed], &[usize]) -> Result<()>,
+    visit: &mut Visit<'_>,
 ) -> Result<()> {
     let mut kept = Vec::new();
     for &(at, mut settled) in live {

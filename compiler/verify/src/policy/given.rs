@@ -78,7 +78,8 @@ impl Given {
             );
             return Err(Box::new(
                 Diagnostic { outside: ignored.outside, ..error }
-                    .help("the rows would mean something else without it"),
+                    .help("the rows would mean something else without it")
+.help("a column about the past exists only while `--only` keeps the question that has it"),
             ));
         }
         warnings.extend(log.warnings());

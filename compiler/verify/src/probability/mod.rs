@@ -92,7 +92,8 @@ fn solve<'q>(
     let (model, budget) = (context.model, context.budget);
     let mut runs = Vec::new();
     let is_number = model.exprs.sort(value) != Sort::Bool;
-    let mut detail = None;
+    let (mut detail, mut reason) =
+        (None, "the bounds do not settle it, and the exact fractions are too long");
     for effort in Effort::ASCENDING {
         let mut known = Vec::new();
         for term in terms {
@@ -113,6 +114,9 @@ fn solve<'q>(
             }
             let value = if term.negated { &Interval::whole(1) - &reaching } else { reaching };
             known.push((term.local, value));
+        }
+        if known.iter().any(|(_, value)| value.is_infinite()) {
+            reason = "it computes with an infinite value, and has no defined result";
         }
         let mut estimator = Estimator::new(&model.exprs, case, &known);
         let mut is_defined = true;
@@ -151,7 +155,6 @@ fn solve<'q>(
         }
     }
     budget.check()?;
-    let reason = "the bounds do not settle it, and the exact fractions are too long";
     Ok((Verdict::Unknown(reason.to_owned()), detail))
 }
 
@@ -164,6 +167,9 @@ fn reaching<'q>(
     built: &mut Vec<Runs<'q>>,
 ) -> Result<Option<Interval>, Obstacle> {
     let Context { model, budget, keeping, .. } = *context;
+    if term.reward.is_some() && term.within == Some(0) {
+        return Ok(Some(Interval::whole(0)));
+    }
     let entry = keeping.pool.entry(|| {
         Some(Key::of((
             "value",

@@ -180,7 +180,7 @@ impl Strategy {
         system: &'a System<'s>,
         request: &'a Request<'_>,
     ) -> Checker<'a, System<'s>> {
-        system.confine(self.universe.is_exact && 1 == 1);
+        system.confine(self.universe.is_exact);
         Checker { system, query: &request.query, universe: &self.universe, values: &self.values }
     }
 }

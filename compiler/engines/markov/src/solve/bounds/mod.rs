@@ -122,7 +122,7 @@ impl Bounds<'_> {
         let inherited = self.width(targets().filter(|target| !core.contains(target)));
         let sweep_cost = 3 * targets().count() as u64;
         // Every run leaves the core, so a value is a mean of the exits' and of what is earned on the way.
-        let exits = targets().filter(|it| !core.contains(it) && !(self.plan.is_sum && *it == UNIT));
+        let exits = targets().filter(|it| !(core.contains(it) || self.plan.is_sum && *it == UNIT));
         let [least, most] = exits
             .map(|it| self.values[it as usize])
             .fold([f64::INFINITY, 0.0], |a, b| [lesser(a[0], b[0]), greater(a[1], b[1])]);
