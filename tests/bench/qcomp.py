@@ -106,9 +106,8 @@ def times(suite: Suite, only: str) -> bool:
         ratios.append(seconds / cost.wall)
         ours = f"{cost.wall:.2f}", f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}"
         row(Path(model).stem, constants, name, states, f"{seconds:.2f}", f"{megabytes:.0f}", *ours, f"{ratios[-1]:.1f}")
-    print(
-        f"\ngeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}; the values {'agree' if are_equal else 'differ'}"
-    )
+    print(f"\ngeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}")
+    print("the values", "agree" if are_equal else "differ")
     return are_equal
 
 

@@ -41,17 +41,17 @@ def main(scratch: Path) -> bool:
     print("merges that differ from one run:", ", ".join(differing) or "none")
 
     header("In 8 shards", "One run, s", "Mean shard, s", "Slowest / mean", "Merge, s")
-    for name, example, options in (
+    for name, stem, options in (
         ("recover", "bandit", ["--repeats=200"]),
         ("recover", "bandit", []),
         ("check", "crosswalk", []),
     ):
-        command: list[str | Path] = [name, EXAMPLES / f"{example}.agent", *options]
+        command: list[str | Path] = [name, EXAMPLES / f"{stem}.agent", *options]
         whole_run, (shards, merge) = agentc(*command), sharded(command, 8, scratch)
-        differing += [example] * (whole_run.output != merge.output)
+        differing += [stem] * (whole_run.output != merge.output)
         mean = statistics.mean(shards)
         row(
-            " ".join([name, example, *options]),
+            " ".join([name, stem, *options]),
             *(f"{it:.2f}" for it in (whole_run.seconds, mean, max(shards) / mean, merge.seconds)),
         )
 

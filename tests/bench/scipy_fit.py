@@ -8,8 +8,8 @@ import itertools
 import math
 import sys
 
-import numpy as np
-from scipy.optimize import minimize
+import numpy as np  # type: ignore[import-not-found,import-untyped,unused-ignore]
+from scipy.optimize import minimize  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 
 def trials(path: str) -> list[tuple[int, int]]:

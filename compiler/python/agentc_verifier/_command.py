@@ -28,7 +28,7 @@ def executable() -> Path:
 
 def run(command: str, files: Iterable[File], options: Mapping[str, object]) -> tuple[int, dict[str, Any]]:
     flags = [flag for name, value in options.items() for flag in _flags(name.replace("_", "-"), value)]
-    words = [str(executable()), command, "--format=json", *flags, "--", *map(os.fspath, files)]
+    words = [str(executable()), command, "--format=json", *flags, "--", *(os.fspath(file) for file in files)]
     done = subprocess.run(words, capture_output=True, encoding="utf-8", check=False)
     if done.returncode == INVALID or done.returncode < 0 or not done.stdout:
         raise Error(done.stderr.strip() or f"agentc ended with the status {done.returncode}")

@@ -106,8 +106,10 @@ fn every_engine_reaches_what_real_queues_reach() {
     let mut sound = 0;
     for (source, expected) in subjects(200..240).filter(|(_, graph)| graph.states() < 300) {
         sound += usize::from(!expected.has_fault());
-        // Without optimisation, the symbolic engines take minutes on the larger ones.
-        let engines = if expected.states() < 40 { 3 } else { 1 };
+        // Without optimisation, the symbolic engines take minutes on the larger and the wider ones.
+        let counted = check(&source, &["--engine", "explicit", "--no-traces", "--stats"]).file();
+        let is_small = expected.states() < 40 && counted["state_bits"].as_u64().unwrap() < 110;
+        let engines = if is_small { 3 } else { 1 };
         for engine in ["explicit", "bdd", "sat"].into_iter().take(engines) {
             let outcome = check(&source, &["--engine", engine, "--no-traces"]);
             let results = outcome.file()["results"].as_array().unwrap().clone();

@@ -52,7 +52,7 @@ impl<'p> PlanScope<'p> {
     }
 
     pub fn with(&self, constants: &[(&'p Name, Binding<'p>)]) -> Self {
-        let bind = |names: Scope<'p>, (name, binding): &(_, Binding<'p>)| {
+        let bind = |names: Scope<'p>, (name, binding): &(&'p _, Binding<'p>)| {
             names.bind(name, binding.clone())
         };
         Self { names: constants.iter().fold(self.names.clone(), bind), stored: self.stored.clone() }
