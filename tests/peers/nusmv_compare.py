@@ -17,7 +17,8 @@ RUNNER = Path(__file__).with_name("nusmv_run.py")
 # A line of `show_property`: `[CTL  False  N/A  name]`.
 PROPERTY = re.compile(r"\[(CTL|LTL|Invar)\s+(True|False)\s+\S+\s+(\S+)\]")
 # The first has no question that SMV can ask. NuSMV lists each of the million values of the second.
-LEFT_OUT = {"crosswalk.agent", "tick.agent"}
+# The last two have real numbers.
+LEFT_OUT = {"crosswalk.agent", "tick.agent", "bandit.agent", "feeder.agent"}
 MOST_GROUPS = 4
 
 
