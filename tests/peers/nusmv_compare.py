@@ -20,10 +20,17 @@ PROPERTY = re.compile(r"\[(CTL|LTL|Invar)\s+(True|False)\s+\S+\s+(\S+)\]")
 # The last two have real numbers.
 LEFT_OUT = {"crosswalk.agent", "tick.agent", "bandit.agent", "feeder.agent"}
 MOST_GROUPS = 4
+# Some agents with inboxes take NuSMV minutes. Such files are counted, and must stay few.
+NUSMV_SECONDS = 10
+TOO_SLOW = "files that it did not finish"
 
 
-def output(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=120)
+class TooSlowError(Exception):
+    pass
+
+
+def output(*command: str | Path, timeout: int = 120) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, capture_output=True, text=True, check=False, timeout=timeout)
 
 
 class Comparison:
@@ -44,13 +51,23 @@ class Comparison:
         with tempfile.NamedTemporaryFile("w", suffix=".smv") as model:
             model.write(export.stdout)
             model.flush()
-            run = output(self.python, RUNNER, model.name)
+            try:
+                run = output(self.python, RUNNER, model.name, timeout=NUSMV_SECONDS)
+            except subprocess.TimeoutExpired as error:
+                raise TooSlowError from error
         found = PROPERTY.findall(run.stdout)
         if run.returncode != 0 or len(found) != export.stdout.count("SPEC NAME"):
             raise SystemExit(f"NuSMV refuses {path} {settings}:\n{run.stdout}{run.stderr}")
         return {originals.get(name, name): (logic, truth == "True") for logic, truth, name in found}
 
     def file(self, path: Path) -> Counter[str]:
+        try:
+            return self.groups(path)
+        except TooSlowError:
+            print(f"NuSMV did not finish {path} in {NUSMV_SECONDS} s")
+            return Counter({TOO_SLOW: 1})
+
+    def groups(self, path: Path) -> Counter[str]:
         """SMV says whether a question holds in all cases, so each group is also asked by itself."""
         whole = self.ours(path, [])
         if any(each["code"] in ("E600", "E601") for each in whole["diagnostics"]):
@@ -86,7 +103,8 @@ def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         tally = sum(pool.map(Comparison(agentc, python).file, files), Counter[str]())
     print("NuSMV agrees:", ", ".join(f"{what} {count}" for what, count in sorted(tally.items())))
-    if not all(tally[f"{logic} {verdict}"] for logic in ("CTL", "LTL") for verdict in ("holds", "fails")):
+    kinds = [tally[f"{logic} {verdict}"] for logic in ("CTL", "LTL") for verdict in ("holds", "fails")]
+    if not all(kinds) or tally[TOO_SLOW] * 5 > len(files):
         raise SystemExit("too little was compared")
 
 

@@ -4,7 +4,8 @@
 //! definition and costs no state; the choices that they make are free variables of the tick.
 //!
 //! SMV asks each question of every initial state, but a `reach` needs only one. Where that matters,
-//! or where tick 0 overwrites a value that it chose, runs begin one step before tick 0.
+//! where tick 0 overwrites a value that it chose, or where `act` changes what `obs` and `inf` go on
+//! from, runs begin one step before tick 0.
 
 use agentc_flat::sections;
 use agentc_rules::{
@@ -48,13 +49,17 @@ pub(super) struct System {
     pub fair_steps: Vec<ExprId>,
 }
 
-/// The terms that `act` gives, and the fair events' conditions.
-fn act(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
-    let left = |exprs: &mut Exprs, var: VarId| match model[var].role {
+/// A variable in the tick that is left.
+fn left(model: &Model, exprs: &mut Exprs, var: VarId) -> ExprId {
+    match model[var].role {
         Role::Param { .. } => exprs.var(var, model[var].domain.sort()),
         _ => exprs.before(var, model[var].domain.sort()),
-    };
-    executor.start(left);
+    }
+}
+
+/// The terms that `act` gives, and the fair events' conditions.
+fn act(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
+    executor.start(|exprs, var| left(model, exprs, var));
     let mut fair_steps = Vec::new();
     for section in sections(model, &[Phase::Act]) {
         match section.stage {
@@ -126,10 +131,16 @@ fn needs_a_step_before(model: &Model) -> bool {
 
 impl System {
     pub fn of(model: &Model) -> Self {
-        let (mut executor, early) = (Executor::new(model), needs_a_step_before(model));
+        let mut executor = Executor::new(model);
         let (fault, started) = (executor.fault(), VarId(executor.assumed() as u32));
         let fair_steps = act(model, &mut executor);
         let mut acted = executor.values.clone();
+        let is_set_by_act =
+            |var: VarId| matches!(model[var].role, Role::World) || model[var].next.is_some();
+        let early = needs_a_step_before(model)
+            || model.var_ids().any(|var| {
+                !is_set_by_act(var) && acted[var.index()] != left(model, &mut executor.exprs, var)
+            });
 
         executor.start(|exprs, var| least(model, exprs, var));
         for statement in &model.init {
@@ -147,8 +158,6 @@ impl System {
             *acted = executor.exprs.if_else(was_started, *acted, initial);
         }
 
-        let is_set_by_act =
-            |var: VarId| matches!(model[var].role, Role::World) || model[var].next.is_some();
         executor.start(|exprs, var| {
             if is_set_by_act(var) {
                 exprs.var(var, model[var].domain.sort())
