@@ -48,7 +48,7 @@ def test_a_mistake_is_an_exception_with_its_message(tmp_path):
 def test_a_fit_and_a_monitor_agree_with_counting():
     files = EXAMPLES / "feeder.agent", EXAMPLES / "feeder.csv"
     fitted = agentc.fit(*files)
-    stays = pandas.DataFrame(fitted.measures).query("run.isna() and by1 == True")["value"].item()
+    stays = pandas.DataFrame(fitted.measures).query("measure == 'stay' and run.isna() and by1 == True")["value"].item()
     estimates = pandas.DataFrame(fitted.rows).set_index("parameter")
     assert estimates.loc["stay_after_win", "value"] == pytest.approx(stays, abs=1e-5)
     assert estimates.loc["rate", "theory"] == "learns"
