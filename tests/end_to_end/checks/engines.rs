@@ -74,6 +74,33 @@ fn listing_gives_the_same_shortest_run_on_any_number_of_threads() {
     assert_eq!(reversed["cases"][0]["trace"]["states"].as_array().unwrap().len(), 22);
 }
 
+/// The rules do not show that each lamp has a twin at the far end of the other row. In the order by
+/// index, the 2²⁰ patterns take as many nodes.
+#[test]
+fn bdds_find_a_better_order_when_they_grow() {
+    let text = "
+        param stuck: 0..2;
+        world {
+          var at: 0..19 = 0;
+          var left[i: 0..19]: bool = false;
+          var right[i: 0..19]: bool = false;
+          event flip {
+            at := any;
+            if at >= stuck { left[at] := not left[at]; right[19 - at] := left[at]; }
+            at := 0;
+          }
+        }
+        agent watcher { sees left; }
+        query mirrored: AG (left[1] -> watcher.knows(right[18]));
+        query dark: AG not watcher.knows(right[18] and left[5]);";
+    let outcome = check(text, &["--engine", "bdd", "--stats"]);
+    assert_eq!(outcome.file()["states"], ((1 << 20) + (1 << 19) + (1 << 18)).to_string());
+    assert_eq!(outcome.verdicts("mirrored"), ["holds"]);
+    assert_eq!(outcome.verdicts("dark"), ["fails", "fails", "holds"]);
+    let stages = outcome.file()["stages"].as_array().unwrap().clone();
+    assert!(stages.iter().all(|stage| stage["nodes"].as_u64().unwrap() < 1 << 20), "{stages:?}");
+}
+
 #[test]
 fn an_engine_names_what_it_cannot_answer() {
     let text = "

@@ -7,6 +7,8 @@ use agentc_base::search::{Limit, Result};
 use agentc_rules::{Domain, VarId};
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable};
 
+use crate::Set;
+
 pub type Level = u32;
 
 /// biodivine numbers its variables with 16 bits.
@@ -44,6 +46,30 @@ impl Layout {
         Ok(Self { bits, least, owners, spares })
     }
 
+    /// The same bits, with these present levels from the top down.
+    pub(crate) fn rearranged(&self, order: impl Iterator<Item = Level>) -> Self {
+        let owners = Vec::from_iter(order.map(|level| self.bit_at(level)));
+        let mut bits = self.bits.clone();
+        for (level, owner) in (0..).step_by(2).zip(&owners) {
+            owner.iter().for_each(|&(var, bit)| bits[var.index()][bit as usize] = level);
+        }
+        Self { bits, least: self.least.clone(), owners, spares: self.spares }
+    }
+
+    /// A set of another layout, in which the bits that it depends on have the same order.
+    pub fn renamed(&self, set: &Set, from: &Layout) -> Set {
+        if std::ptr::eq(self, from) {
+            return set.clone();
+        }
+        let own = |(var, bit): (VarId, u32)| self.bits(var)[bit as usize];
+        with_levels(Bdd::clone(&set.0), |level| from.bit_at(level).map_or(level, own)).into()
+    }
+
+    /// The slot, and the bit's significance. `None` for a spare.
+    pub(crate) fn bit_at(&self, level: Level) -> Option<(VarId, u32)> {
+        self.owners[level as usize / 2]
+    }
+
     pub fn levels(&self) -> u16 {
         2 * self.owners.len() as u16
     }
@@ -54,7 +80,7 @@ impl Layout {
 
     /// `None` for a spare.
     pub fn owner(&self, level: Level) -> Option<VarId> {
-        self.owners[level as usize / 2].map(|(var, _)| var)
+        self.bit_at(level).map(|(var, _)| var)
     }
 
     /// Rebuilds a BDD without spares from false, true, and choices by one bit of a slot.
@@ -157,18 +183,49 @@ pub fn variable(level: Level) -> BddVariable {
 
 /// The nodes must be the terminals, then an ordered BDD in post-order with high children first.
 #[expect(clippy::expect_used, reason = "no input can make the engine's own nodes unordered")]
-pub(crate) fn from_nodes(nodes: &[BddNode]) -> Bdd {
+fn from_nodes(nodes: &[BddNode]) -> Bdd {
     Bdd::from_nodes(nodes).expect("the nodes form a BDD")
+}
+
+/// Copies a BDD out of a table of shared nodes, whose terminals are 0 and 1. `marks` has a zero for
+/// each node, before and after. High children go first, as in biodivine's own results, so that equal
+/// sets have equal arrays.
+pub(crate) fn from_shared(
+    root: u32,
+    levels: u16,
+    marks: &mut [u32],
+    parts: impl Fn(u32) -> (Level, [u32; 2]),
+) -> Bdd {
+    let mut nodes = vec![BddNode::mk_zero(levels), BddNode::mk_one(levels)];
+    nodes.truncate(if root == 0 { 1 } else { 2 });
+    let (mut pending, mut visited) = (Vec::from_iter((root > 1).then_some(root)), Vec::new());
+    while let Some(&id) = pending.last() {
+        let (level, [low, high]) = parts(id);
+        if let Some(child) = [high, low].into_iter().find(|&it| it > 1 && marks[it as usize] == 0) {
+            pending.push(child);
+            continue;
+        }
+        let [low, high] = [low, high].map(|it| {
+            BddPointer::from_index(if it > 1 { marks[it as usize] } else { it } as usize)
+        });
+        marks[id as usize] = nodes.len() as u32;
+        nodes.push(BddNode::mk_node(variable(level), low, high));
+        visited.extend(pending.pop());
+    }
+    visited.into_iter().for_each(|id| marks[id as usize] = 0);
+    from_nodes(&nodes)
 }
 
 /// Moves nodes to the other level of their pair, which must be unused, where `moves` says so.
 pub fn swap_levels(bdd: Bdd, moves: impl Fn(Level) -> bool) -> Bdd {
+    with_levels(bdd, |level| level ^ Level::from(moves(level)))
+}
+
+/// The change must keep the order of the levels that are in use.
+fn with_levels(bdd: Bdd, change: impl Fn(Level) -> Level) -> Bdd {
     let mut nodes = bdd.to_nodes();
     for node in nodes.iter_mut().skip(2) {
-        let level = node.var.to_index() as Level;
-        if moves(level) {
-            node.var = variable(level ^ 1);
-        }
+        node.var = variable(change(node.var.to_index() as Level));
     }
     from_nodes(&nodes)
 }

@@ -5,6 +5,7 @@
 mod layout;
 mod relation;
 mod set;
+mod sift;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod tests;
 pub use layout::{Layout, Level, swap_levels, variable};
 pub use relation::{Piece, Relation};
 pub use set::{Set, reduce};
+pub use sift::Ordering;
 pub use table::{
     Blueprint, Clusterer, Clusters, Direction, EMPTY, FULL, Grain, Outcome, Pace, Root, Schedule,
     Table,

@@ -72,7 +72,7 @@ fn images_and_fixpoints_agree_with_listing() {
         let few = random.r#gen::<Listed>() & random.r#gen::<Listed>() & random.r#gen::<Listed>();
         let most = few | random.r#gen::<Listed>() | random.r#gen::<Listed>();
         let mut clusterer = Clusterer::new(&budget);
-        let grain = [Grain::Clustered, Grain::Whole][seed as usize % 2];
+        let grain = [Grain::CLUSTERED, Grain::WHOLE][seed as usize % 2];
         let clusters = clusterer.cluster(&relation, grain, &|_| false).unwrap();
         let mut table = Table::new(layout.levels(), Pace::RESTLESS, &budget);
         let tick = table.install(&clusterer.finish(&[clusters])).remove(0);
@@ -94,5 +94,23 @@ fn images_and_fixpoints_agree_with_listing() {
         }
         let lasting = settled(most, |set| set & preimage(&successors, set));
         expect(lasting, &|it, [_, most]| it.persist(&tick, most));
+    }
+}
+
+/// Bryant's example: `a == b` over 8 bits has 3 · 2⁸ - 1 nodes with `a` above `b`, and 3 · 8 + 2 interleaved.
+#[test]
+fn sifting_interleaves_equal_words_unless_they_must_keep_their_order() {
+    let (byte, words) = (Domain::Range { min: 0, max: 255 }, [VarId(0), VarId(1)]);
+    let layout = Layout::new(&[&byte; 2], &words.map(|word| vec![word]), 1).unwrap();
+    let equal = |layout: &Layout| -> Set {
+        let both = |value| words.iter().flat_map(|&word| layout.literals(word, value)).collect();
+        (0..256).fold(layout.constant(false), |all, value| all.or(&layout.cube(both(value)))).into()
+    };
+    for (keeps_order, least) in [(false, 26), (true, 767)] {
+        let (keeps_order, budget) = (&|_| keeps_order, &Budget::default());
+        let ordering = Ordering { original: &|var| var, keeps_order, steps: u64::MAX, budget };
+        let (sifted, set, nodes) = layout.sifted(&equal(&layout), &[], &ordering).unwrap();
+        assert_eq!(nodes, [767, least]);
+        assert_eq!(set, equal(&sifted));
     }
 }

@@ -5,47 +5,26 @@
 //! rounds of growing effort. Effort is counted in operations on a system that serves one query alone,
 //! so the winner, and with it every witness, is the same however the threads are scheduled.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use agentc_base::lock;
 use agentc_engine::{
     CaseSet, Checker, Counted, Engine, Node, Paths, Request, Search, StateCounts, Universe, Values,
     Verdict,
 };
-use agentc_rules::{Role, VarId};
-use rustc_hash::FxHashMap;
+use agentc_rules::Role;
 
+use super::explore::{Explorations, Explored};
+use super::{FIRST_EFFORT, effort};
 use crate::encode::limited;
+use crate::space::Ordered;
 use crate::{Error, Result, Set, Slice, Space, System};
-
-/// The operations that each strategy may spend in the first round. Every round doubles them.
-const FIRST_EFFORT: u64 = 1 << 16;
 
 #[derive(Clone)]
 pub struct Bdds<'s> {
     space: &'s Space<'s>,
     /// The states from which a fair run starts, once a query has asked just that.
-    fair: Arc<OnceLock<Set>>,
-    explorations: Shared<FxHashMap<Origin, Shared<Exploration<'s>>>>,
-}
-
-/// The variables of a system, and its initial states.
-type Origin = (Vec<VarId>, Set);
-
-type Shared<T> = Arc<Mutex<T>>;
-
-/// The search for the reachable states of one slice.
-enum Exploration<'s> {
-    NotBegun,
-    Unfinished { system: Box<System<'s>>, next_round: u32, found: u64 },
-    Finished { states: Set, round: u32, count: u64 },
-}
-
-/// What a query sees of that search.
-struct Explored {
-    states: Option<Set>,
-    /// At least so many states are reachable.
-    count: u64,
+    fair: Arc<OnceLock<(Ordered<'s>, Set)>>,
+    explorations: Explorations<'s>,
 }
 
 struct BddSearch<'s> {
@@ -53,14 +32,17 @@ struct BddSearch<'s> {
     request: Request<'s>,
     next_round: u32,
     least_states: u64,
-    /// Dropped at the verdict, since its tables are large.
+    /// In the first order, and in that of the reachable states if it is another. They are dropped at the
+    /// verdict, since their tables are large.
     system: Option<System<'s>>,
+    moved: Option<System<'s>>,
     /// Over all states, and over the reachable ones. After the verdict only the winner is left.
-    wide: Option<Strategy>,
-    exact: Option<Strategy>,
+    wide: Option<Strategy<'s>>,
+    exact: Option<Strategy<'s>>,
 }
 
-struct Strategy {
+struct Strategy<'s> {
+    space: Ordered<'s>,
     universe: Universe<Set>,
     values: Values<Set>,
 }
@@ -74,6 +56,7 @@ impl<'s> Engine<'s> for Bdds<'s> {
             next_round: 0,
             least_states: 0,
             system: None,
+            moved: None,
             wide: None,
             exact: None,
         }))
@@ -90,8 +73,10 @@ impl Bdds<'_> {
         let system = System::new(self.space, &slice)?;
         let initial = system.initial()?.and(cases.diagram());
         let round = (most / FIRST_EFFORT).max(1).ilog2();
-        let Explored { states, count } = self.explore(&slice, &system, &initial, round)?;
-        let Some(states) = states else { return Ok(Counted::AtLeast(count)) };
+        let Explored { states, count } =
+            self.explorations.first_with_states(&system, &initial, round)?;
+        let Some((space, states)) = states else { return Ok(Counted::AtLeast(count)) };
+        let system = system.again_in(space)?;
         let declared = system.count(&states, |var| model[var].is_declared())?;
         let with_memory = if system.variables().iter().all(|&var| model[var].is_declared()) {
             declared.clone()
@@ -112,7 +97,10 @@ impl Search for BddSearch<'_> {
                 outcome = self.round(&system);
                 self.next_round += 1;
             }
-            self.system = Some(system).filter(|_| !matches!(outcome, Ok(Some(_))));
+            self.system = Some(system);
+            if matches!(outcome, Ok(Some(_))) {
+                (self.system, self.moved) = (None, None);
+            }
             outcome
         })
     }
@@ -122,29 +110,38 @@ impl Search for BddSearch<'_> {
     }
 
     fn examine(&self, effort: u64, work: &mut dyn FnMut(&dyn Paths) -> Result<()>) -> Result<()> {
-        let system = &System::new(self.engine.space, &self.request.slice())?;
         let winner = self.exact.as_ref().or(self.wide.as_ref()).ok_or(Error::Lost)?;
+        let system =
+            &System::new(self.engine.space, &self.request.slice())?.again_in(winner.space)?;
         winner.checker(system, &self.request).examine(effort, work)
     }
 }
 
-impl BddSearch<'_> {
-    fn round(&mut self, system: &System<'_>) -> Result<Option<Verdict>> {
+impl<'s> BddSearch<'s> {
+    fn round(&mut self, system: &System<'s>) -> Result<Option<Verdict>> {
         let (request, effort) = (&self.request, effort(self.next_round));
         let wide = match &mut self.wide {
             Some(wide) => wide,
-            none => none.insert(Strategy::over(self.engine.universe(system, request)?)),
+            none => none.insert(self.engine.strategy(system, request)?),
         };
-        let initial = &wide.universe.initial;
-        if self.exact.is_none() {
-            let Explored { states, count } =
-                self.engine.explore(&request.slice(), system, initial, self.next_round)?;
-            self.least_states = count;
-            let exact = |states| Universe { states, is_exact: true, ..wide.universe.clone() };
-            self.exact = states.map(exact).map(Strategy::over);
+        let Explored { states, count } =
+            self.engine.explorations.after(system, &wide.universe.initial, self.next_round)?;
+        self.least_states = count;
+        if let Some((space, states)) = states
+            && !self.exact.as_ref().is_some_and(|exact| exact.space.is(space))
+        {
+            let over_all = if space.is(wide.space) {
+                wide.universe.clone()
+            } else {
+                self.engine.strategy(self.moved.insert(system.again_in(space)?), request)?.universe
+            };
+            self.exact =
+                Some(Strategy::over(space, Universe { states, is_exact: true, ..over_all }));
         }
         let only_exact = request.query.has(Node::is_knowledge);
-        let attempt = |strategy: &Strategy, effort| {
+        let attempt = |strategy: &Strategy<'s>, effort| {
+            let system =
+                self.moved.as_ref().filter(|it| it.space.is(strategy.space)).unwrap_or(system);
             let checker = strategy.checker(system, request);
             let met = system.attempt(effort, || checker.met())?;
             met.map(|met| self.engine.verdict(&checker, met, effort)).transpose()
@@ -170,12 +167,12 @@ impl BddSearch<'_> {
     }
 }
 
-impl Strategy {
-    fn over(universe: Universe<Set>) -> Self {
-        Self { universe, values: Values::default() }
+impl<'s> Strategy<'s> {
+    fn over(space: Ordered<'s>, universe: Universe<Set>) -> Self {
+        Self { space, universe, values: Values::default() }
     }
 
-    fn checker<'a, 's>(
+    fn checker<'a>(
         &'a self,
         system: &'a System<'s>,
         request: &'a Request<'_>,
@@ -187,79 +184,36 @@ impl Strategy {
 
 impl<'s> Bdds<'s> {
     pub fn new(space: &'s Space<'s>) -> Self {
-        Self { space, fair: Arc::default(), explorations: Arc::default() }
+        Self { space, fair: Arc::default(), explorations: Explorations::default() }
     }
 
-    /// Every valuation in the cases, which is all that a backward search needs.
-    fn universe(&self, system: &System<'_>, request: &Request<'_>) -> Result<Universe<Set>> {
+    /// Over every valuation in the cases, which is all that a backward search needs.
+    fn strategy(&self, system: &System<'s>, request: &Request<'_>) -> Result<Strategy<'s>> {
         let model = self.space.model;
-        let states = system.adopt(request.cases.diagram())?;
+        let states = system.adopt(&system.space.set_of(&request.cases))?;
         let initial = system.initial()?.and(&states);
         let cases = system.count(&initial, |var| matches!(model[var].role, Role::Param { .. }))?;
         let has_one_start = cases == system.count(&initial, |_| true)?;
-        let fair = match self.fair.get() {
+        let fair = match self.fair.get().filter(|(space, _)| space.is(system.space)) {
             _ if request.is_fair_everywhere => Some(states.clone()),
-            fair => fair.map(|fair| system.adopt(fair)).transpose()?,
+            fair => fair.map(|(_, fair)| system.adopt(fair)).transpose()?,
         };
-        Ok(Universe { initial, states, is_exact: false, fair, has_one_start })
+        Ok(Strategy::over(
+            system.space,
+            Universe { initial, states, is_exact: false, fair, has_one_start },
+        ))
     }
 
     fn verdict(
         &self,
-        checker: &Checker<'_, System<'_>>,
+        checker: &Checker<'_, System<'s>>,
         met: Vec<CaseSet>,
         effort: u64,
     ) -> Result<Verdict> {
         let (universe, fair) = (checker.universe, checker.fair_states()?);
         let is_fair_everywhere = fair.as_ref() == Some(&universe.states);
-        fair.into_iter().for_each(|fair| _ = self.fair.set(fair));
+        fair.into_iter().for_each(|fair| _ = self.fair.set((checker.system.space, fair)));
         let (nodes, has_several_starts) = (checker.system.peak_nodes(), !universe.has_one_start);
         Ok(Verdict { met, effort, nodes, has_several_starts, is_fair_everywhere })
     }
-
-    /// The reachable states, if they can be found by the end of this round. All the queries with
-    /// the same variables share one search, and each sees it only as far as its own round.
-    fn explore(
-        &self,
-        slice: &Slice,
-        like: &System<'_>,
-        initial: &Set,
-        last_round: u32,
-    ) -> Result<Explored> {
-        let key = (like.variables().to_vec(), initial.clone());
-        let fresh = || Arc::new(Mutex::new(Exploration::NotBegun));
-        let shared = lock(&self.explorations).entry(key).or_insert_with(fresh).clone();
-        let mut exploration = lock(&shared);
-        loop {
-            match &mut *exploration {
-                Exploration::NotBegun => {
-                    let system = Box::new(System::new(self.space, slice)?);
-                    *exploration = Exploration::Unfinished { system, next_round: 0, found: 0 };
-                }
-                Exploration::Finished { states, round, count } => {
-                    let states = (*round <= last_round).then(|| states.clone());
-                    return Ok(Explored { states, count: *count });
-                }
-                Exploration::Unfinished { next_round, found, .. } if *next_round > last_round => {
-                    return Ok(Explored { states: None, count: *found });
-                }
-                Exploration::Unfinished { system, next_round, found } => {
-                    let round = *next_round;
-                    let search = || system.forward(initial, &system.all());
-                    let states = system.attempt(effort(round) * 2, search)?;
-                    *next_round += 1;
-                    let Some(states) = states else {
-                        *found = system.found_so_far()?;
-                        continue;
-                    };
-                    let count = system.count(&states, |_| true)?.try_into().unwrap_or(u64::MAX);
-                    *exploration = Exploration::Finished { states, round, count };
-                }
-            }
-        }
-    }
-}
-
-fn effort(round: u32) -> u64 {
-    FIRST_EFFORT.saturating_mul(2_u64.saturating_pow(round))
 }

@@ -60,7 +60,7 @@ impl Ticks for System<'_> {
             0 => self.space.layout.constant(!set.is_empty()).into(),
             _ => self.free(set, |var| var.index() < params)?,
         };
-        Ok(CaseSet::from_diagram(cases))
+        Ok(self.space.cases_of(&cases))
     }
 
     fn cases_faulting_at_start(&self) -> Result<CaseSet> {

@@ -11,8 +11,11 @@ use agentc_kernel::Direction::{self, Backward, Forward};
 use agentc_kernel::Relation;
 use agentc_kernel::{Clusters, EMPTY, FULL, Grain, Outcome, Root, Schedule, Table};
 
-/// The operations after which a system's searches have shown that a dearer relation would pay.
-const WHOLE_AFTER: u64 = if cfg!(test) { 1 << 10 } else { 3 << 20 };
+/// The dearer grains, and the operations after which a system's searches have shown that each would pay.
+const GRAINS: [(Grain, u64); 2] = [
+    (Grain::PAIRED, if cfg!(test) { 1 << 9 } else { 1 << 17 }),
+    (Grain::WHOLE, if cfg!(test) { 1 << 10 } else { 3 << 20 }),
+];
 
 /// The two halves of a tick, and the whole.
 struct Halves<'a> {
@@ -59,10 +62,19 @@ impl System<'_> {
         if self.space.operators == crate::Operators::Plain {
             return self.close_plainly(direction, set, within);
         }
-        let left = WHOLE_AFTER.checked_sub(self.table.borrow().operations);
         let close = |grain| self.close_by_rounds(grain, direction, set, within);
-        let early = left.map(|left| self.attempt(left, || close(Grain::Clustered))).transpose()?;
-        early.flatten().map_or_else(|| close(Grain::Whole), Ok)
+        let mut grain = Grain::CLUSTERED;
+        for (dearer, from) in GRAINS {
+            if self.rounds(grain)?.may_join(dearer) {
+                let left = from.checked_sub(self.table.borrow().operations);
+                let early = left.map(|left| self.attempt(left, || close(grain))).transpose()?;
+                if let Some(found) = early.flatten() {
+                    return Ok(found);
+                }
+                grain = dearer;
+            }
+        }
+        close(grain)
     }
 
     fn close_by_rounds(

@@ -4,6 +4,7 @@ mod choices;
 mod closure;
 mod moves;
 mod precondition;
+mod reorder;
 mod sets;
 mod steps;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use agentc_flat::VarSet;
 use agentc_rules::{Role, VarId};
 
 use crate::encode::Encoder;
+use crate::space::Ordered;
 use crate::{Error, Result, Set, Slice, Space, Step};
 use agentc_kernel::{Pace, Table};
 use steps::Installed;
@@ -28,7 +30,7 @@ const PACE: Pace = if cfg!(test) { Pace::RESTLESS } else { Pace::USUAL };
 /// The ticks of a model, for all its cases at once. It is `Send` but not `Sync`: make one for each
 /// thread. Making one is cheap, as each relation is built on first use.
 pub struct System<'s> {
-    pub space: &'s Space<'s>,
+    pub(crate) space: Ordered<'s>,
     variables: Vec<VarId>,
     members: VarSet,
     shared: Arc<Shared>,
@@ -42,10 +44,19 @@ pub struct System<'s> {
 
 impl<'s> System<'s> {
     pub fn new(space: &'s Space<'s>, slice: &Slice) -> Result<Self> {
-        let (model, program) = (space.model, &space.program);
+        let space = space.at_first();
         let faults = || Ok(space.layout.support(&*precondition::faulting_tick(space)?));
-        let variables = space.variables(slice, faults)?;
-        let shared = space.systems.get(variables.clone(), || {
+        Self::over(space, space.variables(slice, faults)?)
+    }
+
+    /// A system of the same variables, with an empty table.
+    pub(crate) fn again_in(&self, space: Ordered<'s>) -> Result<Self> {
+        Self::over(space, self.variables.clone())
+    }
+
+    fn over(space: Ordered<'s>, variables: Vec<VarId>) -> Result<Self> {
+        let (model, program) = (space.model, &space.program);
+        let shared = space.order.systems.get(variables.clone(), || {
             let fixed = model.params().filter_map(|var| match model[var].role {
                 Role::Param { fixed } => Some(space.layout.literals(var, fixed?)),
                 _ => None,
@@ -74,7 +85,7 @@ impl<'s> System<'s> {
     }
 
     pub(crate) fn climber(&self) -> &Climber<'s> {
-        self.climber.get_or_init(|| Climber::new(self.space, self.variables.clone()))
+        self.climber.get_or_init(|| Climber::new(self.space.problem(), self.variables.clone()))
     }
 
     /// In ascending order.

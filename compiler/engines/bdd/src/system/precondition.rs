@@ -12,7 +12,8 @@ use biodivine_lib_bdd::Bdd;
 
 use super::{Step, System};
 use crate::encode::{Encoder, Gates, openings, relation};
-use crate::{Result, Set, Space};
+use crate::space::Ordered;
+use crate::{Result, Set};
 use agentc_kernel::Direction;
 
 impl System<'_> {
@@ -27,16 +28,16 @@ impl System<'_> {
     }
 }
 
-pub(super) fn faulting_tick(space: &Space<'_>) -> Result<Arc<Bdd>> {
-    if let Some(known) = space.faulting.get() {
+pub(super) fn faulting_tick(space: Ordered<'_>) -> Result<Arc<Bdd>> {
+    if let Some(known) = space.order.faulting.get() {
         return Ok(known.clone());
     }
     let mut encoder = space.encoder();
     let found = faulting(space, &mut encoder, &Phase::LATER_TICK)?;
-    Ok(space.faulting.get_or_init(|| found).clone())
+    Ok(space.order.faulting.get_or_init(|| found).clone())
 }
 
-fn faulting(space: &Space<'_>, encoder: &mut Encoder<'_>, phases: &[Phase]) -> Result<Arc<Bdd>> {
+fn faulting(space: Ordered<'_>, encoder: &mut Encoder<'_>, phases: &[Phase]) -> Result<Arc<Bdd>> {
     let gates = space.gates();
     let mut backwards = Backwards { encoder, gates, faults: Faults::Sought };
     let mut ops = space.program.phases(phases).into_iter().rev();

@@ -169,7 +169,7 @@ impl System<'_> {
         })
     }
 
-    fn pieces(&self, leg: Leg) -> Result<Relation> {
+    pub(super) fn pieces(&self, leg: Leg) -> Result<Relation> {
         let encode = || {
             let (ops, _) = self.ops(leg);
             relation(&mut self.encoder(), &ops)
@@ -181,7 +181,7 @@ impl System<'_> {
         let build = || {
             let (ops, visible) = self.ops(leg);
             let mut clusterer = Clusterer::new(&self.space.budget);
-            let clusters = self.cluster(&mut clusterer, &ops, &visible, Grain::Clustered)?;
+            let clusters = self.cluster(&mut clusterer, &ops, &visible, Grain::CLUSTERED)?;
             Ok(clusterer.finish(&[clusters]))
         };
         let install = || {
@@ -220,6 +220,7 @@ impl System<'_> {
     }
 
     /// Moves that write the same variables become one, so the order of their declarations cannot matter.
+    /// Those that write the lowest bits come first, as in saturation.
     fn by_what_they_write(&self, moves: Vec<Vec<Op>>) -> Vec<Vec<Op>> {
         let mut groups: BTreeMap<Vec<Level>, Vec<(ExprId, Vec<Op>)>> = BTreeMap::new();
         for ops in moves {
@@ -231,7 +232,7 @@ impl System<'_> {
                 .push((ExprId::TRUE, ops));
         }
         let choice = |arms| Op::Branch(Branch { takes: Takes::Any, arms, otherwise: Vec::new() });
-        groups.into_values().map(|arms| vec![choice(arms)]).collect()
+        groups.into_values().rev().map(|arms| vec![choice(arms)]).collect()
     }
 
     /// `visible` has every variable on which sets depend before or after it.

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use agentc_base::Budget;
+use agentc_engine::Ticks;
 use agentc_rules::*;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -285,6 +286,11 @@ fn compare(seed: u64) {
                 &settle(within.clone(), |set| set & &before(set)),
             );
         }
+        let (moved, same) = system.sifted(&start, Vec::new(), 1 << 20).unwrap().unwrap();
+        assert!(same == set_of(&moved, &few), "sifted, {seed}");
+        assert!(moved.image(Step::Tick, &same).unwrap() == set_of(&moved, &after(&few)), "{seed}");
+        let cases = Ticks::cases_of(system, &start).unwrap();
+        assert!(Ticks::cases_of(&moved, &same).unwrap() == cases, "cases, {seed}");
         let mut exprs = model.exprs.clone();
         let root = exprs.var(VarId(2), model[VarId(2)].domain.sort());
         if (root.0 as usize) < model.exprs.count() {

@@ -11,16 +11,20 @@ use agentc_base::search::Result;
 /// A cluster may have this many nodes, and `GROWTH` more for each node of its pieces.
 const ALLOWANCE: usize = 1_000;
 const GROWTH: usize = 4;
-/// A relation of at most this many clusters may have this many more nodes to become a single one.
-const FEW_CLUSTERS: usize = 40;
-const WHOLE_ALLOWANCE: usize = 250_000;
 
-/// How much work goes into joining the pieces.
+/// How much work goes into joining a few clusters into one. That pays only in a long search.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Grain {
-    Clustered,
-    /// A few clusters become one if they can. That pays only in a long search.
-    Whole,
+pub struct Grain {
+    /// The most that are joined.
+    clusters: usize,
+    /// The nodes that they may gain.
+    allowance: usize,
+}
+
+impl Grain {
+    pub const CLUSTERED: Grain = Grain { clusters: 1, allowance: 0 };
+    pub const PAIRED: Grain = Grain { clusters: 2, allowance: 64_000 };
+    pub const WHOLE: Grain = Grain { clusters: 40, allowance: 250_000 };
 }
 
 pub type Clusters = Relation<Matrix>;
@@ -74,13 +78,9 @@ impl<'a> Clusterer<'a> {
         let mut moves = Vec::new();
         for relation in relation.into_moves() {
             self.budget.check()?;
-            let mut atoms = 0;
-            relation.for_each_atom(&mut |_| atoms += 1);
-            let (few, most) = match grain {
-                Grain::Clustered => (1, most(weight)),
-                Grain::Whole => (FEW_CLUSTERS, most(weight) + WHOLE_ALLOWANCE),
-            };
-            let whole = if atoms <= few { self.whole(&relation, most) } else { None };
+            let most = most(weight) + grain.allowance;
+            let is_tried = relation.atoms() <= grain.clusters;
+            let whole = if is_tried { self.whole(&relation, most) } else { None };
             let hide = |whole| self.matrices.hide(whole, hidden, most).unwrap_or(whole);
             moves.push(whole.map(hide).map_or(relation, Relation::Atom));
         }
@@ -132,6 +132,17 @@ impl Clusters {
     /// The relations of which it is the union.
     pub fn into_moves(self) -> Vec<Self> {
         operands(Operator::Union, self)
+    }
+
+    fn atoms(&self) -> usize {
+        let mut atoms = 0;
+        self.for_each_atom(&mut |_| atoms += 1);
+        atoms
+    }
+
+    /// Whether this grain might make it a single matrix, which it is not.
+    pub(super) fn may_join(&self, grain: Grain) -> bool {
+        (2..=grain.clusters).contains(&self.atoms())
     }
 
     pub fn does_nothing(&self) -> bool {

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use super::image::{REACH, SATURATE};
 use super::matrix::{IDENTITY, Matrix, NEVER};
 use super::nodes::{BOTTOM, Key};
-use super::{Clusters, Direction, EMPTY, Outcome, Root, Table};
+use super::{Clusters, Direction, EMPTY, Grain, Outcome, Root, Table};
 use crate::layout::Level;
 use crate::{Relation, Set};
 
@@ -48,6 +48,12 @@ struct Stage {
     id: u32,
     level: Level,
     moves: Vec<Clusters>,
+}
+
+impl Schedule {
+    pub fn may_join(&self, grain: Grain) -> bool {
+        self.stages.iter().flat_map(|stage| &stage.moves).any(|it| it.may_join(grain))
+    }
 }
 
 impl Table {

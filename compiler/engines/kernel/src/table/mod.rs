@@ -17,11 +17,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use agentc_base::{Budget, Stop};
-use biodivine_lib_bdd::{BddNode, BddPointer};
 use rustc_hash::FxHashMap;
 
 use crate::Set;
-use crate::layout::{Level, from_nodes, variable};
+use crate::layout::{Level, from_shared};
 use agentc_base::search::{Error, Result};
 use fixpoint::Search;
 use matrix::Matrices;
@@ -38,8 +37,14 @@ pub const FULL: Root = 1;
 
 /// The cache may grow to this size however few nodes there are.
 const ROOMY_CACHE: usize = 1 << 20;
+/// A cache of more entries than this misses the processor's own, so it is doubled only after up to
+/// `SLOWEST_GROWTH` times as many steps.
+const SMALL_CACHE: usize = 1 << 12;
+const SLOWEST_GROWTH: usize = 8;
 /// How many of the sets that last went in or out are remembered.
 const REMEMBERED: usize = 12;
+/// How many of the sets at hand may stand for a search that has halted.
+const MOST_SAMPLES: usize = 8;
 /// Ids share a word of the cache's keys with the name of an operation.
 const MOST_NODES: usize = (1 << 28) - (1 << 20);
 
@@ -59,13 +64,33 @@ pub struct Pace {
     growth: usize,
     /// A search of this many steps is remembered, so that asking again goes on from where it stopped.
     long_search: u64,
+    /// Sets are sifted only from so many nodes, and from a search of so many steps.
+    pub sift_from_nodes: usize,
+    pub sift_from_effort: u64,
+    /// The new order is taken if it leaves at most this share of the nodes.
+    pub sift_to_percent: usize,
 }
 
 impl Pace {
-    pub const USUAL: Pace =
-        Pace { stride: 1 << 10, first_collection: 1 << 20, growth: 3, long_search: 1 << 12 };
+    pub const USUAL: Pace = Pace {
+        stride: 1 << 10,
+        first_collection: 1 << 20,
+        growth: 3,
+        long_search: 1 << 12,
+        sift_from_nodes: 1000,
+        sift_from_effort: 1 << 20,
+        sift_to_percent: 66,
+    };
     /// As often as can be, so that a test notices a set that was not held.
-    pub const RESTLESS: Pace = Pace { stride: 1, first_collection: 0, growth: 0, long_search: 1 };
+    pub const RESTLESS: Pace = Pace {
+        stride: 1,
+        first_collection: 0,
+        growth: 0,
+        long_search: 1,
+        sift_from_nodes: 0,
+        sift_from_effort: 0,
+        sift_to_percent: 100,
+    };
 }
 
 /// An operation was cut short. It is empty so that the recursive operators return in registers.
@@ -82,6 +107,8 @@ pub struct Table {
     pace: Pace,
     budget: Budget,
     held: Vec<Root>,
+    /// What was held when work last halted.
+    halted: Vec<Root>,
     recent: VecDeque<(Set, Root)>,
     /// The last long searches, finished or not.
     searches: VecDeque<Search>,
@@ -113,6 +140,7 @@ impl Table {
             pace,
             budget: budget.clone(),
             held: Vec::new(),
+            halted: Vec::new(),
             recent: VecDeque::new(),
             searches: VecDeque::new(),
             progress: EMPTY,
@@ -140,8 +168,26 @@ impl Table {
         self.charge(1)?;
         let roots = sets.map(|set| self.import(set));
         let result = work(self, roots).map(|root| self.export(root));
+
         self.held.clear();
         result.or_else(|Halt| self.charge(0).and(Err(Stop::Memory.into())))
+    }
+
+    /// What a search had found when work last halted, and the sets that it had at hand, the last first.
+    /// Those that would take the nodes past `most` are left out.
+    pub fn in_use(&mut self, mut most: usize) -> Vec<Set> {
+        let found = self.searches.front().map(|search| search.roots()[2]);
+        let roots = Vec::from_iter(found.into_iter().chain(self.halted.iter().rev().copied()));
+        let (mut sets, mut taken) = (Vec::new(), Vec::new());
+        for root in roots.into_iter().take(MOST_SAMPLES) {
+            let size = self.size(root, most);
+            if size < most && !taken.contains(&root) {
+                most -= size;
+                taken.push(root);
+                sets.push(self.export(root));
+            }
+        }
+        sets
     }
 
     /// Counts work that was done outside the table.
@@ -179,34 +225,12 @@ impl Table {
         if let Some((known, _)) = self.recent.iter().find(|(_, known)| *known == root) {
             return known.clone();
         }
-        let mut nodes = vec![BddNode::mk_zero(self.levels), BddNode::mk_one(self.levels)];
-        nodes.truncate(if root == EMPTY { 1 } else { 2 });
         self.marks.resize(self.nodes.extent(), 0);
-        let mut visited = Vec::new();
-        self.export_node(root, &mut nodes, &mut visited);
-        visited.into_iter().for_each(|id| self.marks[id as usize] = 0);
-        self.operations += nodes.len() as u64;
-        let set = from_nodes(&nodes).into();
+        let parts = |id| (self.nodes[id].level, self.nodes[id].children);
+        let set = Set::from(from_shared(root, self.levels, &mut self.marks, parts));
+        self.operations += set.nodes() as u64;
         self.remember(&set, root);
         set
-    }
-
-    /// High children go first, as in biodivine's own results, so that equal sets have equal arrays.
-    fn export_node(
-        &mut self,
-        id: Id,
-        nodes: &mut Vec<BddNode>,
-        visited: &mut Vec<Id>,
-    ) -> BddPointer {
-        if id > FULL && self.marks[id as usize] == 0 {
-            let node = self.nodes[id];
-            let high = self.export_node(node.children[1], nodes, visited);
-            let low = self.export_node(node.children[0], nodes, visited);
-            self.marks[id as usize] = nodes.len() as u32;
-            nodes.push(BddNode::mk_node(variable(node.level), low, high));
-            visited.push(id);
-        }
-        BddPointer::from_index(if id > FULL { self.marks[id as usize] } else { id } as usize)
     }
 
     fn remember(&mut self, set: &Set, root: Root) {
@@ -243,10 +267,15 @@ impl Table {
             && capacity < ROOMY_CACHE.max(self.nodes.in_use() / 2)
         {
             self.cache.double();
-            self.grow_cache_at = self.operations + capacity as u64;
+            self.grow_cache_at = self.operations
+                + (capacity * (1 + capacity / SMALL_CACHE).min(SLOWEST_GROWTH)) as u64;
         }
         let full = self.nodes.extent().max(self.matrices.nodes.extent()) > MOST_NODES;
-        if full || self.charge(0).is_err() { Err(Halt) } else { Ok(()) }
+        if full || self.charge(0).is_err() {
+            self.halted.clone_from(&self.held);
+            return Err(Halt);
+        }
+        Ok(())
     }
 
     /// Collects garbage if it is time to. Only what is held or remembered survives.
@@ -254,7 +283,7 @@ impl Table {
         if self.nodes.in_use() < self.collect_at {
             return;
         }
-        let remembered = self.recent.iter().map(|(_, root)| root);
+        let remembered = self.recent.iter().map(|(_, root)| root).chain(&self.halted);
         let searches = self.searches.iter().flat_map(Search::roots);
         let alive = self.nodes.sweep(self.held.iter().chain(remembered).copied().chain(searches));
         self.cache.retain(|id| alive[id as usize]);
