@@ -16,7 +16,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, VecDeque};
 
 use agentc_flat::{Program, Terms};
-use agentc_rules::{Domain, Index, Model, VarId};
+use agentc_rules::{Domain, Index, Model, Role, VarId};
 
 use ties::Ties;
 
@@ -24,6 +24,8 @@ use ties::Ties;
 const MOST_CELLS: usize = 2;
 /// The most arrays for which each index is tried on its own.
 const MOST_TRIALS: usize = 12;
+/// Messages of at most this many bits are not interleaved. What one is says much about the next.
+const NARROW_MESSAGE: u32 = 8;
 
 /// The slots from the top down. The bits of each group are to be interleaved.
 pub(crate) fn arrange(model: &Model, program: &Program, terms: &mut Terms) -> Vec<Vec<VarId>> {
@@ -34,13 +36,35 @@ pub(crate) fn arrange(model: &Model, program: &Program, terms: &mut Terms) -> Ve
     let ties_win = !has_arrays || 2 * graph.width(&by_ties) < graph.width(&by_index);
     let order = if ties_win { by_ties } else { by_index };
     let order = delays::side_by_side(model, order, &graph.ties.neighbours);
+    let order = with_whole_inboxes(model, order, program.slots.len());
     let mut copies = vec![Vec::new(); program.slots.len()];
     for (at, slot) in program.slots.iter().enumerate() {
         copies[slot.copy_of.map_or(at, VarId::index)].push(VarId(at as u32));
     }
-    let groups = interleave::groups(&order, &graph.ties.sums, &graph.bits, &cells);
+    let is_queued = |&at: &usize| {
+        model
+            .variables
+            .get(at)
+            .is_some_and(|it| it.role == Role::Inbox && it.domain.bits() <= NARROW_MESSAGE)
+    };
+    let sums =
+        Vec::from_iter(graph.ties.sums.iter().filter(|sum| !sum.iter().any(is_queued)).cloned());
+    let groups = interleave::groups(&order, &sums, &graph.bits, &cells);
     let slots = |group: Vec<usize>| group.into_iter().flat_map(|at| &copies[at]).copied().collect();
     groups.into_iter().map(slots).collect()
+}
+
+/// Moves each inbox, from the taken message to the newest, to where the first of them stands.
+fn with_whole_inboxes(model: &Model, mut order: Vec<usize>, slots: usize) -> Vec<usize> {
+    let position = positions(&order, slots);
+    let owner = |at: usize| {
+        let variable = model.variables.get(at)?;
+        variable.agent.filter(|_| matches!(variable.role, Role::Received | Role::Inbox))
+    };
+    let mut first = BTreeMap::new();
+    order.iter().for_each(|&at| _ = owner(at).map(|it| *first.entry(it).or_insert(position[at])));
+    order.sort_by_cached_key(|&at| (owner(at).map_or(position[at], |it| first[&it]), at));
+    order
 }
 
 /// An index's domain and value.
