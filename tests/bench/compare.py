@@ -84,7 +84,6 @@ ALONE = (
 
 @dataclass
 class Bench:
-    agentc: Path
     nusmv: Path | None
     scratch: Path
     cap: float
@@ -94,7 +93,7 @@ class Bench:
         return [instance for instance in instances if self.only in instance.family]
 
     def check(self, path: Path, *options: str) -> Run:
-        command: list[str | Path] = [self.agentc, "check", path, "--no-traces", "--format", "json"]
+        command: list[str | Path] = [AGENTC, "check", path, "--no-traces", "--format", "json"]
         return steady([*command, "--engine", "bdd", *options], self.cap)
 
     def models(self, instance: Instance) -> Iterator[tuple[str, str]]:
@@ -105,7 +104,7 @@ class Bench:
                 yield encoding, smv.render(smv.FAMILIES[instance.family](*sizes), encoding)
         else:
             options = ["--emit", "smv", *settings(instance.sizes)]
-            yield EXPORT, run([self.agentc, "compile", instance.path, *options], self.cap).output or ""
+            yield EXPORT, run([AGENTC, "compile", instance.path, *options], self.cap).output or ""
 
     def best_of_nusmv(self, nusmv: Path, instance: Instance, ours: Run) -> tuple[Run, str]:
         """A setting is stopped once it is slower than the best so far, which leaves the best as it is."""
@@ -182,7 +181,7 @@ class Bench:
         for agents, path in paths.items():
             path.write_text("".join(map(generated_agent, range(agents))))
         # The sizes take turns, so that a slow spell of the machine falls on both.
-        rounds = [[run([self.agentc, "compile", path], self.cap) for path in paths.values()] for _ in range(ROUNDS)]
+        rounds = [[run([AGENTC, "compile", path], self.cap) for path in paths.values()] for _ in range(ROUNDS)]
         small, large = (sorted(runs, key=lambda each: each.seconds)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
         for (agents, path), median in zip(paths.items(), (small, large), strict=True):
             row(agents, path.read_text().count("\n"), *cost(median))
@@ -211,13 +210,12 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("nusmv", type=Path, nargs="?", help="a NuSMV executable")
-    parser.add_argument("--agentc", type=Path, default=AGENTC)
     parser.add_argument("--table", choices=TABLES, action="append", help="default: all")
     parser.add_argument("--only", default="", metavar="FAMILY", help="a part of a family's name")
     parser.add_argument("--cap", type=float, default=CAP_SECONDS, help="CPU seconds for each run")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments.agentc, arguments.nusmv, Path(scratch), arguments.cap, arguments.only)
+        bench = Bench(arguments.nusmv, Path(scratch), arguments.cap, arguments.only)
         for name in arguments.table or TABLES:
             TABLES[name](bench)
 

@@ -16,13 +16,12 @@ from measure import AGENTC, Run, cost, header, our_verdicts, row, settings, stea
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--agentc", type=Path, default=AGENTC)
     parser.add_argument("--earlier", type=Path, help="another executable, to time beside it")
     parser.add_argument("--engines", nargs="*", default=["auto", "bdd", "explicit", "sat"])
     parser.add_argument("--cap", type=float, default=20, help="seconds for each run")
     parser.add_argument("--only", default="", help="a part of the model's name and sizes")
     args = parser.parse_args()
-    runners = {engine: (args.agentc, engine) for engine in args.engines}
+    runners = {engine: (AGENTC, engine) for engine in args.engines}
     if args.earlier:
         runners["earlier"] = (args.earlier, "auto")
 

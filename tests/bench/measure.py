@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-AGENTC = ROOT / "target" / "release" / "agentc"
+AGENTC = Path(os.environ.get("AGENTC", ROOT / "target" / "release" / "agentc"))
 MODELS = ROOT / "tests" / "bench" / "models"
 
 # A short run is repeated and its least time taken, as noise only ever adds.

@@ -42,8 +42,8 @@ GROWN = [
 
 
 class Suite:
-    def __init__(self, folder: Path, agentc: Path, scratch: Path) -> None:
-        self.folder, self.agentc, self.target = folder, agentc, scratch / "imported.agent"
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.folder, self.target = folder, scratch / "imported.agent"
         with (folder / "results.tsv").open() as file:
             self.rows = list(csv.DictReader(file, delimiter="\t"))
         self.properties = {each["model"]: folder / each["properties"] for each in self.rows}
@@ -52,9 +52,9 @@ class Suite:
         """The answer, and the cost of importing and checking."""
         sizes = ["--set", constants] if constants.strip("-") else []
         imported = run(
-            [self.agentc, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP
+            [AGENTC, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP
         )
-        checked = run([self.agentc, "check", self.target, "--only", name, "--format", "json"], CAP, (0, 1, 3))
+        checked = run([AGENTC, "check", self.target, "--only", name, "--format", "json"], CAP, (0, 1, 3))
         answer = json.loads(checked.output)["files"][0]["results"][0]["cases"][0] if checked.output else {}
         return answer, Run(imported.seconds + checked.seconds, checked.megabytes, "", imported.wall + checked.wall)
 
@@ -126,7 +126,6 @@ if __name__ == "__main__":
     parser.add_argument("part", choices=parts, help="`times` and `growth` need stormpy")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--only", default="", help="a part of the models' names")
-    parser.add_argument("--agentc", type=Path, default=AGENTC)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        sys.exit(not parts[arguments.part](Suite(arguments.folder, arguments.agentc, Path(scratch)), arguments.only))
+        sys.exit(not parts[arguments.part](Suite(arguments.folder, Path(scratch)), arguments.only))

@@ -1,7 +1,5 @@
 #!/usr/bin/env python3
-"""Usage: scale.py [AGENTC]
-
-Merges shards of every example, and measures the balance of shards and the gain from a cache.
+"""Merges shards of every example, and measures the balance of shards and the gain from a cache.
 """
 
 import statistics
@@ -11,12 +9,11 @@ from pathlib import Path
 
 from measure import AGENTC, ROOT, Run, header, row, run
 
-EXECUTABLE = Path(sys.argv[1]) if len(sys.argv) > 1 else AGENTC
 EXAMPLES = ROOT / "examples"
 
 
 def agentc(*arguments: str | Path) -> Run:
-    return run([EXECUTABLE, *arguments, "--format", "json"], 600, (0, 1))
+    return run([AGENTC, *arguments, "--format", "json"], 600, (0, 1))
 
 
 def sharded(command: list[str | Path], count: int, scratch: Path) -> tuple[list[float], Run]:

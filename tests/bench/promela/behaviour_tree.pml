@@ -9,7 +9,8 @@ byte at, battery = FULL, orders;
 byte order[N];
 bool carrying, recharging;
 mtype status = failure, decided = rest;
-hidden byte s, is_waiting;
+/* Both are 0 between steps. */
+byte s, is_waiting;
 
 inline act() {
   if
@@ -37,7 +38,6 @@ inline go_to(place, action, then) {
 
 inline tick(room) {
   act();
-  is_waiting = false;
   for (s : 0 .. N - 1) { is_waiting = is_waiting || order[s] == room };
   if
   :: room > 0 && !is_waiting -> order[orders] = room; orders++
@@ -50,6 +50,8 @@ inline tick(room) {
   :: !recharging && !carrying && orders > 0 -> go_to(0, load, success)
   :: else -> decided = rest; status = failure
   fi;
+  s = 0;
+  is_waiting = false;
   assert(battery >= at)
 }
 
