@@ -132,6 +132,9 @@ impl<R: Read> Read for LineFeeds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.inner.read(buffer)?;
+            if !self.after_return && !buffer[..count].contains(&b'\r') {
+                return Ok(count);
+            }
             let mut kept = 0;
             for at in 0..count {
                 let byte = buffer[at];

@@ -3,10 +3,11 @@
 //! `x := any` only opens `x`. Its values are tried when something reads it, and by then the log has
 //! usually said which it has.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{Fault, Model, Real, Statement, VarId};
+use agentc_rules::{Expr, Fault, Model, Real, Statement, VarId};
 use agentc_tape::{Operator, Tape, Term};
 use indexmap::IndexMap;
 use num_traits::{Signed, ToPrimitive};
@@ -154,7 +155,10 @@ impl<'m> Executor<'m> {
         let mut taken: Vec<Taken<'_>> = Vec::new();
         for (at, arm) in arms.iter().enumerate() {
             if let Statement::Random { .. } = statement {
-                let weight = evaluator.real(arm.guard);
+                let weight = match &self.model.exprs[arm.guard] {
+                    Expr::Real(constant) => Cow::Borrowed(&**constant),
+                    _ => Cow::Owned(evaluator.real(arm.guard)),
+                };
                 taken.extend(
                     weight
                         .is_positive()
@@ -315,8 +319,8 @@ pub(super) fn total(ways: &[Way], tape: &mut Tape) -> Term {
 fn logarithm(weight: &Real) -> f64 {
     let ln = |whole: &num_bigint::BigInt| {
         let spare = whole.bits().saturating_sub(64);
-        let head = if spare == 0 { whole.to_f64() } else { (whole >> spare).to_f64() };
-        head.unwrap_or(1.0).ln() + spare as f64 * std::f64::consts::LN_2
+        let head = whole.to_u64().or_else(|| (whole >> spare).to_u64());
+        (head.unwrap_or(1) as f64).ln() + spare as f64 * std::f64::consts::LN_2
     };
     ln(weight.numer()) - ln(weight.denom())
 }

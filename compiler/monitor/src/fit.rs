@@ -194,20 +194,18 @@ impl<'m> Fitter<'m> {
             evidence.cells,
             &mut mishaps,
         );
-        let misfit = match (
-            misfit,
-            executor
+        if matches!(misfit, Err(Stuck::TooManyWays))
+            && executor.follows_courses
+            && let Some(span) = executor
                 .free_choice
                 .or_else(|| first_open(&next))
-                .or_else(|| first_open_variable(self.model, ways)),
-        ) {
-            (Err(Stuck::TooManyWays), Some(span)) if executor.follows_courses => {
-                give_up_courses(ways);
-                group.free_choice = Some(span);
-                return self.follow(group, evidence, ended, met);
-            }
-            (misfit, _) => misfit?,
-        };
+                .or_else(|| first_open_variable(self.model, ways))
+        {
+            give_up_courses(ways);
+            group.free_choice = Some(span);
+            return self.follow(group, evidence, ended, met);
+        }
+        let misfit = misfit?;
         for mishap in mishaps {
             let marked = ((evidence.mark)(None), mishap);
             group.mishap.get_or_insert_with(|| marked.clone());

@@ -68,9 +68,12 @@ impl Partial {
 
     /// Sets a variable, or opens it.
     pub fn put(&mut self, model: &Model, var: VarId, value: Option<i64>) {
+        if let Some(value) = value {
+            return self.set(var, value);
+        }
         let (least, most) = model[var].domain.bounds();
-        self.set(var, value.unwrap_or(least));
-        if value.is_none() && (least < most || model[var].domain.is_real()) {
+        self.set(var, least);
+        if least < most || model[var].domain.is_real() {
             self.open[var.index()] = true;
             self.opened += 1;
         }
@@ -131,7 +134,9 @@ impl Partial {
     /// The value of an expression; for a real, 0 if it is settled.
     pub fn read(&self, model: &Model, id: ExprId) -> Result<i64, VarId> {
         let is_real = model.exprs.sort(id).bounds().is_none();
-        if self.is_whole() {
+        if let (Expr::Var(var), false) = (&model.exprs[id], is_real) {
+            return self.get(*var).ok_or(*var);
+        } else if self.is_whole() {
             return Ok(if is_real { 0 } else { self.evaluator(model).int(id) });
         }
         let spread = Reader { model, state: self, memo: Memo::default() }.value(id);

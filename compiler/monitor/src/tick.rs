@@ -115,18 +115,10 @@ impl<'m> Ticks<'m> {
                 self.store_latches(executor, ways)?;
                 merged = ways.len();
             }
-            let mut denied = None;
-            for (state, fault) in executor.faulted.drain(..) {
-                let mut secured = steps[..=at].iter().flat_map(|step| &step.secures);
-                let is_denied =
-                    |var: &&VarId| state.get(**var) == Some(1) && cells[var.index()] == Some(0);
-                if let Some(&var) = secured.find(is_denied) {
-                    denied = Some(var);
-                } else if mishaps.iter().all(|known| known.span != fault.span) {
-                    let description = state.evaluator(self.model).describe(&fault);
-                    mishaps.push(Mishap { description, span: fault.span });
-                }
-            }
+            let has_faulted = !executor.faulted.is_empty();
+            let denied = has_faulted
+                .then(|| self.sort_faults(executor, &steps[..=at], cells, mishaps))
+                .flatten();
             if ways.is_empty() {
                 let reason = match denied.map(|var| self.model[var].role) {
                     Some(Role::Performs(action)) => {
@@ -159,6 +151,30 @@ impl<'m> Ticks<'m> {
         }
         merge(ways, &mut executor.reals.tape);
         Ok(None)
+    }
+
+    /// Adds the new faults to `mishaps`, but for those on a way that did an action which the row denies.
+    /// It gives such an action.
+    fn sort_faults(
+        &self,
+        executor: &mut Executor<'_>,
+        done: &[Step],
+        cells: &Cells,
+        mishaps: &mut Vec<Mishap>,
+    ) -> Option<VarId> {
+        let mut denied = None;
+        for (state, fault) in executor.faulted.drain(..) {
+            let mut secured = done.iter().flat_map(|step| &step.secures);
+            let is_denied =
+                |var: &&VarId| state.get(**var) == Some(1) && cells[var.index()] == Some(0);
+            if let Some(&var) = secured.find(is_denied) {
+                denied = Some(var);
+            } else if mishaps.iter().all(|known| known.span != fault.span) {
+                let description = state.evaluator(self.model).describe(&fault);
+                mishaps.push(Mishap { description, span: fault.span });
+            }
+        }
+        denied
     }
 
     fn store_latches(&self, executor: &mut Executor<'_>, ways: &mut Vec<Way>) -> Result<(), Stuck> {

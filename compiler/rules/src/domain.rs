@@ -119,8 +119,9 @@ impl Domain {
     }
 
     /// Whether it is `real` or `real?`.
+    #[inline]
     pub fn is_real(&self) -> bool {
-        *self.plain() == Domain::Real
+        matches!(self.plain(), Domain::Real)
     }
 
     /// With `none`.

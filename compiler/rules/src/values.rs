@@ -13,12 +13,13 @@ const STEPS_WITHOUT_MEMORY: u32 = 4096;
 
 pub struct Memo<V> {
     steps: u32,
-    known: FxHashMap<ExprId, V>,
+    /// Boxed, since most evaluations make and drop it empty.
+    known: Option<Box<FxHashMap<ExprId, V>>>,
 }
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self { steps: 0, known: FxHashMap::default() }
+        Self { steps: 0, known: None }
     }
 }
 
@@ -59,11 +60,11 @@ pub trait Evaluate<'e, V: Clone> {
             memo.steps += 1;
             return compute(self, id);
         }
-        if let Some(value) = memo.known.get(&id) {
+        if let Some(value) = memo.known.as_ref().and_then(|known| known.get(&id)) {
             return value.clone();
         }
         let value = compute(self, id);
-        self.memo().known.insert(id, value.clone());
+        self.memo().known.get_or_insert_default().insert(id, value.clone());
         value
     }
 }
