@@ -67,6 +67,7 @@ impl Exprs {
         self.intern(Expr::Local(local), sort)
     }
 
+    #[inline]
     pub fn as_int(&self, id: ExprId) -> Option<i64> {
         match self[id] {
             Expr::Bool(value) => Some(value.into()),
@@ -82,6 +83,7 @@ impl Exprs {
         }
     }
 
+    #[inline]
     pub fn is_constant(&self, id: ExprId) -> bool {
         matches!(self[id], Expr::Bool(_) | Expr::Int(_) | Expr::Real(_))
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use agentc_base::{Code, Diagnostic};
 use agentc_report::{FileReport, Status};
+use agentc_rules::{Model, VarId};
 
 use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
@@ -64,10 +65,11 @@ pub fn run(args: &Args) -> Outcome {
         let bytes =
             |(text, diagnostics): (Option<String>, _)| (text.map(String::into_bytes), diagnostics);
         let (text, diagnostics) = match form {
-Form::Smv | Form::Prism | Form::Dot | Form::Aiger if let Some(real) = model.reals().next() => {
- let error = Diagnostic::new(Code::RealsInExport, format!("this form has no place for {}", model.real_in_words(real)));
- (None, vec![error.label(model[real].span, "it has endlessly many values").help("`--set` gives a continuous param a value; a real variable must become a range")])
-}
+            Form::Smv | Form::Prism | Form::Dot | Form::Aiger
+                if let Some(real) = model.reals().next() =>
+            {
+                (None, vec![no_place_for(model, real)])
+            }
             Form::Aiger => agentc_verify::aiger(model),
             Form::Rules => bytes(agentc_formats::rules(model)),
             Form::Smv => bytes(agentc_formats::smv(model)),
@@ -90,5 +92,14 @@ Form::Smv | Form::Prism | Form::Dot | Form::Aiger if let Some(real) = model.real
         (None, _) => {}
     }
     args.format.print(&reports, status)?;
+    // The process ends, which frees it far sooner.
+    std::mem::forget(compilation);
     Ok(status)
+}
+
+fn no_place_for(model: &Model, real: VarId) -> Diagnostic {
+    let message = format!("this form has no place for {}", model.real_in_words(real));
+    Diagnostic::new(Code::RealsInExport, message)
+        .label(model[real].span, "it has endlessly many values")
+        .help("`--set` gives a continuous param a value; a real variable must become a range")
 }
