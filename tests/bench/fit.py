@@ -14,15 +14,17 @@ HERE = Path(__file__).parent
 CAP = 600
 
 python, *files = sys.argv[1:]
-header("Pokes", "agentc, s", "MB", "SciPy, s", "MB", "Ratio")
+header("Pokes", "agentc, s", "MB", "Plain script, s", "Ratio", "Tuned script, s", "Ratio")
 times = []
 for logs in (files, files * 10):
-    options = ["--set", "theory=q_learning", "--format", "json"]
+    options = ["--set", "theory=q_learning", "--starts", "6", "--format", "json"]
     ours = steady([AGENTC, "fit", HERE / "fitted" / "feeder.agent", *logs, *options], CAP)
-    theirs = steady([python, HERE / "scipy_fit.py", *logs], CAP)
-    fit = json.loads(ours.output or "")["fits"][0]
-    if abs(fit["log_likelihood"] - float(theirs.output or "")) > 0.01:
-        raise SystemExit(f"SciPy finds {theirs.output}, and agentc {fit}")
-    row(fit["observations"], *cost(ours), *cost(theirs), f"{theirs.seconds / ours.seconds:.1f}")
+    fit, cells = json.loads(ours.output or "")["fits"][0], []
+    for script in ("plain", "tuned"):
+        theirs = steady([python, HERE / "scipy_fit.py", script, *logs], CAP)
+        if abs(fit["log_likelihood"] - float(theirs.output or "")) > 0.01:
+            raise SystemExit(f"SciPy finds {theirs.output}, and agentc {fit}")
+        cells += [f"{theirs.seconds:.1f}", f"{theirs.seconds / ours.seconds:.1f}"]
+    row(fit["observations"], *cost(ours), *cells)
     times.append(ours.seconds)
-row("growth", f"{times[1] / times[0]:.1f}", "", "", "", "")
+row("growth", f"{times[1] / times[0]:.1f}", *[""] * 5)

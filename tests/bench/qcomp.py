@@ -51,9 +51,7 @@ class Suite:
     def ours(self, model: str, constants: str, name: str) -> tuple[Any, Run]:
         """The answer, and the cost of importing and checking."""
         sizes = ["--set", constants] if constants.strip("-") else []
-        imported = run(
-            [AGENTC, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP
-        )
+        imported = run([AGENTC, "import", self.folder / model, self.properties[model], *sizes, "-o", self.target], CAP)
         checked = run([AGENTC, "check", self.target, "--only", name, "--format", "json"], CAP, (0, 1, 3))
         answer = json.loads(checked.output)["files"][0]["results"][0]["cases"][0] if checked.output else {}
         return answer, Run(imported.seconds + checked.seconds, checked.megabytes, "", imported.wall + checked.wall)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares `fit` and `monitor` with values that SciPy gave on four public data sets.
 
-Usage: references.py FOLDER [AGENTC]
+Usage: references.py FOLDER
 
 The folder has `fed3_reversal/`, `fed3_fixed_ratio/`, `rat_two_step.csv`, `roitman_rts.csv`, and
 the values in the tables of its `README.md`.
@@ -18,7 +18,6 @@ from typing import Any
 from measure import AGENTC
 
 FOLDER = Path(sys.argv[1])
-EXECUTABLE = sys.argv[2] if len(sys.argv) > 2 else AGENTC
 SPECIFICATIONS = Path(__file__).parent / "fitted"
 # Each data set's specification, its files, and what its groups are.
 SETS = {
@@ -37,7 +36,7 @@ outcomes: list[bool] = []
 def report(command: str, data: str, *options: str, specification: str = "") -> Any:
     usual, pattern, _ = SETS[data]
     path = SPECIFICATIONS / f"{specification or usual}.agent"
-    words = [EXECUTABLE, command, path, *sorted(FOLDER.glob(pattern)), "--format", "json", *options]
+    words = [AGENTC, command, path, *sorted(FOLDER.glob(pattern)), "--format", "json", *options]
     return json.loads(subprocess.run(words, capture_output=True, check=False).stdout)
 
 

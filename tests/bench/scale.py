@@ -1,6 +1,5 @@
 #!/usr/bin/env python3
-"""Merges shards of every example, and measures the balance of shards and the gain from a cache.
-"""
+"""Merges shards of every example, and measures the balance of shards and the gain from a cache."""
 
 import statistics
 import sys

@@ -1,6 +1,8 @@
 """The Q-learning fit of `fitted/feeder.agent`, as one would write it with NumPy and SciPy.
 
-Usage: scipy_fit.py FED3_FILE...
+Usage: scipy_fit.py plain|tuned FED3_FILE...
+
+`plain` takes a softmax of an array in each trial. `tuned` keeps NumPy out of the loop over the trials.
 """
 
 import csv
@@ -18,7 +20,19 @@ def trials(path: str) -> list[tuple[int, int]]:
     return [(int(it["Event"] == "Right"), int(it["Event"] == it["Active_Poke"])) for it in pokes]
 
 
-def cost(point: list[float], runs: list[list[tuple[int, int]]]) -> float:
+def plain(point: list[float], runs: list[list[tuple[int, int]]]) -> float:
+    alpha, beta = point
+    total = 0.0
+    for run in runs:
+        q = np.full(2, 0.5)
+        for side, reward in run:
+            weights = np.exp(beta * q)
+            total -= np.log(weights[side] / weights.sum())
+            q[side] += alpha * (reward - q[side])
+    return total
+
+
+def tuned(point: list[float], runs: list[list[tuple[int, int]]]) -> float:
     alpha, beta = map(float, point)
     total = 0.0
     for run in runs:
@@ -30,8 +44,10 @@ def cost(point: list[float], runs: list[list[tuple[int, int]]]) -> float:
     return total
 
 
-logs = [trials(path) for path in sys.argv[1:]]
-best = math.inf
+cost, logs = {"plain": plain, "tuned": tuned}[sys.argv[1]], [trials(path) for path in sys.argv[2:]]
+count, best = sum(map(len, logs)), math.inf
 for start in itertools.product([0.1, 0.5, 0.9], [1, 10]):
-    best = min(best, minimize(cost, start, (logs,), "L-BFGS-B", bounds=[(0, 1), (0, 50)]).fun)
-print(-best)
+    # With the sum in place of the mean, every first step overshoots to a corner where the slopes are 0.
+    found = minimize(lambda it: cost(it, logs) / count, start, method="L-BFGS-B", bounds=[(0, 1), (0, 50)], tol=1e-9)
+    best = min(best, found.fun)
+print(-best * count)

@@ -41,7 +41,11 @@ def spin(model: str, sizes: str, states: int, scratch: Path) -> list[Run]:
         compiler = ["gcc", "-O2", "-w", "-DSAFETY", "-DNOREDUCE", *search, "-o", "pan", "pan.c"]
         subprocess.run(compiler, cwd=scratch, check=True)
         trial = steady([*pan, f"-m{2 * states}"], CAP_SECONDS)
-        if figure(r"errors: (\d+)", trial) or not search and figure(r"(\d+) states, stored", trial) - states not in (0, 1):
+        if (
+            figure(r"errors: (\d+)", trial)
+            or not search
+            and figure(r"(\d+) states, stored", trial) - states not in (0, 1)
+        ):
             raise SystemExit(f"Spin disagrees on {model}:\n{trial.output}")
         runs.append(steady([*pan, f"-m{figure(r'depth reached ([0-9]+)', trial) + 10}"], CAP_SECONDS))
     return runs

@@ -113,14 +113,14 @@ pub(crate) fn engines<'s>(
                 entry(Choice::Explicit, Share::Listing { is_tangled }),
                 entry(Choice::Sat, Share::Solving { has_wide_numbers }),
             ];
-            // Merely to encode plans or fractions as BDDs can cost more than listing the states.
+            // Merely to encode plans, inboxes or fractions as BDDs can cost more than listing the states.
             let checks = model.questions.iter().flat_map(|it| &it.checks).map(|it| it.holds);
             let has_fractions = model
                 .exprs
                 .closure(checks)
                 .into_iter()
                 .any(|id| model.exprs.sort(id) == Sort::Real);
-            if is_tangled && has_plans || has_fractions {
+            if is_tangled && (has_plans || !model.delivery.is_empty()) || has_fractions {
                 all.swap(0, 1);
             }
             coarse.into_iter().chain(all).collect()
