@@ -36,7 +36,7 @@ outcomes: list[bool] = []
 def report(command: str, data: str, *options: str, specification: str = "") -> Any:
     usual, pattern, _ = SETS[data]
     path = SPECIFICATIONS / f"{specification or usual}.agent"
-    words = [AGENTC, command, path, *sorted(FOLDER.glob(pattern)), "--format", "json", *options]
+    words: list[str | Path] = [AGENTC, command, path, *sorted(FOLDER.glob(pattern)), "--format", "json", *options]
     return json.loads(subprocess.run(words, capture_output=True, check=False).stdout)
 
 

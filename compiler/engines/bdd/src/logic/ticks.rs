@@ -144,7 +144,7 @@ impl Ticks for System<'_> {
     }
 
     fn describe(&self, set: &Set) -> Invariant {
-        Invariant::of_diagram(&self.space.layout, set)
+        Invariant::of_diagram(self.space.layout, set)
     }
 
     fn is_at(&self, point: &Point, state: &[i64]) -> bool {

@@ -24,7 +24,8 @@ impl System<'_> {
 
     /// The sets that were in use when a search was cut short, but for those too large to sift.
     pub(crate) fn in_use(&self, effort: u64) -> Vec<Set> {
-        let most = if effort < PACE.sift_from_effort { 0 } else { effort / OPERATIONS_A_NODE };
+        let Pace { sift_from_effort, .. } = PACE;
+        let most = if effort < sift_from_effort { 0 } else { effort / OPERATIONS_A_NODE };
         self.table.borrow_mut().in_use(most as usize)
     }
 
