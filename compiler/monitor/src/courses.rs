@@ -9,6 +9,7 @@ use agentc_rules::VarId;
 use agentc_tape::{Tape, Term, are_close};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
+use thin_vec::ThinVec;
 
 use super::execute::{Stuck, Way, merge, total};
 use super::partial::Partial;
@@ -20,9 +21,9 @@ const MOST_NAMED: usize = 4;
 pub(super) struct Course {
     number: usize,
     /// The options that the way has taken in this tick.
-    picks: Vec<(Choice, i64)>,
+    picks: ThinVec<(Choice, i64)>,
     /// A few of the choices that the log has left open.
-    parted_at: Vec<Choice>,
+    parted_at: ThinVec<Choice>,
     /// Whether another course came to the same states with other probabilities.
     is_ambiguous: bool,
 }

@@ -21,6 +21,7 @@ use super::partial::{Partial, is_param};
 /// Once ways part at an open choice, no more than these are followed for the sake of a likelihood.
 const MOST_PARTED_WAYS: usize = 2048;
 
+/// Ways are moved often, so their lists that are mostly empty are thin.
 #[derive(Clone, Debug)]
 pub(super) struct Way {
     pub state: Partial,
@@ -209,19 +210,15 @@ impl<'m> Executor<'m> {
             }
             _ => {}
         }
-        let copies = std::iter::repeat_n(way, taken.len());
-        for ((at, body, chance), mut way) in taken.into_iter().zip(copies) {
+        let (mut unused, mut inner) = (vec![way; taken.len()], Vec::new());
+        for (at, body, chance) in taken {
+            inner.extend(unused.pop());
+            let way = &mut inner[0];
             way.weight = self.reals.tape.binary(Operator::Add, way.weight, chance);
             if let Some((span, var)) = open {
-                way.course.pick(
-                    std::ptr::from_ref(statement).addr(),
-                    span,
-                    var,
-                    self.tick,
-                    at as i64,
-                );
+                let place = std::ptr::from_ref(statement).addr();
+                way.course.pick(place, span, var, self.tick, at as i64);
             }
-            let mut inner = vec![way];
             self.run(body, &mut inner)?;
             out.append(&mut inner);
             self.check_room(out.len() as u64, open.is_some())?;

@@ -8,6 +8,7 @@ use agentc_rules::{
 };
 
 use agentc_tape::Term;
+use thin_vec::ThinVec;
 
 use super::cases::Cases;
 
@@ -18,8 +19,8 @@ pub(super) struct Partial {
     open: Vec<bool>,
     opened: usize,
     /// During `act`, those variables of the tick just ended that the rules read. None is open.
-    pub before: Vec<i64>,
-    pub locals: Vec<Number>,
+    pub before: ThinVec<i64>,
+    pub locals: ThinVec<Number>,
 }
 
 /// The bounds of an expression, with the variable that keeps them apart. A real has no bounds.
@@ -41,7 +42,8 @@ impl Partial {
     pub fn origin(model: &Model, cases: &Cases) -> Self {
         let values: Vec<i64> = model.variables.iter().map(|each| *each.values().start()).collect();
         let open = vec![false; values.len()];
-        let mut state = Self { values, open, opened: 0, before: Vec::new(), locals: Vec::new() };
+        let mut state =
+            Self { values, open, opened: 0, before: ThinVec::new(), locals: ThinVec::new() };
         state.enter(model, cases);
         model
             .continuous
@@ -127,7 +129,7 @@ impl Partial {
 
     /// Right for each expression that [`Partial::read`] can read.
     pub fn evaluator<'a>(&'a self, model: &'a Model) -> Evaluator<'a> {
-        let before = if self.before.is_empty() { &self.values } else { &self.before };
+        let before = if self.before.is_empty() { &self.values[..] } else { &self.before };
         Evaluator::after(&model.exprs, &self.values, before).with_locals(&self.locals)
     }
 

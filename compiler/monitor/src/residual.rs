@@ -160,8 +160,18 @@ impl Progression<'_> {
         }
     }
 
+    /// Most nodes are literals, whose results need not pass through memory.
+    #[inline(always)]
     fn start(&mut self, node: NodeId, cause: Cause) -> Result<Residual, VarId> {
-        self.resume(Due::new(self.property, node, cause))
+        let holds = match &self.property[node] {
+            Node::Literal(condition, value) => {
+                self.scene.state.holds(self.scene.model, *condition).map(|found| found == *value)
+            }
+            Node::Performs(var) => self.scene.state.get(*var).map(|value| value != 0).ok_or(*var),
+            _ => return self.resume(Due::new(self.property, node, cause)),
+        };
+        let holds = holds.or_else(|var| (self.in_doubt)(var).ok_or(var))?;
+        Ok(if holds { Residual::True } else { Residual::False(cause) })
     }
 
     fn resume(&mut self, due: Due) -> Result<Residual, VarId> {
@@ -173,13 +183,7 @@ impl Progression<'_> {
             _ => Residual::join(property, vec![a, b], is_and),
         };
         Ok(match &property[node] {
-            Node::Literal(condition, value) => {
-                let found = self.scene.state.holds(self.scene.model, *condition);
-                self.literal(found.map(|found| found == *value), cause)?
-            }
-            Node::Performs(var) => {
-                self.literal(self.scene.state.get(*var).map(|value| value != 0).ok_or(*var), cause)?
-            }
+            Node::Literal(..) | Node::Performs(_) => self.start(node, cause)?,
             Node::And(all) => self.junction(all, true, |this, &a| this.start(a, cause))?,
             Node::Or(all) => self.junction(all, false, |this, &a| this.start(a, cause))?,
             Node::Named(_, a) => self.start(*a, Cause { name: Some(node), ..cause })?,
@@ -204,11 +208,6 @@ impl Progression<'_> {
                 with(now, rest, is_and)
             }
         })
-    }
-
-    fn literal(&self, holds: Result<bool, VarId>, cause: Cause) -> Result<Residual, VarId> {
-        let holds = holds.or_else(|var| (self.in_doubt)(var).ok_or(var))?;
-        Ok(if holds { Residual::True } else { Residual::False(cause) })
     }
 
     fn junction<T>(
