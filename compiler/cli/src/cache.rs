@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use agentc_base::{Key, lock};
+use agentc_base::{Files, Key, lock};
 use agentc_report::store::{Shelf, Store};
 use agentc_report::worker::{Input, Job, Reuse};
 use agentc_report::{FileReport, Verdict};
@@ -91,7 +91,7 @@ impl Shelf for Pool<'_> {
 pub fn report_or(job: &Job, verify: impl FnOnce() -> FileReport) -> FileReport {
     let cache =
         job.cache.as_ref().filter(|_| !job.options.statistics).map(|it| Cache::new(it.as_ref()));
-    let digest = |path: &Path| Disk::default().input(path, false).digest;
+    let digest = |path: &Path| Disk::default().digest(path);
     let entry = Store(cache.as_ref().map(|it| it as _)).entry(|| {
         let task = serde_json::to_string(&Job { threads: 0, cache: None, ..job.clone() }).ok()?;
         Some(Key::of(("file", task, digest(job.path.as_ref())?)))

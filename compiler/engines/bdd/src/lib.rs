@@ -2,8 +2,9 @@
 //!
 //! A [`Space`] fixes the bits of a model's variables and is shared between threads. A [`System`] is
 //! the model's ticks, whole or sliced, for one thread. A [`Set`] is a biodivine BDD, and means the
-//! same in every system of its space that has the same order of bits. One that a system gives holds only values within the domains
-//! of that system's variables and leaves the others free, so it passes on through [`System::adopt`].
+//! same in every system of its space that has the same order of bits. One that a system gives holds
+//! only values within the domains of that system's variables and leaves the others free, so it passes
+//! on through [`System::adopt`].
 
 mod encode;
 mod logic;

@@ -29,7 +29,7 @@ use warnings::Starvation;
 
 pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
-pub(crate) use turns::is_pooled;
+pub(crate) use turns::only_pools;
 pub(crate) use witnesses::show;
 
 /// What the questions of one model share.

@@ -84,8 +84,13 @@ pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
     }
 }
 
+/// Whether this process only stores its pieces of the question, and leaves the answer to the merge.
+pub(crate) fn only_pools(context: &crate::Context<'_>, question: &Question) -> bool {
+    context.options.share.is_part() && is_pooled(context.model, question)
+}
+
 /// Whether shards divide its cases or its counterfactuals among them.
-pub(crate) fn is_pooled(model: &Model, question: &Question) -> bool {
+fn is_pooled(model: &Model, question: &Question) -> bool {
     match &question.body {
         Body::Probability { .. } => {
             model.params().any(|param| model[param].values().nth(1).is_some())

@@ -192,7 +192,7 @@ fn case_by_case(
             _ => probability::answer,
         };
         let share = session.context.options.share;
-        if share.is_part() && super::turns::is_pooled(model, question) {
+        if super::only_pools(session.context, question) {
             let own = (0..)
                 .zip(open)
                 .filter(|(at, _)| matches!(question.body, Body::Intention(_)) || share.has(*at));

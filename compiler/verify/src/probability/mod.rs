@@ -28,8 +28,7 @@ pub fn answer(
     cases: &[Vec<i64>],
 ) -> (Vec<CaseAnswer>, Vec<Diagnostic>) {
     let Body::Probability { terms, value } = &question.body else { return Default::default() };
-    let only_pools =
-        context.options.share.is_part() && crate::checks::is_pooled(context.model, question);
+    let only_pools = crate::checks::only_pools(context, question);
     let answer = |case: &Vec<i64>| {
         let mut avoidable = None;
         let (verdict, detail) = solve(context, question, terms, *value, case, &mut avoidable)

@@ -7,19 +7,17 @@ use std::sync::{Arc, Mutex};
 
 use agentc_base::lock;
 use agentc_rules::VarId;
-use rustc_hash::FxHashMap;
 
 use super::effort;
+use crate::memo::Memo;
 use crate::space::Ordered;
 use crate::{Result, Set, System};
-
-type Shared<T> = Arc<Mutex<T>>;
 
 /// The variables of a system, and its initial states.
 type Origin = (Vec<VarId>, Set);
 
 #[derive(Clone, Default)]
-pub(super) struct Explorations<'s>(Shared<FxHashMap<Origin, Shared<Option<Exploration<'s>>>>>);
+pub(super) struct Explorations<'s>(Arc<Memo<Origin, Mutex<Exploration<'s>>>>);
 
 /// What is known after a round.
 #[derive(Clone)]
@@ -42,17 +40,15 @@ impl<'s> Explorations<'s> {
     /// The system is in the first order.
     pub fn after(&self, like: &System<'s>, initial: &Set, round: u32) -> Result<Explored<'s>> {
         let key = (like.variables().to_vec(), initial.clone());
-        let shared = lock(&self.0).entry(key).or_default().clone();
-        let mut guard = lock(&shared);
-        let exploration = match &mut *guard {
-            Some(exploration) => exploration,
-            none => none.insert(Exploration {
+        let shared = self.0.get(key, || {
+            Ok(Mutex::new(Exploration {
                 search: Some((like.again_in(like.space)?, initial.clone())),
                 rounds: Vec::new(),
                 sifted_at: 0,
                 are_states_sifted: false,
-            }),
-        };
+            }))
+        })?;
+        let exploration = &mut *lock(&shared);
         while exploration.rounds.len() <= round as usize {
             let explored = exploration.go_on(like, effort(exploration.rounds.len() as u32))?;
             exploration.rounds.push(explored);
