@@ -49,16 +49,18 @@ pub struct Compilation {
 }
 
 pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilation {
-    let mut workspace = Workspace::default();
     let evidence =
         request.evidence.iter().map(|text| Extra { path: "--evidence", text, is_condition: true });
     let expressions =
         request.expressions.iter().map(|text| Extra { path: "input", text, is_condition: false });
     let extras: Vec<_> = evidence.chain(expressions).collect();
+    let mut workspace = Workspace::default();
     let (sources, program, mut diagnostics) = match workspace.load(&TextReader(loader), path) {
         Ok(root) => workspace.analysis(root).program(&extras),
         Err(unreadable) => (Sources::default(), None, vec![*unreadable]),
     };
+    // The lowering then reuses its memory.
+    drop(workspace);
     let mut settings = request.settings.clone();
     let unused = match &program {
         Some(program) if request.lenient => drop_undeclared(program, &mut settings),

@@ -210,10 +210,9 @@ impl<'m> Executor<'m> {
             }
             _ => {}
         }
-        let (mut unused, mut inner) = (vec![way; taken.len()], Vec::new());
-        for (at, body, chance) in taken {
-            inner.extend(unused.pop());
-            let way = &mut inner[0];
+        let (ways, mut inner) = (std::iter::repeat_n(way, taken.len()), Vec::new());
+        for ((at, body, chance), way) in taken.into_iter().zip(ways) {
+            let way = inner.push_mut(way);
             way.weight = self.reals.tape.binary(Operator::Add, way.weight, chance);
             if let Some((span, var)) = open {
                 let place = std::ptr::from_ref(statement).addr();

@@ -8,9 +8,9 @@
 
 use agentc_base::listed;
 use agentc_report::monitor::{Mark, Outcome, Verdict};
-use agentc_rules::{ExprId, Model, VarId};
+use agentc_rules::{ExprId, Model, Statement, VarId};
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::cases::{Cases, MOST_GROUPS};
 use super::partial::is_param;
@@ -28,6 +28,8 @@ const MOST_COLUMNS: usize = 4;
 pub(super) struct Watcher {
     property: Property,
     memory: Memory,
+    /// The params that no reading or filling depends on. A state is read faster with them closed.
+    unread: Vec<VarId>,
 }
 
 /// One group of cases in one run.
@@ -35,6 +37,8 @@ pub(super) struct Watcher {
 pub(super) struct Watch {
     pub cases: Cases,
     readings: Vec<Reading>,
+    /// Empty, with room for the next tick's readings.
+    spare: Vec<Reading>,
     /// The latest tick at which some filling was violated.
     breach: Option<(Mark, Cause)>,
     doubt: Option<Doubt>,
@@ -80,14 +84,20 @@ struct Step<'w> {
 
 impl Watcher {
     pub fn new(model: &Model, property: Property) -> Self {
-        Self { memory: Memory::of(model, property.conditions()), property }
+        let (mut roots, memory) = (property.conditions(), Memory::of(model, property.conditions()));
+        roots.extend(memory.0.iter().map(|&(_, next)| next));
+        Statement::walk(&model.obs, &mut |it| it.for_each_expr(|id| roots.push(id)));
+        let read = FxHashSet::from_iter(model.exprs.variables(roots));
+        let unread = model.params().filter(|param| !read.contains(param)).collect();
+        Self { property, memory, unread }
     }
 
     pub fn start(&self, model: &Model) -> Vec<Watch> {
         let best = Residual::of(&self.property);
         let readings = vec![Reading { latches: self.memory.initial(model), best, worst: None }];
         let (cases, last) = (Cases::all(model), Mark::default());
-        vec![Watch { cases, readings, breach: None, doubt: None, tries: FIRST_TRIES, last }]
+        let spare = Vec::new();
+        vec![Watch { cases, readings, spare, breach: None, doubt: None, tries: FIRST_TRIES, last }]
     }
 
     pub fn advance(&self, watches: &mut Vec<Watch>, scene: &mut Scene<'_>, now: Mark) {
@@ -118,8 +128,11 @@ impl Watcher {
             return Ok(());
         }
         scene.state.enter(scene.model, &watch.cases);
+        for &param in &self.unread {
+            scene.state.set(param, *scene.model[param].values().start());
+        }
         let allowed = (watch.tries + TRIES_A_TICK).min(MOST_TRIES);
-        let (next, unknown) = (Vec::new(), Vec::new());
+        let (next, unknown) = (std::mem::take(&mut watch.spare), Vec::new());
         let mut step =
             Step { watcher: self, now, room, tries: allowed, next, unknown, bracketed: false };
         let exact = watch.readings.iter().try_for_each(|reading| {
@@ -227,7 +240,8 @@ impl Watch {
         if next.len() > 1 {
             next = next.into_iter().collect::<IndexSet<_, FxBuildHasher>>().into_iter().collect();
         }
-        self.readings = next;
+        self.spare = std::mem::replace(&mut self.readings, next);
+        self.spare.clear();
         let is_sure =
             |reading: &Reading| reading.worst.is_none() && !reading.latches.contains(&None);
         if self.breach.is_none() && matches!(&self.readings[..], [only] if is_sure(only)) {
@@ -288,7 +302,7 @@ impl Step<'_> {
         scene: &Scene<'_>,
         excused: impl Fn(VarId) -> bool,
     ) -> Result<Reading, VarId> {
-        let Watcher { property, memory } = self.watcher;
+        let Watcher { property, memory, .. } = self.watcher;
         let progress = |residual: &Residual, favoured: bool| {
             let in_doubt = |var| excused(var).then_some(favoured);
             Progression { property, scene, in_doubt: &in_doubt, now: self.now }.after(residual)

@@ -25,11 +25,15 @@ pub enum Gate {
 pub struct Circuit {
     pub gates: Vec<Gate>,
     known: FxHashMap<Gate, Weight>,
+    /// The latest product or sum for each remainder of its operands. Most ticks draw with the same few weights.
+    recent: [Weight; RECENT],
 }
+
+const RECENT: usize = 256;
 
 impl Circuit {
     pub fn new() -> Self {
-        Self { gates: vec![Gate::One], known: FxHashMap::default() }
+        Self { gates: vec![Gate::One], known: FxHashMap::default(), recent: [ONE; RECENT] }
     }
 
     #[inline]
@@ -39,11 +43,22 @@ impl Circuit {
                 other
             }
             Gate::Ratio(a, b) if a == b => ONE,
-            _ => *self.known.entry(gate).or_insert_with(|| {
-                self.gates.push(gate);
-                self.gates.len() as Weight - 1
-            }),
+            Gate::Product(a, b) | Gate::Sum(a, b) => {
+                let at = (a as usize * 17 + b as usize) % RECENT;
+                if self.gates[self.recent[at] as usize] != gate {
+                    self.recent[at] = self.find_or_add(gate);
+                }
+                self.recent[at]
+            }
+            _ => self.find_or_add(gate),
         }
+    }
+
+    fn find_or_add(&mut self, gate: Gate) -> Weight {
+        *self.known.entry(gate).or_insert_with(|| {
+            self.gates.push(gate);
+            self.gates.len() as Weight - 1
+        })
     }
 }
 
