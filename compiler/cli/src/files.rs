@@ -25,6 +25,15 @@ pub fn lasting_name(path: &Path) -> String {
     name.as_deref().unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A warning for each path to a log that an earlier path names too.
+pub fn repeated_logs(paths: &[PathBuf]) -> impl Iterator<Item = Diagnostic> {
+    let mut seen = BTreeSet::new();
+    paths.iter().filter(move |path| !seen.insert(Disk::default().identity(path))).map(|path| {
+        let message = format!("`{}` is named twice, so its rows count twice", path.display());
+        Diagnostic::new(Code::LogNamedTwice, message)
+    })
+}
+
 /// The files among `paths`, and the `.agent` files in the folders, each once and in a fixed order.
 /// A path that cannot be read is kept, so that its error is reported beside the others' results.
 pub fn find_specifications(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {

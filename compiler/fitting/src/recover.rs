@@ -43,10 +43,14 @@ pub fn recover(
             .flat_map(|run| &mut run.rows)
             .for_each(|row| row.values.retain(|(var, _)| logged[var.index()]));
         let runs = Vec::from_iter(&runs);
-        let mut fits = cases
-            .iter()
-            .map(|case| Ok(fitter.estimate(case, &runs)?.ok().map(|(fitted, _)| fitted)))
-            .collect::<Result<Vec<_>, Abort>>()?;
+        let fit = |case: &Vec<Option<i64>>| {
+            let mut params = case.iter().zip(&cases[truth]).zip(&logged);
+            if params.any(|((own, truth), &is_logged)| is_logged && own != truth) {
+                return Ok(None);
+            }
+            Ok(fitter.estimate(case, &runs)?.ok().map(|(fitted, _)| fitted))
+        };
+        let mut fits = cases.iter().map(fit).collect::<Result<Vec<_>, Abort>>()?;
         let least =
             fits.iter().flatten().map(|fitted| fitted.criteria.bic).fold(f64::INFINITY, f64::min);
         let picked = (0..fits.len())
@@ -90,7 +94,6 @@ pub fn recover(
 /// the finite variables of the world and the agents' actions.
 fn logged(Fitter { model, .. }: &Fitter<'_>) -> Vec<bool> {
     let is_logged = |var: VarId| match (model.log_mappings.first(), model[var].role) {
-        (_, Role::Param { .. }) => false,
         (Some(mapping), role) => mapping.columns.iter().any(|column| match (column.target, role) {
             (ColumnTarget::Agent(agent), Role::Performs(action)) => model[action].agent == agent,
             (target, _) => target == ColumnTarget::Variable(var),

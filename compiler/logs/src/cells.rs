@@ -111,16 +111,19 @@ pub(super) fn whole_number(text: &str, allowed: RangeInclusive<i64>) -> Result<i
     }
 }
 
+/// The whole number, if these separators can be marking its thousands.
+pub(super) fn grouped(text: &str, separators: &[char]) -> Option<i64> {
+    let mut groups = text.split(separators);
+    let first = groups.next()?.trim_start_matches(['+', '-']);
+    let sound = (1..=3).contains(&first.len())
+        && !first.starts_with('0')
+        && groups.all(|group| group.len() == 3);
+    sound.then(|| text.replace(separators, "").parse().ok())?
+}
+
 fn readings(text: &str) -> Vec<i64> {
     let text = text.replace('\u{2212}', "-");
-    let grouped = |separators: &[char]| {
-        let mut groups = text.split(separators);
-        let first = groups.next()?.trim_start_matches(['+', '-']);
-        let sound = (1..=3).contains(&first.len())
-            && !first.starts_with('0')
-            && groups.all(|group| group.len() == 3);
-        text.replace(separators, "").parse::<i64>().ok().filter(|_| sound)
-    };
+    let grouped = |separators: &[char]| grouped(&text, separators);
     // Up to here a double holds every whole number exactly.
     let exact = |value: &f64| value.fract() == 0.0 && value.abs() < 9e15;
     let decimal = text.replacen(',', ".", 1).parse::<f64>().ok();

@@ -22,6 +22,8 @@ pub(super) struct Header<'m> {
     /// The columns that name a run, in the order in which they are declared.
     pub run: Vec<usize>,
     pub mapping: Option<&'m str>,
+    /// The columns whose titles mean nothing.
+    pub strangers: Vec<usize>,
     /// How many headers the caller has of its own.
     pub extras: usize,
 }
@@ -266,6 +268,7 @@ impl<'m> Vocabulary<'m> {
             fields: kept,
             run,
             mapping,
+            strangers,
             extras: self.extras,
         })
     }

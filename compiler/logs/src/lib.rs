@@ -1,25 +1,30 @@
 //! Reads a log as a stream of ticks in the terms of the model.
 //!
 //! `sheet` turns bytes into records, `header` gives the columns their meanings, `rows` picks the
-//! records that hold data, `cells` reads the values, and `runs` puts them in their ticks. Whatever
+//! records that hold data, `values` reads their `cells`, and `runs` puts them in their ticks. Whatever
 //! could be read in two ways is an error.
 
 mod cells;
 mod declarations;
+mod footer;
+mod habits;
 mod header;
 mod rows;
 mod runs;
 mod sheet;
 mod text;
 mod times;
+mod values;
 mod workbook;
 
 use std::path::Path;
 
 use agentc_base::{Code, Diagnostic, Files};
-use agentc_rules::{AgentId, Model, Role, VarId};
+use agentc_rules::{AgentId, Model, VarId};
 
 use cells::Actions;
+use footer::Footer;
+use habits::Habit;
 use header::{Header, Meaning, Vocabulary};
 use rows::Marked;
 use runs::Runs;
@@ -43,6 +48,9 @@ pub struct Log<'m> {
     /// The first blank row since the last row of data that could itself be a tick.
     blank: Option<usize>,
     marked: Marked,
+    /// One for each field of the header.
+    habits: Vec<Habit>,
+    footer: Footer,
     warnings: Warnings,
 }
 
@@ -130,6 +138,8 @@ impl<'m> Log<'m> {
         Ok(Self {
             model,
             sheet,
+            habits: header.fields.iter().map(|_| Habit::default()).collect(),
+            footer: Footer::default(),
             header,
             columns,
             actions,
@@ -146,6 +156,11 @@ impl<'m> Log<'m> {
 
     pub fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    /// The first title that means nothing, in quotes.
+    pub fn stranger(&self) -> Option<String> {
+        self.header.strangers.first().map(|&at| quoted(&self.header.titles[at]))
     }
 
     /// Has each row carry its cell of this column, whatever else that means.
@@ -187,7 +202,14 @@ impl<'m> Log<'m> {
             1 => warning.clone(),
             _ => warning.clone().help(format!("this is the first of {count} such places")),
         };
-        self.warnings.0.iter().map(counted).collect()
+        let mut all = Vec::from_iter(self.warnings.0.iter().map(counted));
+        for (field, habit) in self.header.fields.iter().zip(&self.habits) {
+            let misspelt = habit.misspellings(field).into_iter().map(|it| (self.header.line, it));
+            let comma = habit.doubtful_comma().filter(|_| !self.sheet.allows_decimal_commas());
+            all.extend(misspelt.chain(comma).map(|(line, it)| self.sheet.at(it, line, field.at)));
+        }
+        all.extend(self.footer.warning().map(|(line, it)| self.sheet.at(it, line, 0)));
+        all
     }
 
     /// Each run's ticks come in order from 0, without a gap, though runs may alternate.
@@ -213,6 +235,9 @@ impl<'m> Log<'m> {
                 continue;
             }
             self.rows_read += 1;
+            if self.runs.is_some() && !self.header.has_tick() {
+                self.footer.note(&self.record, &self.header);
+            }
             if let Some(row) = self.read_record()? {
                 return Ok(Some(row));
             }
@@ -220,127 +245,18 @@ impl<'m> Log<'m> {
     }
 
     /// A formula without a value keeps its row, so that it is reported.
-    fn is_kept(&self) -> bool {
-        self.header.fields.iter().all(|field| match field.meaning {
-            Meaning::Keep { is_negated } if !self.record.uncomputed.contains(&field.at) => {
-                cells::is_coded(field.codes, &self.record.cells[field.at]) != is_negated
-            }
-            _ => true,
-        })
-    }
-
-    /// A formula without a value is an unknown cell. That cannot place a row, and in a table it
-    /// would match anything.
-    fn check_formulas(&mut self) -> Result<(), Diagnostic> {
-        let Self { header, record, sheet, .. } = self;
-        for field in header.fields.iter().filter(|field| record.uncomputed.contains(&field.at)) {
-            let message = format!(
-                "a formula in the column {} has no stored value",
-                quoted(&header.titles[field.at])
-            );
-            let help = "open the workbook in a spreadsheet program, and save it from there";
-            if self.runs.is_none() || field.meaning.places_rows() {
-                let error = Diagnostic::new(Code::FormulaNeeded, message).help(help);
-                return Err(sheet.at(error, record.line, field.at));
-            }
-            let cell = format!("{}{}", column_letters(field.at), record.line);
-            let warning = Diagnostic::new(Code::FormulaWithoutValue, message)
-                .help(format!("the cell {cell} is read as unknown"))
-                .help(help);
-            self.warnings.add(sheet.at(warning, record.line, field.at));
-        }
-        Ok(())
-    }
-
-    /// Reads the present record: into its run, or for a table into the row that is given back.
-    fn read_record(&mut self) -> Result<Option<Row>, Diagnostic> {
-        self.check_formulas()?;
-        let Self { model, sheet, header, actions, record, warnings, .. } = self;
-        let line = record.line;
-        let bad_cell = |at: usize, cause: String| {
-            let cause = cells::error_value(&record.cells[at]).unwrap_or(cause);
-            let message = format!("row {line}, column `{}`: {cause}", header.titles[at]);
-            sheet.at(Diagnostic::new(Code::UnreadableCell, message), line, at)
-        };
-        let mut row = Row { line: Some(line), tick: self.rows_read - 1, ..Row::default() };
-        if let Some(runs) = &mut self.runs {
-            (row.run, row.tick) = runs.place(header, record, sheet, warnings, &bad_cell)?;
-        }
-        row.label = self.labels.map(|at| record.cells[at].clone());
-        row.extra.resize(header.extras, String::new());
-        let mut moved = Vec::new();
-        for field in header.fields.iter().filter(|field| !record.uncomputed.contains(&field.at)) {
-            let (text, start) = (record.cells[field.at].as_str(), row.values.len());
-            let read = match field.meaning {
-                Meaning::Variable(var)
-                    if let Some(runs) = &mut self.runs
-                        && cells::is_time(&model[var].domain, field, text) =>
-                {
-                    times::moment(text, field.format).map(|now| {
-                        let (seconds, has_gone_back) = runs.seconds(row.run, field.at, now);
-                        row.values.push((var, seconds.to_bits().cast_signed()));
-                        if has_gone_back {
-                            let warning = Diagnostic::new(
-                                Code::DoubtfulRow,
-                                "this time is earlier than the one before it",
-                            );
-                            warnings.add(sheet.at(
-                                warning.help("a run that passes midnight needs dates too"),
-                                line,
-                                field.at,
-                            ));
-                        }
-                    })
-                }
-                Meaning::Variable(var) => cells::coded_value(&model[var].domain, field.codes, text)
-                    .map(|value| row.values.extend(value.map(|value| (var, value)))),
-                Meaning::Agent(agent) => actions.read(agent, field.codes, text, &mut row.values),
-                Meaning::Extra(position) => {
-                    text.clone_into(&mut row.extra[position]);
-                    Ok(())
-                }
-                Meaning::Run
-                | Meaning::Tick { .. }
-                | Meaning::Keep { .. }
-                | Meaning::Continuous(_) => Ok(()),
-            };
-            read.map_err(|cause| bad_cell(field.at, cause))?;
-            if field.format.is_some() && row.values.len() == start {
-                let warning = Diagnostic::new(
-                    Code::DoubtfulRow,
-                    "this row has no time, so its clock is unknown",
-                );
-                warnings.add(sheet.at(warning, line, field.at));
-            }
-            let (Some(runs), Some(&(var, value))) = (&mut self.runs, row.values.get(start)) else {
-                continue;
-            };
-            if matches!(model[var].role, Role::Param { .. }) {
-                if let Some(earlier) = runs.contradicts(row.run, var, value, line) {
-                    let cause = format!(
-                        "a param cannot change during a run, but it differs from row {earlier}"
-                    );
-                    return Err(bad_cell(field.at, cause));
-                }
-            } else if field.shift != 0 {
-                moved.push((field, row.values.split_off(start)));
+    fn is_kept(&mut self) -> bool {
+        let mut is_kept = true;
+        for (field, habit) in self.header.fields.iter().zip(&mut self.habits) {
+            if let Meaning::Keep { is_negated } = field.meaning
+                && !self.record.uncomputed.contains(&field.at)
+            {
+                let text = &self.record.cells[field.at];
+                habit.note_spelling(text);
+                is_kept &= cells::is_coded(field.codes, text) != is_negated;
             }
         }
-        let Some(runs) = &mut self.runs else { return Ok(Some(row)) };
-        for (field, values) in moved {
-            match row.tick.checked_add_signed(field.shift) {
-                Some(tick) => runs.add_shifted(row.run, tick, values, (field.at + 1, line)),
-                None => {
-                    let warning = Diagnostic::new(
-                        Code::DoubtfulRow,
-                        "this cell belongs before tick 0, and is not used",
-                    );
-                    warnings.add(sheet.at(warning, line, field.at));
-                }
-            }
-        }
-        runs.add(row);
-        Ok(None)
+        is_kept
     }
 }
 
@@ -362,12 +278,6 @@ impl Warnings {
             None => self.0.push((warning, 1)),
         }
     }
-}
-
-/// `A` for 0, and `AA` for 26.
-fn column_letters(at: usize) -> String {
-    let before = if at < 26 { String::new() } else { column_letters(at / 26 - 1) };
-    format!("{before}{}", char::from(b'A' + (at % 26) as u8))
 }
 
 /// A cell in backquotes, cut short if it is long.

@@ -167,6 +167,10 @@ impl Runs {
         (known != value).then_some(earlier)
     }
 
+    pub fn has_clock(&self, run: usize, column: usize) -> bool {
+        self.runs[run].clocks.contains_key(&column)
+    }
+
     /// The seconds since the run's first time in this column, and whether the clock has gone back.
     pub fn seconds(&mut self, run: usize, column: usize, now: NaiveDateTime) -> (f64, bool) {
         let [first, latest] = self.runs[run].clocks.entry(column).or_insert([now; 2]);

@@ -37,6 +37,8 @@ pub(super) struct Record {
     pub quoted_empty: bool,
     /// The positions of the formulas whose values are not stored. Their cells are empty.
     pub uncomputed: Vec<usize>,
+    /// The positions of all its formulas.
+    pub formulas: Vec<usize>,
     /// Whether all its values come from merged ranges that start above it.
     pub continues: bool,
 }
@@ -118,6 +120,11 @@ impl Sheet {
             }
         }
         Ok(())
+    }
+
+    /// Whether its separator is one of those that go with decimal commas.
+    pub fn allows_decimal_commas(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| text.separator == b';')
     }
 
     pub fn is_text(&self) -> bool {

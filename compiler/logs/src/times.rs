@@ -1,12 +1,15 @@
 //! Cells that hold a measurement or a time. An error is the cause, in words.
 
 use chrono::format::{ParseErrorKind, Parsed, StrftimeItems, parse};
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
 use super::quoted;
 
 /// How a workbook's dates and times are read.
 const OF_WORKBOOKS: [&str; 4] = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d", "%H:%M:%S"];
+
+pub(super) const DURATIONS: &str =
+    "write a duration as a number of seconds, or give a clock its form with `as \"%H:%M:%S\"`";
 
 /// With a decimal point or comma.
 pub(super) fn number(text: &str) -> Result<f64, String> {
@@ -57,4 +60,14 @@ fn read(text: &str, format: &str) -> Result<NaiveDateTime, ParseErrorKind> {
         .map_err(|error| error.kind())?
         .checked_sub_signed(offset)
         .ok_or(ParseErrorKind::OutOfRange)
+}
+
+/// For the first time of a run in a column with no stated format. Without a date it may be a duration,
+/// which would read differently unless it is zero. The error is for one that most likely is.
+pub(super) fn may_be_duration(text: &str, first: NaiveDateTime) -> Result<bool, String> {
+    let may = first.date() == NaiveDate::default() && first.time() != NaiveTime::MIN;
+    if may && first.hour() == 0 {
+        return Err(format!("{} could be a duration or a time of day; {DURATIONS}", quoted(text)));
+    }
+    Ok(may)
 }

@@ -181,6 +181,9 @@ fn worksheets(mut file: Box<dyn Readable>) -> Result<Vec<Worksheet>, XlsxError> 
             if value.is_some() || cell.formula.is_some() {
                 put(&mut rows, line, column, value);
             }
+            if let Some(record) = rows.get_mut(&line).filter(|_| cell.formula.is_some()) {
+                record.formulas.push(column);
+            }
         }
         // Some libraries store 0 for each formula, and leave the work to whatever opens the file.
         if awaits_calculation && all_zero {

@@ -78,6 +78,11 @@ impl<'a> Terms<'a> {
             Expr::Min(a, b) => self.apply(Operator::Min, a, b),
             Expr::Max(a, b) => self.apply(Operator::Max, a, b),
             Expr::Pow(a, b) => self.apply(Operator::Pow, a, b),
+            // The subtraction would round to 0 long before this does.
+            Expr::Sum(ref all) if let Some(odds) = complemented_logistic(exprs, all) => {
+                let against = self.value(odds).map(|odds| unary(self.tape, Unary::Negate, odds))?;
+                Ok(unary(self.tape, LOGISTIC, against))
+            }
             Expr::Sum(ref all) => all.iter().try_fold(Term::ZERO, |total, &part| {
                 let (operator, part) = match exprs[part] {
                     Expr::Unary(Unary::Negate, negated) => (Operator::Subtract, negated),
@@ -132,6 +137,18 @@ impl<'a> Terms<'a> {
             _ => Ok(Term::UNKNOWN),
         }
     }
+}
+
+const LOGISTIC: Unary = Unary::Elementary(Elementary::Logistic);
+
+/// The `z` of `1 - logistic(z)`.
+fn complemented_logistic(exprs: &Exprs, parts: &[ExprId]) -> Option<ExprId> {
+    let &[a, b] = parts else { return None };
+    [(a, b), (b, a)].into_iter().find_map(|(one, other)| {
+        let Expr::Unary(Unary::Negate, taken) = exprs[other] else { return None };
+        let Expr::Unary(LOGISTIC, odds) = exprs[taken] else { return None };
+        (exprs.as_int(one) == Some(1)).then_some(odds)
+    })
 }
 
 fn unary(tape: &mut Tape, operator: Unary, a: Term) -> Term {

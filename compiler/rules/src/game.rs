@@ -70,24 +70,21 @@ impl Model {
         minds.retain(|&var| {
             !matches!(self[var].role, Role::Performs(_) | Role::Outbox | Role::Monitor)
         });
-        let is_copy = |var: &VarId| {
-            self[*var].role == Role::Monitor && self[*var].name.starts_with(UNDECIDED)
-        };
-        let mut copies = Vec::from_iter(self.var_ids().filter(is_copy));
-        for &var in &minds[copies.len()..] {
-            let own = self[var].clone();
-            let (copy, _) = self.add_variable(
-                format!("{UNDECIDED}{}", own.name),
-                own.domain,
-                Role::Monitor,
-                own.span,
-            );
-            let (value, added) = (self.read(var), &mut self.variables[copy.index()]);
-            (added.agent, added.indices) = (own.agent, own.indices);
-            self.obs.push(Statement::Assign { var: copy, value, span: own.span });
-            copies.push(copy);
+        minds.into_iter().map(|var| (var, self.copy_of(var))).collect()
+    }
+
+    fn copy_of(&mut self, var: VarId) -> VarId {
+        if let Some(&copy) = self.mind_copies.get(&var) {
+            return copy;
         }
-        minds.into_iter().zip(copies).collect()
+        let own = self[var].clone();
+        let (copy, _) =
+            self.add_variable(format!("earlier {}", own.name), own.domain, Role::Monitor, own.span);
+        let (value, added) = (self.read(var), &mut self.variables[copy.index()]);
+        (added.agent, added.indices) = (own.agent, own.indices);
+        self.obs.push(Statement::Assign { var: copy, value, span: own.span });
+        self.mind_copies.insert(var, copy);
+        copy
     }
 
     /// The view of the moment before anybody decides, with the latches of these conditions.
@@ -191,9 +188,6 @@ impl Model {
         turn
     }
 }
-
-/// How the name of a copy begins.
-pub const UNDECIDED: &str = "earlier ";
 
 fn has_draw(block: &[Statement]) -> bool {
     let mut found = false;

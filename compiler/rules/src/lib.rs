@@ -24,7 +24,7 @@ pub use dependence::Dependents;
 pub use domain::{Domain, Record};
 pub use evaluate::{Evaluator, NUMBER_BITS, Number, apply_binary, apply_unary, show_number};
 pub use expr::{Expr, ExprId, Exprs, Real, Sort, Unary};
-pub use game::{Aim, Coalition, Game, UNDECIDED};
+pub use game::{Aim, Coalition, Game};
 pub use interpret::{
     Chooser, Decision, EveryWay, Halt, Happening, Machine, Options, Phase, Stage, State,
 };

@@ -46,6 +46,8 @@ pub struct Model {
     pub agendas: Vec<Agenda>,
     pub questions: Vec<Question>,
     pub coalitions: Vec<Coalition>,
+    /// The variables that [`Model::copy_minds`] has copied, each with its copy.
+    pub mind_copies: FxHashMap<VarId, VarId>,
     pub measures: Vec<Measure>,
     pub log_mappings: Vec<LogMapping>,
     pub extras: Vec<Extra>,
@@ -230,6 +232,8 @@ pub struct Phrase {
     pub text: String,
     /// The operand, if the whole is one `observed`: `food[p1]`.
     pub sight: Option<String>,
+    /// What that operand denies, if it is a `not`.
+    pub denied: Option<String>,
 }
 
 /// A percept has variables of its own only where it is not a function of the world, or where a

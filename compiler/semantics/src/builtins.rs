@@ -4,9 +4,16 @@ pub(crate) struct Description {
     pub name: &'static str,
     pub builtin: Builtin,
     pub usage: Usage,
-    /// One that ends in `?` is optional, and `..` stands for any number more.
     pub parameters: &'static [&'static str],
+    pub more: More,
     pub doc: &'static str,
+}
+
+/// What may follow the arguments that it needs.
+pub(crate) enum More {
+    Nothing,
+    Optional(&'static str),
+    AnyNumber,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,23 +41,28 @@ impl Description {
 
     pub fn arity(&self) -> std::ops::RangeInclusive<usize> {
         let all = self.parameters.len();
-        match self.parameters.last() {
-            Some(&"..") => all - 1..=usize::MAX,
-            Some(last) if last.ends_with('?') => all - 1..=all,
-            _ => all..=all,
+        match self.more {
+            More::Nothing => all..=all,
+            More::Optional(_) => all..=all + 1,
+            More::AnyNumber => all..=usize::MAX,
         }
     }
 
     pub fn signature(&self) -> String {
-        match self.parameters {
-            [] => self.name.to_owned(),
-            parameters => format!("{}({})", self.name, parameters.join(", ")),
+        let (name, needed) = (self.name, self.parameters.join(", "));
+        match self.more {
+            More::Nothing if !self.is_callable() => name.to_owned(),
+            More::Nothing => format!("{name}({needed})"),
+            More::Optional(last) => format!("{name}({needed}, {last}?)"),
+            More::AnyNumber => format!("{name}({needed}, ..)"),
         }
     }
 }
 
 macro_rules! builtins {
-    ($($usage:ident $builtin:ident $name:literal ($($parameter:literal),*) $doc:literal;)*) => {
+    (@more) => { More::Nothing };
+    (@more $more:expr) => { $more };
+    ($($usage:ident $builtin:ident $name:literal ($($parameter:literal),* $(; $more:expr)?) $doc:literal;)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, salsa::SalsaValue)]
         pub(crate) enum Builtin { $($builtin),* }
 
@@ -59,6 +71,7 @@ macro_rules! builtins {
             builtin: Builtin::$builtin,
             usage: Usage::$usage,
             parameters: &[$($parameter),*],
+            more: builtins!(@more $($more)?),
             doc: $doc,
         }),*];
     };
@@ -72,8 +85,8 @@ builtins! {
     Value Now "now" () "The present tick.";
     Value Nothing "none" () "What an optional holds when it has no value.";
     Arithmetic Abs "abs" ("x") "The absolute value.";
-    Arithmetic Min "min" ("x", "y", "..") "The least of the numbers.";
-    Arithmetic Max "max" ("x", "y", "..") "The greatest of the numbers.";
+    Arithmetic Min "min" ("x", "y"; More::AnyNumber) "The least of the numbers.";
+    Arithmetic Max "max" ("x", "y"; More::AnyNumber) "The greatest of the numbers.";
     Arithmetic Floor "floor" ("x") "The greatest integer that is at most `x`.";
     Arithmetic Ceil "ceil" ("x") "The least integer that is at least `x`.";
     Arithmetic Round "round" ("x") "The nearest integer; halves go away from zero.";
@@ -85,9 +98,9 @@ builtins! {
     World Enabled "enabled" ("event") "The event's guard.";
     Logic Happens "happens" ("event") "The event was the one in this tick's `act`. Without arguments, any of its instances.";
     World Before "before" ("e") "The value in the tick just ended. In a question or a measure it is `none` at tick 0.";
-    Past Previously "previously" ("p", "n?") "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
-    Past Once "once" ("p", "n?") "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
-    Past Historically "historically" ("p", "n?") "`p` holds now and always has; with `n`, back to `n` ticks ago.";
+    Past Previously "previously" ("p"; More::Optional("n")) "`p` held exactly `n` ticks ago; by default one. False before there is such a tick.";
+    Past Once "once" ("p"; More::Optional("n")) "`p` holds now or held earlier; with `n`, at most `n` ticks ago.";
+    Past Historically "historically" ("p"; More::Optional("n")) "`p` holds now and always has; with `n`, back to `n` ticks ago.";
     Past Times "times" ("p", "n") "The number of ticks so far in which `p` held, capped at `n`.";
     Past Last "last" ("e", "p") "The value of `e` at the latest tick, this one included, at which `p` held; or `none`.";
     Predicate Received "received" ("message") "The agent took this message from its inbox in this tick. Without arguments, any will do.";
@@ -105,18 +118,18 @@ builtins! {
     Predicate Succeeded "succeeded" ("goal") "The goal's intention has succeeded, and is not yet removed.";
     Predicate Failed "failed" ("goal") "The goal's intention has failed, and is not yet removed.";
     Predicate Knows "knows" ("p") "`p` holds in every reachable tick that the agent cannot tell from this one.";
-    Logic Common "common" ("p", "agent", "..") "`p` is common knowledge among the agents.";
-    Logic Distributed "distributed" ("p", "agent", "..") "`p` follows from what the agents know together.";
+    Logic Common "common" ("p", "agent"; More::AnyNumber) "`p` is common knowledge among the agents.";
+    Logic Distributed "distributed" ("p", "agent"; More::AnyNumber) "`p` follows from what the agents know together.";
     Logic Au "AU" ("p", "q") "On every fair run, `p` holds until `q` does.";
     Logic Eu "EU" ("p", "q") "On some fair run, `p` holds until `q` does.";
     Logic Always "always" ("p") "`p` holds now and in every later tick.";
-    Logic Eventually "eventually" ("p", "n?") "`p` holds now or later; with `n`, within `n` ticks.";
+    Logic Eventually "eventually" ("p"; More::Optional("n")) "`p` holds now or later; with `n`, within `n` ticks.";
     Logic Next "next" ("p") "`p` holds in the next tick.";
     Logic Pmin "Pmin" ("path") "The least probability, over all nondeterminism.";
     Logic Pmax "Pmax" ("path") "The greatest probability, over all nondeterminism.";
     Logic Emin "Emin" ("reward", "end") "The least expected sum of the reward, from tick 1 to the first at which `end` holds, or to tick `end`.";
     Logic Emax "Emax" ("reward", "end") "The greatest expected sum of the reward, from tick 1 to the first at which `end` holds, or to tick `end`.";
-    Logic Can "can" ("path", "agent", "..") "The agents can together force the path, seeing the whole state.";
-    Logic KnowsHow "knows_how" ("path", "agent", "..") "The agents can together force the path, each by what it perceives and remembers.";
+    Logic Can "can" ("path", "agent"; More::AnyNumber) "The agents can together force the path, seeing the whole state.";
+    Logic KnowsHow "knows_how" ("path", "agent"; More::AnyNumber) "The agents can together force the path, each by what it perceives and remembers.";
     Logic Original "original" ("x") "In an intention's `near`: the value in the recorded trace.";
 }

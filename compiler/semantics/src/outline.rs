@@ -118,29 +118,30 @@ impl Kind {
         }
     }
 
-    /// With its article.
-    pub(crate) fn noun(self) -> &'static str {
+    pub fn word(self) -> &'static str {
         match self {
-            Self::Const => "a const",
-            Self::Type => "a type",
-            Self::Param => "a param",
-            Self::Variable => "a variable",
-            Self::Def => "a def",
-            Self::Procedure => "a procedure",
-            Self::Agent => "an agent",
-            Self::Event => "an event",
-            Self::Action => "an action",
-            Self::Plan => "a goal",
-            Self::Behaviour => "a behaviour",
-            Self::Message => "a message",
-            Self::Question => "a question",
-            Self::Log => "a log",
+            Self::Const => "const",
+            Self::Type => "type",
+            Self::Param => "param",
+            Self::Variable => "variable",
+            Self::Def => "def",
+            Self::Procedure => "procedure",
+            Self::Agent => "agent",
+            Self::Event => "event",
+            Self::Action => "action",
+            Self::Plan => "goal",
+            Self::Behaviour => "behaviour",
+            Self::Message => "message",
+            Self::Question => "question",
+            Self::Log => "log",
         }
     }
 
-    /// Without its article.
-    pub fn word(self) -> &'static str {
-        self.noun().rsplit(' ').next().unwrap_or_default()
+    /// With its article.
+    pub(crate) fn noun(self) -> String {
+        let article =
+            if matches!(self, Self::Agent | Self::Event | Self::Action) { "an" } else { "a" };
+        format!("{article} {}", self.word())
     }
 }
 

@@ -76,7 +76,7 @@ fn a_premise_outside_every_operator_is_judged_at_tick_0() {
     expect(&format!("{BELL} check c: always(rung) -> eventually(fed);"), &["W002"]);
     expect(&format!("{BELL} check c: rung -> AF fed;"), &["W002"]);
     expect(&format!("{BELL} check c: fed -> AF rung;"), &["W002"]);
-    expect(&format!("{BELL} check c: not rung -> AF rung; reach r: rung -> fed;"), &[]);
+    expect(&format!("{BELL} check c: not rung -> AF rung; reach r: rung -> fed;"), &["W013"]);
 }
 
 #[test]
@@ -255,4 +255,27 @@ fn a_part_need_fire_only_in_one_checked_file_that_has_it() {
         assert_says(&together, "`drain` never");
         assert_says(&folder.run(&["check", "room.agent"]).stderr, "`light` never");
     }
+}
+
+#[test]
+fn an_implication_that_is_only_sought_gets_a_warning() {
+    let model = "world { var n: 0..2 = 0; var alarm: bool = any; fair event up when n < 2 { n := n + 1; } }";
+    for question in ["reach r: n == 2 -> alarm", "check c: AF (n == 2 -> alarm)"] {
+        expect(&format!("{model} {question};"), &["W013"]);
+    }
+    expect(&format!("{model} reach r: n == 2 and alarm;"), &[]);
+    expect(&format!("{model} param armed: bool; reach r: armed -> alarm;"), &[]);
+}
+
+#[test]
+fn a_sum_that_is_infinite_only_because_an_event_may_idle_gets_a_warning() {
+    let model = |kind, step| {
+        format!(
+            "world {{ var n: 0..2 = 0; {kind} toss when n < 2 {{ random {{ 0.5 => {{ {step} }} else => {{}} }} }} }}
+            query slowest: Emax(1, n == 2);"
+        )
+    };
+    assert_says(&expect(&model("event", "n := n + 1;"), &["W503"]).stderr, "is infinite because");
+    expect(&model("urgent event", "n := n + 1;"), &[]);
+    expect(&model("event", "n := 1;"), &[]);
 }

@@ -181,3 +181,28 @@ fn the_template_fits_and_recovers_without_a_warning() {
         );
     }
 }
+
+#[test]
+fn the_rest_of_a_logistic_chance_does_not_round_to_0() {
+    let source = "world { var x: real = any; every tick { x := any; } }
+        agent rat { sees x; action yes {} program { random { logistic(x) => { do yes; } else => {} } } }";
+    // ln(1 / (1 + e^40)) is -40 to within e^-40.
+    for log in ["x,rat\n40,\n", "x,rat\n-40,yes\n"] {
+        let report = document(&on_log("monitor", source, log, &[]));
+        assert_near(&report["files"][0]["runs"][0]["cases"][0]["log_likelihood"], -40.0, 1e-9);
+    }
+}
+
+#[test]
+fn recovery_never_mistakes_a_param_that_has_a_column() {
+    let source =
+        format!("{COIN} param drugged: bool; log l {{ drugged: \"Drug\"; rat.left: \"Left\"; }}");
+    let folder = Folder::with(&[("main.agent", &source)]);
+    let options = ["--ticks", "10", "--repeats", "3", "--format", "json"];
+    let report = document(&folder.run(&[&["recover", "main.agent"], &options[..]].concat()));
+    let confusion = items(&report["confusion"]);
+    assert!(confusion.len() >= 2);
+    for cell in confusion {
+        assert_near(&cell["share"], f64::from(cell["true"] == cell["picked"]), 0.0);
+    }
+}

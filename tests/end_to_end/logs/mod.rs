@@ -1,5 +1,6 @@
 //! `monitor`: recorded runs against a specification.
 
+mod columns;
 mod dialects;
 mod evidence;
 mod properties;

@@ -127,7 +127,7 @@ pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> O
             label,
             budget,
         );
-        diagnostics.extend(found);
+        diagnostics.extend(files::repeated_logs(logs).chain(found));
         budget.check()?;
         if diagnostics.iter().any(Diagnostic::is_error) {
             return Ok(Default::default());

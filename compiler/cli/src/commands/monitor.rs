@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use agentc_base::Diagnostic;
 use agentc_monitor::{Unknowns, monitor};
 use agentc_render::{html, monitor as output};
 use agentc_report::Status;
 use agentc_report::monitor::{Monitoring, Pool};
+use agentc_verify::checks::tick_0_only;
 
 use crate::disk::Disk;
 use crate::failure::Outcome;
@@ -63,7 +65,11 @@ pub fn run(args: &Args) -> Outcome {
         .and_then(|model| agentc_monitor::open_param(model, !args.model.only.is_empty()));
     let (model, sources) =
         (compilation.model.as_ref().filter(|_| open.is_none()), &compilation.sources);
-    compilation.diagnostics.extend(open);
+    compilation.diagnostics.extend(open.into_iter().chain(files::repeated_logs(&args.logs)));
+    if let Some(model) = model {
+        let shallow = model.questions.iter().filter_map(|it| tick_0_only(model, it));
+        compilation.diagnostics.extend(shallow.map(Diagnostic::advisory));
+    }
     console::diagnostics(&compilation.diagnostics, sources);
     let paths: Vec<&Path> = args.logs.iter().map(PathBuf::as_path).collect();
     files::reserve(args.report.iter().chain(&args.measures.measures), sources, &args.logs)?;

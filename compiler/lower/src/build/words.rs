@@ -2,7 +2,7 @@
 
 use agentc_base::Span;
 use agentc_rules::{ExprId, Part, Phrase, Sort, show_number};
-use agentc_semantics::typed::Name;
+use agentc_semantics::typed::{Expr, ExprKind, Name};
 use rustc_hash::FxHashMap;
 
 use crate::build::stand_in::Traits;
@@ -106,7 +106,7 @@ pub fn phrase_with(
     cx: &mut Context,
     lowered: ExprId,
     span: Span,
-    sight: Option<Span>,
+    sight: Option<&Expr>,
     scope: &Scope,
 ) -> ExprId {
     if let (Some(agent), None) = (scope.reader.agent(), scope.observer)
@@ -115,14 +115,22 @@ pub fn phrase_with(
         && !cx.model.exprs.is_constant(lowered)
         && cx.minds[agent.index()].phrased.insert(lowered)
     {
-        let (text, sight) = (of(cx, span, scope), sight.map(|it| of(cx, it, scope)));
-        cx.model.agents[agent.index()].phrases.push(Phrase { expr: lowered, text, sight });
+        let denied =
+            sight.and_then(|it| if let ExprKind::Not(p) = &it.kind { Some(&**p) } else { None });
+        let [sight, denied] = [sight, denied].map(|it| it.map(|it| of(cx, it.span, scope)));
+        let phrase = Phrase { expr: lowered, text: of(cx, span, scope), sight, denied };
+        cx.model.agents[agent.index()].phrases.push(phrase);
     }
     lowered
 }
 
 pub fn negated(text: &str) -> String {
     format!("not {}", bracketed(text))
+}
+
+/// The same, but two `not`s cancel.
+pub fn opposite(text: &str) -> String {
+    bracketed(text).strip_prefix("not ").map_or_else(|| negated(text), String::from)
 }
 
 /// The text in brackets, unless it is one name or call, perhaps negated.

@@ -25,7 +25,7 @@ pub fn lower<'p>(
     })?;
     Ok(match predicate {
         Predicate::Variable(_) | Predicate::Awake(_) => value,
-        _ => words::phrase_with(cx, value, span, predicate.sight().map(|p| p.span), scope),
+        _ => words::phrase_with(cx, value, span, predicate.sight(), scope),
     })
 }
 

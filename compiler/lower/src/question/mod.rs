@@ -108,7 +108,7 @@ fn question<'p>(
         }
     };
     let checks = take_checks(cx, span)?;
-    let (antecedents, premises) = premise::take(cx, &question.body);
+    let (antecedents, premises) = premise::take(cx, question);
     cx.model.questions.push(Question {
         name,
         declared_name,

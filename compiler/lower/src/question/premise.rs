@@ -1,8 +1,10 @@
 //! The left sides of a question's implications, kept so that one that is never true gets a warning.
 
-use agentc_base::Span;
+use agentc_base::{Code, Diagnostic, Span};
 use agentc_rules::{ExprId, Formula, Part, Premise};
-use agentc_semantics::typed::{self, Asked, Connective, ExprKind};
+use agentc_semantics::typed::{
+    self, Asked, Connective, CtlOperator, ExprKind, LinearOperator, LogicOperator,
+};
 use rustc_hash::FxHashSet;
 
 use crate::Context;
@@ -10,12 +12,17 @@ use crate::build::stand_in::Traits;
 use crate::time::{settle, unfold};
 
 /// Those of the question just lowered: the plain conditions, and the premises.
-pub fn take(cx: &mut Context, asked: &Asked) -> (Vec<Part>, Vec<Premise>) {
+pub fn take(cx: &mut Context, question: &typed::Question) -> (Vec<Part>, Vec<Premise>) {
     let of_a_tick = Traits::PARAM | Traits::WORLD | Traits::MIND | Traits::PERFORMS | Traits::LATCH;
-    let (at_start, mut parts, mut premises) = (read_at_start(asked), Vec::new(), Vec::new());
+    let (at_start, mut parts, mut premises) =
+        (read_at_start(&question.body), Vec::new(), Vec::new());
     for (span, values) in cx.formulas.antecedents.take().unwrap_or_default() {
         let expr = cx.model.exprs.or(values);
         let (traits, at_start) = (cx.traits(expr), at_start.contains(&span));
+        // A left side about params only picks the cases that are asked about.
+        if sought(&question.body) == Some(span) && !traits.only(Traits::PARAM) {
+            cx.report(sought_implication(&question.name.text, span));
+        }
         if traits.only(of_a_tick) && expr != ExprId::TRUE {
             let words: Vec<_> = cx.program.sources.text(span).split_whitespace().collect();
             parts.push(Part { expr, text: words.join(" "), span });
@@ -62,4 +69,27 @@ fn read_at_start(asked: &Asked) -> FxHashSet<Span> {
         }
     }
     found
+}
+
+/// The left side, if all that is asked for is some tick at which an implication holds.
+fn sought(asked: &Asked) -> Option<Span> {
+    let Asked::Formula(kind, formula) = asked else { return None };
+    let goal = match formula.bare() {
+        _ if *kind == typed::QuestionKind::Reach => formula,
+        ExprKind::Logic(
+            LogicOperator::Ctl(CtlOperator::Ef | CtlOperator::Af)
+            | LogicOperator::Linear(LinearOperator::Eventually),
+            operands,
+        ) => operands.first()?,
+        _ => return None,
+    };
+    let ExprKind::Chain(Connective::Implies, sides) = goal.bare() else { return None };
+    Some(sides.first()?.span)
+}
+
+fn sought_implication(question: &str, left: Span) -> Diagnostic {
+    let message = format!("`{question}` asks only for a tick at which an implication holds");
+    Diagnostic::new(Code::SoughtImplication, message)
+        .label(left, "any tick at which this is false will do")
+        .help("for a tick with both sides, write `and`; for a response, `AG (p -> AF q)`")
 }

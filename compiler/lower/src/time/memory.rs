@@ -81,13 +81,14 @@ fn remembered_sight(model: &Model, p: &Worded, q: &Worded, origin: &Origin) -> O
         Some(Sight::Observed(seen)) => seen,
         _ => phrases().find(|it| it.expr == q.expr && it.text == q.text)?.sight.as_ref()?,
     };
+    let is_seen = |kept: &str| bracketed(kept) == *seen;
     let lasts = match &p.sight {
         _ if p.expr == ExprId::TRUE => true,
-        Some(Sight::Uncontradicted(kept)) => bracketed(kept) == *seen,
+        Some(Sight::Uncontradicted(kept)) => is_seen(kept),
         _ => phrases().any(|phrase| {
             let is_negation = |a: ExprId, b| model.exprs[a] == Expr::Not(b);
             (is_negation(p.expr, phrase.expr) || is_negation(phrase.expr, p.expr))
-                && phrase.sight == Some(format!("not {seen}"))
+                && phrase.denied.as_deref().is_some_and(is_seen)
         }),
     };
     lasts.then(|| seen.clone())

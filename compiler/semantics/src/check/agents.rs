@@ -474,7 +474,7 @@ impl<'db> Checker<'db, '_> {
         };
         candidates.extend(&known);
         let mut problem = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
-            Some(other) => self.wrong_kind(name, other, kind.noun()),
+            Some(other) => self.wrong_kind(name, other, &kind.noun()),
             None => self.unknown(kind.word(), name, candidates),
         };
         let parameters = if has_arguments { "(..)" } else { "" };

@@ -228,7 +228,7 @@ impl<'db> Checker<'db, '_> {
                     ),
                     _ => {
                         let loc = binding.map_or(loc, |binding| binding.name.loc);
-                        (Meaning::Bound(loc), "a name for a value", self.at(loc))
+                        (Meaning::Bound(loc), "a name for a value".to_owned(), self.at(loc))
                     }
                 };
                 self.out.meanings.insert(name.loc, meaning);

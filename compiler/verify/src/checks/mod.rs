@@ -30,6 +30,7 @@ use warnings::Starvation;
 pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
 pub(crate) use turns::only_pools;
+pub use warnings::tick_0_only;
 pub(crate) use witnesses::show;
 
 /// What the questions of one model share.

@@ -5,9 +5,7 @@ use std::path::Path;
 use agentc_base::{Code, Diagnostic, Files, likely_spelling, listed};
 use agentc_logs::{Log, parse_value};
 use agentc_report::Policy;
-use agentc_rules::{
-    Arm, Block, Domain, ExprId, Exprs, FileName, Model, Statement, UNDECIDED, Unary,
-};
+use agentc_rules::{Arm, Block, Domain, ExprId, Exprs, FileName, Model, Statement, Unary};
 use indexmap::{IndexMap, IndexSet};
 
 use super::sites::{self, Column, Options, Site, UNSEEN};
@@ -72,15 +70,14 @@ impl Given {
         }
         if let Some(ignored) = log.warnings().into_iter().find(|it| it.code == Code::IgnoredColumn)
         {
-            let error = Diagnostic::new(
-                Code::MalformedPolicy,
-                ignored.message.replace(", and is ignored", "").replace(", and are ignored", ""),
-            );
-            return Err(Box::new(
-                Diagnostic { outside: ignored.outside, ..error }
-                    .help("the rows would mean something else without it")
-.help("a column about the past exists only while `--only` keeps the question that has it"),
-            ));
+            let message = match log.stranger() {
+                Some(title) => format!("the column {title} is not in the specification"),
+                None => "this column has no name of its own".to_owned(),
+            };
+            let error = Diagnostic::new(Code::MalformedPolicy, message)
+                .help("the rows would mean something else without it")
+                .help("a column about the past exists only while `--only` keeps the question that has it");
+            return Err(Box::new(Diagnostic { outside: ignored.outside, ..error }));
         }
         warnings.extend(log.warnings());
         Ok(Self::Choices { path: path.display().to_string(), policy, lines })
@@ -149,8 +146,10 @@ pub(crate) fn narrowed(model: &Model, policy: &Policy) -> Result<Model, String> 
 }
 
 fn narrow(model: &mut Model, Policy { header, rows, .. }: &Policy) -> Result<(), Mistake> {
-    if header.iter().any(|name| name.starts_with(UNDECIDED)) {
-        model.copy_minds();
+    let mut copied = model.clone();
+    let copies = copied.copy_minds();
+    if copies.iter().any(|&(_, copy)| header.contains(&title(&copied[copy].name))) {
+        *model = copied;
     }
     if let Some(at) = header.iter().position(|name| name == CLOCK) {
         clock(

@@ -8,7 +8,7 @@ use agentc_engine::Problem;
 use agentc_markov::{GOAL, MISS, Vertex};
 use agentc_rules::{
     AgentId, Decision, Evaluator, Expr, ExprId, Halt, Machine, Model, Options, Phase, Role, Stage,
-    State, Statement, UNDECIDED, VarId,
+    State, Statement, VarId,
 };
 use indexmap::IndexSet;
 use num_traits::Zero;
@@ -105,7 +105,7 @@ fn is_in_view(model: &Model, agent: AgentId, column: &Column) -> bool {
     match column.source {
         Source::Percept(owner) => owner == agent,
         Source::Now(var) if model[var].agent == Some(agent) => match model[var].role {
-            Role::Monitor => column.name.starts_with(UNDECIDED),
+            Role::Monitor => model.mind_copies.values().any(|&copy| copy == var),
             role => matches!(role, Role::Agent | Role::Received),
         },
         Source::Now(_) | Source::Before | Source::Local(_) => false,

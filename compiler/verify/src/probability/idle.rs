@@ -1,19 +1,20 @@
-//! Probabilities of 0 that come only of letting events wait for ever.
+//! Probabilities of 0, and infinite sums, that come only of letting events wait for ever.
 
 use agentc_base::{Code, Diagnostic, listed};
-use agentc_markov::Program;
+use agentc_markov::{Interval, Program};
 use agentc_rules::{
-    Arm, Body, Event, Expr, ExprId, Model, Probability, Question, QuestionKind, Statement, VarId,
+    Arm, Body, Event, Expr, ExprId, Extreme, Model, Probability, Question, QuestionKind, Statement,
+    VarId,
 };
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::{task, value};
+use super::{seeks_goal, task, value};
 use crate::Context;
 
 const MOST_EVENTS: usize = 3;
 
-/// For a term whose goal can be avoided for certain in this case: a warning if that is no longer so
+/// For a term whose choices avoid the goal in this case: a warning if that is no longer so
 /// once an enabled event has to happen.
 pub(super) fn warning(
     context: &Context<'_>,
@@ -22,7 +23,7 @@ pub(super) fn warning(
     case: &[i64],
 ) -> Option<Diagnostic> {
     let model = context.model;
-    if model.events.iter().all(|event| event.urgent) || term.reward.is_some() {
+    if model.events.iter().all(|event| event.urgent) {
         return None;
     }
     let live: FxHashSet<VarId> = Program::new(&task(model, case, term)).state_variables().collect();
@@ -30,8 +31,16 @@ pub(super) fn warning(
         |event: &&Event| Statement::written(&event.body).iter().any(|var| live.contains(var));
     let events: Vec<&Event> = model.events.iter().filter(matters).collect();
     let urgent = with_urgent(model, &events)?;
-    let least = value(&urgent, case, term, context.budget)?;
-    (least.ends().1 > 0.0).then(|| words(question, term, &events))
+    let value = value(&urgent, case, term, context.budget)?;
+    (!avoids_goal(term, &value)).then(|| words(question, term, &events))
+}
+
+/// Whether the term's value, before any negation, shows that its choices keep a run from the goal.
+pub(super) fn avoids_goal(term: &Probability, value: &Interval) -> bool {
+    match term.reward {
+        Some(_) => term.extreme == Extreme::Max && value.is_infinite(),
+        None => !seeks_goal(term) && value.ends().1 == 0.0,
+    }
 }
 
 /// Whether the question is a `check` that asks for this very value, so that its writer expects it.
@@ -62,10 +71,14 @@ fn words(question: &Question, term: &Probability, events: &[&Event]) -> Diagnost
         declarations.entry(event.span).or_insert_with(|| format!("`{}`", event.name));
     }
     let names: Vec<String> = declarations.values().cloned().collect();
+    let (what, value) = match (&term.reward, term.negated) {
+        (Some(_), _) => ("an expected sum", "infinite"),
+        (None, true) => ("a probability", "1"),
+        (None, false) => ("a probability", "0"),
+    };
     let message = format!(
-        "a probability in `{}` is {} because {} need never happen",
+        "{what} in `{}` is {value} because {} need never happen",
         question.name,
-        u8::from(term.negated),
         listed(&names, "and", MOST_EVENTS)
     );
     let warning = Diagnostic::new(Code::IdleEvent, message)

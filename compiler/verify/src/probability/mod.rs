@@ -79,7 +79,7 @@ pub(crate) fn ignored_fairness(model: &Model, question: &Question) -> Option<Dia
     Some(warning)
 }
 
-/// Works harder until the bounds settle the question. `avoidable` gets a term whose goal has the least probability 0.
+/// Works harder until the bounds settle the question. `avoidable` gets a term whose goal can be put off for ever.
 fn solve<'q>(
     context: &Context<'_>,
     question: &Question,
@@ -108,7 +108,7 @@ fn solve<'q>(
                     ));
                 }
             };
-            if !seeks_goal(term) && reaching.ends().1 == 0.0 {
+            if idle::avoids_goal(term, &reaching) {
                 avoidable.get_or_insert(term);
             }
             let value = if term.negated { &Interval::whole(1) - &reaching } else { reaching };

@@ -103,7 +103,7 @@ impl<'m> Grounds<'m> {
             // What is remembered is better told by the facts behind it.
             let is_present = |id| model.latches_of([id]).is_empty();
             let sightings = Sightings::new(&model.exprs, agent);
-            let topic = |Phrase { expr, text, sight }: &'m Phrase| match sightings.of(*expr) {
+            let topic = |Phrase { expr, text, sight, .. }: &'m Phrase| match sightings.of(*expr) {
                 // The percept's own value tells it.
                 Some((percept, _)) if percept.sensed == ExprId::TRUE => None,
                 Some((percept, value)) => Some((*expr, Topic::Sighting(&percept.name, value))),

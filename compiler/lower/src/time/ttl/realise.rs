@@ -8,7 +8,7 @@ use super::diagram::{Input, Leaf, Node, NodeId};
 use super::form::Form;
 use super::past::{Past, PastId, Pasts};
 use super::{Compiler, MOST_BITS, Refusal, construct};
-use crate::build::words::bracketed;
+use crate::build::words::{bracketed, opposite};
 use crate::time::memory::{Worded, latch};
 
 /// Words longer than this many characters are cut short.
@@ -55,9 +55,7 @@ impl Realiser<'_, '_> {
             Past::Condition(expr) => (expr, self.compiler.words_for(expr).into()),
             Past::Not(a) => {
                 let a = self.of(a)?;
-                let text = bracketed(&a.text);
-                let text = text.strip_prefix("not ").map_or(format!("not {text}"), String::from);
-                (self.exprs().not(a.expr), text)
+                (self.exprs().not(a.expr), opposite(&a.text))
             }
             Past::And(all) => {
                 let (all, text) = self.each(&all, " and ")?;

@@ -26,6 +26,7 @@ use search::Searcher;
 use suspects::Suspects;
 
 pub(super) use starvation::Starvation;
+pub use text::tick_0_only;
 pub(super) use text::{from_the_text, unsearched_faults};
 
 /// A limit ends each kind quietly, as warnings are given only as far as the time allows.

@@ -10,17 +10,20 @@ pub(crate) fn from_the_text(model: &Model) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for question in &model.questions {
         let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { continue };
-        if question.kind == QuestionKind::Check && looks_at_tick_0_only(model, formula) {
-            let warning = Diagnostic::new(
-                Code::TickZeroOnly,
-                format!("`{}` looks at tick 0 only", question.name),
-            );
-            let warning = warning.label(question.span, "this has no operator about later ticks");
-            warnings.push(warning.help("write `AG (..)` around it to ask about every tick"));
-        }
+        warnings.extend(tick_0_only(model, question));
         warnings.extend(modalities(question, formula));
     }
     warnings
+}
+
+/// For a `check` that says nothing of later ticks.
+pub fn tick_0_only(model: &Model, question: &Question) -> Option<Diagnostic> {
+    let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return None };
+    (question.kind == QuestionKind::Check && looks_at_tick_0_only(model, formula)).then(|| {
+        Diagnostic::new(Code::TickZeroOnly, format!("`{}` looks at tick 0 only", question.name))
+            .label(question.span, "this has no operator about later ticks")
+            .help("write `AG (..)` around it to ask about every tick")
+    })
 }
 
 /// For a model with reals, whose finite part alone is searched.

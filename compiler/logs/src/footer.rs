@@ -1,0 +1,69 @@
+//! Rows at the foot of a sheet that sum it up or remark on it. They are read, but not in silence.
+
+use agentc_base::{Code, Diagnostic};
+
+use super::header::{Header, Meaning};
+use super::sheet::Record;
+
+const SUMMARIES: [&str; 8] =
+    ["total", "totals", "grand total", "sum", "mean", "average", "median", "count"];
+
+#[derive(Default)]
+pub(super) struct Footer {
+    /// The columns in which the last ordinary row had formulas. `None` until there is such a row.
+    formulas: Option<Vec<usize>>,
+    /// The first of the odd rows since then, and what it looks like.
+    start: Option<(usize, &'static str)>,
+}
+
+impl Footer {
+    /// Takes each row of data in turn.
+    pub fn note(&mut self, record: &Record, header: &Header<'_>) {
+        let is_read = |at: usize| {
+            let holds_values =
+                |meaning| matches!(meaning, Meaning::Variable(_) | Meaning::Agent(_));
+            header.fields.iter().any(|field| field.at == at && holds_values(field.meaning))
+        };
+        let mut filled = record.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        let is_summary = |(at, cell): (usize, &String)| {
+            let word = cell.trim_end_matches(':');
+            SUMMARIES.iter().any(|it| it.eq_ignore_ascii_case(word)) && !is_read(at)
+        };
+        let is_new = |at: &usize| self.formulas.as_ref().is_some_and(|it| !it.contains(at));
+        let looks = if filled.clone().any(is_summary)
+            || record
+                .formulas
+                .iter()
+                .any(|at| is_new(at) && is_read(*at) && !record.uncomputed.contains(at))
+        {
+            "a row of totals"
+        } else if record.filled() > 0
+            && filled.all(|(at, cell)| {
+                let is_prose = cell.contains(' ') && cell.starts_with(char::is_alphabetic);
+                is_prose && header.fields.iter().all(|field| field.at != at)
+            })
+        {
+            "a note"
+        } else {
+            record.formulas.clone_into(self.formulas.get_or_insert_default());
+            self.start = None;
+            return;
+        };
+        if self.formulas.is_some() {
+            self.start.get_or_insert((record.line, looks));
+        }
+    }
+
+    /// With its line, once the last row has been noted.
+    pub fn warning(&self) -> Option<(usize, Diagnostic)> {
+        let (line, looks) = self.start?;
+        let warning = Diagnostic::new(
+            Code::DoubtfulRow,
+            format!("this row looks like {looks}, but is read as a tick"),
+        )
+        .help(
+            "remove it, or leave it out with `keep`; a `tick` column would tell the rows of data",
+        );
+        Some((line, warning.advisory()))
+    }
+}

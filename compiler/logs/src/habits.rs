@@ -1,0 +1,129 @@
+//! What only a whole column shows: that a cell which reads well alone cannot mean what it seems to.
+
+use agentc_base::{Code, Diagnostic, likely_spelling};
+use agentc_rules::Continuous;
+use indexmap::IndexSet;
+
+use super::header::Field;
+use super::{cells, quoted, times};
+
+/// So that memory stays bounded where each row has a label of its own.
+const MOST_SPELLINGS: usize = 256;
+const MARKS: [char; 2] = ['.', ','];
+const COMMA: usize = 1;
+
+/// The first cell of each sort that a column has had.
+#[derive(Default)]
+pub(super) struct Habit {
+    number: Option<Cell>,
+    time: Option<Cell>,
+    /// By mark: `2.5`, whose mark can only be a decimal one, and `2.500`, whose mark may group thousands.
+    decimal: [Option<Cell>; 2],
+    grouped: [Option<Cell>; 2],
+    /// Of a column that `keep` reads.
+    spellings: IndexSet<String>,
+}
+
+struct Cell {
+    line: usize,
+    text: String,
+}
+
+impl Habit {
+    /// For a real variable's cell. The error is the cause, in words.
+    pub fn note_number(&mut self, text: &str, line: usize) -> Result<(), String> {
+        let first = |slot: &mut Option<Cell>| _ = slot.get_or_insert_with(|| Cell::new(text, line));
+        first(&mut self.number);
+        if let Some(mark) = MARKS.iter().position(|&mark| text.contains(mark)) {
+            let may_group = cells::grouped(text, &MARKS[mark..=mark]).is_some();
+            first(if may_group { &mut self.grouped[mark] } else { &mut self.decimal[mark] });
+        }
+        for (mark, other) in [(0, 1), (1, 0)] {
+            let other = self.decimal[other].as_ref().or(self.grouped[other].as_ref());
+            if let Some((cell, other)) = self.grouped[mark].as_ref().zip(other) {
+                return Err(format!(
+                    "{cell} may have a thousands separator, since the column also has {other}; write it without one"
+                ));
+            }
+        }
+        self.has_one_sort()
+    }
+
+    /// For a time in a column with no stated format.
+    pub fn note_time(&mut self, text: &str, line: usize) -> Result<(), String> {
+        self.time.get_or_insert_with(|| Cell::new(text, line));
+        self.has_one_sort()
+    }
+
+    fn has_one_sort(&self) -> Result<(), String> {
+        let both = self.number.as_ref().zip(self.time.as_ref());
+        both.map_or(Ok(()), |(number, time)| {
+            Err(format!("the column has both a number, {number}, and a date or a time, {time}"))
+        })
+    }
+
+    /// Where a comma has been read as a decimal one, though no cell has shown that it is.
+    pub fn doubtful_comma(&self) -> Option<(usize, Diagnostic)> {
+        let cell = self.grouped[COMMA].as_ref().filter(|_| self.decimal[COMMA].is_none())?;
+        let message = format!("the comma in {} is read as a decimal comma", quoted(&cell.text));
+        let warning = Diagnostic::new(Code::DoubtfulRow, message)
+            .help("if it separates thousands, save the numbers without it");
+        Some((cell.line, warning.advisory()))
+    }
+
+    /// For the cell of a continuous param, which nothing reads. A warning if that loses something.
+    pub fn note_param(
+        &mut self,
+        param: &Continuous,
+        text: &str,
+        line: usize,
+    ) -> Option<Diagnostic> {
+        let value = times::number(text).ok()?;
+        let first = self.number.get_or_insert_with(|| Cell::new(text, line));
+        let expected = param.open.err().or(times::number(&first.text).ok())?;
+        ((value - expected).abs() > 1e-6 * expected.abs()).then(|| {
+            let message = format!("the column `{}` is not read, though its values differ from {}", param.name, if param.open.is_ok() { "one another" } else { "that of `--set`" });
+            Diagnostic::new(Code::IgnoredColumn, message)
+                .help("a continuous param has one value for all runs; for a measurement or a condition, declare a `real` variable")
+                .advisory()
+        })
+    }
+
+    pub fn note_spelling(&mut self, text: &str) {
+        if self.spellings.len() < MOST_SPELLINGS && !self.spellings.contains(text) {
+            self.spellings.insert(text.to_owned());
+        }
+    }
+
+    /// A warning for each value of `keep` that no cell has, where some cell is spelt much like it.
+    pub fn misspellings(&self, field: &Field<'_>) -> Vec<Diagnostic> {
+        let spellings = || self.spellings.iter().map(String::as_str);
+        let warning = |code: &[_], wanted: &str| {
+            let is_absent = !spellings().any(|text| cells::is_coded(code, text));
+            let unlisted = spellings().filter(|text| !cells::is_coded(field.codes, text));
+            let found = likely_spelling(wanted, unlisted).filter(|_| is_absent)?;
+            // `Day 1` beside `Day 2` is another day.
+            let letters =
+                |text: &str| String::from_iter(text.chars().filter(|it| it.is_alphabetic()));
+            let message = format!("`keep` lists {}, which no row has", quoted(wanted));
+            (letters(found) != letters(wanted)).then(|| {
+                Diagnostic::new(Code::NearlyApplies, message)
+                    .help(format!("did you mean {}?", quoted(found)))
+            })
+        };
+        let codes = field.codes.chunks(1).filter(|_| self.spellings.len() < MOST_SPELLINGS);
+        codes.filter_map(|code| warning(code, &code[0].0)).collect()
+    }
+}
+
+impl Cell {
+    fn new(text: &str, line: usize) -> Self {
+        Self { line, text: text.to_owned() }
+    }
+}
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} in row {}", quoted(&self.text), self.line)
+    }
+}

@@ -1,0 +1,163 @@
+//! From a row of data to the values of its tick.
+
+use agentc_base::{Code, Diagnostic};
+use agentc_rules::Role;
+
+use super::habits::Habit;
+use super::header::{Field, Meaning};
+use super::runs::Runs;
+use super::{Log, Row, cells, quoted, times};
+
+impl Log<'_> {
+    /// A formula without a value is an unknown cell. That cannot place a row, and in a table it
+    /// would match anything.
+    fn check_formulas(&mut self) -> Result<(), Diagnostic> {
+        let Self { header, record, sheet, .. } = self;
+        for field in header.fields.iter().filter(|field| record.uncomputed.contains(&field.at)) {
+            let message = format!(
+                "a formula in the column {} has no stored value",
+                quoted(&header.titles[field.at])
+            );
+            let help = "open the workbook in a spreadsheet program, and save it from there";
+            if self.runs.is_none() || field.meaning.places_rows() {
+                let error = Diagnostic::new(Code::FormulaNeeded, message).help(help);
+                return Err(sheet.at(error, record.line, field.at));
+            }
+            let cell = format!("{}{}", column_letters(field.at), record.line);
+            let warning = Diagnostic::new(Code::FormulaWithoutValue, message)
+                .help(format!("the cell {cell} is read as unknown"))
+                .help(help);
+            self.warnings.add(sheet.at(warning, record.line, field.at));
+        }
+        Ok(())
+    }
+
+    /// Reads the present record: into its run, or for a table into the row that is given back.
+    pub(super) fn read_record(&mut self) -> Result<Option<Row>, Diagnostic> {
+        self.check_formulas()?;
+        let Self { model, sheet, header, actions, record, warnings, habits, .. } = self;
+        let line = record.line;
+        let bad_cell = |at: usize, cause: String| {
+            let cause = cells::error_value(&record.cells[at]).unwrap_or(cause);
+            let message = format!("row {line}, column `{}`: {cause}", header.titles[at]);
+            sheet.at(Diagnostic::new(Code::UnreadableCell, message), line, at)
+        };
+        let mut row = Row { line: Some(line), tick: self.rows_read - 1, ..Row::default() };
+        if let Some(runs) = &mut self.runs {
+            (row.run, row.tick) = runs.place(header, record, sheet, warnings, &bad_cell)?;
+        }
+        row.label = self.labels.map(|at| record.cells[at].clone());
+        row.extra.resize(header.extras, String::new());
+        let mut moved = Vec::new();
+        let fields = header.fields.iter().zip(habits);
+        for (field, habit) in fields.filter(|(field, _)| !record.uncomputed.contains(&field.at)) {
+            let (text, start) = (record.cells[field.at].as_str(), row.values.len());
+            let read = match field.meaning {
+                Meaning::Variable(var)
+                    if let Some(runs) = &mut self.runs
+                        && cells::is_time(&model[var].domain, field, text) =>
+                {
+                    seconds(runs, habit, field, text, (row.run, line)).map(|(seconds, warning)| {
+                        row.values.push((var, seconds.to_bits().cast_signed()));
+                        warning
+                            .into_iter()
+                            .for_each(|it| warnings.add(sheet.at(it, line, field.at)));
+                    })
+                }
+                Meaning::Variable(var) => {
+                    let domain = &model[var].domain;
+                    cells::coded_value(domain, field.codes, text).and_then(|value| {
+                        row.values.extend(value.map(|value| (var, value)));
+                        let is_measured = domain.is_real()
+                            && value.is_some()
+                            && value != domain.none()
+                            && !cells::is_coded(field.codes, text);
+                        if is_measured { habit.note_number(text, line) } else { Ok(()) }
+                    })
+                }
+                Meaning::Continuous(at) => {
+                    let warning = habit.note_param(&model.continuous[at], text, line);
+                    warning.into_iter().for_each(|it| warnings.add(sheet.at(it, line, field.at)));
+                    Ok(())
+                }
+                Meaning::Agent(agent) => actions.read(agent, field.codes, text, &mut row.values),
+                Meaning::Extra(position) => {
+                    text.clone_into(&mut row.extra[position]);
+                    Ok(())
+                }
+                Meaning::Run | Meaning::Tick { .. } | Meaning::Keep { .. } => Ok(()),
+            };
+            read.map_err(|cause| bad_cell(field.at, cause))?;
+            if field.format.is_some() && row.values.len() == start {
+                let warning = Diagnostic::new(
+                    Code::DoubtfulRow,
+                    "this row has no time, so its clock is unknown",
+                );
+                warnings.add(sheet.at(warning, line, field.at));
+            }
+            let (Some(runs), Some(&(var, value))) = (&mut self.runs, row.values.get(start)) else {
+                continue;
+            };
+            if matches!(model[var].role, Role::Param { .. }) {
+                if let Some(earlier) = runs.contradicts(row.run, var, value, line) {
+                    let cause = format!(
+                        "a param cannot change during a run, but it differs from row {earlier}"
+                    );
+                    return Err(bad_cell(field.at, cause));
+                }
+            } else if field.shift != 0 {
+                moved.push((field, row.values.split_off(start)));
+            }
+        }
+        let Some(runs) = &mut self.runs else { return Ok(Some(row)) };
+        for (field, values) in moved {
+            match row.tick.checked_add_signed(field.shift) {
+                Some(tick) => runs.add_shifted(row.run, tick, values, (field.at + 1, line)),
+                None => {
+                    let warning = Diagnostic::new(
+                        Code::DoubtfulRow,
+                        "this cell belongs before tick 0, and is not used",
+                    );
+                    warnings.add(sheet.at(warning, line, field.at));
+                }
+            }
+        }
+        runs.add(row);
+        Ok(None)
+    }
+}
+
+/// The seconds since the run's first time in this column, with a warning if they are in doubt.
+fn seconds(
+    runs: &mut Runs,
+    habit: &mut Habit,
+    field: &Field<'_>,
+    text: &str,
+    (run, line): (usize, usize),
+) -> Result<(f64, Option<Diagnostic>), String> {
+    let now = times::moment(text, field.format)?;
+    let mut warning = None;
+    if field.format.is_none() {
+        habit.note_time(text, line)?;
+        if !runs.has_clock(run, field.at) && times::may_be_duration(text, now)? {
+            let message = "these times are read as a clock, in seconds since the run's first";
+            warning =
+                Some(Diagnostic::new(Code::DoubtfulRow, message).help(times::DURATIONS).advisory());
+        }
+    }
+    let (seconds, has_gone_back) = runs.seconds(run, field.at, now);
+    if has_gone_back {
+        let message = "this time is earlier than the one before it";
+        warning = Some(
+            Diagnostic::new(Code::DoubtfulRow, message)
+                .help("a run that passes midnight needs dates too"),
+        );
+    }
+    Ok((seconds, warning))
+}
+
+/// `A` for 0, and `AA` for 26.
+fn column_letters(at: usize) -> String {
+    let before = if at < 26 { String::new() } else { column_letters(at / 26 - 1) };
+    format!("{before}{}", char::from(b'A' + (at % 26) as u8))
+}
