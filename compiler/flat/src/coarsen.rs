@@ -69,7 +69,7 @@ impl Coarsener {
             match &mut op {
                 Op::Assign(_, id) | Op::Assume(id) => replace(id),
                 Op::Require(requirement) => replace(&mut requirement.holds),
-                Op::Any(_) | Op::Forget(_) => {}
+                Op::Any(..) | Op::Forget(_) => {}
                 Op::Branch(branch) => {
                     branch.arms.iter_mut().for_each(|(guard, _)| replace(guard));
                     for body in branch.bodies_mut() {
@@ -100,7 +100,7 @@ impl Coarsener {
             });
             if !current.contains(&id) {
                 current.push(id);
-                out.push(Op::Any(var));
+                out.push(Op::Any(var, crate::Site::default()));
             }
             Some(exprs.var(var, Sort::Int { min, max }))
         })

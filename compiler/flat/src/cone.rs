@@ -53,7 +53,7 @@ impl Needs<'_> {
                 self.graph.add_edge(node(*var), control, ());
                 self.add_reads(node(*var), *value);
             }
-            Op::Any(var) => {
+            Op::Any(var, _) => {
                 self.graph.add_edge(node(*var), control, ());
             }
             Op::Assume(_) | Op::Require(_) | Op::Forget(_) => {}

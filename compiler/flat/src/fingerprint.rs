@@ -67,7 +67,7 @@ impl<'a, D: Hash> Fingerprint<'a, D> {
         for op in ops {
             self.add(discriminant(op));
             match op {
-                Op::Assign(slot, _) | Op::Any(slot) => self.slot(*slot),
+                Op::Assign(slot, _) | Op::Any(slot, _) => self.slot(*slot),
                 Op::Require(check) => {
                     self.add((discriminant(&check.ending), check.offender.is_some()))
                 }

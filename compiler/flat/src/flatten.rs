@@ -8,7 +8,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Branch, Ending, Op, Program, Requirement, Section, Slot, Takes, sections};
+use crate::{Branch, Ending, Op, Program, Requirement, Section, Site, Slot, Takes, sections};
 
 impl Program {
     pub fn new(model: &Model) -> Self {
@@ -228,7 +228,7 @@ impl Flattener<'_> {
             Statement::Assign { var, value, .. } => {
                 ops.push(Op::Assign(*var, self.resolve(*value)));
             }
-            Statement::Any { var, .. } => ops.push(Op::Any(*var)),
+            Statement::Any { var, span } => ops.push(Op::Any(*var, Site(*span))),
             Statement::Let { local, value } => self.define(*local, *value, ops),
             Statement::If { .. } => ops.push(self.branch(Takes::First, statement)),
             Statement::Choose { .. } | Statement::Random { .. } => {
@@ -252,7 +252,12 @@ impl Flattener<'_> {
             guards.iter_mut().for_each(|weight| *weight = self.exprs.less(zero, *weight));
         }
         let arms = guards.into_iter().zip(arms.iter().map(|arm| self.block(&arm.body))).collect();
-        Op::Branch(Branch { takes, arms, otherwise: self.block(otherwise) })
+        Op::Branch(Branch {
+            takes,
+            arms,
+            otherwise: self.block(otherwise),
+            site: Site::of(statement),
+        })
     }
 
     fn define(&mut self, local: LocalId, value: ExprId, ops: &mut Vec<Op>) {

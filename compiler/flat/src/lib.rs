@@ -1,11 +1,12 @@
 //! The rules as straight-line programs over variables alone.
 //!
-//! [`sections()`] puts the blocks of a tick in order, and [`Program`] is those blocks as operations.
+//! [`sections()`] puts the blocks of a tick in order. They become operations in two forms: a [`Program`]
+//! for the engines that decide formulas, and [`Slotted`] for probabilities and the exporters.
 //! [`prune()`] and [`slice()`] remove operations, and [`propagate()`] and [`specialise`] fold constants.
 //!
 //! A relation between two states has no room for a local, for `before(x)` or for latches that are
-//! stored all at once. So each of these becomes a plain assignment, with a temporary copy of any
-//! variable that is overwritten while its old value is still wanted:
+//! stored all at once. So in a [`Program`] each of these becomes a plain assignment, with a temporary
+//! copy of any variable that is overwritten while its old value is still wanted:
 //!
 //! ```text
 //! let s = a or b; a := s; b := s;      becomes      t := a; a := t or b; b := t or b;
@@ -20,12 +21,13 @@ mod flatten;
 mod propagate;
 mod prune;
 mod sections;
+mod slotted;
 mod var_set;
 
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, VarId};
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, Statement, VarId};
 use rustc_hash::FxHashMap;
 
 pub use cone::Influence;
@@ -33,6 +35,7 @@ pub use fingerprint::Fingerprint;
 pub use propagate::{propagate, specialise};
 pub use prune::{Pruned, confine, prune, slice};
 pub use sections::{Section, sections};
+pub use slotted::{Holds, Slotted};
 pub use var_set::VarSet;
 
 #[derive(Clone)]
@@ -62,7 +65,7 @@ pub struct Slot {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
     Assign(VarId, ExprId),
-    Any(VarId),
+    Any(VarId, Site),
     Assume(ExprId),
     Require(Requirement),
     /// Nothing reads these before they are written again, so a set need not tell their values apart.
@@ -76,6 +79,26 @@ pub struct Branch {
     pub arms: Vec<(ExprId, Vec<Op>)>,
     /// Runs only if no guard holds.
     pub otherwise: Vec<Op>,
+    pub site: Site,
+}
+
+/// Where a choice was written. It is only for the reader, so all sites are equal.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Site(pub Span);
+
+impl PartialEq for Site {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Site {
+    fn of(statement: &Statement) -> Self {
+        match *statement {
+            Statement::Choose { span, .. } | Statement::Random { span, .. } => Self(span),
+            _ => Self::default(),
+        }
+    }
 }
 
 /// Ends the run unless it holds.
@@ -141,6 +164,11 @@ impl Program {
 }
 
 impl Branch {
+    /// One that was written nowhere, and does nothing if no guard holds.
+    pub fn new(takes: Takes, arms: Vec<(ExprId, Vec<Op>)>) -> Self {
+        Self { takes, arms, otherwise: Vec::new(), site: Site::default() }
+    }
+
     pub fn bodies(&self) -> impl Iterator<Item = &Vec<Op>> {
         self.arms.iter().map(|(_, body)| body).chain([&self.otherwise])
     }
@@ -167,7 +195,7 @@ impl Op {
 
     /// Whether it may have several options itself.
     pub fn is_choice(&self) -> bool {
-        matches!(self, Op::Any(_)) || matches!(self, Op::Branch(it) if it.takes != Takes::First)
+        matches!(self, Op::Any(..)) || matches!(self, Op::Branch(it) if it.takes != Takes::First)
     }
 
     /// Whether it or an operation inside it passes the test.
@@ -178,7 +206,7 @@ impl Op {
 
     pub fn for_each_written(&self, mut visit: impl FnMut(VarId)) {
         self.walk(&mut |op| {
-            if let Op::Assign(var, _) | Op::Any(var) = op {
+            if let Op::Assign(var, _) | Op::Any(var, _) = op {
                 visit(*var);
             }
         });
@@ -190,7 +218,7 @@ impl Op {
             Op::Assign(_, id) | Op::Assume(id) => visit(*id),
             Op::Require(requirement) => requirement.exprs().for_each(visit),
             Op::Branch(branch) => branch.arms.iter().for_each(|(guard, _)| visit(*guard)),
-            Op::Any(_) | Op::Forget(_) => {}
+            Op::Any(..) | Op::Forget(_) => {}
         }
     }
 

@@ -40,7 +40,7 @@ impl Propagator<'_> {
                     out.push(Op::Assign(*var, value));
                 }
             }
-            Op::Any(var) => {
+            Op::Any(var, _) => {
                 self.write(*var, None);
                 out.push(op.clone());
             }
@@ -93,7 +93,7 @@ impl Propagator<'_> {
                 let arms = open.into_iter().map(|(guard, ops)| (guard, body(ops))).collect();
                 let otherwise = body(otherwise);
                 written.into_iter().for_each(|var| self.write(var, None));
-                out.push(Op::Branch(Branch { takes: branch.takes, arms, otherwise }));
+                out.push(Op::Branch(Branch { arms, otherwise, ..*branch }));
             }
         }
     }

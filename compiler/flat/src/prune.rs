@@ -62,7 +62,7 @@ impl Pruner<'_> {
                     dying.retain(|dead| dead != var);
                     op.clone()
                 }
-                Op::Any(var) if live.contains(*var) => {
+                Op::Any(var, _) if live.contains(*var) => {
                     live.remove(*var);
                     op.clone()
                 }
@@ -84,7 +84,7 @@ impl Pruner<'_> {
                     dying.extend(live.minus(&after).iter());
                     Op::Branch(branch)
                 }
-                Op::Assign(..) | Op::Any(_) | Op::Assume(_) | Op::Require(_) | Op::Forget(_) => {
+                Op::Assign(..) | Op::Any(..) | Op::Assume(_) | Op::Require(_) | Op::Forget(_) => {
                     continue;
                 }
             };
@@ -116,7 +116,7 @@ impl Pruner<'_> {
             || branch.arms.iter().any(|(guard, _)| *guard == ExprId::TRUE);
         let otherwise = if always_open { Vec::new() } else { body(&branch.otherwise) };
         let arms = branch.arms.iter().rev().map(|(guard, ops)| (*guard, body(ops))).collect();
-        let mut kept = Branch { takes: branch.takes, arms, otherwise };
+        let mut kept = Branch { arms, otherwise, ..*branch };
         kept.arms.reverse();
         let may_fail = matches!(kept.takes, Takes::Only(_)) && kept.arms.len() > 1;
         if !may_fail && kept.bodies().all(Vec::is_empty) {

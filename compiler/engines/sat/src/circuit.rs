@@ -321,7 +321,7 @@ impl Builder<'_> {
                     let bits = self.encoder.code(*var, *value)?;
                     self.write(*var, bits);
                 }
-                Op::Any(var) => {
+                Op::Any(var, _) => {
                     let bits = self.any_value(*var);
                     let choice = Choice { is_made: runs, options: Options::Any(bits.clone()) };
                     self.choices.extend((!bits.is_empty()).then_some(choice));

@@ -1,12 +1,13 @@
-//! From statements to guarded commands, by running them on expressions.
+//! From operations to guarded commands, by running them on expressions.
 //!
-//! A command stays open while statements are folded into its updates. Open commands are closed at a
+//! A command stays open while operations are folded into its updates. Open commands are closed at a
 //! new place when another fork comes, so forks are never multiplied out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use agentc_base::{Code, Diagnostic, Span};
-use agentc_rules::{Arm, Expr, ExprId, Statement, VarId};
+use agentc_flat::{self as flat, Op, Site, Takes};
+use agentc_rules::{Expr, ExprId, VarId};
 
 use super::slots::Rules;
 
@@ -53,7 +54,7 @@ pub fn commands(rules: &mut Rules) -> Open {
     let mut builder =
         Builder { rules, closed: Vec::new(), places: START, sizes: Vec::new(), in_one_step: false };
     // A run that `init` excludes must not have taken a step.
-    Statement::walk(&init, &mut |each| builder.in_one_step |= matches!(each, Statement::Assume(_)));
+    builder.in_one_step = init.iter().any(|op| op.contains(&|op| matches!(op, Op::Assume(_))));
     for (place, first) in [(START, &init), (FINISHED, &act)] {
         let mut open = builder.at(place);
         if place == START {
@@ -95,12 +96,8 @@ struct Builder<'a> {
     in_one_step: bool,
 }
 
-fn forks(block: &[Statement]) -> bool {
-    let mut found = false;
-    Statement::walk(block, &mut |each| {
-        found |= !matches!(each, Statement::Assign { .. } | Statement::If { .. })
-    });
-    found
+fn forks(op: &Op) -> bool {
+    op.contains(&|op| op.is_choice() || matches!(op, Op::Assume(_)))
 }
 
 impl Builder<'_> {
@@ -122,9 +119,9 @@ impl Builder<'_> {
         }
     }
 
-    fn block(&mut self, block: &[Statement], mut open: Vec<Command>) -> Open {
-        for statement in block {
-            let is_fork = forks(std::slice::from_ref(statement));
+    fn block(&mut self, block: &[Op], mut open: Vec<Command>) -> Open {
+        for op in block {
+            let is_fork = forks(op);
             let branches = || open.iter().flat_map(|command| &command.branches);
             let is_large = branches()
                 .flat_map(|branch| branch.updates.values())
@@ -138,12 +135,12 @@ impl Builder<'_> {
             }
             for mut command in std::mem::take(&mut open) {
                 if is_fork {
-                    self.fork(statement, command, &mut open)?;
+                    self.fork(op, command, &mut open)?;
                 } else {
                     command
                         .branches
                         .iter_mut()
-                        .for_each(|branch| self.fold(statement, &mut branch.updates));
+                        .for_each(|branch| self.fold(op, &mut branch.updates));
                     open.push(command);
                 }
             }
@@ -154,19 +151,19 @@ impl Builder<'_> {
     /// The command has one branch.
     fn fork(
         &mut self,
-        statement: &Statement,
+        op: &Op,
         command: Command,
         open: &mut Vec<Command>,
     ) -> Result<(), Box<Diagnostic>> {
-        let (arms, otherwise) = statement.branches();
         let updates = &command.branches[0].updates;
-        let guards: Vec<ExprId> = arms.iter().map(|arm| self.value(arm.guard, updates)).collect();
-        let mut ways: Vec<(ExprId, &[Statement])> = Vec::new();
-        match *statement {
-            Statement::Random { .. } => {
-                return self.draw(arms, &guards, command).map(|more| open.extend(more));
+        let mut guards = Vec::new();
+        op.for_each_expr(|id| guards.push(self.value(id, updates)));
+        let mut ways: Vec<(ExprId, &[Op])> = Vec::new();
+        match op {
+            Op::Branch(draw) if draw.takes == Takes::Weighted => {
+                return self.draw(draw, &guards, command).map(|more| open.extend(more));
             }
-            Statement::Any { var, span } => {
+            &Op::Any(var, Site(span)) => {
                 let sort = self.rules.slots[var.index()].1;
                 let (min, max) = sort.bounds().unwrap_or_default();
                 if max.abs_diff(min) + open.len() as u64 >= MOST_COMMANDS_OF_CHOICE {
@@ -178,21 +175,18 @@ impl Builder<'_> {
                     open.push(command);
                 }
             }
-            Statement::Assume(holds) => ways.push((self.value(holds, updates), &[])),
-            _ => {
+            Op::Branch(branch) => {
                 let mut none_yet = ExprId::TRUE;
-                for (arm, guard) in arms.iter().zip(guards) {
+                for ((_, body), guard) in branch.arms.iter().zip(guards) {
                     let exprs = &mut self.rules.exprs;
-                    let is_first = matches!(statement, Statement::If { .. });
-                    ways.push((
-                        if is_first { exprs.and([none_yet, guard]) } else { guard },
-                        &arm.body,
-                    ));
+                    let is_first = branch.takes == Takes::First;
+                    ways.push((if is_first { exprs.and([none_yet, guard]) } else { guard }, body));
                     let fails = exprs.not(guard);
                     none_yet = exprs.and([none_yet, fails]);
                 }
-                ways.push((none_yet, otherwise));
+                ways.push((none_yet, &branch.otherwise));
             }
+            _ => ways.extend(guards.into_iter().map(|assumed| (assumed, &[][..]))),
         }
         for (guard, body) in ways {
             let guard = self.rules.exprs.and([command.guard, guard]);
@@ -203,47 +197,53 @@ impl Builder<'_> {
         Ok(())
     }
 
-    fn draw(&mut self, arms: &[Arm], weights: &[ExprId], mut command: Command) -> Open {
-        let possible = arms
-            .iter()
-            .zip(weights)
-            .filter(|(_, weight)| self.rules.exprs.as_int(**weight) != Some(0));
-        let arms: Vec<(&Arm, &ExprId)> = possible.collect();
+    fn draw(&mut self, draw: &flat::Branch, weights: &[ExprId], mut command: Command) -> Open {
+        let arms = draw.bodies().zip(weights.iter().copied());
+        let arms =
+            Vec::from_iter(arms.filter(|(_, weight)| self.rules.exprs.as_int(*weight) != Some(0)));
         if arms.is_empty() {
             return Ok(vec![command]);
         }
         command.branches = arms
             .iter()
-            .map(|(_, weight)| Branch { weight: **weight, ..command.branches[0].clone() })
+            .map(|&(_, weight)| Branch { weight, ..command.branches[0].clone() })
             .collect();
-        if !arms.iter().any(|(arm, _)| forks(&arm.body)) {
-            for ((arm, _), branch) in arms.iter().zip(&mut command.branches) {
-                arm.body.iter().for_each(|statement| self.fold(statement, &mut branch.updates));
+        if !arms.iter().flat_map(|(body, _)| *body).any(forks) {
+            for ((body, _), branch) in arms.iter().zip(&mut command.branches) {
+                body.iter().for_each(|op| self.fold(op, &mut branch.updates));
             }
             return Ok(vec![command]);
         }
         command.branches.iter_mut().for_each(|branch| branch.to = self.new_place());
         self.closed.push(command.clone());
         let mut open = Vec::new();
-        for ((arm, _), branch) in arms.iter().zip(&command.branches) {
+        for ((body, _), branch) in arms.iter().zip(&command.branches) {
             let start = self.at(branch.to);
-            open.extend(self.block(&arm.body, vec![start])?);
+            open.extend(self.block(body, vec![start])?);
         }
         Ok(open)
     }
 
-    /// Runs a statement that does not fork.
-    fn fold(&mut self, statement: &Statement, updates: &mut Updates) {
-        if let Statement::Assign { var, value, .. } = *statement {
-            updates.insert(var, self.value(value, updates));
-            return;
+    /// Runs an operation that does not fork.
+    fn fold(&mut self, op: &Op, updates: &mut Updates) {
+        match op {
+            &Op::Assign(var, value) => _ = updates.insert(var, self.value(value, updates)),
+            Op::Require(check) => {
+                let (fault, earlier) = (self.rules.fault, self.rules.read(self.rules.fault));
+                let value = self.rules.exprs.implies(check.holds, earlier);
+                self.fold(&Op::Assign(fault, value), updates);
+            }
+            Op::Branch(branch) => self.fold_branch(branch, updates),
+            Op::Any(..) | Op::Assume(_) | Op::Forget(_) => {}
         }
-        let (arms, otherwise) = statement.branches();
+    }
+
+    fn fold_branch(&mut self, branch: &flat::Branch, updates: &mut Updates) {
         let before = updates.clone();
-        otherwise.iter().for_each(|statement| self.fold(statement, updates));
-        for arm in arms.iter().rev() {
-            let (guard, mut taken) = (self.value(arm.guard, &before), before.clone());
-            arm.body.iter().for_each(|statement| self.fold(statement, &mut taken));
+        branch.otherwise.iter().for_each(|op| self.fold(op, updates));
+        for (guard, body) in branch.arms.iter().rev() {
+            let (guard, mut taken) = (self.value(*guard, &before), before.clone());
+            body.iter().for_each(|op| self.fold(op, &mut taken));
             for slot in taken.keys().chain(updates.keys()).copied().collect::<BTreeSet<_>>() {
                 let old = self.rules.read(slot);
                 let [a, b] =

@@ -1,8 +1,8 @@
 //! Runs the rules on terms instead of values, so that a phase becomes one term for each variable.
 
-use agentc_rules::{Arm, Domain, Expr, ExprId, Exprs, LocalId, Model, Sort, Statement, VarId};
+use agentc_flat::{Branch, Holds, Op, Slotted, Takes};
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Model, Phase, Sort, Stage, VarId};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
 /// Above this many arms, each variable's term lists only the arms that write it.
 const FEW_ARMS: usize = 8;
@@ -17,34 +17,35 @@ pub(super) struct Choice {
     pub near: Option<VarId>,
 }
 
+pub(super) type Stages = Vec<(Stage, Vec<Op>)>;
 type Writes = IndexMap<usize, ExprId>;
 
 /// In a term, `Before(x)` is `x` in the tick that is left, and `Var(x)` in the tick that is reached.
 pub(super) struct Executor<'m> {
     model: &'m Model,
     pub exprs: Exprs,
-    /// Numbered after the model's variables and the slots.
+    /// Numbered after the slots.
     pub choices: Vec<Choice>,
-    /// The term of each variable, then of [`Self::fault`] and [`Self::assumed`].
+    /// The term of each slot.
     pub values: Vec<ExprId>,
     pub choices_are_inputs: bool,
-    locals: FxHashMap<LocalId, ExprId>,
+    slots: Vec<(Holds, Sort)>,
     /// What each write replaced.
     undo: Vec<(usize, ExprId)>,
 }
 
 impl<'m> Executor<'m> {
-    pub fn new(model: &'m Model) -> Self {
-        let (exprs, values) = (model.exprs.clone(), vec![ExprId::FALSE; model.variables.len() + 2]);
-        Self {
-            model,
-            exprs,
-            choices: Vec::new(),
-            values,
-            choices_are_inputs: true,
-            locals: FxHashMap::default(),
-            undo: Vec::new(),
+    /// With the stages of each phase.
+    pub fn new(model: &'m Model) -> (Self, [Stages; 4]) {
+        let mut rules = Slotted::new(model, |_| true);
+        for _ in ["fault", "assumed"] {
+            rules.add(Holds::Other, Sort::Bool);
         }
+        let phases =
+            [Phase::Init, Phase::Act, Phase::Obs, Phase::Inf].map(|it| rules.stages(&[it]));
+        let (choices, values, undo) = Default::default();
+        let Slotted { exprs, slots, .. } = rules;
+        (Self { model, exprs, choices, values, choices_are_inputs: true, slots, undo }, phases)
     }
 
     /// The slot for whether a check has failed.
@@ -65,6 +66,11 @@ impl<'m> Executor<'m> {
             .map(|var| term(&mut self.exprs, var))
             .chain([ExprId::FALSE, ExprId::TRUE])
             .collect();
+        // The rest are written before they are read, but a branch that writes one merges it with this.
+        for &(_, sort) in &self.slots[self.values.len()..] {
+            let least = sort.bounds().map_or(0, |(min, _)| min);
+            self.values.push(self.exprs.value(least, sort));
+        }
     }
 
     pub fn choose(&mut self, name: String, domain: Domain, near: Option<VarId>) -> ExprId {
@@ -81,10 +87,8 @@ impl<'m> Executor<'m> {
     }
 
     pub fn term(&mut self, expr: ExprId) -> ExprId {
-        let (values, locals) = (&self.values, &self.locals);
         self.exprs.substitute(expr, |exprs, leaf| match exprs[leaf] {
-            Expr::Var(var) => values[var.index()],
-            Expr::Local(local) => locals.get(&local).copied().unwrap_or(leaf),
+            Expr::Var(slot) => self.values[slot.index()],
             _ => leaf,
         })
     }
@@ -93,52 +97,38 @@ impl<'m> Executor<'m> {
         self.undo.push((slot, std::mem::replace(&mut self.values[slot], value)));
     }
 
-    pub fn run(&mut self, block: &[Statement]) {
-        for statement in block {
-            match statement {
-                Statement::Assign { var, value, .. } => {
+    pub fn run<'o>(&mut self, ops: impl IntoIterator<Item = &'o Op>) {
+        for op in ops {
+            match op {
+                Op::Assign(slot, value) => {
                     let value = self.term(*value);
+                    self.write(slot.index(), value);
+                }
+                &Op::Any(var, _) => {
+                    let (name, domain) = (&self.model[var].name, self.model[var].domain.clone());
+                    let value = self.choose(format!("any {name}"), domain, Some(var));
                     self.write(var.index(), value);
                 }
-                Statement::Any { var, .. } => {
-                    let variable = &self.model[*var];
-                    let value = self.choose(
-                        format!("any {}", variable.name),
-                        variable.domain.clone(),
-                        Some(*var),
-                    );
-                    self.write(var.index(), value);
-                }
-                Statement::Let { local, value } => {
-                    let value = self.term(*value);
-                    self.locals.insert(*local, value);
-                }
-                Statement::If { arms, otherwise } => {
-                    let guards: Vec<ExprId> = arms.iter().map(|arm| self.term(arm.guard)).collect();
-                    self.first_of(&guards, arms, otherwise);
-                }
-                Statement::Choose { arms, span, .. } | Statement::Random { arms, span } => {
-                    let name = format!("choice at line {}", self.model.sources.line(*span));
-                    self.any_of(name, arms, statement.branches().1);
-                }
-                Statement::Require(check) => {
+                Op::Branch(branch) if branch.takes == Takes::First => self.first_of(branch),
+                Op::Branch(branch) => self.any_of(branch),
+                Op::Require(check) => {
                     let holds = self.term(check.holds);
                     let fails = self.exprs.not(holds);
                     let fault = self.exprs.or([self.values[self.fault()], fails]);
                     self.write(self.fault(), fault);
                 }
-                Statement::Assume(condition) => {
+                Op::Assume(condition) => {
                     let holds = self.term(*condition);
                     let assumed = self.exprs.and([self.values[self.assumed()], holds]);
                     self.write(self.assumed(), assumed);
                 }
-                Statement::Note(_) => {}
+                Op::Forget(_) => {}
             }
         }
     }
 
     /// What a block would write.
-    fn writes(&mut self, block: &[Statement]) -> Writes {
+    fn writes(&mut self, block: &[Op]) -> Writes {
         let from = self.undo.len();
         self.run(block);
         let writes = self.undo[from..].iter().map(|&(slot, _)| (slot, self.values[slot])).collect();
@@ -148,19 +138,19 @@ impl<'m> Executor<'m> {
         writes
     }
 
-    fn first_of(&mut self, guards: &[ExprId], arms: &[Arm], otherwise: &[Statement]) {
+    fn first_of(&mut self, branch @ Branch { arms, otherwise, .. }: &Branch) {
+        let guards = Vec::from_iter(arms.iter().map(|(guard, _)| self.term(*guard)));
         if arms.len() > FEW_ARMS {
             let (mut taken, mut none) = (Vec::new(), ExprId::TRUE);
-            for (&guard, arm) in guards.iter().zip(arms) {
+            for (&guard, body) in guards.iter().zip(branch.bodies()) {
                 let passed = self.exprs.not(guard);
-                taken.push((self.exprs.and([none, guard]), &arm.body[..]));
+                taken.push((self.exprs.and([none, guard]), &body[..]));
                 none = self.exprs.and([none, passed]);
             }
             taken.push((none, otherwise));
             return self.one_of(&taken);
         }
-        let bodies = arms.iter().map(|arm| &arm.body[..]).chain([otherwise]);
-        let writes: Vec<Writes> = bodies.map(|body| self.writes(body)).collect();
+        let writes: Vec<Writes> = branch.bodies().map(|body| self.writes(body)).collect();
         for slot in
             writes.iter().flat_map(IndexMap::keys).copied().collect::<indexmap::IndexSet<_>>()
         {
@@ -174,7 +164,7 @@ impl<'m> Executor<'m> {
     }
 
     /// Runs the block whose condition holds, if any. No two hold together.
-    pub fn one_of(&mut self, arms: &[(ExprId, &[Statement])]) {
+    pub fn one_of(&mut self, arms: &[(ExprId, &[Op])]) {
         let mut merged = Writes::new();
         for &(condition, body) in arms.iter().filter(|(condition, _)| *condition != ExprId::FALSE) {
             for (slot, value) in self.writes(body) {
@@ -186,23 +176,22 @@ impl<'m> Executor<'m> {
     }
 
     /// A pick that names a closed arm stands for the first open one, so that every pick has a successor.
-    fn any_of(&mut self, name: String, arms: &[Arm], otherwise: &[Statement]) {
+    fn any_of(&mut self, Branch { arms, otherwise, site, .. }: &Branch) {
+        let name = format!("choice at line {}", self.model.sources.line(site.0));
         let mut open = Vec::new();
-        for arm in arms {
-            let (guard, zero) = (self.term(arm.guard), self.exprs.int(0));
+        for (guard, body) in arms {
+            let (guard, zero) = (self.term(*guard), self.exprs.int(0));
             let guard = if self.exprs.sort(guard) == Sort::Bool {
                 guard
             } else {
                 self.exprs.less(zero, guard)
             };
-            open.extend((guard != ExprId::FALSE).then_some((guard, &arm.body[..])));
+            open.extend((guard != ExprId::FALSE).then_some((guard, &body[..])));
         }
         let mut near = None;
-        for (_, body) in &open {
-            Statement::walk(body, &mut |statement| {
-                if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
-                    near.get_or_insert(*var);
-                }
+        for op in open.iter().flat_map(|(_, body)| *body) {
+            op.for_each_written(|slot| {
+                near = near.or((slot.index() < self.fault()).then_some(slot))
             });
         }
         let pick =

@@ -7,14 +7,13 @@
 //! where tick 0 overwrites a value that it chose, or where `act` changes what `obs` and `inf` go on
 //! from, runs begin one step before tick 0.
 
-use agentc_flat::sections;
-use agentc_rules::{
-    Domain, Expr, ExprId, Exprs, Model, Phase, QuestionKind, Role, Stage, Statement, VarId,
-};
+use agentc_flat::{Branch, Op};
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Model, QuestionKind, Role, Stage, VarId};
 
-use super::execute::Executor;
+use super::execute::{Executor, Stages};
 
 pub(super) struct Symbol {
+    /// Empty for a slot that lasts for part of a tick, and so is in no term.
     pub name: String,
     pub domain: Domain,
     pub kind: Kind,
@@ -58,31 +57,31 @@ fn left(model: &Model, exprs: &mut Exprs, var: VarId) -> ExprId {
 }
 
 /// The terms that `act` gives, and the fair events' conditions.
-fn act(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
+fn act(model: &Model, executor: &mut Executor<'_>, stages: &Stages) -> Vec<ExprId> {
     executor.start(|exprs, var| left(model, exprs, var));
     let mut fair_steps = Vec::new();
-    for section in sections(model, &[Phase::Act]) {
-        match section.stage {
-            Stage::Latches => {
-                let next = |var: VarId| Some((var, executor.term(model[var].next?)));
-                let stored: Vec<_> = model.var_ids().filter_map(next).collect();
-                stored.into_iter().for_each(|(var, value)| executor.values[var.index()] = value);
-            }
-            Stage::Event => fair_steps = event(model, executor),
-            _ => executor.run(&section.block),
+    for (stage, ops) in stages {
+        match (stage, &ops[..]) {
+            (Stage::Event, [Op::Branch(choice)]) => fair_steps = event(model, executor, choice),
+            _ => executor.run(ops),
         }
     }
     fair_steps
 }
 
+fn ops(stages: &Stages) -> impl Iterator<Item = &Op> + Clone {
+    stages.iter().flat_map(|(_, ops)| ops)
+}
+
 /// The choice of an event is an input with the events' names. Gives the fair events' conditions.
-fn event(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
-    let events: Vec<_> = model.events.iter().filter(|event| event.guard != ExprId::FALSE).collect();
+fn event(model: &Model, executor: &mut Executor<'_>, choice: &Branch) -> Vec<ExprId> {
+    let events = model.events.iter().zip(&choice.arms[1..]);
+    let events = Vec::from_iter(events.filter(|(event, _)| event.guard != ExprId::FALSE));
     let names = std::iter::once("no event".to_owned())
-        .chain(events.iter().map(|event| format!("event {}", event.name)));
+        .chain(events.iter().map(|(event, _)| format!("event {}", event.name)));
     let pick = executor.choose("event".to_owned(), Domain::Enum(names.collect()), None);
     let (mut arms, mut fair_steps) = (Vec::new(), Vec::new());
-    let guards = Vec::from_iter(events.iter().map(|event| executor.term(event.guard)));
+    let guards = Vec::from_iter(events.iter().map(|(_, (guard, _))| executor.term(*guard)));
     let exprs = &mut executor.exprs;
     let picks =
         Vec::from_iter((1..=events.len() as i64).map(|position| exprs.equals(pick, position)));
@@ -91,12 +90,12 @@ fn event(model: &Model, executor: &mut Executor<'_>) -> Vec<ExprId> {
         picks.iter().zip(&guards).map(|(&picked, &guard)| exprs.and([picked, guard])),
     );
     let mut is_taken = model.may_idle.map_or(ExprId::TRUE, |_| exprs.or(valid));
-    for ((event, guard), mut picked) in events.into_iter().zip(guards).zip(picks) {
+    for (((event, (_, body)), guard), mut picked) in events.into_iter().zip(guards).zip(picks) {
         if event.urgent {
             picked = exprs.implies(is_taken, picked);
             is_taken = exprs.or([is_taken, guard]);
         }
-        arms.push((exprs.and([picked, guard]), &event.body[..]));
+        arms.push((exprs.and([picked, guard]), &body[..]));
         fair_steps.extend(event.fair.then(|| exprs.implies(guard, picked)));
     }
     executor.one_of(&arms);
@@ -111,44 +110,35 @@ fn least(model: &Model, exprs: &mut Exprs, var: VarId) -> ExprId {
     }
 }
 
-fn needs_a_step_before(model: &Model) -> bool {
-    let (mut chooses, mut chooses_mind) = (false, false);
-    for section in sections(model, &Phase::FIRST_TICK) {
-        Statement::walk(&section.block, &mut |statement| {
-            chooses |= matches!(
-                statement,
-                Statement::Any { .. } | Statement::Choose { .. } | Statement::Random { .. }
-            );
-        });
-    }
-    Statement::walk(&model.init, &mut |statement| {
-        chooses_mind |=
-            matches!(statement, Statement::Any { var, .. } if model[*var].role != Role::World);
-    });
+fn needs_a_step_before(model: &Model, init: &Stages, obs_and_inf: &Stages) -> bool {
+    let chooses = ops(init).chain(ops(obs_and_inf)).any(|op| op.contains(&Op::is_choice));
+    let is_of_a_mind = |op: &Op| matches!(op, Op::Any(var, _) if model[*var].role != Role::World);
+    let chooses_mind = ops(init).any(|op| op.contains(&is_of_a_mind));
     chooses_mind
         || chooses && model.questions.iter().any(|question| question.kind == QuestionKind::Reach)
 }
 
 impl System {
     pub fn of(model: &Model) -> Self {
-        let mut executor = Executor::new(model);
+        let (mut executor, [init, acting, obs, inf]) = Executor::new(model);
+        let obs_and_inf = [obs, inf].concat();
         let (fault, started) = (executor.fault(), VarId(executor.assumed() as u32));
-        let fair_steps = act(model, &mut executor);
-        let mut acted = executor.values.clone();
+        let fair_steps = act(model, &mut executor, &acting);
+        let mut acted = executor.values[..=started.index()].to_vec();
         let is_set_by_act =
             |var: VarId| matches!(model[var].role, Role::World) || model[var].next.is_some();
-        let early = needs_a_step_before(model)
+        let early = needs_a_step_before(model, &init, &obs_and_inf)
             || model.var_ids().any(|var| {
                 !is_set_by_act(var) && acted[var.index()] != left(model, &mut executor.exprs, var)
             });
 
         executor.start(|exprs, var| least(model, exprs, var));
-        for statement in &model.init {
-            match *statement {
-                Statement::Any { var, .. } if !early => {
+        for op in ops(&init) {
+            match *op {
+                Op::Any(var, _) if !early => {
                     executor.values[var.index()] = executor.exprs.var(var, model[var].domain.sort())
                 }
-                _ => executor.run(std::slice::from_ref(statement)),
+                _ => executor.run([op]),
             }
         }
         let initial = executor.values.clone();
@@ -166,7 +156,7 @@ impl System {
             }
         });
         executor.choices_are_inputs = false;
-        sections(model, &[Phase::Obs, Phase::Inf]).iter().for_each(|it| executor.run(&it.block));
+        executor.run(ops(&obs_and_inf));
 
         let Executor { mut exprs, choices, values: decided, .. } = executor;
         let looks_back = looks_back(&exprs);
@@ -247,6 +237,7 @@ impl System {
                 Kind::Unused
             },
         ));
+        symbols.resize_with(decided.len(), || flag("", Kind::Unused));
         symbols.extend(choices.into_iter().map(|choice| Symbol {
             kind: if choice.is_input {
                 Kind::Input

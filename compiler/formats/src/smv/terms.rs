@@ -5,7 +5,7 @@ use agentc_rules::{
 };
 use indexmap::{IndexMap, IndexSet};
 
-use super::system::{Kind, System};
+use super::system::{Kind, Symbol, System};
 use crate::enums::{Enums, Names, sizes, uses};
 use crate::names::Identifiers;
 use crate::width::reach;
@@ -79,8 +79,10 @@ fn either(condition: String, a: String, b: String) -> String {
 impl<'s> Terms<'s> {
     pub fn new(system: &'s System, roots: impl IntoIterator<Item = ExprId>) -> Self {
         let (exprs, mut identifiers) = (&system.exprs, Identifiers::smv());
-        let variables =
-            system.symbols.iter().map(|symbol| identifiers.fresh(&symbol.name)).collect();
+        let name = |it: &Symbol| {
+            if it.name.is_empty() { String::new() } else { identifiers.fresh(&it.name) }
+        };
+        let variables = system.symbols.iter().map(name).collect();
         let shared = uses(exprs, roots)
             .into_iter()
             .zip(sizes(exprs))

@@ -49,7 +49,7 @@ fn guarded(encoder: &mut Encoder<'_>, guard: Option<Arc<Bdd>>, ops: &[Op]) -> Re
         let bits = |var: &VarId| layout.bits_of_all([*var]);
         parts.push(match op {
             Op::Assign(var, value) => Relation::change(becomes(encoder, *var, *value)?, bits(var)),
-            Op::Any(var) => {
+            Op::Any(var, _) => {
                 Relation::change(encoder.in_domain(*var, encoder.gates.bits(*var, 1)), bits(var))
             }
             Op::Assume(condition) => Relation::guard(encoder.condition(*condition)?),

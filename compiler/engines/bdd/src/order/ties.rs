@@ -64,7 +64,7 @@ impl Finder<'_> {
                 self.tie_to_reads(*var, guards.iter().chain([value]));
                 self.sum(Some(*var), vec![*value]);
             }
-            Op::Any(var) => self.tie_to_reads(*var, guards.iter()),
+            Op::Any(var, _) => self.tie_to_reads(*var, guards.iter()),
             Op::Assume(_) | Op::Require(_) | Op::Forget(_) => {}
             Op::Branch(branch) => {
                 let depth = guards.len();

@@ -81,7 +81,7 @@ struct Run<'a, 's> {
 }
 
 fn chooses(op: &Op) -> bool {
-    op.contains(&|op| matches!(op, Op::Any(_) | Op::Branch(Branch { takes: Takes::Any, .. })))
+    op.contains(&|op| matches!(op, Op::Any(..) | Op::Branch(Branch { takes: Takes::Any, .. })))
 }
 
 impl Run<'_, '_> {
@@ -113,7 +113,7 @@ impl Run<'_, '_> {
     fn op(&mut self, op: &Op, goal: &Goal) -> Result<End> {
         match op {
             Op::Assign(var, value) => self.write(*var, self.evaluator().int(*value)),
-            Op::Any(var) => return Ok(self.any(*var, goal)),
+            Op::Any(var, _) => return Ok(self.any(*var, goal)),
             Op::Assume(holds) | Op::Require(Requirement { holds, .. }) if self.holds(*holds) => {}
             Op::Require(_) if self.backwards.faults == Faults::Sought => return Ok(End::Faulted),
             Op::Assume(_) | Op::Require(_) => return Ok(End::Missed),

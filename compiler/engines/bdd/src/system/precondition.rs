@@ -82,7 +82,7 @@ impl Backwards<'_, '_> {
     pub fn op(&mut self, op: &Op, goal: &Goal) -> Result<Goal> {
         let (gates, states) = (self.gates, &*goal.states);
         let matters = |op: &Op| match op {
-            Op::Assign(var, _) | Op::Any(var) => goal.reads(var),
+            Op::Assign(var, _) | Op::Any(var, _) => goal.reads(var),
             Op::Forget(vars) => vars.iter().any(|var| goal.reads(var)),
             Op::Require(_) if self.faults == Faults::Sought => true,
             Op::Assume(_) | Op::Require(_) => !states.is_false(),
@@ -100,7 +100,7 @@ impl Backwards<'_, '_> {
             Op::Assume(holds) | Op::Require(Requirement { holds, .. }) => {
                 gates.and(states, &*self.encoder.condition(*holds)?)
             }
-            Op::Assign(..) | Op::Any(_) | Op::Forget(_) => {
+            Op::Assign(..) | Op::Any(..) | Op::Forget(_) => {
                 let relation = relation(self.encoder, std::slice::from_ref(op))?;
                 gates.image(&relation, Direction::Backward, states, &mut |_| Ok(()))?
             }

@@ -231,7 +231,7 @@ impl System<'_> {
                 .or_default()
                 .push((ExprId::TRUE, ops));
         }
-        let choice = |arms| Op::Branch(Branch { takes: Takes::Any, arms, otherwise: Vec::new() });
+        let choice = |arms| Op::Branch(Branch::new(Takes::Any, arms));
         groups.into_values().rev().map(|arms| vec![choice(arms)]).collect()
     }
 

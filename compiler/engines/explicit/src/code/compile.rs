@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
                     Some(constant) => Instruction::Set(packing.field(*var).bits(constant)),
                     None => Instruction::Assign(packing.field(*var), terms.id(*value)),
                 },
-                Op::Any(var) => {
+                Op::Any(var, _) => {
                     let (field, count) =
                         (packing.field(*var), self.sliced.domains[var.index()].size());
                     Instruction::Any { field, count, matters: self.matters(op) }
@@ -131,7 +131,7 @@ impl<'a> Compiler<'a> {
 
     fn matters(&self, choice: &Op) -> bool {
         choice.contains(&|op| match op {
-            Op::Assign(var, _) | Op::Any(var) => self.relevant.contains(*var),
+            Op::Assign(var, _) | Op::Any(var, _) => self.relevant.contains(*var),
             Op::Assume(_) => true,
             Op::Require(_) | Op::Forget(_) | Op::Branch(_) => false,
         })

@@ -96,7 +96,7 @@ impl Compiler<'_> {
                     let slot = self.slot(*slot);
                     self.emit(Op::Store(slot, value));
                 }
-                flat::Op::Any(slot) => {
+                flat::Op::Any(slot, _) => {
                     let (min, max) = self.sorts[slot.index()].bounds().unwrap_or((0, 0));
                     let (point, register) = (self.point(None, &[]), self.slot(*slot));
                     self.fork(point, Fork::Any { register, min, max });

@@ -48,7 +48,7 @@ impl Inliner<'_> {
                         }
                     }
                 }
-                Op::Any(slot) => forget(known, *slot),
+                Op::Any(slot, _) => forget(known, *slot),
                 Op::Require(check) => self.check(check, known),
                 Op::Assume(holds) => self.expr(holds, known),
                 Op::Forget(_) => {}
@@ -123,7 +123,7 @@ fn merged(exprs: &mut Exprs, branch: &Branch) -> Option<(Vec<Requirement>, Branc
     }
     let read = arms.iter().map(|arm| arm.0).chain(checks.iter().flat_map(Requirement::exprs));
     let is_cheap = contexts(exprs, read) <= MOST_CONTEXTS;
-    is_cheap.then_some((checks, Branch { takes: Takes::Weighted, arms, otherwise: Vec::new() }))
+    is_cheap.then_some((checks, Branch::new(Takes::Weighted, arms)))
 }
 
 /// How many different values the slots that they read can have together.

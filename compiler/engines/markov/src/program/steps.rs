@@ -1,16 +1,10 @@
-//! The rules of one case as a single sequence of operations.
-//!
-//! Variables, their values `before`, and locals all become slots, which an expression reads as
-//! `Var`. A variable's slot has the variable's own number. Unlike a flat `Program`, this keeps each
-//! local in a slot, since running code gains by working a value out once.
+//! The rules of one case as a single sequence of operations, with the exits and the reward of a question.
 
 use agentc_base::Span;
 use agentc_flat::{
-    Branch, Ending, Op, Requirement, Takes, Terms, VarSet, sections, slice, specialise,
+    Branch, Ending, Holds, Op, Requirement, Site, Slotted, Takes, Terms, VarSet, slice, specialise,
 };
-use agentc_rules::{
-    Check, Expr, ExprId, Exprs, Model, Phase, Reward, Role, Sort, Stage, Statement, VarId,
-};
+use agentc_rules::{Expr, ExprId, Model, Phase, Reward, Role, Sort, Stage, VarId};
 use rustc_hash::FxHashMap;
 
 use super::{Choices, Task};
@@ -19,6 +13,7 @@ pub type Slot = VarId;
 
 pub struct Process {
     pub terms: Terms,
+    holds: Vec<Holds>,
     pub sorts: Vec<Sort>,
     /// Each variable's value before `init`.
     pub start: Vec<i64>,
@@ -40,30 +35,26 @@ pub struct Liveness {
 impl Process {
     pub fn new(task: &Task<'_>) -> Self {
         let model = task.model;
-        let variables = model.variables.iter().map(|variable| variable.domain.sort());
-        let locals = model.locals.iter().map(|local| local.sort);
-        let sorts: Vec<Sort> = variables.clone().chain(variables).chain(locals).collect();
         let mut start: Vec<i64> = model.variables.iter().map(|v| *v.values().start()).collect();
         start[..task.case.len()].copy_from_slice(task.case);
         let mut builder = Builder {
             task,
             model,
-            exprs: model.exprs.clone(),
-            sorts,
+            rules: Slotted::new(model, |_| true),
             earned: None,
             started: None,
-            done: FxHashMap::default(),
         };
         let mut init = Vec::new();
         if let Choices::All = task.choices {
             builder.phases(&[Phase::Init], &mut init);
         }
         let tick = builder.tick();
-        let Builder { exprs, sorts, earned, started, .. } = builder;
-        let mut terms = Terms::new(exprs);
+        let Builder { rules, earned, started, .. } = builder;
+        let (holds, sorts): (Vec<Holds>, Vec<Sort>) = rules.slots.into_iter().unzip();
+        let mut terms = Terms::new(rules.exprs);
         let case: Vec<_> = (0..sorts.len()).map(|slot| task.case.get(slot).copied()).collect();
         let [init, tick] = [init, tick].map(|ops| specialise(&mut terms, &ops, case.clone()));
-        Self { terms, sorts, start, keep: task.keep.to_vec(), earned, started, init, tick }
+        Self { terms, holds, sorts, start, keep: task.keep.to_vec(), earned, started, init, tick }
     }
 
     /// Removes what cannot affect the question in this tick or a later one.
@@ -74,10 +65,10 @@ impl Process {
             wanted.extend(self.earned);
             let tick = slice(&mut self.terms, &self.tick, &wanted);
             // No local outlasts its phase, even where the branches that set and read it hide that.
-            let variables = tick
-                .live
-                .iter()
-                .filter(|&slot| slot.index() < 2 * self.start.len() || Some(slot) == self.started);
+            let variables = tick.live.iter().filter(|&slot| {
+                matches!(self.holds[slot.index()], Holds::Variable(_) | Holds::Before(_))
+                    || Some(slot) == self.started
+            });
             if variables.filter(|&var| at_start.insert(var)).count() == 0 {
                 self.init = slice(&mut self.terms, &self.init, &at_start).ops;
                 self.tick = tick.ops;
@@ -90,11 +81,9 @@ impl Process {
 struct Builder<'a> {
     task: &'a Task<'a>,
     model: &'a Model,
-    exprs: Exprs,
-    sorts: Vec<Sort>,
+    rules: Slotted<'a>,
     earned: Option<Slot>,
     started: Option<Slot>,
-    done: FxHashMap<ExprId, ExprId>,
 }
 
 impl Builder<'_> {
@@ -105,7 +94,8 @@ impl Builder<'_> {
         if let Choices::Only { checks, .. } = task.choices {
             for check in checks {
                 let early = self.is_settled_by_act(check.holds);
-                self.require(check, if early { &mut ops } else { &mut late });
+                if early { &mut ops } else { &mut late }
+                    .push(Op::Require(self.rules.requirement(check)));
             }
         }
         let (mut at_latches, mut at_end) = (Vec::new(), Vec::new());
@@ -120,17 +110,15 @@ impl Builder<'_> {
                 at_end = earning;
             } else {
                 let (started, has_started) = self.fresh(Sort::Bool);
-                late.push(Op::Branch(Branch {
-                    takes: Takes::First,
-                    arms: vec![(has_started, earning)],
-                    otherwise: Vec::new(),
-                }));
+                late.push(Op::Branch(Branch::new(Takes::First, vec![(has_started, earning)])));
                 (self.started, at_end) = (Some(started), vec![Op::Assign(started, ExprId::TRUE)]);
             }
         }
-        let (goal, stay) = (self.expr(task.goal), self.expr(task.stay));
-        let exits =
-            [(task.goal, self.exprs.not(goal), Ending::Goal), (task.stay, stay, Ending::Miss)];
+        let (goal, stay) = (self.rules.expr(task.goal), self.rules.expr(task.stay));
+        let exits = [
+            (task.goal, self.rules.exprs.not(goal), Ending::Goal),
+            (task.stay, stay, Ending::Miss),
+        ];
         for (asked, holds, ending) in exits {
             let early = late.is_empty() && self.is_settled_by_act(asked);
             let exit = Op::Require(Requirement { holds, offender: None, ending });
@@ -138,9 +126,12 @@ impl Builder<'_> {
         }
         self.phases(&[Phase::Obs, Phase::Inf], &mut ops);
         ops.append(&mut late);
-        self.store_latches(&mut ops);
-        ops.append(&mut at_latches);
-        self.phases(&[Phase::Act], &mut ops);
+        for (stage, own) in self.rules.stages(&[Phase::Act]) {
+            self.stage(stage, own, &mut ops);
+            if stage == Stage::Latches {
+                ops.append(&mut at_latches);
+            }
+        }
         ops.append(&mut at_end);
         ops
     }
@@ -156,21 +147,20 @@ impl Builder<'_> {
     }
 
     fn fresh(&mut self, sort: Sort) -> (Slot, ExprId) {
-        self.sorts.push(sort);
-        let slot = VarId(self.sorts.len() as u32 - 1);
-        (slot, self.exprs.var(slot, sort))
+        let slot = self.rules.add(Holds::Other, sort);
+        (slot, self.rules.read(slot))
     }
 
     fn earn(&mut self, reward: &Reward) -> Vec<Op> {
         let mut ops = Vec::new();
         for check in &reward.checks {
-            let requirement = self.requirement(check);
+            let requirement = self.rules.requirement(check);
             let holds = self.hoist(requirement.holds, &mut ops, &mut FxHashMap::default());
             ops.push(Op::Require(Requirement { holds, ..requirement }));
         }
-        let value = self.expr(reward.value);
+        let value = self.rules.expr(reward.value);
         let value = self.hoist(value, &mut ops, &mut FxHashMap::default());
-        let (earned, _) = self.fresh(self.exprs.sort(value));
+        let (earned, _) = self.fresh(self.rules.exprs.sort(value));
         self.earned = Some(earned);
         ops.push(Op::Assign(earned, value));
         ops
@@ -184,10 +174,11 @@ impl Builder<'_> {
         ops: &mut Vec<Op>,
         slots: &mut FxHashMap<ExprId, ExprId>,
     ) -> ExprId {
-        for id in self.exprs.closure([root]) {
-            if let (&Expr::If(condition, ..), Sort::Real) = (&self.exprs[id], self.exprs.sort(id))
+        for id in self.rules.exprs.closure([root]) {
+            if let (&Expr::If(condition, ..), Sort::Real) =
+                (&self.rules.exprs[id], self.rules.exprs.sort(id))
                 && !slots.contains_key(&condition)
-                && !matches!(self.exprs[condition], Expr::Var(_))
+                && !matches!(self.rules.exprs[condition], Expr::Var(_))
             {
                 let (slot, read) = self.fresh(Sort::Bool);
                 ops.push(Op::Assign(slot, condition));
@@ -197,130 +188,66 @@ impl Builder<'_> {
         if slots.is_empty() {
             root
         } else {
-            self.exprs.rewrite(root, |_, id| slots.get(&id).copied())
+            self.rules.exprs.rewrite(root, |_, id| slots.get(&id).copied())
         }
     }
 
     fn phases(&mut self, phases: &[Phase], ops: &mut Vec<Op>) {
-        for section in sections(self.model, phases) {
-            match (section.stage, self.task.choices) {
-                // Each event that may wait is a choice of its own, so that the obstacle names it.
-                (Stage::Event, Choices::Only { .. }) => {
-                    for event in self.model.events.iter().filter(|event| !event.urgent) {
-                        ops.push(obstacle(self.expr(event.guard), event.span));
-                    }
-                    ops.extend(self.block(if self.model.may_idle.is_some() {
-                        &section.block
-                    } else {
-                        &[]
-                    }));
-                }
-                _ => ops.extend(self.block(&section.block)),
+        self.rules.stages(phases).into_iter().for_each(|(stage, own)| self.stage(stage, own, ops));
+    }
+
+    fn stage(&mut self, stage: Stage, own: Vec<Op>, ops: &mut Vec<Op>) {
+        // Each event that may wait is a choice of its own, so that the obstacle names it.
+        if let (Stage::Event, Choices::Only { .. }) = (stage, self.task.choices) {
+            for event in self.model.events.iter().filter(|event| !event.urgent) {
+                ops.push(obstacle(self.rules.expr(event.guard), event.span));
+            }
+            if self.model.may_idle.is_none() {
+                return;
             }
         }
+        self.adapt(own, ops);
     }
 
-    fn store_latches(&mut self, ops: &mut Vec<Op>) {
-        let (model, count) = (self.model, self.model.variables.len() as u32);
-        for var in model.var_ids().skip(self.task.case.len()) {
-            ops.push(Op::Assign(
-                VarId(count + var.0),
-                self.exprs.var(var, model[var].domain.sort()),
-            ));
-        }
-        for var in model.var_ids() {
-            let Some(next) = model[var].next else { continue };
-            let next = self.exprs.substitute(next, |exprs, leaf| match exprs[leaf] {
-                Expr::Var(read) if model[read].next.is_some() => {
-                    exprs.var(VarId(count + read.0), exprs.sort(leaf))
+    /// Keeps the checks and forbids the choices that the task says to.
+    fn adapt(&mut self, block: Vec<Op>, ops: &mut Vec<Op>) {
+        let is_free = matches!(self.task.choices, Choices::All);
+        for op in block {
+            match op {
+                Op::Require(_) if is_free => {}
+                Op::Any(var, Site(span)) if self.is_forbidden(span) => {
+                    let (domain, exprs) = (&self.model[var].domain, &mut self.rules.exprs);
+                    ops.push(obstacle(exprs.truth(domain.size() > 1), span));
+                    ops.push(Op::Assign(var, exprs.value(domain.bounds().0, domain.sort())));
                 }
-                _ => leaf,
-            });
-            ops.push(Op::Assign(var, next));
-        }
-    }
-
-    fn block(&mut self, block: &[Statement]) -> Vec<Op> {
-        let (locals, mut ops) = (2 * self.model.variables.len() as u32, Vec::new());
-        for statement in block {
-            match *statement {
-                Statement::Assign { var, value, .. } => ops.push(Op::Assign(var, self.expr(value))),
-                Statement::Let { local, value } => {
-                    ops.push(Op::Assign(VarId(locals + local.0), self.expr(value)));
-                }
-                Statement::Any { var, span } if self.is_forbidden(span) => {
-                    let domain = &self.model[var].domain;
-                    ops.push(obstacle(self.exprs.truth(domain.size() > 1), span));
-                    ops.push(Op::Assign(var, self.exprs.value(domain.bounds().0, domain.sort())));
-                }
-                Statement::Any { var, .. } => ops.push(Op::Any(var)),
-                Statement::If { .. } => ops.push(self.branch(Takes::First, statement)),
-                Statement::Choose { span, .. } => {
-                    let takes =
-                        if self.is_forbidden(span) { Takes::Only(span) } else { Takes::Any };
-                    ops.push(self.branch(takes, statement));
-                }
-                Statement::Random { .. } => {
-                    let mut draw = self.branch(Takes::Weighted, statement);
+                Op::Branch(mut branch) => {
+                    branch.bodies_mut().for_each(|body| self.adapt(std::mem::take(body), body));
+                    if branch.takes == Takes::Any && self.is_forbidden(branch.site.0) {
+                        branch.takes = Takes::Only(branch.site.0);
+                    }
                     // A graph that is to be weighed again needs its conditions among the weights.
-                    if let (Op::Branch(branch), Choices::All) = (&mut draw, self.task.choices) {
+                    if branch.takes == Takes::Weighted && is_free {
                         let slots = &mut FxHashMap::default();
-                        branch
-                            .arms
-                            .iter_mut()
-                            .for_each(|(weight, _)| *weight = self.hoist(*weight, &mut ops, slots));
+                        for (weight, _) in &mut branch.arms {
+                            *weight = self.hoist(*weight, ops, slots);
+                        }
                     }
-                    ops.push(draw);
+                    ops.push(Op::Branch(branch));
                 }
-                Statement::Require(ref check) => self.require(check, &mut ops),
-                Statement::Assume(holds) => ops.push(Op::Assume(self.expr(holds))),
-                Statement::Note(_) => {}
+                op => ops.push(op),
             }
-        }
-        ops
-    }
-
-    fn branch(&mut self, takes: Takes, statement: &Statement) -> Op {
-        let (arms, otherwise) = statement.branches();
-        let arms = arms.iter().map(|arm| (self.expr(arm.guard), self.block(&arm.body))).collect();
-        Op::Branch(Branch { takes, arms, otherwise: self.block(otherwise) })
-    }
-
-    fn require(&mut self, check: &Check, ops: &mut Vec<Op>) {
-        if let Choices::Only { .. } = self.task.choices {
-            ops.push(Op::Require(self.requirement(check)));
-        }
-    }
-
-    fn requirement(&mut self, check: &Check) -> Requirement {
-        let offender = check.fault.offender.as_ref().map(|offender| self.expr(offender.value));
-        Requirement {
-            holds: self.expr(check.holds),
-            offender,
-            ending: Ending::Fault(check.fault.clone()),
         }
     }
 
     fn is_forbidden(&self, span: Span) -> bool {
         matches!(self.task.choices, Choices::Only { free, .. } if free != span)
     }
-
-    fn expr(&mut self, id: ExprId) -> ExprId {
-        let (params, count) = (self.task.case.len(), self.model.variables.len() as u32);
-        let slot = |exprs: &mut Exprs, leaf: ExprId| match exprs[leaf] {
-            Expr::Before(var) if var.index() < params => exprs.var(var, exprs.sort(leaf)),
-            Expr::Before(var) => exprs.var(VarId(count + var.0), exprs.sort(leaf)),
-            Expr::Local(local) => exprs.var(VarId(2 * count + local.0), exprs.sort(leaf)),
-            _ => leaf,
-        };
-        *self.done.entry(id).or_insert_with(|| self.exprs.substitute(id, slot))
-    }
 }
 
 /// A forbidden choice that has two options where the condition holds.
 fn obstacle(condition: ExprId, span: Span) -> Op {
     let arms = vec![(ExprId::TRUE, Vec::new()), (condition, Vec::new())];
-    Op::Branch(Branch { takes: Takes::Only(span), arms, otherwise: Vec::new() })
+    Op::Branch(Branch::new(Takes::Only(span), arms))
 }
 
 /// The checks of faults with which the operations begin, and the `random` that follows them at once.
