@@ -57,15 +57,17 @@ pub fn specification(
         }
         Ok(rewards[&at].0.clone())
     };
-    for property in asked {
+    // A name that can stay as it is goes before one that would only become it.
+    let mut asked = Vec::from_iter(asked.iter().enumerate());
+    asked.sort_by_key(|(_, it)| !it.name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
+    let mut asked =
+        Vec::from_iter(asked.into_iter().map(|(at, it)| (at, own_names.fresh(&it.name), it)));
+    asked.sort_by_key(|(at, ..)| *at);
+    for (_, name, property) in asked {
         let unset = printer.unset.borrow().clone();
         match properties::question(&printer, property, &mut reward, warnings) {
             Ok(text) => {
-                questions += &format!(
-                    "{}query {}: {text};\n",
-                    comment(sources, property.span),
-                    own_names.fresh(&property.name)
-                )
+                questions += &format!("{}query {name}: {text};\n", comment(sources, property.span))
             }
             Err(cause) => {
                 printer.unset.replace(unset);

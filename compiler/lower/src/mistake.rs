@@ -110,7 +110,7 @@ mistakes! {
     EndlessPercept { name: String } => EmptyOrEndlessType,
         "`{name}` has endlessly many values to perceive", "",
         "round it to a whole number, or see it reliably and ask only about whole ticks";
-    EndlessValue => EmptyOrEndlessType, "this has endlessly many values, so it cannot be kept", "",
+    EndlessValue => EmptyOrEndlessType, "a number that need not be whole cannot be kept here", "",
         "round it to a whole number";
     TwoNones => EmptyOrEndlessType, "an enum with a value `none` cannot be optional", "",
         "remove the `?`, or rename that value";
@@ -305,5 +305,5 @@ mistakes! {
         "this has such agents", "choose before drawing, or use `knows_how`";
     NoProbability => MixedLogics, "this has no probability that can be worked out", "",
         "write `eventually(p)`, `eventually(p, n)`, `always(p)` or `p until q`, \
-         with conditions on the present and the past";
+         with conditions on the present and the past, and a const for `n`";
 }

@@ -105,7 +105,7 @@ fn table(
     case: &[i64],
     most: usize,
 ) -> std::result::Result<Policy, String> {
-    let policy = policy::tabulate(graph, case, &|vertex| taken.get(&vertex).copied())?;
+    let policy = policy::tabulate(graph, case, &|vertex| taken.get(&vertex).copied());
     let unaided = solve(
         &policy::narrowed(context.model, &policy)?,
         (&[], false),

@@ -131,3 +131,17 @@ fn each_line_of_properties_gets_a_query_or_a_warning() {
     assert_eq!(check(&folder, &[]).verdicts("property_3"), ["holds"]);
     assert_value(&check(&folder, &[]), "property_7", 1.0);
 }
+
+#[test]
+fn a_step_bound_may_have_arithmetic_and_a_plain_name_is_kept() {
+    let model = "dtmc const int K = 3; module m x : [0..2]; [] x < 2 -> 0.5 : (x' = x + 1) + 0.5 : true; endmodule";
+    let properties = r#""by 2": P=? [ F<=K-1 x=2 ]; "by_2": P=? [ F<=2*K x=2 ];
+        "bracketed": P=? [ (x<2 U x=2) ]; "later": P=? [ F>1 x=0 ]"#;
+    let outcome = answers(model, properties, &[]);
+    // Fewer than two heads in six tosses has 1 + 6 of the 64 ways.
+    for (name, value) in
+        [("by_2_", 0.25), ("by_2", 57.0 / 64.0), ("bracketed", 1.0), ("later", 0.25)]
+    {
+        assert_value(&outcome, name, value);
+    }
+}

@@ -84,3 +84,20 @@ fn urgency_and_weighted_percepts_have_their_probabilities() {
     assert_eq!(case(&outcome, "nothing")["upper"], 0.0);
     assert_eq!(outcome.verdicts("must_toss"), ["holds"]);
 }
+
+#[test]
+fn a_policy_is_written_in_spite_of_a_tie_or_a_value_named_unseen() {
+    let tied = "message m;
+        interleaved agent a { inbox 2 lossy; var got: bool = false; on m { got := true; } }
+        agent b { program { random { 0.5 => { send m to a; } else => {} } } }
+        query q: Emin(1, a.got);";
+    let named = "type Seen = {seen, unseen};
+        world { var s: Seen = any; var lit: bool = any; }
+        agent a { sees s when lit; var v: 0..2 = 0; program { v := any; } }
+        query q: knows_how(always(a.v == if not lit { 0 } else if s == seen { 1 } else { 2 }), a);";
+    for source in [tied, named] {
+        let folder = Folder::with(&[("main.agent", source)]);
+        let outcome = check(&folder, &["--policies", "out"]);
+        assert_eq!(read_dir(folder.path().join("out")).unwrap().count(), 1, "{}", outcome.stdout);
+    }
+}

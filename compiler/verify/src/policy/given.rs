@@ -8,7 +8,7 @@ use agentc_report::Policy;
 use agentc_rules::{Arm, Block, Domain, ExprId, Exprs, FileName, Model, Statement, Unary};
 use indexmap::{IndexMap, IndexSet};
 
-use super::sites::{self, Column, Options, Site, UNSEEN};
+use super::sites::{self, Column, Options, Site};
 use super::table::{ANY, CHOICE, OPTION, title};
 use super::{CLOCK, clock};
 use crate::intention::policy::{Pattern, Table, lookup};
@@ -155,10 +155,9 @@ fn narrow(model: &mut Model, Policy { header, rows, .. }: &Policy) -> Result<(),
         clock(
             model,
             rows.iter()
-                .filter_map(|row| row[at].parse::<u32>().ok())
+                .filter_map(|row| row[at].parse::<u64>().ok())
                 .max()
-                .unwrap_or(0)
-                .saturating_add(1),
+                .map_or(1, |last| u32::try_from(last).unwrap_or(u32::MAX).saturating_add(1)),
         );
     }
     let (columns, sites) = (sites::columns(model), sites::sites(model));
@@ -243,7 +242,9 @@ fn rule(
         _ if text.is_empty() || text == ANY => Ok(None),
         None => Err(format!("`{name}` has no value at the choice `{}`", site.name)),
         Some(column) => match parse_value(&column.domain, text) {
-            Err(_) if text.eq_ignore_ascii_case(UNSEEN) => Ok(Some(column.domain.bounds().0 - 1)),
+            Err(_) if text.eq_ignore_ascii_case(column.unseen()) => {
+                Ok(Some(column.domain.bounds().0 - 1))
+            }
             parsed => parsed.map_err(|cause| format!("column `{name}`: {cause}")),
         },
     };

@@ -56,7 +56,7 @@ pub(crate) fn optimal(
     let extreme = if probability::seeks_goal(term) { Extreme::Max } else { Extreme::Min };
     let choices = optimal_choices(&graph.vertices, extreme, term.reward.is_some(), budget)
         .map_err(|stop| stop.to_string())?;
-    let policy = tabulate(&graph, case, &|vertex| choices[vertex as usize])?;
+    let policy = tabulate(&graph, case, &|vertex| choices[vertex as usize]);
 
     let opposite = Probability {
         extreme: if term.extreme == Extreme::Max { Extreme::Min } else { Extreme::Max },

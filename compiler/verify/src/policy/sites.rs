@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 const LONGEST_QUOTE: usize = 48;
-pub const UNSEEN: &str = "unseen";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Moment {
@@ -42,9 +41,17 @@ pub struct Column {
 pub enum Source {
     Now(VarId),
     Before,
-    /// One less than its least value stands for [`UNSEEN`].
+    /// One less than its least value stands for [`Column::unseen`].
     Percept(AgentId),
     Local(LocalId),
+}
+
+impl Column {
+    /// Its cell for a percept that is not perceived, which is none of its values.
+    pub fn unseen(&self) -> &'static str {
+        let is_taken = matches!(self.domain.plain(), Domain::Enum(names) if names.iter().any(|it| it.eq_ignore_ascii_case("unseen")));
+        if is_taken { "not seen" } else { "unseen" }
+    }
 }
 
 impl Options {

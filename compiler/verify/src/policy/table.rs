@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::graph::{Graph, ROOT};
-use super::sites::{Column, Source, UNSEEN};
+use super::sites::{Column, Source};
 use crate::probability::plain_answer;
 
 pub const CHOICE: &str = "choice";
@@ -19,22 +19,14 @@ type Sample<'g> = (&'g [i64], u64);
 type Rule = (Vec<(usize, i64)>, u64);
 
 /// `taken` gives the position of the successor that is picked at a vertex, or `None` if any will do.
-pub fn tabulate(
-    graph: &Graph,
-    case: &[i64],
-    taken: &dyn Fn(u32) -> Option<u32>,
-) -> Result<Policy, String> {
+/// The table may do otherwise where no column tells two vertices apart, so it must be checked.
+pub fn tabulate(graph: &Graph, case: &[i64], taken: &dyn Fn(u32) -> Option<u32>) -> Policy {
     let mut rules = Vec::new();
-    for (site, samples) in
+    for (site, mut samples) in
         samples(graph, taken).into_iter().enumerate().filter(|(_, all)| !all.is_empty())
     {
         let mut keys = Vec::from_iter(0..graph.keys[site].len());
-        if !decides(&samples, &keys) {
-            return Err(format!(
-                "the choice `{}` depends on what a table has no column for",
-                graph.sites[site].name
-            ));
-        }
+        agree(&mut samples);
         for at in (0..keys.len()).rev() {
             let key = keys.remove(at);
             if !decides(&samples, &keys) {
@@ -93,11 +85,11 @@ pub fn tabulate(
         .chain(names.iter().map(|name| title(name)))
         .chain([OPTION.to_owned()])
         .collect();
-    Ok(Policy {
+    Policy {
         case: plain_answer(model, case, agentc_report::Verdict::Holds).params,
         header,
         rows: rows.collect(),
-    })
+    }
 }
 
 /// A column's header, which is not that of one of a table's or a log's own.
@@ -110,7 +102,11 @@ pub fn title(name: &str) -> String {
 }
 
 fn show((column, value): (&Column, i64)) -> String {
-    if value < column.domain.bounds().0 { UNSEEN.to_owned() } else { column.domain.show(value) }
+    if value < column.domain.bounds().0 {
+        column.unseen().to_owned()
+    } else {
+        column.domain.show(value)
+    }
 }
 
 /// For each site, the choices that a run under the policy can come to.
@@ -129,6 +125,15 @@ fn samples<'g>(graph: &'g Graph, taken: &dyn Fn(u32) -> Option<u32>) -> Vec<Vec<
         }
     }
     samples
+}
+
+/// Samples that no key tells apart mostly differ by a tie, so they all get the commonest option.
+fn agree(samples: &mut [Sample<'_>]) {
+    let mut options = FxHashMap::<&[i64], Vec<u64>>::default();
+    samples.iter().for_each(|&(values, option)| options.entry(values).or_default().push(option));
+    let usual = |(values, all): (_, Vec<u64>)| (values, commonest(all.into_iter()).0);
+    let usual = FxHashMap::from_iter(options.into_iter().map(usual));
+    samples.iter_mut().for_each(|(values, option)| *option = usual[values]);
 }
 
 /// Whether samples that agree on these keys have the same option.

@@ -172,6 +172,10 @@ impl Site<'_> {
                 "give the type, as in `p: Place`"
             }
             (_, LeftBracket) if has(Assign) => "several indices are written `x[i, j]`",
+            (Sees, Dot) => "a record is seen whole; to show one field, see a `def` that gives it",
+            (_, Colon) if previous == Name && has(Comma) && has(RightParen) && has(At) => {
+                "arguments and fields have no names, and stand in order: `Cell(0, 1)`"
+            }
             _ if has(To) => "say who gets it, as in `send stop to robot;`",
             (On, _) if has(RightParen) && !has(Integer) && !has(At) => {
                 "the head only names the arguments, as in `on bid(who, price)`; test them with `if`"
