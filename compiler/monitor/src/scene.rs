@@ -33,7 +33,11 @@ pub(super) enum Unfilled {
 }
 
 /// The latches that some conditions depend on.
-pub(super) struct Memory(pub Vec<(VarId, ExprId)>);
+pub(super) struct Memory {
+    pub latches: Vec<(VarId, ExprId)>,
+    /// For each param, a value if neither the conditions nor any filling depends on it.
+    unread: Vec<Option<i64>>,
+}
 
 impl<'m> Scene<'m> {
     pub fn new(model: &'m Model) -> Self {
@@ -118,23 +122,36 @@ impl<'m> Scene<'m> {
 }
 
 impl Memory {
-    pub fn of(model: &Model, conditions: Vec<ExprId>) -> Self {
-        let latches = model.latches_of(conditions).into_iter();
-        Self(latches.filter_map(|var| Some((var, model[var].next?))).collect())
+    pub fn of(model: &Model, mut roots: Vec<ExprId>) -> Self {
+        let latches = model.latches_of(roots.iter().copied()).into_iter();
+        let latches = Vec::from_iter(latches.filter_map(|var| Some((var, model[var].next?))));
+        roots.extend(latches.iter().map(|&(_, next)| next));
+        Statement::walk(&model.obs, &mut |it| it.for_each_expr(|id| roots.push(id)));
+        let read = model.exprs.variables(roots);
+        let unread =
+            |param| read.binary_search(&param).is_err().then(|| *model[param].values().start());
+        Self { latches, unread: model.params().map(unread).collect() }
+    }
+
+    /// Puts the scene in these cases. It is read faster with the params that do not matter closed.
+    pub fn enter(&self, cases: &Cases, scene: &mut Scene<'_>) {
+        for ((param, value), unread) in (0..).map(VarId).zip(&cases.0).zip(&self.unread) {
+            scene.state.put(scene.model, param, value.or(*unread));
+        }
     }
 
     pub fn initial(&self, model: &Model) -> Vec<Option<i64>> {
-        self.0.iter().map(|(var, _)| Some(model[*var].domain.bounds().0)).collect()
+        self.latches.iter().map(|(var, _)| Some(model[*var].domain.bounds().0)).collect()
     }
 
     pub fn load(&self, values: &[Option<i64>], scene: &mut Scene<'_>) {
-        for ((var, _), value) in self.0.iter().zip(values) {
+        for ((var, _), value) in self.latches.iter().zip(values) {
             scene.state.put(scene.model, *var, *value);
         }
     }
 
     /// Each latch's next value, or a variable on which that depends.
     pub fn next<'a>(&'a self, scene: &'a Scene<'_>) -> impl Iterator<Item = Result<i64, VarId>> {
-        self.0.iter().map(|(var, next)| scene.state.stored(scene.model, *var, *next))
+        self.latches.iter().map(|(var, next)| scene.state.stored(scene.model, *var, *next))
     }
 }

@@ -46,7 +46,7 @@ impl<'m> Sentence<'m> {
         let ttl = super::quantify::guarded(ttl, question.checks.iter().map(|check| check.holds));
         let conditions = ttl.conditions();
         let memory = Memory::of(model, conditions.clone());
-        let mut roots: Vec<ExprId> = memory.0.iter().map(|(_, next)| *next).collect();
+        let mut roots: Vec<ExprId> = memory.latches.iter().map(|(_, next)| *next).collect();
         roots.extend(&conditions);
         let mut read = model.exprs.variables(roots.iter().copied());
         if read.iter().any(|&var| matches!(model[var].role, Role::Percept | Role::Awake)) {
@@ -185,10 +185,11 @@ impl Search<'_, '_> {
         for tick in 0..self.rows.len() {
             self.show(tick);
             memory.load(&latches.iter().map(|it| it.ok()).collect::<Vec<_>>(), self.scene);
-            let cell = |var: VarId| match memory.0.binary_search_by_key(&var, |(latch, _)| *latch) {
-                Ok(at) => latches[at].err().unwrap_or((tick, var)),
-                Err(_) => (tick, var),
-            };
+            let cell =
+                |var: VarId| match memory.latches.binary_search_by_key(&var, |(latch, _)| *latch) {
+                    Ok(at) => latches[at].err().unwrap_or((tick, var)),
+                    Err(_) => (tick, var),
+                };
             table
                 .push(conditions.iter().map(|&id| self.scene.state.holds(model, id).map_err(cell)));
             latches = memory.next(self.scene).map(|next| next.map_err(cell)).collect();

@@ -66,7 +66,7 @@ impl Counter {
         room: u64,
     ) -> Result<(), VarId> {
         let model = scene.model;
-        scene.state.enter(model, &count.cases);
+        self.memory.enter(&count.cases, scene);
         self.memory.load(&count.latches, scene);
         let splits = |var| is_param(model, var) && model[var].domain.size() <= room;
         let mut progression = Progression {

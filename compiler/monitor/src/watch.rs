@@ -8,9 +8,9 @@
 
 use agentc_base::listed;
 use agentc_report::monitor::{Mark, Outcome, Verdict};
-use agentc_rules::{ExprId, Model, Statement, VarId};
+use agentc_rules::{ExprId, Model, VarId};
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use super::cases::{Cases, MOST_GROUPS};
 use super::partial::is_param;
@@ -28,8 +28,6 @@ const MOST_COLUMNS: usize = 4;
 pub(super) struct Watcher {
     property: Property,
     memory: Memory,
-    /// The params that no reading or filling depends on. A state is read faster with them closed.
-    unread: Vec<VarId>,
 }
 
 /// One group of cases in one run.
@@ -84,12 +82,7 @@ struct Step<'w> {
 
 impl Watcher {
     pub fn new(model: &Model, property: Property) -> Self {
-        let (mut roots, memory) = (property.conditions(), Memory::of(model, property.conditions()));
-        roots.extend(memory.0.iter().map(|&(_, next)| next));
-        Statement::walk(&model.obs, &mut |it| it.for_each_expr(|id| roots.push(id)));
-        let read = FxHashSet::from_iter(model.exprs.variables(roots));
-        let unread = model.params().filter(|param| !read.contains(param)).collect();
-        Self { property, memory, unread }
+        Self { memory: Memory::of(model, property.conditions()), property }
     }
 
     pub fn start(&self, model: &Model) -> Vec<Watch> {
@@ -127,10 +120,7 @@ impl Watcher {
         if watch.is_settled() {
             return Ok(());
         }
-        scene.state.enter(scene.model, &watch.cases);
-        for &param in &self.unread {
-            scene.state.set(param, *scene.model[param].values().start());
-        }
+        self.memory.enter(&watch.cases, scene);
         let allowed = (watch.tries + TRIES_A_TICK).min(MOST_TRIES);
         let (next, unknown) = (std::mem::take(&mut watch.spare), Vec::new());
         let mut step =
@@ -155,7 +145,7 @@ impl Watcher {
     /// One reading that stands for all of these.
     fn hull(&self, readings: &[Reading]) -> Reading {
         let open: Vec<&Reading> = readings.iter().filter(|it| !it.is_settled()).collect();
-        let latches = (0..self.memory.0.len()).map(|at| {
+        let latches = (0..self.memory.latches.len()).map(|at| {
             let value = open.first()?.latches[at];
             value.filter(|_| open.iter().all(|reading| reading.latches[at] == value))
         });
@@ -302,7 +292,7 @@ impl Step<'_> {
         scene: &Scene<'_>,
         excused: impl Fn(VarId) -> bool,
     ) -> Result<Reading, VarId> {
-        let Watcher { property, memory, .. } = self.watcher;
+        let Watcher { property, memory } = self.watcher;
         let progress = |residual: &Residual, favoured: bool| {
             let in_doubt = |var| excused(var).then_some(favoured);
             Progression { property, scene, in_doubt: &in_doubt, now: self.now }.after(residual)

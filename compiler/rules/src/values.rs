@@ -3,6 +3,8 @@
 //! It decides which operands are read, and remembers the shared ones. Each kind of value supplies
 //! its leaves and its arithmetic, and says what follows from a condition that it cannot settle.
 
+use std::mem::ManuallyDrop;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Expr, ExprId, Exprs};
@@ -13,20 +15,29 @@ const STEPS_WITHOUT_MEMORY: u32 = 4096;
 
 pub struct Memo<V> {
     steps: u32,
-    /// Boxed, since most evaluations make and drop it empty.
-    known: Option<Box<FxHashMap<ExprId, V>>>,
+    /// Most evaluations leave it empty, so it is boxed, and dropping it is then just a test.
+    known: ManuallyDrop<Option<Box<FxHashMap<ExprId, V>>>>,
+}
+
+impl<V> Drop for Memo<V> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(known) = self.known.take() {
+            drop(known);
+        }
+    }
 }
 
 impl<V> Default for Memo<V> {
     fn default() -> Self {
-        Self { steps: 0, known: None }
+        Self { steps: 0, known: ManuallyDrop::new(None) }
     }
 }
 
 impl<V> Memo<V> {
     /// Remembers from the first step, for values that cost more than a table does.
     pub fn eager() -> Self {
-        Self { steps: STEPS_WITHOUT_MEMORY, ..Self::default() }
+        Self { steps: STEPS_WITHOUT_MEMORY, known: ManuallyDrop::new(None) }
     }
 }
 
