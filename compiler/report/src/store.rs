@@ -3,6 +3,9 @@
 use agentc_base::Key;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Answer;
 
 /// Holds JSON. It may lose whatever it is given.
 pub trait Shelf: Sync {
@@ -32,6 +35,18 @@ impl Entry<'_> {
     pub fn get<T: DeserializeOwned>(&self) -> Option<T> {
         let (shelf, key) = self.0.as_ref()?;
         serde_json::from_str(&shelf.get(key)?).ok()
+    }
+
+    /// An answer's reader is long, so it is compiled once, here, and not in each crate that needs it.
+    pub fn answer(&self) -> Option<Answer> {
+        self.get()
+    }
+
+    /// The same for one that was stored in another form, which `mend` undoes.
+    pub fn mended_answer(&self, mend: &dyn Fn(&mut Value) -> Option<()>) -> Option<Answer> {
+        let mut value = self.get()?;
+        mend(&mut value)?;
+        serde_json::from_str(&value.to_string()).ok()
     }
 
     pub fn put(&self, value: &impl Serialize) {

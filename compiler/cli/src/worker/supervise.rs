@@ -128,7 +128,7 @@ fn read_messages(output: impl Read, sender: &mpsc::Sender<Message>) -> io::Resul
     let mut line = Vec::new();
     // A last line without its end was cut off by the worker's death.
     while output.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        if sender.send(serde_json::from_slice(&line)?).is_err() {
+        if sender.send(serde_json::from_str(&String::from_utf8_lossy(&line))?).is_err() {
             break;
         }
         line.clear();

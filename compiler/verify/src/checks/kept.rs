@@ -15,12 +15,9 @@ use crate::probability::ignored_fairness;
 
 pub(super) fn recall(session: &Session<'_, '_>, position: usize) -> Option<Answer> {
     let question = fit_to_keep(session, position)?;
-    let worded = || {
-        let mut value: Value = by_wording(session, question).get()?;
-        session.context.keeping.wording?.locate(question, &mut value)?;
-        serde_json::from_value(value).ok()
-    };
-    let answer: Answer = by_cone(session, question).get().or_else(worded)?;
+    let locate = |value: &mut Value| session.context.keeping.wording?.locate(question, value);
+    let worded = || by_wording(session, question).mended_answer(&locate);
+    let answer = by_cone(session, question).answer().or_else(worded)?;
     Some(Answer { name: question.name.clone(), span: question.span, ..answer })
 }
 
