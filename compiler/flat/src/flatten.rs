@@ -3,12 +3,15 @@
 //! The rules have no loops, so numbering a phase's statements in order of writing tells whether a
 //! variable can be overwritten between a `let` and its last use.
 
-use agentc_rules::{Domain, Expr, ExprId, Exprs, LocalId, Model, Phase, Stage, Statement, VarId};
+use agentc_rules::{
+    Check, Domain, Expr, ExprId, Exprs, LocalId, Model, Phase, Stage, Statement, VarId,
+};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Branch, Ending, Op, Program, Requirement, Section, Site, Slot, Takes, sections};
+use crate::translate::Translate;
+use crate::{Ending, Op, Program, Requirement, Section, Slot, Takes, sections};
 
 impl Program {
     pub fn new(model: &Model) -> Self {
@@ -215,53 +218,26 @@ impl Flattener<'_> {
     fn read(&mut self, var: VarId) -> ExprId {
         self.exprs.var(var, self.slots[var.index()].domain.sort())
     }
+}
 
-    fn block(&mut self, block: &[Statement]) -> Vec<Op> {
-        let mut ops = Vec::new();
-        block.iter().for_each(|statement| self.statement(statement, &mut ops));
-        ops
-    }
-
-    fn statement(&mut self, statement: &Statement, ops: &mut Vec<Op>) {
+impl Translate for Flattener<'_> {
+    fn begin(&mut self) {
         self.phase.position += 1;
-        match statement {
-            Statement::Assign { var, value, .. } => {
-                ops.push(Op::Assign(*var, self.resolve(*value)));
-            }
-            Statement::Any { var, span } => ops.push(Op::Any(*var, Site(*span))),
-            Statement::Let { local, value } => self.define(*local, *value, ops),
-            Statement::If { .. } => ops.push(self.branch(Takes::First, statement)),
-            Statement::Choose { .. } | Statement::Random { .. } => {
-                ops.push(self.branch(Takes::Any, statement));
-            }
-            Statement::Require(check) => {
-                let (holds, ending) =
-                    (self.resolve(check.holds), Ending::Fault(check.fault.clone()));
-                ops.push(Op::Require(Requirement { holds, offender: None, ending }));
-            }
-            Statement::Assume(condition) => ops.push(Op::Assume(self.resolve(*condition))),
-            Statement::Note(_) => {}
-        }
     }
 
-    fn branch(&mut self, takes: Takes, statement: &Statement) -> Op {
-        let (arms, otherwise) = statement.branches();
-        let mut guards: Vec<ExprId> = arms.iter().map(|arm| self.resolve(arm.guard)).collect();
-        if let Statement::Random { .. } = statement {
-            let zero = self.exprs.int(0);
-            guards.iter_mut().for_each(|weight| *weight = self.exprs.less(zero, *weight));
-        }
-        let arms = guards.into_iter().zip(arms.iter().map(|arm| self.block(&arm.body))).collect();
-        Op::Branch(Branch {
-            takes,
-            arms,
-            otherwise: self.block(otherwise),
-            site: Site::of(statement),
-        })
+    fn requirement(&mut self, check: &Check) -> Requirement {
+        let (holds, ending) = (self.expr(check.holds), Ending::Fault(check.fault.clone()));
+        Requirement { holds, offender: None, ending }
+    }
+
+    fn draw(&mut self, weights: &mut [ExprId]) -> Takes {
+        let zero = self.exprs.int(0);
+        weights.iter_mut().for_each(|weight| *weight = self.exprs.less(zero, *weight));
+        Takes::Any
     }
 
     fn define(&mut self, local: LocalId, value: ExprId, ops: &mut Vec<Op>) {
-        let mut value = self.resolve(value);
+        let mut value = self.expr(value);
         let mut state = self.phase.locals.remove(&local).unwrap_or_default();
         let (now, last_use) = (self.phase.position, state.last_use);
         let mut copies = FxHashMap::default();
@@ -294,7 +270,7 @@ impl Flattener<'_> {
         self.phase.locals.insert(local, state);
     }
 
-    fn resolve(&mut self, root: ExprId) -> ExprId {
+    fn expr(&mut self, root: ExprId) -> ExprId {
         if self.is_plain(root) {
             return root;
         }

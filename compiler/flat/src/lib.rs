@@ -22,12 +22,13 @@ mod propagate;
 mod prune;
 mod sections;
 mod slotted;
+mod translate;
 mod var_set;
 
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, Statement, VarId};
+use agentc_rules::{Domain, Expr, ExprId, Exprs, Fault, Phase, VarId};
 use rustc_hash::FxHashMap;
 
 pub use cone::Influence;
@@ -89,15 +90,6 @@ pub struct Site(pub Span);
 impl PartialEq for Site {
     fn eq(&self, _: &Self) -> bool {
         true
-    }
-}
-
-impl Site {
-    fn of(statement: &Statement) -> Self {
-        match *statement {
-            Statement::Choose { span, .. } | Statement::Random { span, .. } => Self(span),
-            _ => Self::default(),
-        }
     }
 }
 

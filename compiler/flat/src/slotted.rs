@@ -3,12 +3,11 @@
 //! Code that runs gains by working a value out once, and an export by naming it. A variable's slot has
 //! the variable's own number, and the others are numbered as they are first needed.
 
-use agentc_rules::{
-    Check, Expr, ExprId, Exprs, LocalId, Model, Phase, Role, Sort, Stage, Statement, VarId,
-};
+use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Model, Phase, Role, Sort, Stage, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::{Branch, Ending, Op, Requirement, Section, Site, Takes, sections};
+use crate::translate::Translate;
+use crate::{Ending, Op, Requirement, Section, Takes, sections};
 
 pub struct Slotted<'m> {
     model: &'m Model,
@@ -144,35 +143,19 @@ impl<'m> Slotted<'m> {
         }
         ops
     }
+}
 
-    fn block(&mut self, block: &[Statement]) -> Vec<Op> {
-        let mut ops = Vec::new();
-        for statement in block {
-            match *statement {
-                Statement::Assign { var, value, .. } => ops.push(Op::Assign(var, self.expr(value))),
-                Statement::Any { var, span } => ops.push(Op::Any(var, Site(span))),
-                Statement::Let { local, value } => self.define(local, value, &mut ops),
-                Statement::If { .. } => ops.push(self.branch(Takes::First, statement)),
-                Statement::Choose { .. } => ops.push(self.branch(Takes::Any, statement)),
-                Statement::Random { .. } => ops.push(self.branch(Takes::Weighted, statement)),
-                Statement::Require(ref check) => ops.push(Op::Require(self.requirement(check))),
-                Statement::Assume(holds) => ops.push(Op::Assume(self.expr(holds))),
-                Statement::Note(_) => {}
-            }
-        }
-        ops
+impl Translate for Slotted<'_> {
+    fn expr(&mut self, id: ExprId) -> ExprId {
+        Slotted::expr(self, id)
     }
 
-    fn branch(&mut self, takes: Takes, statement: &Statement) -> Op {
-        let (arms, otherwise) = statement.branches();
-        let guards = Vec::from_iter(arms.iter().map(|arm| self.expr(arm.guard)));
-        let arms = guards.into_iter().zip(arms.iter().map(|arm| self.block(&arm.body))).collect();
-        Op::Branch(Branch {
-            takes,
-            arms,
-            otherwise: self.block(otherwise),
-            site: Site::of(statement),
-        })
+    fn requirement(&mut self, check: &Check) -> Requirement {
+        Slotted::requirement(self, check)
+    }
+
+    fn draw(&mut self, _: &mut [ExprId]) -> Takes {
+        Takes::Weighted
     }
 
     fn define(&mut self, local: LocalId, value: ExprId, ops: &mut Vec<Op>) {
