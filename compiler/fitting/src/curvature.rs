@@ -1,6 +1,7 @@
 //! Standard errors, from the Hessian of the log-likelihood.
 
 use agentc_monitor::Scratch;
+use agentc_report::fit::Doubt;
 
 use super::climb::Surface;
 
@@ -9,15 +10,15 @@ const LEAST_SHARE: f64 = 1e-6;
 /// With less curvature than this, its whole range changes the log-likelihood by next to nothing.
 const LEAST_CURVATURE: f64 = 1e-3;
 
-/// For each of the `free` positions of a point, its error, unless the runs do not identify it.
+/// For each of the `free` positions of a point, its error.
 pub fn errors(
     surface: &Surface<'_>,
     point: &[f64],
     free: &[usize],
     scratch: &mut Scratch,
-) -> Vec<Option<f64>> {
-    let row = |&moved: &usize| {
-        let step = 1e-3 * point[moved].min(1.0 - point[moved]).min(1e-2);
+) -> Vec<Result<f64, Doubt>> {
+    let mut row = |moved: usize, share: f64| {
+        let step = share * point[moved].min(1.0 - point[moved]).min(1e-2);
         let [below, above] = [-step, step].map(|step| {
             let mut near = point.to_vec();
             near[moved] += step;
@@ -26,8 +27,14 @@ pub fn errors(
         });
         Vec::from_iter(free.iter().map(|&at| (below[at] - above[at]) / (2.0 * step)))
     };
-    let information = Vec::from_iter(free.iter().map(row));
-    (0..free.len()).map(|at| own_curvature(&information, at).map(|it| it.sqrt().recip())).collect()
+    let information = Vec::from_iter(free.iter().map(|&moved| row(moved, 1e-3)));
+    let error = |at: usize| {
+        let curvature = own_curvature(&information, at).ok_or(Doubt::Unidentified)?;
+        // At a corner the slope leaps, so the curvature seems to grow as the step shrinks.
+        let is_smooth = information[at][at] < 2.0 * row(free[at], 1e-2)[at];
+        is_smooth.then(|| curvature.sqrt().recip()).ok_or(Doubt::AtCorner)
+    };
+    (0..free.len()).map(error).collect()
 }
 
 /// What is left of a param's curvature once the others may follow it. That is the reciprocal of its

@@ -81,13 +81,12 @@ impl Fitter<'_> {
         let has_converged = free
             .iter()
             .zip(&errors)
+            .filter(|(_, error)| **error != Err(Doubt::AtCorner))
             .all(|(&at, error)| slopes[at].abs() * error.unwrap_or(LAST_STEP) < LAST_STEP);
         let estimate = |(at, &param): (usize, &usize)| {
             let ([least, most], error) =
                 (bounds[param], free.binary_search(&at).map_err(|_| Doubt::AtBound));
-            let error = error
-                .and_then(|at| errors[at].ok_or(Doubt::Unidentified))
-                .map(|error| error * (most - least));
+            let error = error.and_then(|at| errors[at]).map(|error| error * (most - least));
             Estimate { name: self.open[param].name.clone(), value: values[param], error }
         };
         let estimates = read.iter().enumerate().map(estimate).collect();

@@ -47,6 +47,11 @@ pub fn of(model: &Model, fits: &[Fit]) -> Vec<Diagnostic> {
                         "is at a bound",
                         "widen its range, if the theory allows that",
                     ),
+                    Err(Doubt::AtCorner) => (
+                        Code::AtBound,
+                        "is at a corner of the likelihood",
+                        "a `min`, `max` or `abs` turns there; `agentc recover` shows how far estimates scatter",
+                    ),
                     Err(Doubt::Unidentified) => (
                         Code::Unidentified,
                         "is not identified",

@@ -154,9 +154,33 @@ impl Progression<'_> {
     pub fn after(&mut self, residual: &Residual) -> Result<Residual, VarId> {
         match residual {
             Residual::True | Residual::False(_) => Ok(residual.clone()),
-            Residual::Due(due) => self.resume(*due),
+            Residual::Due(due) => match self.property[due.node] {
+                Node::Release(None, a) if self.evident(a) == Some(true) => Ok(Residual::Due(*due)),
+                _ if self.evident(due.node) == Some(true) => Ok(Residual::True),
+                _ => self.resume(*due),
+            },
             Residual::And(all) => self.junction(all, true, Self::after),
             Residual::Or(all) => self.junction(all, false, Self::after),
+        }
+    }
+
+    /// The node's value, if the known cells of this tick give it before anything else is read. Most
+    /// ticks meet what is asked of them so, and then no residual need be built.
+    fn evident(&self, node: NodeId) -> Option<bool> {
+        let Scene { state, model, .. } = self.scene;
+        match &self.property[node] {
+            Node::Literal(condition, value) => Some(state.holds(model, *condition).ok()? == *value),
+            Node::Performs(var) => Some(state.get(*var)? != 0),
+            Node::Named(_, a) => self.evident(*a),
+            kind @ (Node::And(all) | Node::Or(all)) => {
+                let neutral = Some(matches!(kind, Node::And(_)));
+                all.iter().map(|&a| self.evident(a)).find(|it| *it != neutral).unwrap_or(neutral)
+            }
+            Node::After(..)
+            | Node::Within(..)
+            | Node::Throughout(..)
+            | Node::Until(..)
+            | Node::Release(..) => None,
         }
     }
 

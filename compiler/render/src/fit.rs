@@ -91,6 +91,7 @@ fn remarks(fit: &Fit) -> String {
     let estimate = |Estimate { name, value, error }: &Estimate| match error {
         Ok(error) => format!("{name} = {} ± {}", rounded(*value), rounded(*error)),
         Err(Doubt::AtBound) => format!("{name} = {} (at a bound)", rounded(*value)),
+        Err(Doubt::AtCorner) => format!("{name} = {} (at a corner)", rounded(*value)),
         Err(Doubt::Unidentified) => format!("{name} is not identified"),
     };
     match &fit.outcome {

@@ -59,6 +59,8 @@ pub struct Estimate {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Doubt {
     AtBound,
+    /// The likelihood has no curvature there, as at the turn of a `min` or an `abs`.
+    AtCorner,
     Unidentified,
 }
 

@@ -84,6 +84,7 @@ impl<'a> Evaluator<'a> {
     pub fn int(&mut self, id: ExprId) -> i64 {
         let leaf = |node: &Expr| match *node {
             Expr::Int(value) => Some(value),
+            Expr::Bool(value) => Some(value.into()),
             Expr::Var(var) if self.read.is_none() => Some(self.now[var.index()]),
             _ => None,
         };

@@ -161,3 +161,35 @@ fn each_invariant_that_holds_gets_a_certificate_from_any_engine() {
         assert_eq!(names, ["even", "late", "whole"].map(both).concat(), "{engine}");
     }
 }
+
+/// The fee is a wide product. It is moved and never made, whatever its value. But it is at most
+/// `amount`, which only the exact product shows.
+#[test]
+fn a_wide_product_left_open_proves_what_holds_and_refutes_nothing() {
+    let text = "
+        world {
+          var amount: 0..255 = any; var rate: 0..255 = any;
+          var kept: 0..511 = 511; var paid: 0..511 = 0;
+          event charge when paid == 0 { let fee = amount * rate div 256; kept := 511 - fee; paid := fee; }
+        }
+        check conserved: AG kept + paid == 511;
+        check modest: AG paid <= amount;
+        reach dearest: paid == 254;
+        query no_dearer: AG paid < 255;";
+    for engine in ENGINES {
+        let outcome = check(text, &["--engine", engine]);
+        let verdicts =
+            ["conserved", "modest", "dearest", "no_dearer"].map(|it| outcome.verdicts(it));
+        assert_eq!(verdicts, [["holds"]; 4], "{engine}");
+    }
+}
+
+/// Each philosopher gets hungry and takes a fork, and one event happens in a tick. The trace has
+/// been replayed, and at this size its way is climbed and not searched for.
+#[test]
+fn a_long_way_through_many_loose_parts_is_shown() {
+    let text = crate::support::text_of("tests/bench/models/philosophers.agent");
+    let outcome = check(&text, &["--engine", "bdd", "--set", "N=300", "--only", "can_deadlock"]);
+    let states = &outcome.result("can_deadlock")["cases"][0]["trace"]["states"];
+    assert!(states.as_array().unwrap().len() > 2 * 300);
+}

@@ -206,3 +206,28 @@ fn recovery_never_mistakes_a_param_that_has_a_column() {
         assert_near(&cell["share"], f64::from(cell["true"] == cell["picked"]), 0.0);
     }
 }
+
+fn three_presses(chance: &str) -> crate::support::Outcome {
+    let source = format!(
+        "param p: 0.0..1.0;
+        agent rat {{ action press {{}} program {{ random {{ {chance} => {{ do press; }} else => {{}} }} }} }}"
+    );
+    on_log("fit", &source, "rat\npress\npress\npress\n", &[])
+}
+
+#[test]
+fn an_estimate_at_a_corner_has_no_error() {
+    for chance in ["0.9 - abs(p - 0.3)", "min(0.1 + 2 * p, 0.85 - p / 2)"] {
+        let outcome = three_presses(chance);
+        assert_eq!(codes(&outcome), ["W421"]);
+        let estimate = &document(&outcome)["fits"][0]["estimates"]["p"];
+        assert_near(&estimate["value"], 0.3, 1e-4);
+        assert!(estimate["error"].is_null());
+    }
+}
+
+/// The likelihood still rises at 0.5, beyond which the weight is a fault.
+#[test]
+fn a_climb_that_ends_on_a_slope_has_not_converged() {
+    assert!(codes(&three_presses("2 * p")).contains(&"W420".to_owned()));
+}
