@@ -3,6 +3,7 @@
 //! The rules are the waist of the compiler. Every engine and exporter reads a [`Model`] and nothing
 //! before it, so a new way to write agents is a new lowering and no engine changes.
 
+mod coding;
 mod dependence;
 mod domain;
 mod evaluate;
@@ -20,6 +21,7 @@ mod simplify;
 mod statement;
 mod values;
 
+pub use coding::{Coding, Layer};
 pub use dependence::Dependents;
 pub use domain::{Domain, Record};
 pub use evaluate::{Evaluator, NUMBER_BITS, Number, apply_binary, apply_unary, show_number};

@@ -400,34 +400,34 @@ impl Exprs {
     ) -> ExprId {
         let mut done: FxHashMap<ExprId, ExprId> = FxHashMap::default();
         for id in self.closure([root]) {
-            if let Some(other) = replace(self, id) {
-                done.insert(id, other);
-                continue;
-            }
-            let new = |old: ExprId| done[&old];
-            let each = |all: &[ExprId]| all.iter().map(|old| done[old]).collect::<Vec<_>>();
-            let result = match self[id].clone() {
-                Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) => id,
-                Expr::Var(_) | Expr::Before(_) | Expr::Local(_) => id,
-                Expr::Not(a) => self.not(new(a)),
-                Expr::And(all) => self.and(each(&all)),
-                Expr::Or(all) => self.or(each(&all)),
-                Expr::Sum(all) => self.sum(each(&all)),
-                Expr::Equal(a, b) => self.equal(new(a), new(b)),
-                Expr::Less(a, b) => self.less(new(a), new(b)),
-                Expr::If(a, b, c) => self.if_else(new(a), new(b), new(c)),
-                Expr::Select(a, all) => self.select(new(a), each(&all)),
-                Expr::Multiply(a, b) => self.binary(Expr::Multiply, new(a), new(b)),
-                Expr::Divide(a, b) => self.binary(Expr::Divide, new(a), new(b)),
-                Expr::Div(a, b) => self.binary(Expr::Div, new(a), new(b)),
-                Expr::Mod(a, b) => self.binary(Expr::Mod, new(a), new(b)),
-                Expr::Min(a, b) => self.binary(Expr::Min, new(a), new(b)),
-                Expr::Max(a, b) => self.binary(Expr::Max, new(a), new(b)),
-                Expr::Pow(a, b) => self.binary(Expr::Pow, new(a), new(b)),
-                Expr::Unary(operator, a) => self.unary(operator, new(a)),
-            };
+            let result = replace(self, id).unwrap_or_else(|| self.rebuilt(id, |old| done[&old]));
             done.insert(id, result);
         }
         done[&root]
+    }
+
+    /// The same operator on other operands.
+    pub fn rebuilt(&mut self, id: ExprId, new: impl Fn(ExprId) -> ExprId) -> ExprId {
+        let each = |all: &[ExprId]| all.iter().map(|&old| new(old)).collect::<Vec<_>>();
+        match self[id].clone() {
+            Expr::Bool(_) | Expr::Int(_) | Expr::Real(_) => id,
+            Expr::Var(_) | Expr::Before(_) | Expr::Local(_) => id,
+            Expr::Not(a) => self.not(new(a)),
+            Expr::And(all) => self.and(each(&all)),
+            Expr::Or(all) => self.or(each(&all)),
+            Expr::Sum(all) => self.sum(each(&all)),
+            Expr::Equal(a, b) => self.equal(new(a), new(b)),
+            Expr::Less(a, b) => self.less(new(a), new(b)),
+            Expr::If(a, b, c) => self.if_else(new(a), new(b), new(c)),
+            Expr::Select(a, all) => self.select(new(a), each(&all)),
+            Expr::Multiply(a, b) => self.binary(Expr::Multiply, new(a), new(b)),
+            Expr::Divide(a, b) => self.binary(Expr::Divide, new(a), new(b)),
+            Expr::Div(a, b) => self.binary(Expr::Div, new(a), new(b)),
+            Expr::Mod(a, b) => self.binary(Expr::Mod, new(a), new(b)),
+            Expr::Min(a, b) => self.binary(Expr::Min, new(a), new(b)),
+            Expr::Max(a, b) => self.binary(Expr::Max, new(a), new(b)),
+            Expr::Pow(a, b) => self.binary(Expr::Pow, new(a), new(b)),
+            Expr::Unary(operator, a) => self.unary(operator, new(a)),
+        }
     }
 }

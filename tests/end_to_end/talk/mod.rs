@@ -193,3 +193,43 @@ fn the_examples_pass_without_a_warning() {
         assert_eq!((outcome.status, outcome.codes()), (0, vec![]), "{example}");
     }
 }
+
+/// They are too wide for BDDs and SAT to store as plain numbers.
+#[test]
+fn wide_records_and_messages_give_every_engine_the_same_runs() {
+    let source = "
+        type Inner = record { n: -3..96, on: bool };
+        type Wide = record { a: 0..99, inner: Inner?, b: 0..99, kind: {x, y, z} };
+        message ping;
+        message parcel(w: Wide, seq: 0..2);
+        world {
+          var r: Wide = Wide(0, none, 0, y);
+          event up when r.a < 9 { r.a := r.a + 1; }
+          event follow when r.b < r.a { r.b := r.b + 1; }
+        }
+        agent post { sees r; program {
+          if r.b == 2 and r.a == 3 { send parcel(Wide(r.a, Inner(r.b - 5, true), 99, z), 2) to desk; }
+          else if r.a == 1 { send ping to desk; }
+        } }
+        agent desk { inbox 1; var got: Wide? = none; var pinged: bool = false;
+          on parcel(w, _seq) { got := w; } on ping { pinged := true; } }
+        reach full: r == Wide(9, none, 9, y);
+        reach delivered: desk.pinged and desk.got == Wide(3, Inner(-3, true), 99, z);
+        check ordered: AG r.b <= r.a;
+        check differs: AG (desk.got == none or desk.got.inner.n != -3);";
+    let free = "type Wide = record { a: 0..29, b: 0..29, c: 0..9 };
+        world { var r: Wide = any; }
+        reach last: r.a == 29 and r.b > 28 and r.c == 0;
+        check within: AG r.b < 30;";
+    for engine in ["explicit", "bdd", "plain", "sat"] {
+        let outcome = check(source, &["--engine", engine]);
+        let verdicts = ["full", "delivered", "ordered", "differs"].map(|it| outcome.verdicts(it));
+        assert_eq!(verdicts, [["holds"], ["holds"], ["holds"], ["fails"]], "{engine}");
+        for shown in ["full", "delivered", "differs"] {
+            assert!(outcome.result(shown)["cases"][0]["trace"].is_object(), "{engine}: {shown}");
+        }
+        let outcome = check(free, &["--engine", engine, "--stats"]);
+        assert!(outcome.result("last")["cases"][0]["trace"].is_object(), "{engine}");
+        assert_eq!(outcome.file()["states"].to_string().trim_matches('"'), "9000", "{engine}");
+    }
+}

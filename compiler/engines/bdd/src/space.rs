@@ -62,12 +62,11 @@ impl<'m> Space<'m> {
     ) -> Result<Self> {
         let problem = Problem::new(model, budget);
         let coarse = problem.coarsened().filter(|_| operators == Operators::Tuned);
-        let program = &coarse.as_ref().unwrap_or(&problem).program;
+        let Problem { program, codings, .. } = coarse.as_ref().unwrap_or(&problem);
         budget.check()?;
         let groups = order::arrange(model, program, &mut Terms::new(program.exprs.clone()));
         budget.check()?;
-        let domains: Vec<_> = program.slots.iter().map(|slot| &slot.domain).collect();
-        let layout = Arc::new(Layout::new(&domains, &groups, spares)?);
+        let layout = Arc::new(Layout::new(codings, &groups, spares)?);
         let space = |problem, coarse| {
             let (first, later) = (Order::new(layout.clone()), boxcar::Vec::new());
             Self { problem, operators, first, later, coarse }
@@ -125,9 +124,7 @@ impl<'s> Ordered<'s> {
     }
 
     pub fn encoder(self) -> Encoder<'s> {
-        let program = &self.whole.program;
-        let domains = program.slots.iter().map(|slot| &slot.domain).collect();
-        Encoder::new(program.exprs.clone(), domains, self.gates())
+        Encoder::new(self.whole.program.exprs.clone(), &self.whole.codings, self.gates())
     }
 
     pub fn gates(self) -> Gates<'s> {

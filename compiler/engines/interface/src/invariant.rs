@@ -13,7 +13,7 @@ pub struct Invariant {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Gate {
     Constant(bool),
-    /// Of the variable's distance from its least value.
+    /// Of the variable's [code](agentc_rules::Coding).
     Bit(VarId, u32),
     If {
         condition: usize,

@@ -2,7 +2,7 @@
 
 use agentc_base::Budget;
 use agentc_flat::{Influence, Program, Terms};
-use agentc_rules::{ExprId, Model, Role, VarId};
+use agentc_rules::{Coding, ExprId, Model, Role, VarId};
 use rustc_hash::FxHashSet;
 
 use crate::{Node, Request};
@@ -10,6 +10,8 @@ use crate::{Node, Request};
 pub struct Problem<'m> {
     pub model: &'m Model,
     pub program: Program,
+    /// Of the program's slots.
+    pub codings: Vec<Coding>,
     pub budget: Budget,
     influence: Influence,
 }
@@ -39,7 +41,9 @@ impl<'m> Problem<'m> {
         // Each search clones them.
         program.exprs.share();
         let influence = Influence::new(&program, &mut Terms::new(program.exprs.clone()));
-        Self { model, program, budget: budget.clone(), influence }
+        let codings =
+            Coding::of_slots(program.slots.iter().map(|it| &it.domain), model.params().count());
+        Self { model, program, codings, budget: budget.clone(), influence }
     }
 
     /// These variables and those that can affect them, in ascending order.

@@ -5,7 +5,7 @@
 //! question is left in *signals*: slots that are false when a tick begins.
 
 use agentc_flat::{Op, Terms, VarSet, propagate, prune};
-use agentc_rules::{Domain, EventId, ExprId, Exprs, Phase, Sort, VarId};
+use agentc_rules::{Coding, Domain, EventId, ExprId, Exprs, Phase, Sort, VarId};
 
 use crate::Problem;
 
@@ -13,6 +13,7 @@ pub struct Sliced {
     pub exprs: Exprs,
     /// Of the program's slots, and then of the signals.
     pub domains: Vec<Domain>,
+    pub codings: Vec<Coding>,
     /// The state, in ascending order.
     pub variables: Vec<VarId>,
     /// The part of the state that matters at the cut.
@@ -81,7 +82,8 @@ impl Sliced {
         let kept =
             Legs { start: keep(&start, &cut).ops, act: keep(&act, &cut).ops, decide: decision.ops };
         let (exprs, whole) = (terms.exprs, Legs { start, act, decide });
-        Self { exprs, domains, variables, cut, starved, fault, whole, kept }
+        let codings = Coding::of_slots(domains.iter(), model.params().count());
+        Self { exprs, domains, codings, variables, cut, starved, fault, whole, kept }
     }
 
     /// The variables that decide whether a tick faults, for [`Problem::variables`].

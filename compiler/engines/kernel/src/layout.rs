@@ -1,10 +1,10 @@
 //! Which BDD variables stand for which bits.
 //!
 //! A bit has two adjacent levels: an even one for its present value and the odd one below for its next.
-//! A variable is stored in binary, as its distance from its least value. Spares come first.
+//! A variable is stored as its [`Coding`] says. Spares come first.
 
 use agentc_base::search::{Limit, Result};
-use agentc_rules::{Domain, VarId};
+use agentc_rules::{Coding, VarId};
 use biodivine_lib_bdd::{Bdd, BddNode, BddPointer, BddVariable};
 
 use crate::Set;
@@ -17,7 +17,7 @@ const MOST_LEVELS: usize = u16::MAX as usize - 2;
 pub struct Layout {
     /// For each slot, the present level of each bit, the least significant first.
     bits: Vec<Vec<Level>>,
-    least: Vec<i64>,
+    codings: Vec<Coding>,
     /// For each pair of levels that is not a spare's, its slot and the bit's significance.
     owners: Vec<Option<(VarId, u32)>>,
     pub spares: usize,
@@ -25,7 +25,7 @@ pub struct Layout {
 
 impl Layout {
     /// The bits of each group's slots are interleaved, the most significant first.
-    pub fn new(slots: &[&Domain], groups: &[Vec<VarId>], spares: usize) -> Result<Self> {
+    pub fn new(slots: &[Coding], groups: &[Vec<VarId>], spares: usize) -> Result<Self> {
         let width = |var: &VarId| slots[var.index()].bits();
         let total: usize = groups.iter().flatten().map(|var| width(var) as usize).sum();
         if total.saturating_add(spares) > MOST_LEVELS / 2 {
@@ -42,8 +42,7 @@ impl Layout {
                 }
             }
         }
-        let least = slots.iter().map(|slot| slot.bounds().0).collect();
-        Ok(Self { bits, least, owners, spares })
+        Ok(Self { bits, codings: slots.to_vec(), owners, spares })
     }
 
     /// The same bits, with these present levels from the top down.
@@ -53,7 +52,7 @@ impl Layout {
         for (level, owner) in (0..).step_by(2).zip(&owners) {
             owner.iter().for_each(|&(var, bit)| bits[var.index()][bit as usize] = level);
         }
-        Self { bits, least: self.least.clone(), owners, spares: self.spares }
+        Self { bits, codings: self.codings.clone(), owners, spares: self.spares }
     }
 
     /// A set of another layout, in which the bits that it depends on have the same order.
@@ -142,7 +141,7 @@ impl Layout {
 
     /// The present bits of a value within the slot's domain.
     pub fn literals(&self, var: VarId, value: i64) -> impl Iterator<Item = (Level, bool)> {
-        let code = value.abs_diff(self.least[var.index()]);
+        let code = self.codings[var.index()].code(value);
         self.bits(var).iter().enumerate().map(move |(bit, &level)| (level, code >> bit & 1 == 1))
     }
 
@@ -150,7 +149,7 @@ impl Layout {
     pub fn decode(&self, var: VarId, mut is_set: impl FnMut(Level) -> bool) -> i64 {
         let code =
             self.bits(var).iter().rev().fold(0, |code, &at| code << 1 | u64::from(is_set(at)));
-        self.least[var.index()].wrapping_add_unsigned(code)
+        self.codings[var.index()].value(code)
     }
 
     /// Whether the BDD holds of these values of the first slots, for some values of the other bits.
@@ -166,7 +165,7 @@ impl Layout {
             let children = [bdd.low_link_of(node), bdd.high_link_of(node)];
             match self.owners[bdd.var_of(node).to_index() / 2] {
                 Some((var, bit)) if var.index() < state.len() => {
-                    let code = state[var.index()].abs_diff(self.least[var.index()]);
+                    let code = self.codings[var.index()].code(state[var.index()]);
                     pending.push(children[(code >> bit & 1) as usize]);
                 }
                 _ if forks.insert(node) => pending.extend(children),

@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use agentc_base::Budget;
-use agentc_rules::{Domain, VarId};
+use agentc_rules::{Coding, Domain, VarId};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -64,8 +64,10 @@ fn settled(start: Listed, step: impl Fn(Listed) -> Listed) -> Listed {
 #[test]
 fn images_and_fixpoints_agree_with_listing() {
     let groups: Vec<_> = (0..6).map(|var| vec![VarId(var)]).collect();
-    let (layout, budget) =
-        (&Layout::new(&[&Domain::Bool; 6], &groups, 0).unwrap(), Budget::default());
+    let (layout, budget) = (
+        &Layout::new(&Coding::of_slots([&Domain::Bool; 6].into_iter(), 0), &groups, 0).unwrap(),
+        Budget::default(),
+    );
     for seed in 0..120 {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let (relation, successors) = relation(layout, random, 3);
@@ -101,7 +103,9 @@ fn images_and_fixpoints_agree_with_listing() {
 #[test]
 fn sifting_interleaves_equal_words_unless_they_must_keep_their_order() {
     let (byte, words) = (Domain::Range { min: 0, max: 255 }, [VarId(0), VarId(1)]);
-    let layout = Layout::new(&[&byte; 2], &words.map(|word| vec![word]), 1).unwrap();
+    let layout =
+        Layout::new(&Coding::of_slots([&byte; 2].into_iter(), 0), &words.map(|word| vec![word]), 1)
+            .unwrap();
     let equal = |layout: &Layout| -> Set {
         let both = |value| words.iter().flat_map(|&word| layout.literals(word, value)).collect();
         (0..256).fold(layout.constant(false), |all, value| all.or(&layout.cube(both(value)))).into()

@@ -13,7 +13,7 @@ use agentc_engine::{
     CaseSet, Cases, Gate, Invariant, Limit, Node, NodeId, Problem, Request, Result, Signals, Sliced,
 };
 use agentc_flat::{Branch, Op, Takes};
-use agentc_rules::{EventId, ExprId, Role, VarId};
+use agentc_rules::{Coding, EventId, ExprId, Role, VarId};
 
 use crate::aig::{Aig, Lit};
 
@@ -23,7 +23,7 @@ const MOST_GATES: usize = 1 << 24;
 pub(crate) struct Circuit {
     pub aig: Aig,
     pub begun: Lit,
-    /// The latches of each variable, the least significant first. They hold its distance from its least value.
+    /// The latches of each variable, the least significant first. They hold its code.
     pub bits: Vec<Vec<Lit>>,
     /// For each latch's node, its next value.
     pub next: BTreeMap<usize, Lit>,
@@ -45,8 +45,8 @@ struct Choice {
 
 #[derive(Clone)]
 enum Options {
-    /// The bits of the position.
-    Any(Vec<Lit>),
+    /// The bits of the value's code.
+    Any(Coding, Vec<Lit>),
     /// Whether each arm is open, and whether it is taken.
     Arms(Vec<[Lit; 2]>),
 }
@@ -62,7 +62,6 @@ struct Wires<'a> {
 struct Builder<'a> {
     wires: &'a Wires<'a>,
     encoder: Encoder<'a, &'a Wires<'a>>,
-    sliced: &'a Sliced,
     /// Each write, with the bits before it.
     trail: Vec<(VarId, Vec<Lit>)>,
     choices: Vec<Choice>,
@@ -76,19 +75,17 @@ impl Circuit {
         let sliced = &Sliced::new(problem, model.var_ids().collect(), signals);
         let mut aig = Aig::new();
         let begun = aig.leaf();
+        let codings = &sliced.codings;
         let mut latches =
-            |var: VarId| Vec::from_iter((0..model[var].domain.bits()).map(|_| aig.leaf()));
+            |var: VarId| Vec::from_iter((0..codings[var.index()].bits()).map(|_| aig.leaf()));
         let bits: Vec<_> = model.var_ids().map(&mut latches).collect();
         let mut slots = bits.clone();
-        slots.extend(
-            sliced.domains[bits.len()..].iter().map(|it| vec![Lit::FALSE; it.bits() as usize]),
-        );
+        slots.extend(codings[bits.len()..].iter().map(|it| vec![Lit::FALSE; it.bits() as usize]));
         let wires = &Wires { aig: aig.into(), slots: slots.into(), budget: &problem.budget };
-        let encoder = Encoder::new(sliced.exprs.clone(), sliced.domains.iter().collect(), wires);
+        let encoder = Encoder::new(sliced.exprs.clone(), codings, wires);
         let mut builder = Builder {
             wires,
             encoder,
-            sliced,
             trail: Vec::new(),
             choices: Vec::new(),
             excluded: Lit::FALSE,
@@ -98,10 +95,9 @@ impl Circuit {
         let start = builder.apart(|builder| {
             for param in model.params() {
                 let bits = match model[param].role {
-                    Role::Param { fixed: Some(value) } => constant(
-                        value.abs_diff(model[param].domain.bounds().0),
-                        bits[param.index()].len(),
-                    ),
+                    Role::Param { fixed: Some(value) } => {
+                        constant(codings[param.index()].code(value), bits[param.index()].len())
+                    }
                     _ => builder.any_value(param),
                 };
                 builder.write(param, bits);
@@ -130,8 +126,7 @@ impl Circuit {
         let aig = std::mem::replace(&mut self.aig, Aig::new());
         let wires =
             &Wires { aig: aig.into(), slots: self.bits.clone().into(), budget: &problem.budget };
-        let domains = problem.model.variables.iter().map(|variable| &variable.domain).collect();
-        let mut encoder = Encoder::new(problem.program.exprs.clone(), domains, wires);
+        let mut encoder = Encoder::new(problem.program.exprs.clone(), &problem.codings, wires);
         let all = all.iter().map(|&condition| Ok(*encoder.condition(condition)?)).collect();
         self.aig = wires.aig.replace(Aig::new());
         all
@@ -230,10 +225,10 @@ impl Circuit {
         let mut values = vec![false; self.aig.nodes.len()];
         inputs.iter().for_each(|&input| values[input] = true);
         values[self.begun.node()] = from.is_some();
-        for ((bits, variable), value) in
-            self.bits.iter().zip(&problem.model.variables).zip(from.unwrap_or(&[]))
+        for ((bits, coding), &value) in
+            self.bits.iter().zip(&problem.codings).zip(from.unwrap_or(&[]))
         {
-            let code = value.abs_diff(variable.domain.bounds().0);
+            let code = coding.code(value);
             bits.iter().enumerate().for_each(|(at, bit)| values[bit.node()] = code >> at & 1 == 1);
         }
         self.aig.simulate(&mut values);
@@ -241,16 +236,19 @@ impl Circuit {
     }
 
     pub fn state_after(&self, problem: &Problem<'_>, step: &[bool]) -> Vec<i64> {
-        let variables = self.bits.iter().zip(&problem.model.variables);
+        let variables = self.bits.iter().zip(&problem.codings);
         let code = |bits: &[Lit]| number(bits.iter().map(|bit| self.next[&bit.node()].value(step)));
-        variables.map(|(bits, it)| it.domain.bounds().0.wrapping_add_unsigned(code(bits))).collect()
+        variables.map(|(bits, it)| it.value(code(bits))).collect()
     }
 
     /// Those that make the interpreter take a step.
     pub fn answers(&self, step: &[bool]) -> Vec<u64> {
         let made = self.choices.iter().filter(|choice| choice.is_made.value(step));
         let answer = |choice: &Choice| match &choice.options {
-            Options::Any(bits) => Some(number(bits.iter().map(|bit| bit.value(step)))),
+            Options::Any(coding, bits) => {
+                let value = coding.value(number(bits.iter().map(|bit| bit.value(step))));
+                Some(value.abs_diff(coding.domain.bounds().0))
+            }
             Options::Arms(arms) => {
                 let open: Vec<_> = arms.iter().filter(|[is_open, _]| is_open.value(step)).collect();
                 let position = open.iter().position(|[_, is_taken]| is_taken.value(step));
@@ -308,8 +306,9 @@ impl Builder<'_> {
     }
 
     fn any_value(&mut self, var: VarId) -> Vec<Lit> {
-        let inputs =
-            Vec::from_iter((0..self.sliced.domains[var.index()].bits()).map(|_| self.aig().leaf()));
+        let inputs = Vec::from_iter(
+            (0..self.encoder.codings[var.index()].bits()).map(|_| self.aig().leaf()),
+        );
         let fits = self.encoder.in_domain(var, inputs.clone());
         inputs.into_iter().map(|input| self.aig().and(fits, input)).collect()
     }
@@ -323,7 +322,9 @@ impl Builder<'_> {
                 }
                 Op::Any(var, _) => {
                     let bits = self.any_value(*var);
-                    let choice = Choice { is_made: runs, options: Options::Any(bits.clone()) };
+                    let options =
+                        Options::Any(self.encoder.codings[var.index()].clone(), bits.clone());
+                    let choice = Choice { is_made: runs, options };
                     self.choices.extend((!bits.is_empty()).then_some(choice));
                     self.write(*var, bits);
                 }

@@ -152,19 +152,19 @@ impl Run<'_, '_> {
         let others = layout.support(&goal.states).into_iter().filter(|&other| other != var);
         let known = others.flat_map(|other| layout.literals(other, self.state[other.index()]));
         let known: Vec<_> = known.map(|(level, bit)| (variable(level), bit)).collect();
-        let mut fitting = goal.states.restrict(&known);
-        let mut position = 0;
-        for &level in layout.bits(var).iter().rev() {
-            let must_rise = fitting.var_restrict(variable(level), false).is_false();
-            fitting = fitting.var_restrict(variable(level), must_rise);
-            position = position << 1 | u64::from(must_rise);
-        }
-        let domain = &self.slots[var.index()].domain;
-        if fitting.is_false() || position >= domain.size() {
+        let possible = self.backwards.encoder.in_domain(var, self.backwards.gates.variable(var));
+        let mut fitting = goal.states.restrict(&known).and(&possible);
+        if fitting.is_false() {
             return End::Missed;
         }
-        self.answers.extend((domain.size() > 1).then_some(position));
-        self.write(var, domain.bounds().0.wrapping_add_unsigned(position));
+        let value = layout.decode(var, |level| {
+            let must_rise = fitting.var_restrict(variable(level), false).is_false();
+            fitting = fitting.var_restrict(variable(level), must_rise);
+            must_rise
+        });
+        let domain = &self.slots[var.index()].domain;
+        self.answers.extend((domain.size() > 1).then(|| value.abs_diff(domain.bounds().0)));
+        self.write(var, value);
         End::Met
     }
 

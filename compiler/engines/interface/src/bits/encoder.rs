@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use agentc_flat::Terms;
 use agentc_kernel::reduce;
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Sort, VarId};
+use agentc_rules::{Coding, Domain, Expr, ExprId, Exprs, Layer, Record, Sort, VarId};
 use rustc_hash::FxHashMap;
 
+use super::fields::{Field, Fields, Part};
 use super::fraction::{Fraction, Fractions};
 use super::word::{Word, Words};
 use super::{Bit, Gates};
@@ -15,15 +16,18 @@ use crate::Result;
 pub struct Encoder<'a, G: Gates> {
     pub terms: Terms,
     pub gates: G,
-    pub domains: Vec<&'a Domain>,
+    pub codings: &'a [Coding],
+    /// Only if some slot has them.
+    fields: Option<Fields>,
     conditions: FxHashMap<ExprId, Arc<G::Bit>>,
     numbers: FxHashMap<ExprId, Arc<Fraction<G::Bit>>>,
 }
 
 impl<'a, G: Gates> Encoder<'a, G> {
-    pub fn new(exprs: Exprs, domains: Vec<&'a Domain>, gates: G) -> Self {
+    pub fn new(exprs: Exprs, codings: &'a [Coding], gates: G) -> Self {
+        let fields = codings.iter().any(|it| it.is_by_field).then(Fields::default);
         let (conditions, numbers) = Default::default();
-        Self { terms: Terms::new(exprs), gates, domains, conditions, numbers }
+        Self { terms: Terms::new(exprs), gates, codings, fields, conditions, numbers }
     }
 
     /// The bits of a variable have changed.
@@ -33,6 +37,16 @@ impl<'a, G: Gates> Encoder<'a, G> {
 
     /// Where the expression is not zero.
     pub fn condition(&mut self, id: ExprId) -> Result<Arc<G::Bit>> {
+        let id = self.open(id);
+        self.holds(id)
+    }
+
+    /// Each expression from outside passes through this first.
+    fn open(&mut self, id: ExprId) -> ExprId {
+        self.fields.as_mut().map_or(id, |it| it.open(&mut self.terms.exprs, self.codings, id))
+    }
+
+    fn holds(&mut self, id: ExprId) -> Result<Arc<G::Bit>> {
         if let Some(known) = self.conditions.get(&id) {
             return Ok(known.clone());
         }
@@ -53,6 +67,7 @@ impl<'a, G: Gates> Encoder<'a, G> {
 
     /// That the expression has the same value once each of its bits is changed so.
     pub fn unchanged(&mut self, id: ExprId, change: impl Fn(&G::Bit) -> G::Bit) -> Result<G::Bit> {
+        let id = self.open(id);
         let now = self.number(id)?;
         let same = self.gates.same(&now, &now.map_bits(change));
         self.gates.check()?;
@@ -61,43 +76,108 @@ impl<'a, G: Gates> Encoder<'a, G> {
 
     /// The bits with which the variable stores the value.
     pub fn code(&mut self, var: VarId, value: ExprId) -> Result<Vec<G::Bit>> {
-        let (value, (min, max)) = (self.number(value)?, self.domains[var.index()].bounds());
-        Ok(self.gates.bounded(&self.gates.truncate((*value).clone()), min.into(), max.into()).bits)
+        let (gates, coding, number) = (self.gates, &self.codings[var.index()], self.open(value));
+        let Some(fields) = self.fields.as_mut().filter(|_| coding.is_by_field) else {
+            return self.count(&coding.domain, number);
+        };
+        let whole =
+            Part { condition: ExprId::TRUE, number, count: coding.domain.clone(), lowest: 0 };
+        let (mut parts, mut code) =
+            (Vec::new(), vec![gates.constant(false); coding.bits() as usize]);
+        fields.parts(&mut self.terms.exprs, whole, &mut parts);
+        for Part { condition, number, count, lowest } in parts {
+            let condition = self.holds(condition)?;
+            for (bit, own) in code[lowest as usize..].iter_mut().zip(self.count(&count, number)?) {
+                *bit = gates.or(bit, &gates.and(&condition, &own));
+            }
+        }
+        Ok(code)
+    }
+
+    /// The number's distance from the domain's least value.
+    fn count(&mut self, domain: &Domain, number: ExprId) -> Result<Vec<G::Bit>> {
+        let (number, (min, max)) = (self.number(number)?, domain.bounds());
+        Ok(self.gates.bounded(&self.gates.truncate((*number).clone()), min.into(), max.into()).bits)
     }
 
     /// That these bits for the variable store the value.
     pub fn stores(&mut self, var: VarId, bits: Vec<G::Bit>, value: ExprId) -> Result<G::Bit> {
-        let value = self.gates.truncate((*self.number(value)?).clone());
-        Ok(self.gates.equal(&self.word(var, bits), &value))
+        let (gates, coding) = (self.gates, &self.codings[var.index()]);
+        if coding.is_by_field {
+            let pairs = bits.iter().zip(self.code(var, value)?);
+            return Ok(gates.all(pairs.map(|(a, b)| gates.iff(a, &b)).collect()));
+        }
+        let value = self.open(value);
+        let value = gates.truncate((*self.number(value)?).clone());
+        Ok(gates.equal(&word(coding.domain.bounds(), bits), &value))
     }
 
     /// That these bits for the variable store a value of its domain.
     pub fn in_domain(&self, var: VarId, bits: Vec<G::Bit>) -> G::Bit {
-        if self.domains[var.index()].size().is_power_of_two() {
-            return self.gates.constant(true);
+        match &self.codings[var.index()] {
+            Coding { domain, is_by_field: true, .. } => self.has_fields(domain, &bits),
+            Coding { domain, .. } => self.is_below(domain.size(), &bits),
         }
-        let mut code = self.word(var, bits);
-        let largest = Word::constant(code.max.clone());
-        code.max = &code.min + ((1u128 << code.bits.len()) - 1);
-        self.gates.less(&largest, &code).negated()
     }
 
-    fn word(&self, var: VarId, bits: Vec<G::Bit>) -> Word<G::Bit> {
-        let (min, max) = self.domains[var.index()].bounds();
-        Word { bits, min: min.into(), max: max.into() }
+    fn is_below(&self, limit: u64, bits: &[G::Bit]) -> G::Bit {
+        let max = (1u128 << bits.len()) - 1;
+        let code = Word { bits: bits.to_vec(), min: 0.into(), max: max.into() };
+        self.gates.less(&code, &Word::constant(limit))
+    }
+
+    fn has_fields(&self, domain: &Domain, bits: &[G::Bit]) -> G::Bit {
+        let gates = self.gates;
+        match domain.layer() {
+            Layer::Count => self.is_below(domain.size(), bits),
+            Layer::Optional(plain) => {
+                let (value, tag) = bits.split_at(bits.len() - 1);
+                gates.if_else(&tag[0], &self.has_fields(plain, value), &self.is_below(1, value))
+            }
+            Layer::Records(all) => {
+                let (payload, tag) = bits.split_at(Record::payload_bits(all) as usize);
+                let is_record = |(position, record): (u64, &Record)| {
+                    let mut unused = payload;
+                    let mut parts =
+                        vec![gates.and_not(
+                            &self.is_below(position + 1, tag),
+                            &self.is_below(position, tag),
+                        )];
+                    for (field, ..) in record.placed_fields() {
+                        let own =
+                            unused.split_off(..field.field_bits() as usize).unwrap_or_default();
+                        parts.push(self.has_fields(field, own));
+                    }
+                    parts.push(self.is_below(1, unused));
+                    gates.all(parts)
+                };
+                gates.any((0..).zip(all).map(is_record).collect())
+            }
+        }
+    }
+
+    /// Of a slot that counts, or of a field.
+    fn variable(&self, var: VarId, sort: Sort) -> Word<G::Bit> {
+        let field = var.index().checked_sub(self.codings.len()).zip(self.fields.as_ref());
+        let Some(Field { slot, lowest }) = field.map(|(at, fields)| fields.all[at]) else {
+            return word(self.codings[var.index()].domain.bounds(), self.gates.variable(var));
+        };
+        let (min, max) = sort.bounds().unwrap_or_default();
+        let bits = self.gates.variable(slot).into_iter().skip(lowest as usize);
+        word((min, max), bits.take(Domain::Range { min, max }.bits() as usize).collect())
     }
 
     fn has_value(&self, var: VarId, value: i64) -> G::Bit {
-        let values = self.domains[var.index()].values();
-        if values.contains(&value) {
-            self.gates.has_code(var, value.abs_diff(*values.start()))
+        let coding = &self.codings[var.index()];
+        if coding.domain.values().contains(&value) {
+            self.gates.has_code(var, coding.code(value))
         } else {
             self.gates.constant(false)
         }
     }
 
     fn conditions_of(&mut self, all: &[ExprId]) -> Result<Vec<G::Bit>> {
-        all.iter().map(|&part| Ok((*self.condition(part)?).clone())).collect()
+        all.iter().map(|&part| Ok((*self.holds(part)?).clone())).collect()
     }
 
     fn encode_condition(&mut self, id: ExprId) -> Result<G::Bit> {
@@ -106,20 +186,22 @@ impl<'a, G: Gates> Encoder<'a, G> {
         Ok(match exprs[id].clone() {
             Expr::Bool(value) => gates.constant(value),
             Expr::Var(var) if is_bool(id) => self.has_value(var, 1),
-            Expr::Not(a) => self.condition(a)?.negated(),
+            Expr::Not(a) => self.holds(a)?.negated(),
             Expr::And(all) => gates.all(self.conditions_of(&all)?),
             Expr::Or(all) => gates.any(self.conditions_of(&all)?),
             Expr::Equal(a, b) if is_bool(a) && is_bool(b) => {
-                gates.iff(&*self.condition(a)?, &*self.condition(b)?)
+                gates.iff(&*self.holds(a)?, &*self.holds(b)?)
             }
             Expr::Equal(a, b) => match (&exprs[a], exprs.as_int(b)) {
-                (Expr::Var(var), Some(value)) => self.has_value(*var, value),
+                (Expr::Var(var), Some(value)) if var.index() < self.codings.len() => {
+                    self.has_value(*var, value)
+                }
                 _ => gates.same(&*self.number(a)?, &*self.number(b)?),
             },
             Expr::Less(a, b) => gates.below(&*self.number(a)?, &*self.number(b)?),
             Expr::If(condition, a, b) if is_bool(id) => {
-                let condition = self.condition(condition)?;
-                gates.if_else(&condition, &*self.condition(a)?, &*self.condition(b)?)
+                let condition = self.holds(condition)?;
+                gates.if_else(&condition, &*self.holds(a)?, &*self.holds(b)?)
             }
             _ => gates.same(&*self.number(id)?, &Word::constant(0).into()).negated(),
         })
@@ -147,7 +229,9 @@ impl<'a, G: Gates> Encoder<'a, G> {
         Ok(match self.terms.exprs[id].clone() {
             Expr::Int(value) => Word::constant(value).into(),
             Expr::Real(value) => Fraction::constant(&value),
-            Expr::Var(var) | Expr::Before(var) => self.word(var, gates.variable(var)).into(),
+            Expr::Var(var) | Expr::Before(var) => {
+                self.variable(var, self.terms.exprs.sort(id)).into()
+            }
             // Flattening has replaced every local that has a value.
             Expr::Local(_) => Word::constant(0).into(),
             Expr::Bool(_)
@@ -155,9 +239,9 @@ impl<'a, G: Gates> Encoder<'a, G> {
             | Expr::And(_)
             | Expr::Or(_)
             | Expr::Equal(..)
-            | Expr::Less(..) => Word::truth((*self.condition(id)?).clone()).into(),
+            | Expr::Less(..) => Word::truth((*self.holds(id)?).clone()).into(),
             Expr::If(condition, a, b) => {
-                gates.either(&*self.condition(condition)?, &*self.number(a)?, &*self.number(b)?)
+                gates.either(&*self.holds(condition)?, &*self.number(a)?, &*self.number(b)?)
             }
             Expr::Select(position, entries) => self.select(position, &entries)?,
             Expr::Sum(all) => {
@@ -191,4 +275,8 @@ impl<'a, G: Gates> Encoder<'a, G> {
         });
         Ok(Arc::unwrap_or_clone(merged.map_or(first, |(_, value)| value)))
     }
+}
+
+fn word<B>((min, max): (i64, i64), bits: Vec<B>) -> Word<B> {
+    Word { bits, min: min.into(), max: max.into() }
 }

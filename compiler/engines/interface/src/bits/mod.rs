@@ -3,7 +3,9 @@
 //! A code outside its variable's domain gives meaningless results. No step from a state within the
 //! domains leads to one.
 
+mod digits;
 mod encoder;
+mod fields;
 mod fraction;
 mod word;
 
@@ -29,7 +31,7 @@ pub trait Gates: Copy {
 
     fn check(self) -> Result<()>;
     fn constant(self, value: bool) -> Self::Bit;
-    /// Its distance from its least value, the least significant bit first.
+    /// Its [code](agentc_rules::Coding), the least significant bit first.
     fn variable(self, var: VarId) -> Vec<Self::Bit>;
     fn and(self, a: &Self::Bit, b: &Self::Bit) -> Self::Bit;
     fn xor(self, a: &Self::Bit, b: &Self::Bit) -> Self::Bit;
@@ -55,7 +57,6 @@ pub trait Gates: Copy {
         parts.iter().fold(self.constant(false), |any, part| self.or(&any, part))
     }
 
-    /// That the variable is this far from its least value.
     fn has_code(self, var: VarId, code: u64) -> Self::Bit {
         let bits = self.variable(var).into_iter().enumerate();
         self.all(
