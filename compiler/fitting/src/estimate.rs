@@ -78,10 +78,12 @@ impl Fitter<'_> {
         let errors = curvature::errors(&surface, &point, &free, scratch);
         surface.height(&point, scratch);
         let (slopes, values) = (surface.slopes(scratch), surface.values(&point));
+        // A slope at one corner tells nothing. Several may be a ridge, on which a climb can stall.
+        let corners = errors.iter().filter(|it| **it == Err(Doubt::AtCorner)).count();
         let has_converged = free
             .iter()
             .zip(&errors)
-            .filter(|(_, error)| **error != Err(Doubt::AtCorner))
+            .filter(|(_, error)| corners > 1 || **error != Err(Doubt::AtCorner))
             .all(|(&at, error)| slopes[at].abs() * error.unwrap_or(LAST_STEP) < LAST_STEP);
         let estimate = |(at, &param): (usize, &usize)| {
             let ([least, most], error) =

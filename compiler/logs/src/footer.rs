@@ -8,12 +8,18 @@ use super::sheet::Record;
 const SUMMARIES: [&str; 8] =
     ["total", "totals", "grand total", "sum", "mean", "average", "median", "count"];
 
+/// More odd rows than this are data of another sort.
+const LONGEST: usize = 4;
+
 #[derive(Default)]
 pub(super) struct Footer {
     /// The columns in which the last ordinary row had formulas. `None` until there is such a row.
     formulas: Option<Vec<usize>>,
     /// The first of the odd rows since then, and what it looks like.
     start: Option<(usize, &'static str)>,
+    length: usize,
+    /// The word for a summary that the last row had. One that repeats is a label.
+    word: Option<&'static str>,
 }
 
 impl Footer {
@@ -25,12 +31,13 @@ impl Footer {
             header.fields.iter().any(|field| field.at == at && holds_values(field.meaning))
         };
         let mut filled = record.cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
-        let is_summary = |(at, cell): (usize, &String)| {
+        let word = filled.clone().find_map(|(at, cell)| {
             let word = cell.trim_end_matches(':');
-            SUMMARIES.iter().any(|it| it.eq_ignore_ascii_case(word)) && !is_read(at)
-        };
+            SUMMARIES.into_iter().find(|it| it.eq_ignore_ascii_case(word) && !is_read(at))
+        });
+        let is_summary = std::mem::replace(&mut self.word, word) != word && word.is_some();
         let is_new = |at: &usize| self.formulas.as_ref().is_some_and(|it| !it.contains(at));
-        let looks = if filled.clone().any(is_summary)
+        let looks = if is_summary
             || record
                 .formulas
                 .iter()
@@ -46,17 +53,18 @@ impl Footer {
             "a note"
         } else {
             record.formulas.clone_into(self.formulas.get_or_insert_default());
-            self.start = None;
+            (self.start, self.length) = (None, 0);
             return;
         };
         if self.formulas.is_some() {
             self.start.get_or_insert((record.line, looks));
+            self.length += 1;
         }
     }
 
     /// With its line, once the last row has been noted.
     pub fn warning(&self) -> Option<(usize, Diagnostic)> {
-        let (line, looks) = self.start?;
+        let (line, looks) = self.start.filter(|_| self.length <= LONGEST)?;
         let warning = Diagnostic::new(
             Code::DoubtfulRow,
             format!("this row looks like {looks}, but is read as a tick"),

@@ -1,6 +1,6 @@
 //! What only a whole column shows: that a cell which reads well alone cannot mean what it seems to.
 
-use agentc_base::{Code, Diagnostic, likely_spelling};
+use agentc_base::{Code, Diagnostic};
 use agentc_rules::Continuous;
 use indexmap::IndexSet;
 
@@ -10,7 +10,6 @@ use super::{cells, quoted, times};
 /// So that memory stays bounded where each row has a label of its own.
 const MOST_SPELLINGS: usize = 256;
 const MARKS: [char; 2] = ['.', ','];
-const COMMA: usize = 1;
 
 /// The first cell of each sort that a column has had.
 #[derive(Default)]
@@ -49,10 +48,10 @@ impl Habit {
         self.has_one_sort()
     }
 
-    /// For a time in a column with no stated format.
-    pub fn note_time(&mut self, text: &str, line: usize) -> Result<(), String> {
-        self.time.get_or_insert_with(|| Cell::new(text, line));
-        self.has_one_sort()
+    /// For a time in a column with no stated format. Tells whether it is the first.
+    pub fn note_time(&mut self, text: &str, line: usize) -> Result<bool, String> {
+        let is_first = self.time.get_or_insert_with(|| Cell::new(text, line)).line == line;
+        self.has_one_sort().map(|()| is_first)
     }
 
     fn has_one_sort(&self) -> Result<(), String> {
@@ -62,10 +61,12 @@ impl Habit {
         })
     }
 
-    /// Where a comma has been read as a decimal one, though no cell has shown that it is.
-    pub fn doubtful_comma(&self) -> Option<(usize, Diagnostic)> {
-        let cell = self.grouped[COMMA].as_ref().filter(|_| self.decimal[COMMA].is_none())?;
-        let message = format!("the comma in {} is read as a decimal comma", quoted(&cell.text));
+    /// Where the mark that is unusual in such a file has been read as a decimal one, though no cell has
+    /// shown that it is.
+    pub fn doubtful_mark(&self, has_decimal_commas: bool) -> Option<(usize, Diagnostic)> {
+        let (mark, name) = if has_decimal_commas { (0, "point") } else { (1, "comma") };
+        let cell = self.grouped[mark].as_ref().filter(|_| self.decimal[mark].is_none())?;
+        let message = format!("the {name} in {} is read as a decimal {name}", quoted(&cell.text));
         let warning = Diagnostic::new(Code::DoubtfulRow, message)
             .help("if it separates thousands, save the numbers without it");
         Some((cell.line, warning.advisory()))
@@ -100,20 +101,27 @@ impl Habit {
         let spellings = || self.spellings.iter().map(String::as_str);
         let warning = |code: &[_], wanted: &str| {
             let is_absent = !spellings().any(|text| cells::is_coded(code, text));
-            let unlisted = spellings().filter(|text| !cells::is_coded(field.codes, text));
-            let found = likely_spelling(wanted, unlisted).filter(|_| is_absent)?;
-            // `Day 1` beside `Day 2` is another day.
-            let letters =
-                |text: &str| String::from_iter(text.chars().filter(|it| it.is_alphabetic()));
+            let mut unlisted = spellings().filter(|text| !cells::is_coded(field.codes, text));
+            let found = unlisted.find(|text| is_absent && is_slip(wanted, text))?;
             let message = format!("`keep` lists {}, which no row has", quoted(wanted));
-            (letters(found) != letters(wanted)).then(|| {
+            Some(
                 Diagnostic::new(Code::NearlyApplies, message)
-                    .help(format!("did you mean {}?", quoted(found)))
-            })
+                    .help(format!("did you mean {}?", quoted(found))),
+            )
         };
         let codes = field.codes.chunks(1).filter(|_| self.spellings.len() < MOST_SPELLINGS);
         codes.filter_map(|code| warning(code, &code[0].0)).collect()
     }
+}
+
+/// Whether they differ by one slip of a key. `Day 1` beside `Day 2` is another day, and so with `Lever B`.
+fn is_slip(a: &str, b: &str) -> bool {
+    let [a, b] = [a, b].map(str::to_lowercase);
+    let words = |text: &str| {
+        let all = text.split(|it: char| !it.is_alphabetic());
+        String::from_iter(all.filter(|word| word.chars().count() > 1))
+    };
+    strsim::osa_distance(&a, &b) == 1 && words(&a) != words(&b)
 }
 
 impl Cell {

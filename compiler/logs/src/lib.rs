@@ -205,8 +205,8 @@ impl<'m> Log<'m> {
         let mut all = Vec::from_iter(self.warnings.0.iter().map(counted));
         for (field, habit) in self.header.fields.iter().zip(&self.habits) {
             let misspelt = habit.misspellings(field).into_iter().map(|it| (self.header.line, it));
-            let comma = habit.doubtful_comma().filter(|_| !self.sheet.allows_decimal_commas());
-            all.extend(misspelt.chain(comma).map(|(line, it)| self.sheet.at(it, line, field.at)));
+            let mark = habit.doubtful_mark(self.sheet.allows_decimal_commas());
+            all.extend(misspelt.chain(mark).map(|(line, it)| self.sheet.at(it, line, field.at)));
         }
         all.extend(self.footer.warning().map(|(line, it)| self.sheet.at(it, line, 0)));
         all

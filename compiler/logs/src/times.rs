@@ -64,9 +64,13 @@ fn read(text: &str, format: &str) -> Result<NaiveDateTime, ParseErrorKind> {
 
 /// For the first time of a run in a column with no stated format. Without a date it may be a duration,
 /// which would read differently unless it is zero. The error is for one that most likely is.
-pub(super) fn may_be_duration(text: &str, first: NaiveDateTime) -> Result<bool, String> {
+pub(super) fn may_be_duration(
+    text: &str,
+    first: NaiveDateTime,
+    opens_column: bool,
+) -> Result<bool, String> {
     let may = first.date() == NaiveDate::default() && first.time() != NaiveTime::MIN;
-    if may && first.hour() == 0 {
+    if may && opens_column && first.hour() == 0 {
         return Err(format!("{} could be a duration or a time of day; {DURATIONS}", quoted(text)));
     }
     Ok(may)

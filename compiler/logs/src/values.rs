@@ -138,8 +138,8 @@ fn seconds(
     let now = times::moment(text, field.format)?;
     let mut warning = None;
     if field.format.is_none() {
-        habit.note_time(text, line)?;
-        if !runs.has_clock(run, field.at) && times::may_be_duration(text, now)? {
+        let is_first = habit.note_time(text, line)?;
+        if !runs.has_clock(run, field.at) && times::may_be_duration(text, now, is_first)? {
             let message = "these times are read as a clock, in seconds since the run's first";
             warning =
                 Some(Diagnostic::new(Code::DoubtfulRow, message).help(times::DURATIONS).advisory());

@@ -185,7 +185,7 @@ fn the_template_fits_and_recovers_without_a_warning() {
 #[test]
 fn the_rest_of_a_logistic_chance_does_not_round_to_0() {
     let source = "world { var x: real = any; every tick { x := any; } }
-        agent rat { sees x; action yes {} program { random { logistic(x) => { do yes; } else => {} } } }";
+        agent rat { sees x; action yes {} program { let p = logistic(x); random { p => { do yes; } else => {} } } }";
     // ln(1 / (1 + e^40)) is -40 to within e^-40.
     for log in ["x,rat\n40,\n", "x,rat\n-40,yes\n"] {
         let report = document(&on_log("monitor", source, log, &[]));
@@ -230,4 +230,15 @@ fn an_estimate_at_a_corner_has_no_error() {
 #[test]
 fn a_climb_that_ends_on_a_slope_has_not_converged() {
     assert!(codes(&three_presses("2 * p")).contains(&"W420".to_owned()));
+}
+
+/// The top is at `p = q = 0.3`, on a sharp ridge.
+#[test]
+fn a_climb_that_stalls_on_a_ridge_has_not_converged() {
+    let source = "param p: 0.0..1.0; param q: 0.0..1.0;
+        def chance = 0.9 * exp(-3 * abs(p - q) - (p - 0.3) * (p - 0.3));
+        agent rat { action press {} program { random { chance => { do press; } else => {} } } }";
+    let outcome = on_log("fit", source, "rat\npress\npress\npress\n", &[]);
+    let found = document(&outcome)["fits"][0]["log_likelihood"].as_f64().unwrap();
+    assert!(found > 3.0 * 0.9_f64.ln() - 1e-3 || codes(&outcome).contains(&"W420".to_owned()));
 }

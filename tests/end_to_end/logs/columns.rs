@@ -19,6 +19,7 @@ fn a_separator_that_may_group_thousands_is_not_read_as_a_decimal_mark() {
         assert_refused(&monitor(QUICK, log, &[]), "may have a thousands separator");
     }
     assert_eq!(codes(&monitor(QUICK, "tick,rt\n0,850\n1,\"1,250\"\n", &[])), ["W401"]);
+    assert_eq!(codes(&monitor(QUICK, "tick;rt\n0;850\n1;1.250\n", &[])), ["W401"]);
     for log in ["tick;rt\n0;1,250\n", "tick,rt\n0,1.250\n", "tick,rt\n0,\"1,250\"\n1,\"0,5\"\n"] {
         assert_eq!(monitor(QUICK, log, &[]).stderr, "");
     }
@@ -35,7 +36,7 @@ fn a_duration_is_not_read_as_a_clock() {
     }
     assert_refused(&monitor(QUICK, book.save_to_buffer().unwrap(), &[]), "could be a duration");
     assert_refused(&monitor(QUICK, "rt\n1500\n2026-03-02\n", &[]), "both a number");
-    assert_eq!(codes(&monitor(QUICK, "rt\n09:00:00\n09:00:05\n", &[])), ["W401"]);
+    assert_eq!(codes(&monitor(QUICK, "run,rt\nA,23:10:00\nB,00:20:00\n", &[])), ["W401"]);
     let clock = format!("{QUICK} log box {{ rt: \"rt\" as \"%H:%M:%S\"; }}");
     for (source, log) in [(QUICK, "rt\n00:00:00\n00:20:00\n"), (&clock, "rt\n00:15:00\n00:35:00\n")]
     {
@@ -59,6 +60,7 @@ fn totals_and_notes_at_the_foot_get_a_warning() {
         ("rat,note\npress,\n,ended early\n,see the book\n", vec!["W401"]),
         ("rat,note\npress,\n,camera off\npress,\n", vec![]),
         ("rat,note\npress,1\n,2\n", vec![]),
+        ("rat,note\npress,read\n,count\npress,count\n", vec![]),
     ] {
         let outcome = monitor(&noted, log, &["--deny-warnings"]);
         assert_eq!(codes(&outcome), expected, "{log}");
@@ -72,7 +74,7 @@ fn a_misspelt_value_of_keep_gets_a_warning() {
     for (values, expected) in [
         (r#"in {"Lft", "Right"}"#, vec!["W402"]),
         (r#"not in {"Rihgt"}"#, vec!["W402"]),
-        (r#"in {"left", "Right", "Pellet", "Day 2"}"#, vec![]),
+        (r#"in {"left", "Right", "Pellet", "Day 2", "Upright"}"#, vec![]),
     ] {
         let source = format!("{RESTS} log box {{ keep: \"event\" {values}; }}");
         assert_eq!(codes(&monitor(&source, log, &[])), expected, "{values}");

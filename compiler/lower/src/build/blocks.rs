@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use agentc_base::Span;
 use agentc_rules::{
-    Action, ActionId, AgentId, Arm, Block, ExprId, Note, NoteId, NoteKind, Statement, VarId,
+    Action, ActionId, AgentId, Arm, Block, Elementary, Expr as Node, ExprId, Note, NoteId,
+    NoteKind, Statement, Unary, VarId,
 };
 
 use crate::Context;
@@ -54,6 +55,13 @@ pub fn hold(cx: &mut Context, value: ExprId, name: &str, out: &mut Block) -> Exp
         let (is_none, plain) =
             (hold(cx, is_none, name, out), plain.map(|it| hold(cx, it, name, out)));
         return optional::join(cx, Parts { is_none, plain });
+    } else if let Node::Unary(logistic @ Unary::Elementary(Elementary::Logistic), odds) =
+        cx.model.exprs[value]
+        && cx.model.reals().next().is_some()
+    {
+        // In doubles, the rest of a chance near 1 can be worked out only from its odds.
+        let odds = hold(cx, odds, &format!("log-odds of {name}"), out);
+        return cx.model.exprs.unary(logistic, odds);
     }
     let (local, held) = cx.local(name, cx.model.exprs.sort(value));
     out.push(Statement::Let { local, value });

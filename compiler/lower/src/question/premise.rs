@@ -81,6 +81,7 @@ fn sought(asked: &Asked) -> Option<Span> {
             | LogicOperator::Linear(LinearOperator::Eventually),
             operands,
         ) => operands.first()?,
+        ExprKind::Within(operands) => &operands[0],
         _ => return None,
     };
     let ExprKind::Chain(Connective::Implies, sides) = goal.bare() else { return None };
