@@ -4,13 +4,17 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
-use agentc_base::{Code, Diagnostic, Sources};
+use agentc_base::{Code, Diagnostic, lock};
 use agentc_driver::Loader;
 use tempfile::NamedTempFile;
 
 use crate::disk::Disk;
 use crate::failure::Failure;
+
+/// See [`keep`].
+static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// A name for a file that depends neither on how its path is spelt nor on where the project lies:
 /// the way to it from the root of its Git repository, or else from the current folder.
@@ -87,6 +91,7 @@ fn is_specification(path: &Path) -> bool {
 /// Replaces a file atomically, keeping its permissions and any link to it. After a failure the old
 /// content is still there.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    refuse_input(path)?;
     replace(path, bytes.as_ref()).map_err(|error| Failure::writing(path, &error))
 }
 
@@ -157,44 +162,28 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// [`protect`] and [`probe`] for each output of a command that read these files.
-pub fn reserve<'a>(
-    outputs: impl IntoIterator<Item = &'a PathBuf>,
-    sources: &Sources,
-    logs: &[PathBuf],
-) -> Result<(), Failure> {
-    let inputs = || {
-        sources
-            .0
-            .values()
-            .map(|source| Path::new(&source.path))
-            .chain(logs.iter().map(PathBuf::as_path))
-    };
-    outputs
-        .into_iter()
-        .try_for_each(|output| protect(output, inputs()).and_then(|()| probe(output)))
+/// From now on, nothing is written over these files.
+pub fn keep<P: AsRef<Path>>(inputs: impl IntoIterator<Item = P>) {
+    lock(&INPUTS).extend(inputs.into_iter().filter_map(|path| dunce::canonicalize(path).ok()));
 }
 
-/// Refuses to let an output take the place of one of the inputs, or of any specification: in
+/// [`protect`] and [`probe`] for each output.
+pub fn reserve<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Failure> {
+    outputs.into_iter().try_for_each(|output| protect(output).and_then(|()| probe(output)))
+}
+
+/// Refuses to let an output take the place of an input, or of any specification: in
 /// `--report *.agent` the first is taken for the report's name.
-pub fn protect<P: AsRef<Path>>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = P>,
-) -> Result<(), Failure> {
-    refuse_input(output, inputs)?;
+pub fn protect(output: &Path) -> Result<(), Failure> {
+    refuse_input(output)?;
     if dunce::canonicalize(output).is_ok_and(|target| is_specification(&target)) {
         return Err(Failure::writing(output, &io::Error::other("it is a specification")));
     }
     Ok(())
 }
 
-pub fn refuse_input<P: AsRef<Path>>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = P>,
-) -> Result<(), Failure> {
-    let Ok(target) = dunce::canonicalize(output) else { return Ok(()) };
-    if inputs.into_iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == target))
-    {
+fn refuse_input(output: &Path) -> Result<(), Failure> {
+    if dunce::canonicalize(output).is_ok_and(|target| lock(&INPUTS).contains(&target)) {
         return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
     }
     Ok(())

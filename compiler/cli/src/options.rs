@@ -38,11 +38,10 @@ impl ModelOptions {
         path: &Path,
         PolicyOptions { policy }: &PolicyOptions,
     ) -> Compilation {
-        agentc_driver::compile(
-            &Disk::default(),
-            path,
-            &Request { policy: policy.clone(), ..self.request(&[]) },
-        )
+        let request = Request { policy: policy.clone(), ..self.request(&[]) };
+        let compilation = agentc_driver::compile(&Disk::default(), path, &request);
+        crate::files::keep(compilation.inputs());
+        compilation
     }
 
     pub fn request(&self, evidence: &[String]) -> Request {

@@ -28,16 +28,18 @@ pub fn invocation(model: &ModelOptions) -> Invocation {
 }
 
 /// Replaces an earlier page by one that says there is no result, since a command may be refused or
-/// killed before it has one. Any other file is left alone: it may turn out to be an import.
+/// killed before it has one. Any other file is left alone: it may turn out to be an import. The
+/// inputs are [kept](files::keep).
 pub fn withdraw<P: AsRef<Path>>(
     path: Option<&Path>,
     inputs: impl IntoIterator<Item = P>,
     model: &ModelOptions,
 ) {
+    files::keep(inputs);
     let Some(path) = path.filter(|path| path.is_file()) else { return };
     let mut start = [0; html::DOCTYPE.len()];
     let is_read = File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok();
-    if is_read && start == html::DOCTYPE.as_bytes() && files::protect(path, inputs).is_ok() {
+    if is_read && start == html::DOCTYPE.as_bytes() && files::protect(path).is_ok() {
         // The command reports such a failure itself, when it probes the path.
         let _ = files::write(path, html::unfinished(&invocation(model)));
     }

@@ -114,6 +114,13 @@ pub fn compile_text(text: &str, request: &Request) -> Compilation {
 }
 
 impl Compilation {
+    /// Every file that it has read, or that its questions will.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let sources = self.sources.0.values().map(|source| PathBuf::from(&source.path));
+        let named = self.model.iter().flat_map(Model::named_files);
+        sources.chain(named).chain(self.policy_path.clone()).collect()
+    }
+
     /// The same specification under other settings.
     pub fn relower(&self, change: impl FnOnce(&mut Settings)) -> Result<Model, Vec<Diagnostic>> {
         let mut settings = self.settings.clone();

@@ -10,8 +10,13 @@ use agentc_syntax::ast::{self, ItemKind, MemberKind};
 pub fn outline(model: &Model) -> Outline {
     let open = model.variables.iter().filter(|each| each.role == Role::Param { fixed: None });
     let params = open.map(|each| Param::new(&each.name, &each.domain)).collect();
-    let mut outline =
-        Outline { params, has_reals: model.reals().next().is_some(), ..Outline::default() };
+    let named_files = model.named_files().iter().map(|it| it.display().to_string()).collect();
+    let mut outline = Outline {
+        params,
+        has_reals: model.reals().next().is_some(),
+        named_files,
+        ..Outline::default()
+    };
     let mut questions = HashMap::new();
     for (&file, source) in &model.sources.0 {
         let (tree, _) = agentc_syntax::parse(file, &source.text);

@@ -24,6 +24,8 @@ pub struct Outline {
     pub rules: Vec<Span>,
     /// Then the search for faults leaves out what they affect.
     pub has_reals: bool,
+    /// The logs and policy tables that the questions read.
+    pub named_files: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,8 +1,10 @@
 //! Questions, in the terms of the rules. Past statements are already expressions over latches.
 
+use std::path::PathBuf;
+
 use agentc_base::{Aggregate, Span};
 
-use crate::{AgentId, Check, ExprId, Extra, Game, LocalId, Real, VarId};
+use crate::{AgentId, Check, ExprId, Extra, Game, LocalId, Model, Real, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Question {
@@ -333,6 +335,28 @@ pub struct Intention {
 pub struct FileName {
     pub path: String,
     pub span: Span,
+}
+
+impl Model {
+    pub fn path_of(&self, name: &FileName) -> PathBuf {
+        std::path::Path::new(self.sources.path(name.span)).with_file_name("").join(&name.path)
+    }
+
+    /// The logs and policy tables that its questions read.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let mut names = Vec::new();
+        for question in &self.questions {
+            match &question.body {
+                Body::Intention(it) => {
+                    let others = it.what_if.iter().flat_map(|what_if| &what_if.trace);
+                    names.extend(others.chain(&it.policy).chain([&it.trace]));
+                }
+                Body::Judgement(it) => names.extend(&it.own_runs),
+                _ => {}
+            }
+        }
+        names.into_iter().map(|name| self.path_of(name)).collect()
+    }
 }
 
 /// Other values for consts, for [`Settings::counterfactual`](crate::Settings), or another trace, or both.

@@ -31,7 +31,9 @@ pub(crate) fn rename(subject: &Subject, offset: u32, name: &str) -> Reply<Worksp
     let places = Places::new(subject.project, &sources);
     let mut renaming = Renaming { project: subject.project, name, ranges: BTreeMap::new() };
     let mut edits = HashMap::<_, Vec<_>>::new();
+    let mut files = BTreeSet::new();
     for Occurrence { span, .. } in found {
+        files.insert(span.file);
         let location = places.location(span).filter(|_| places.is_own(span.file));
         let Location { uri, range } =
             location.ok_or_else(|| Refusal::because("the standard library uses this name"))?;
@@ -39,7 +41,10 @@ pub(crate) fn rename(subject: &Subject, offset: u32, name: &str) -> Reply<Worksp
         let file = renaming.identity(Path::new(sources.path(span)));
         renaming.ranges.entry(file).or_default().push(span.range);
     }
-    subject.project.including(definition.file).try_for_each(|view| renaming.verify(view))?;
+    // An edited file may also be part of a specification in which the name has another declaration.
+    let views = files.into_iter().flat_map(|file| subject.project.including(file));
+    let views = BTreeMap::from_iter(views.map(|view| (view.path, view)));
+    views.into_values().try_for_each(|view| renaming.verify(view))?;
     Ok(WorkspaceEdit::new(edits))
 }
 
@@ -91,8 +96,9 @@ impl Renaming<'_> {
             return Err(Refusal::because(format!("that would be an error: {message}")));
         }
         let new_sources = after.sources();
-        let new: BTreeSet<_> =
-            links(after, &new_sources, |span| span.range.start).map(|(_, it)| it).collect();
+        let new = BTreeMap::from_iter(
+            links(after, &new_sources, |span| span.range.start).map(|(span, it)| (it, span)),
+        );
         let ranges: HashMap<_, _> = (old_sources.0.iter().filter(|(_, it)| !is_library(it)))
             .filter_map(|(&file, it)| {
                 Some((file, self.ranges.get(&self.identity(Path::new(&it.path)))?))
@@ -104,9 +110,15 @@ impl Renaming<'_> {
             let old_length = ranges.first().map_or(0, |it| it.end - it.start);
             span.range.start - earlier * old_length + earlier * self.name.len() as u32
         };
-        let changed = links(before, &old_sources, moved).find(|(_, link)| !new.contains(link));
-        changed.map_or(Ok(()), |(span, _)| {
-            let (text, place) = (old_sources.text(span), old_sources.place(span));
+        let old = BTreeSet::from_iter(links(before, &old_sources, moved).map(|(_, link)| link));
+        let lost = links(before, &old_sources, moved).find(|(_, link)| !new.contains_key(link));
+        // Without a mistake to explain it, a new link is a word that has been captured.
+        let captured = new.iter().find(|(link, _)| old_errors.is_empty() && !old.contains(link));
+        let changed = lost
+            .map(|(span, _)| (&old_sources, span))
+            .or(captured.map(|(_, &span)| (&new_sources, span)));
+        changed.map_or(Ok(()), |(sources, span)| {
+            let (text, place) = (sources.text(span), sources.place(span));
             Err(Refusal::because(format!("that would change what `{text}` means at {place}")))
         })
     }

@@ -260,7 +260,11 @@ fn a_part_need_fire_only_in_one_checked_file_that_has_it() {
 #[test]
 fn an_implication_that_is_only_sought_gets_a_warning() {
     let model = "world { var n: 0..2 = 0; var alarm: bool = any; fair event up when n < 2 { n := n + 1; } }";
-    for question in ["reach r: n == 2 -> alarm", "check c: AF (n == 2 -> alarm)"] {
+    for question in [
+        "reach r: n == 2 -> alarm",
+        "check c: AF (n == 2 -> alarm)",
+        "check c: eventually(n == 2 -> alarm, 2)",
+    ] {
         expect(&format!("{model} {question};"), &["W013"]);
     }
     expect(&format!("{model} reach r: n == 2 and alarm;"), &[]);
@@ -278,4 +282,12 @@ fn a_sum_that_is_infinite_only_because_an_event_may_idle_gets_a_warning() {
     assert_says(&expect(&model("event", "n := n + 1;"), &["W503"]).stderr, "is infinite because");
     expect(&model("urgent event", "n := n + 1;"), &[]);
     expect(&model("event", "n := 1;"), &[]);
+}
+
+#[test]
+fn a_strategy_is_about_later_ticks_and_no_fairness_would_help_it() {
+    let model = "world { var done: bool = false; event finish { done := true; } }
+        agent a { var on: bool = false; program { on := any; } }";
+    expect(&format!("{model} check c: can(eventually(a.on), a);"), &[]);
+    assert!(!text_report(&format!("{model} check c: can(eventually(done), a);")).contains("fair"));
 }

@@ -147,3 +147,26 @@ fn a_path_adds_no_line_to_an_export() {
         assert!(!lines.any(|line| line.starts_with("INJECTED")), "{}", outcome.stdout);
     }
 }
+
+#[test]
+fn an_output_never_replaces_a_log_that_a_question_names_or_the_policy() {
+    let source = "world { var lit: bool = true; }
+        agent moth { action snuff { lit := false; } program { maybe { do snuff; } } }
+        query dark: Pmax(eventually(not lit));
+        judgement j { norm: lit; blame: true; ends: not lit; self: \"own.csv\"; }";
+    let (log, policy) = ("lit\ntrue\n", "choice,option\n");
+    let folder = crate::support::Folder::with(&[
+        ("main.agent", source),
+        ("own.csv", log),
+        ("main.dark.csv", policy),
+    ]);
+    for line in [
+        "check main.agent --report own.csv",
+        "compile main.agent --emit rules -o own.csv",
+        "simulate main.agent --policy main.dark.csv --report main.dark.csv",
+        "check main.agent --only dark --policy main.dark.csv --policies .",
+    ] {
+        assert_refused(&shell(&folder, &format!("agentc {line}")), "it is one of the inputs");
+    }
+    assert_eq!([read(&folder, "own.csv"), read(&folder, "main.dark.csv")], [log, policy]);
+}

@@ -228,3 +228,25 @@ fn positions_are_right_after_an_emoji_in_both_encodings() {
         editor.diagnostics("main.agent", &[]);
     }
 }
+
+#[test]
+fn a_rename_is_refused_if_it_captures_a_code_or_changes_another_importer() {
+    let logged = "agent a { action go {} }\nlog s { a: \"A\" { \"L\" => go, \"-\" => nothing }; }";
+    let response = rename(&mut Editor::on(logged), logged, "action $go", "nothing");
+    assert_eq!(response["error"]["code"], -32803, "{response}");
+
+    let main = "import \"lib.agent\";\nworld { var x: bool = true; }\ncheck c: AG ok;";
+    let other = main.replace("var x", "var y: bool = false; var x");
+    let files = [("main.agent", main), ("other.agent", &other), ("lib.agent", "def ok = x;")];
+    let mut editor = Editor::start(&files, json!({}), json!({}));
+    editor.open("main.agent", main);
+    let response = rename(&mut editor, main, "var $x", "y");
+    assert_eq!(response["error"]["code"], -32803, "{response}");
+}
+
+#[test]
+fn completion_in_a_log_offers_its_own_words_beside_the_variables() {
+    let text = "world { var lit: bool = true; }\nlog sheet {  }";
+    let offered = Editor::on(text).at("completion", text, "sheet { $");
+    assert_eq!(each(&offered, "/label"), ["run", "tick", "keep", "ignore", "lit"]);
+}

@@ -85,7 +85,7 @@ pub fn run(args: &Args) -> Outcome {
     let status = args.format.status(&reports);
     match (translation.filter(|_| status == Status::Success), &args.output) {
         (Some(text), Some(path)) => {
-            files::protect(path, compilation.sources.0.values().map(|source| &source.path))?;
+            files::protect(path)?;
             files::write(path, text)?;
         }
         (Some(text), None) => console::print_with(|| std::io::stdout().write_all(&text))?,

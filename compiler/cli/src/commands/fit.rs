@@ -112,7 +112,7 @@ struct Setting {
 /// `works` are those of the shards, if it merges some.
 pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> Outcome {
     let setting @ Setting { compilation, budget, disk, .. } = &common.begin(logs, works)?;
-    files::reserve(&args.measures.measures, &compilation.sources, logs)?;
+    files::reserve(&args.measures.measures)?;
     let (grouping, label) = match args.per.as_deref() {
         None => (Grouping::Pooled, None),
         Some("run") => (Grouping::ByRun, None),
@@ -208,7 +208,8 @@ impl Common {
             self.limits.guard(),
             agentc_driver::compile(&disk, &self.file, &self.model.request(&[])),
         );
-        files::reserve(&self.report, &compilation.sources, logs)?;
+        files::keep(compilation.inputs());
+        files::reserve(&self.report)?;
         self.figures.as_deref().map(files::create_folder).transpose()?;
         let pieces = Pieces::from_iter(works.into_iter().flat_map(|work| work.pieces));
         Ok(Setting {

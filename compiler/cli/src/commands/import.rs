@@ -40,7 +40,7 @@ pub fn run(args: &Args) -> Outcome {
         let text = agentc_driver::read_source(File::open(path))
             .map_err(|reason| Failure::reading(path, &io::Error::other(reason)))?;
         sources.0.insert(id, Source::new(path.display().to_string(), text).into());
-        args.output.iter().try_for_each(|output| files::refuse_input(output, [path]))?;
+        files::keep([path]);
     }
     let text = agentc_import::import(&mut sources, &args.assignments, &mut diagnostics)
         .and_then(|text| confirmed(&text));

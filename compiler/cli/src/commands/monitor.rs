@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     console::diagnostics(&compilation.diagnostics, sources);
     let paths: Vec<&Path> = args.logs.iter().map(PathBuf::as_path).collect();
-    files::reserve(args.report.iter().chain(&args.measures.measures), sources, &args.logs)?;
+    files::reserve(args.report.iter().chain(&args.measures.measures))?;
     let unknowns = if args.infer { Unknowns::Inferred } else { Unknowns::Free };
     let logs = model.map(|model| monitor(model, &Disk::default(), &paths, unknowns, &budget));
     let (logs, measures) = logs.unwrap_or_default();

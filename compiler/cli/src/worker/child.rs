@@ -57,6 +57,10 @@ fn verify(job: Job, budget: &Budget) -> ! {
         ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
     let request = Request { lenient: job.lenient, policy: job.policy.map(Into::into), ..request };
     let compilation = compile(&disk, Path::new(&job.path), &request);
+    // Shards must agree even on a log that only one of them reads.
+    for model in compilation.model.iter().filter(|_| share.is_part()) {
+        model.named_files().iter().for_each(|path| _ = disk.input(path, false));
+    }
     send(&Message::Compiled {
         sources: compilation.sources.clone(),
         diagnostics: compilation.diagnostics.clone(),

@@ -105,7 +105,8 @@ pub(crate) fn engines<'s>(
             vec![entry(choice, Share::Whole), entry(Choice::Bdd, Share::Whole)]
         }
         Choice::Auto => {
-            let has_wide_numbers = model.variables.iter().any(|it| it.domain.bits() >= WIDE);
+            let mut numbers = model.variables.iter().filter(|it| it.role != Role::Control);
+            let has_wide_numbers = numbers.any(|it| it.domain.bits() >= WIDE);
             let has_plans = model.variables.iter().any(|it| it.role == Role::Control);
             let is_tangled = !has_wide_numbers && (has_plans || moves_values(model));
             let mut all = [

@@ -22,6 +22,7 @@ const AGENT_MEMBERS: &str = "sees var action believes intends behaviour program 
      schedule inbox on";
 const STATEMENTS: &str = "let if else for maybe choose random";
 const STEPS: &str = "let if else for maybe choose random achieve test await parallel while atomic";
+const LOG_LINES: &str = "run tick keep ignore";
 const OPERANDS: &str = "true false not if forall exists count sum";
 const OPERATORS: &str = "and or in since div mod";
 const BRANCHING: &str = "AG AF AX EG EF EX";
@@ -98,6 +99,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             ],
             Wanted::Word(words) => return words.iter().map(|it| word(it, Sort::Keyword)).collect(),
             Wanted::Operator => [OPERATORS, self.clauses()],
+            Wanted::Field if cursor.declaration() == "log" => [LOG_LINES, ""],
             Wanted::Field => {
                 return self.rules().map(|rule| word(rule.name, Sort::Field)).collect();
             }

@@ -15,7 +15,6 @@ use indexmap::{IndexMap, IndexSet};
 use num_traits::{One, Signed, Zero};
 use rustc_hash::FxHashMap;
 
-use super::recording::path_of;
 use super::scene::{arm, perform, perform_nothing, require};
 
 /// The headers that a table may have besides the specification's names and the actor's percepts.
@@ -56,7 +55,7 @@ impl Table {
         actor: AgentId,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Refusal> {
-        let path = path_of(model, name);
+        let path = model.path_of(name);
         let percepts = model[actor].percepts.iter().map(|percept| percept.name.as_str());
         let headers: Vec<&str> = [PROBABILITY, ACTION].into_iter().chain(percepts).collect();
         let named = |error: Diagnostic| Box::new(error.label(name.span, "the policy"));

@@ -1,7 +1,5 @@
 //! A trace as it was written down.
 
-use std::path::{Path, PathBuf};
-
 use agentc_base::{Code, Diagnostic, Files, Span};
 use agentc_logs::{Column, Log, Row};
 use agentc_rules::{FileName, Model, VarId};
@@ -19,11 +17,6 @@ pub struct Recording {
     pub rows: Vec<Row>,
 }
 
-/// A file is named relative to the specification that names it.
-pub fn path_of(model: &Model, name: &FileName) -> PathBuf {
-    Path::new(model.sources.path(name.span)).with_file_name("").join(&name.path)
-}
-
 impl Recording {
     pub fn read(
         model: &Model,
@@ -31,7 +24,7 @@ impl Recording {
         name: &FileName,
         warnings: &mut Vec<Diagnostic>,
     ) -> Result<Self, Box<Diagnostic>> {
-        let path = path_of(model, name);
+        let path = model.path_of(name);
         let named = |error: Diagnostic| Box::new(error.label(name.span, "the trace"));
         let mut log = Log::open(model, files, &path, &[]).map_err(named)?;
         let (path, mut rows) = (path.display().to_string(), Vec::new());

@@ -14,7 +14,7 @@ use super::draw::Dice;
 use super::near::Neighbourhood;
 use super::policy::Table;
 use super::problem::{Attempt, Problem};
-use super::recording::{self, Recording};
+use super::recording::Recording;
 use super::replay::Replayer;
 use super::scene::Scene;
 use super::score::{Scope, Score};
@@ -91,7 +91,7 @@ impl<'a> Scenarios<'a> {
             let others = intention.what_if.iter().flat_map(|it| &it.trace);
             let names = [&intention.trace].into_iter().chain(others).chain(&intention.policy);
             let data: Option<Vec<_>> =
-                names.map(|name| files.digest(&recording::path_of(model, name))).collect();
+                names.map(|name| files.digest(&model.path_of(name))).collect();
             Some(Key::of(("scenario", wording.key(question)?, data?, context.options.seed)))
         });
         Ok(Self {

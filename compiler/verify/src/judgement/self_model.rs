@@ -12,7 +12,6 @@ use agentc_rules::{Domain, FileName, Model};
 
 use super::explanations::Assumption;
 use crate::checks::Session;
-use crate::intention::recording::path_of;
 
 /// Adds what is learnt to the assumptions. The error is the verdict of the judgement.
 pub(super) fn learn(
@@ -20,7 +19,7 @@ pub(super) fn learn(
     log: &FileName,
     assumptions: &mut Vec<Assumption>,
 ) -> Result<SelfModel, Verdict> {
-    let (model, cases, path) = (session.model, session.cases, path_of(session.model, log));
+    let (model, cases, path) = (session.model, session.cases, session.model.path_of(log));
     let rules = Model { questions: Vec::new(), measures: Vec::new(), ..model.clone() };
     let (reports, _) = agentc_monitor::monitor(
         &rules,

@@ -18,6 +18,8 @@ use crate::{Context, probability};
 /// The most vertices of a graph from which a policy is taken.
 const MOST_IF_QUICK: usize = 5_000;
 pub(crate) const MOST_VERTICES: usize = 2_000_000;
+/// Each policy takes a copy of the model, questions and all.
+const MOST_QUESTIONS_IF_QUICK: usize = 256;
 
 /// Adds the policy to the answer if one is wanted, or else the reason why there is none.
 pub(crate) fn add(
@@ -26,6 +28,7 @@ pub(crate) fn add(
     find: impl FnOnce(usize) -> Result<Policy, String>,
 ) {
     match context.options.policies {
+        Policies::IfQuick if context.model.questions.len() > MOST_QUESTIONS_IF_QUICK => {}
         Policies::Unwanted => {}
         Policies::IfQuick => answer.policies.extend(find(MOST_IF_QUICK)),
         Policies::Wanted => match find(MOST_VERTICES) {

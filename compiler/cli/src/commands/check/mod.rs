@@ -159,6 +159,10 @@ fn conclude(args: &Args, mut reports: Vec<FileReport>, shown: usize) -> Outcome 
     if args.format.is_text() {
         console::print(&report::summary(&reports, status, console::style()))?;
     }
+    for report in &reports {
+        files::keep(report.sources.0.values().map(|source| &source.path));
+        files::keep(report.outline.iter().flat_map(|outline| &outline.named_files));
+    }
     if let Some(folder) = &args.traces {
         evidence::write_traces(folder, &reports)?;
     }
@@ -169,8 +173,6 @@ fn conclude(args: &Args, mut reports: Vec<FileReport>, shown: usize) -> Outcome 
         evidence::write_policies(folder, &reports)?;
     }
     if let Some(path) = &args.report {
-        let sources = reports.iter().flat_map(|report| report.sources.0.values());
-        files::protect(path, sources.map(|source| &source.path))?;
         files::write(path, html::check(&reports, status, &page::invocation(&args.model)))?;
     }
     Ok(status)
@@ -191,11 +193,8 @@ fn prepare(args: &Args, paths: &[PathBuf]) -> Result<(), Failure> {
     {
         files::create_folder(folder)?;
     }
-    if let Some(path) = &args.report {
-        files::protect(path, paths)?;
-        files::probe(path)?;
-    }
-    Ok(())
+    files::keep(paths.iter().chain(&args.policy.policy));
+    files::reserve(&args.report)
 }
 
 /// `--set`, `--only` and `--evidence` are mistakes only if they apply to none of the files.

@@ -306,8 +306,7 @@ impl Console<'_> {
             }
             _ => trace::whole_text(&run, sources),
         };
-        let inputs = sources.0.values().map(|source| &source.path);
-        Ok(match files::protect(path, inputs).and_then(|()| files::write(path, text)) {
+        Ok(match files::protect(path).and_then(|()| files::write(path, text)) {
             Ok(()) => format!(
                 "saved {} to {name}\n",
                 agentc_render::style::counted(run.ticks.len(), "tick")

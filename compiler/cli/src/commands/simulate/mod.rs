@@ -96,7 +96,7 @@ pub fn run(args: &Args) -> Outcome {
     let budget = args.limits.guard();
     let compilation = args.model.compile_with(&args.file, &args.policy);
     console::diagnostics(&compilation.diagnostics, &compilation.sources);
-    files::reserve(args.report.iter().chain(&args.measures.measures), &compilation.sources, &[])?;
+    files::reserve(args.report.iter().chain(&args.measures.measures))?;
     let mut report = SimulationReport {
         path: args.file.display().to_string(),
         sources: compilation.sources.clone(),
@@ -243,7 +243,7 @@ fn simulate(
     }
     match args.file_for(number) {
         Some(path) => {
-            files::protect(&path, sources.0.values().map(|source| &source.path))?;
+            files::protect(&path)?;
             files::write(&path, text)?;
         }
         None => console::print(&text)?,

@@ -6,8 +6,8 @@ use agentc_base::{Code, Diagnostic, Span, TextRange, listed, lock};
 use agentc_engine::Witness;
 use agentc_engine::{Group, Problem, Query, Result};
 use agentc_rules::{
-    Body, Decision, Evaluator, EventId, Fairness, FairnessOrigin, Machine, Model, Options, Phase,
-    QuestionKind, Sort, Statement, VarId,
+    Body, Decision, Evaluator, EventId, Fairness, FairnessOrigin, Formula, Machine, Model, Options,
+    Phase, QuestionKind, Sort, Statement, VarId,
 };
 use indexmap::IndexMap;
 
@@ -50,7 +50,9 @@ impl Starvation {
     pub fn annotate(&self, problem: &Problem<'_>, position: usize, mut run: Witness) -> Witness {
         let question = &problem.model.questions[position];
         let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return run };
-        let Some(loop_to) = run.loop_to else { return run };
+        // Fairness does not bind the opponent of a strategy.
+        let is_game = formula.contains(&|it| matches!(it, Formula::Can(..)));
+        let Some(loop_to) = run.loop_to.filter(|_| !is_game) else { return run };
         let cone = problem.cone(problem.model.exprs.variables(formula.conditions()));
         let starved = starved_in(problem.model, &run, loop_to, &cone);
         run.notes.extend(starved.iter().map(Starved::note));

@@ -63,6 +63,7 @@ fn looks_at_tick_0_only(model: &Model, formula: &Formula) -> bool {
             Formula::Exists(_)
                 | Formula::Forall(_)
                 | Formula::Linear(_)
+                | Formula::Can(..)
                 | Formula::Within(..)
                 | Formula::Necessarily(..)
                 | Formula::Possibly(..)
