@@ -11,4 +11,5 @@ trap 'rm -rf "$generated"' EXIT
 cargo build --quiet --workspace --all-targets
 target/debug/examples/generate "$generated" "${1:-30}" "${2:-0}"
 python3 tests/peers/abc_compare.py target/debug/agentc \
-  examples/lamp.agent examples/warehouse.agent tests/peers/conserved.agent "$generated"/*.agent
+  examples/lamp.agent examples/warehouse.agent tests/peers/conserved.agent \
+  tests/peers/wide_record.agent "$generated"/*.agent

@@ -14,6 +14,8 @@ type Codes<'m> = &'m [(String, CellMeaning)];
 const UNKNOWN: [&str; 5] = ["?", "NA", "N/A", "#N/A", "NaN"];
 const ERROR_VALUES: [&str; 8] =
     ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!"];
+/// These mark thousands, and nothing else.
+pub(super) const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '_'];
 const TRUE: [&str; 5] = ["true", "1", "yes", "t", "y"];
 const FALSE: [&str; 5] = ["false", "0", "no", "f", "n"];
 
@@ -132,9 +134,7 @@ fn readings(text: &str) -> Vec<i64> {
         (Some(decimal), _) if !exact(&decimal) => Vec::new(),
         (Some(decimal), Some(whole)) if decimal as i64 != whole => vec![decimal as i64, whole],
         (Some(decimal), _) => vec![decimal as i64],
-        (None, whole) => {
-            whole.or_else(|| grouped(&[' ', '\u{a0}', '\u{202f}', '\'', '_'])).into_iter().collect()
-        }
+        (None, whole) => whole.or_else(|| grouped(&SPACERS)).into_iter().collect(),
     }
 }
 

@@ -33,7 +33,7 @@ impl Habit {
     pub fn note_number(&mut self, text: &str, line: usize) -> Result<(), String> {
         let first = |slot: &mut Option<Cell>| _ = slot.get_or_insert_with(|| Cell::new(text, line));
         first(&mut self.number);
-        if let Some(mark) = MARKS.iter().position(|&mark| text.contains(mark)) {
+        if let Some(mark) = MARKS.iter().position(|&mark| times::decimal_mark(text) == Some(mark)) {
             let may_group = cells::grouped(text, &MARKS[mark..=mark]).is_some();
             first(if may_group { &mut self.grouped[mark] } else { &mut self.decimal[mark] });
         }

@@ -3,6 +3,7 @@
 use chrono::format::{ParseErrorKind, Parsed, StrftimeItems, parse};
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
+use super::cells::{SPACERS, grouped};
 use super::quoted;
 
 /// How a workbook's dates and times are read.
@@ -11,13 +12,22 @@ const OF_WORKBOOKS: [&str; 4] = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%
 pub(super) const DURATIONS: &str =
     "write a duration as a number of seconds, or give a clock its form with `as \"%H:%M:%S\"`";
 
-/// With a decimal point or comma.
+/// With a decimal point or comma, and with its thousands marked in some other way.
 pub(super) fn number(text: &str) -> Result<f64, String> {
-    let number = text.replace('\u{2212}', "-").replacen(',', ".", 1).parse::<f64>();
-    number
-        .ok()
-        .filter(|it| it.is_finite())
-        .ok_or_else(|| format!("{} is not a number", quoted(text)))
+    let plain = text.replace('\u{2212}', "-");
+    let in_groups = || {
+        let mark = decimal_mark(&plain);
+        let (whole, fraction) = mark.and_then(|it| plain.split_once(it)).unwrap_or((&plain, "0"));
+        let whole = [&[','][..], &['.'], &SPACERS].iter().find_map(|it| grouped(whole, it))?;
+        format!("{whole}.{fraction}").parse().ok()
+    };
+    let number = plain.replacen(',', ".", 1).parse::<f64>().ok().or_else(in_groups);
+    number.filter(|it| it.is_finite()).ok_or_else(|| format!("{} is not a number", quoted(text)))
+}
+
+/// The last point or comma, unless there are several of it.
+pub(super) fn decimal_mark(text: &str) -> Option<char> {
+    text.chars().rfind(|it| matches!(it, '.' | ',')).filter(|&it| text.matches(it).count() == 1)
 }
 
 /// A time without a date lies on the first day of 1970.

@@ -97,3 +97,18 @@ fn a_check_of_tick_0_alone_and_a_log_named_twice_fail_no_pipeline() {
     ["W001", "W407"].into_iter().for_each(|code| assert_contains(&outcome.stderr, code));
     assert_status(&outcome, 0);
 }
+
+#[test]
+fn thousands_are_read_where_they_can_be_nothing_else() {
+    for (cell, value) in [
+        ("1,250.5", "1250.5"),
+        ("-1.250,5", "-1250.5"),
+        ("1 250,5", "1250.5"),
+        ("1,250,000", "1250000"),
+    ] {
+        let source = format!("{QUICK} check exact: AG rt == {value};");
+        let outcome = monitor(&source, format!("tick\trt\n0\t{cell}\n"), &[]);
+        assert_eq!(groups(&runs(&outcome)[0], "exact")[0]["verdict"], "satisfied", "{cell}");
+    }
+    assert_refused(&monitor(QUICK, "tick\trt\n0\t12,50.5\n", &[]), "is not a number");
+}
