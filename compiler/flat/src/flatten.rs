@@ -10,7 +10,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::translate::Translate;
+use crate::translate::{Translate, plain_expressions};
 use crate::{Ending, Op, Program, Requirement, Section, Slot, Takes, sections};
 
 impl Program {
@@ -45,17 +45,6 @@ impl Program {
         let Flattener { exprs, slots, .. } = flattener;
         Program { exprs, slots, init, before_turn, turn, after_turn, obs, inf }
     }
-}
-
-/// For each expression, whether it is free of locals and of `before`.
-fn plain_expressions(exprs: &Exprs) -> Vec<bool> {
-    let mut plain: Vec<bool> = Vec::with_capacity(exprs.count());
-    for id in (0..exprs.count() as u32).map(ExprId) {
-        let mut all = !matches!(exprs[id], Expr::Local(_) | Expr::Before(_));
-        exprs[id].for_each_operand(|operand| all &= plain[operand.0 as usize]);
-        plain.push(all);
-    }
-    plain
 }
 
 struct Flattener<'m> {

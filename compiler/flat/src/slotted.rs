@@ -6,7 +6,7 @@
 use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Model, Phase, Role, Sort, Stage, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::translate::Translate;
+use crate::translate::{Translate, plain_expressions};
 use crate::{Ending, Op, Requirement, Section, Takes, sections};
 
 pub struct Slotted<'m> {
@@ -19,6 +19,7 @@ pub struct Slotted<'m> {
     /// What stands for each such local since its latest `Let`.
     inlined: FxHashMap<LocalId, ExprId>,
     known: FxHashMap<Holds, VarId>,
+    plain: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -43,6 +44,7 @@ impl<'m> Slotted<'m> {
             fits_a_slot,
             inlined,
             known,
+            plain: plain_expressions(&model.exprs),
         }
     }
 
@@ -75,6 +77,9 @@ impl<'m> Slotted<'m> {
 
     /// One of the model's expressions, over slots.
     pub fn expr(&mut self, id: ExprId) -> ExprId {
+        if self.plain[id.0 as usize] {
+            return id;
+        }
         self.substitute(id, |this, leaf| match this.exprs[leaf] {
             Expr::Before(var) => Some(this.read_before(var)),
             Expr::Local(local) => Some(this.read_local(local)),

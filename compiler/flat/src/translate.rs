@@ -1,6 +1,6 @@
 //! From statements to operations. The two forms differ only in what becomes of locals, `before` and weights.
 
-use agentc_rules::{Check, ExprId, LocalId, Statement};
+use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Statement};
 
 use crate::{Branch, Op, Requirement, Site, Takes};
 
@@ -44,4 +44,15 @@ pub(crate) trait Translate {
         let arms = guards.into_iter().zip(arms.iter().map(|arm| self.block(&arm.body))).collect();
         ops.push(Op::Branch(Branch { takes, arms, otherwise: self.block(otherwise), site }));
     }
+}
+
+/// For each expression, whether it is free of locals and of `before`.
+pub(crate) fn plain_expressions(exprs: &Exprs) -> Vec<bool> {
+    let mut plain: Vec<bool> = Vec::with_capacity(exprs.count());
+    for id in (0..exprs.count() as u32).map(ExprId) {
+        let mut all = !matches!(exprs[id], Expr::Local(_) | Expr::Before(_));
+        exprs[id].for_each_operand(|operand| all &= plain[operand.0 as usize]);
+        plain.push(all);
+    }
+    plain
 }

@@ -19,6 +19,7 @@ use super::exact::Exact;
 use super::plan::{History, INFINITY, Plan, UNIT, ZERO};
 use super::policy::System;
 use super::row::{Means, Pair, best, greater, lesser};
+use crate::mdp::graph::Graph;
 use crate::{Interval, Weights};
 use iterate::Iteration;
 
@@ -77,6 +78,15 @@ pub fn values(
     Ok(cells.iter().map(interval).collect())
 }
 
+/// Apart from its caller, its loop keeps everything in registers.
+#[inline(never)]
+fn pass<const IS_MAX: bool>(graph: &Graph, means: &Means, values: &mut [Pair], cells: Range<u32>) {
+    let extreme = if IS_MAX { Extreme::Max } else { Extreme::Min };
+    for cell in cells {
+        values[cell as usize] = best(graph, cell, extreme, |edges| means.of(edges, values));
+    }
+}
+
 struct Bounds<'a> {
     plan: &'a Plan,
     weights: &'a Weights,
@@ -99,10 +109,10 @@ impl Bounds<'_> {
         )
     }
 
-    #[inline(always)]
     fn pass(&mut self, cells: Range<u32>) {
-        for cell in cells {
-            self.values[cell as usize] = self.step(cell);
+        match self.plan.extreme {
+            Extreme::Min => pass::<false>(&self.plan.cells, &self.means, &mut self.values, cells),
+            Extreme::Max => pass::<true>(&self.plan.cells, &self.means, &mut self.values, cells),
         }
     }
 
