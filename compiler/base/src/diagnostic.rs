@@ -74,6 +74,12 @@ impl Diagnostic {
         self
     }
 
+    /// As many as there are, which may be none.
+    pub fn helps(mut self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.help.extend(texts.into_iter().map(Into::into));
+        self
+    }
+
     pub fn fix(
         mut self,
         title: impl Into<String>,

@@ -10,6 +10,7 @@ mod lock;
 mod modality;
 pub mod search;
 mod source;
+mod table;
 mod words;
 
 pub use aggregate::Aggregate;
