@@ -64,6 +64,10 @@ impl Diagnostic {
         self
     }
 
+    pub fn labels(self, all: impl IntoIterator<Item = (Span, impl Into<String>)>) -> Self {
+        all.into_iter().fold(self, |it, (span, text)| it.label(span, text))
+    }
+
     pub fn outside(mut self, path: impl Into<String>, line: usize, column: usize) -> Self {
         self.outside = Some(Box::new(Outside { path: path.into(), line, column }));
         self

@@ -39,6 +39,13 @@ pub struct Span {
     pub range: TextRange,
 }
 
+impl Span {
+    pub fn contains(self, inner: Self) -> bool {
+        let (own, other) = (self.range, inner.range);
+        self.file == inner.file && own.start <= other.start && other.end <= own.end
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
     /// As shown to the user: `lab/world.agent`, `std.memory` or `--evidence`.

@@ -1,8 +1,9 @@
 //! Small helpers for messages.
 
 /// `a`, `a and b`, `a, b and c`, with the rest counted if there are more than `most`.
-pub fn listed(items: &[String], joint: &str, most: usize) -> String {
-    match items {
+pub fn listed(items: impl IntoIterator<Item: Into<String>>, joint: &str, most: usize) -> String {
+    let items = Vec::from_iter(items.into_iter().map(Into::into));
+    match &items[..] {
         [] => String::new(),
         [only] => only.clone(),
         _ if items.len() > most => {
@@ -10,6 +11,15 @@ pub fn listed(items: &[String], joint: &str, most: usize) -> String {
         }
         [first @ .., last] => format!("{} {joint} {last}", first.join(", ")),
     }
+}
+
+/// The same, with each in backquotes.
+pub fn named(
+    names: impl IntoIterator<Item: std::fmt::Display>,
+    joint: &str,
+    most: usize,
+) -> String {
+    listed(names.into_iter().map(|name| format!("`{name}`")), joint, most)
 }
 
 /// The candidate that `word` is most likely a slip for; the first, among equals.

@@ -5,7 +5,7 @@ use agentc_monitor::data::Run;
 use agentc_monitor::{Measures, Theory};
 use agentc_report::fit::Prediction;
 use agentc_report::measure::MeasureReport;
-use agentc_rules::{Dependents, Statement};
+use agentc_rules::Dependents;
 
 use super::Fitter;
 
@@ -33,16 +33,9 @@ impl Fitter<'_> {
             }
             Some(measures.finish(&[]))
         })?;
-        let mut drawn = Vec::new();
-        for block in self.model.blocks() {
-            Statement::walk(block, &mut |statement| {
-                if let Statement::Random { .. } = statement {
-                    drawn.extend(Statement::written(std::slice::from_ref(statement)));
-                }
-            });
-        }
+
         // Of the others it would only repeat the data.
-        let affected = Dependents::of(self.model, drawn);
+        let affected = Dependents::of(self.model, self.model.drawn());
         let measures = all
             .into_iter()
             .zip(&self.model.measures)

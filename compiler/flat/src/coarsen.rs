@@ -16,7 +16,7 @@ impl Program {
     /// It has the same slots, and then one for each product. `None` if there is no wide one.
     pub fn coarsened(&self) -> Option<Program> {
         let mut wide = FxHashSet::default();
-        for id in (0..self.exprs.count() as u32).map(ExprId) {
+        for id in self.exprs.ids() {
             if is_wide(&self.exprs, id, &wide) {
                 wide.insert(id);
             }

@@ -10,7 +10,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::DfsPostOrder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::translate::{Translate, plain_expressions};
+use crate::translate::{Translate, needing_slots};
 use crate::{Ending, Op, Program, Requirement, Section, Slot, Takes, sections};
 
 impl Program {
@@ -21,7 +21,7 @@ impl Program {
             exprs: model.exprs.clone(),
             slots: model.variables.iter().map(|variable| slot(&variable.domain)).collect(),
             copies: FxHashMap::default(),
-            plain: plain_expressions(&model.exprs),
+            needs_slots: needing_slots(&model.exprs),
             phase: PhaseState::default(),
         };
         let mut init: Vec<Op> = Vec::new();
@@ -53,7 +53,7 @@ struct Flattener<'m> {
     slots: Vec<Slot>,
     /// The temporaries that can hold an old value of each slot.
     copies: FxHashMap<VarId, Vec<VarId>>,
-    plain: Vec<bool>,
+    needs_slots: Vec<bool>,
     phase: PhaseState,
 }
 
@@ -103,11 +103,8 @@ impl Flattener<'_> {
             while let Some(node) = search.next(&readers) {
                 let var = VarId(node.index() as u32);
                 let Some(next) = model[var].next else { continue };
-                let value = self.exprs.substitute(next, |exprs, leaf| match exprs[leaf] {
-                    Expr::Var(read) if model[read].next.is_some() => {
-                        exprs.before(read, exprs.sort(leaf))
-                    }
-                    _ => leaf,
+                let value = self.exprs.replace_variables(next, |exprs, read| {
+                    model[read].next.map(|_| exprs.before(read, model[read].domain.sort()))
                 });
                 stores.push(Statement::Assign { var, value, span: model[var].span });
             }
@@ -135,7 +132,7 @@ impl Flattener<'_> {
     }
 
     fn is_plain(&self, id: ExprId) -> bool {
-        self.plain.get(id.0 as usize) == Some(&true)
+        self.needs_slots.get(id.0 as usize) == Some(&false)
     }
 
     /// `written` is what some path to here has written, and `added` gets its new members.
@@ -147,9 +144,7 @@ impl Flattener<'_> {
     ) {
         self.phase.position += 1;
         let position = self.phase.position;
-        let mut roots = Vec::new();
-        statement.for_each_expr(|id| roots.extend((!self.is_plain(id)).then_some(id)));
-        for id in self.exprs.closure(roots) {
+        for id in self.exprs.closure(statement.exprs().filter(|&id| !self.is_plain(id))) {
             if let Expr::Local(local) = self.exprs[id] {
                 self.phase.locals.entry(local).or_default().last_use = position;
             } else if let Expr::Before(var) = self.exprs[id]
@@ -159,14 +154,13 @@ impl Flattener<'_> {
             }
         }
         let mut fresh = Vec::new();
-        if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
-            self.phase.writes.entry(*var).or_default().push(position);
-            fresh.push(*var);
+        if let Some(var) = statement.target() {
+            self.phase.writes.entry(var).or_default().push(position);
+            fresh.push(var);
         } else if let Statement::Let { local, .. } = statement {
             self.phase.locals.entry(*local).or_default().lets.push(position);
         }
-        let (arms, otherwise) = statement.branches();
-        for body in arms.iter().map(|arm| &arm.body[..]).chain([otherwise]) {
+        for body in statement.bodies() {
             let start = fresh.len();
             body.iter().for_each(|inner| self.survey(inner, written, &mut fresh));
             for var in &fresh[start..] {
@@ -177,14 +171,12 @@ impl Flattener<'_> {
     }
 
     fn save_outlived(&mut self, statement: &Statement, ops: &mut Vec<Op>) {
-        Statement::walk(std::slice::from_ref(statement), &mut |inner| {
-            if let Statement::Assign { var, .. } | Statement::Any { var, .. } = inner
-                && self.phase.outlived.remove(var)
-            {
-                let copy = self.copy(*var, usize::MAX, ops);
-                self.phase.saved.insert(*var, copy);
+        for var in Statement::written(statement.alone()) {
+            if self.phase.outlived.remove(&var) {
+                let copy = self.copy(var, usize::MAX, ops);
+                self.phase.saved.insert(var, copy);
             }
-        });
+        }
     }
 
     /// Keeps the present value of a slot until a statement.
@@ -241,10 +233,7 @@ impl Translate for Flattener<'_> {
             }
         }
         if !copies.is_empty() {
-            value = self.exprs.substitute(value, |exprs, leaf| match exprs[leaf] {
-                Expr::Var(var) => copies.get(&var).copied().unwrap_or(leaf),
-                _ => leaf,
-            });
+            value = self.exprs.replace_variables(value, |_, var| copies.get(&var).copied());
         }
         if state.lets.len() > 1 {
             let selector = *state.selector.get_or_insert_with(|| {

@@ -37,6 +37,7 @@ pub use propagate::{propagate, specialise};
 pub use prune::{Pruned, confine, prune, slice};
 pub use sections::{Section, sections};
 pub use slotted::{Holds, Slotted};
+pub use translate::Translate;
 pub use var_set::VarSet;
 
 #[derive(Clone)]

@@ -47,7 +47,7 @@ pub fn sections<'m>(model: &'m Model, phases: &[Phase]) -> Vec<Section<'m>> {
 
 fn choice_of_event(model: &Model) -> Option<Statement> {
     let span = model.events.first()?.span;
-    let arm = |guard, body| Arm { guard, body, text: Default::default(), span };
+    let arm = |guard, body| Arm::plain(guard, body, span);
     let events = model.events.iter().map(|event| arm(event.guard, event.body.clone()));
     let arms = std::iter::once(arm(model.may_idle.unwrap_or(ExprId::TRUE), Vec::new()))
         .chain(events)

@@ -3,10 +3,10 @@
 //! Code that runs gains by working a value out once, and an export by naming it. A variable's slot has
 //! the variable's own number, and the others are numbered as they are first needed.
 
-use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Model, Phase, Role, Sort, Stage, VarId};
+use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Model, Phase, Sort, Stage, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::translate::{Translate, plain_expressions};
+use crate::translate::{Translate, needing_slots};
 use crate::{Ending, Op, Requirement, Section, Takes, sections};
 
 pub struct Slotted<'m> {
@@ -19,7 +19,7 @@ pub struct Slotted<'m> {
     /// What stands for each such local since its latest `Let`.
     inlined: FxHashMap<LocalId, ExprId>,
     known: FxHashMap<Holds, VarId>,
-    plain: Vec<bool>,
+    needs_slots: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,7 +44,7 @@ impl<'m> Slotted<'m> {
             fits_a_slot,
             inlined,
             known,
-            plain: plain_expressions(&model.exprs),
+            needs_slots: needing_slots(&model.exprs),
         }
     }
 
@@ -75,24 +75,6 @@ impl<'m> Slotted<'m> {
         self.stages(phases).into_iter().flat_map(|(_, ops)| ops).collect()
     }
 
-    /// One of the model's expressions, over slots.
-    pub fn expr(&mut self, id: ExprId) -> ExprId {
-        if self.plain[id.0 as usize] {
-            return id;
-        }
-        self.substitute(id, |this, leaf| match this.exprs[leaf] {
-            Expr::Before(var) => Some(this.read_before(var)),
-            Expr::Local(local) => Some(this.read_local(local)),
-            _ => None,
-        })
-    }
-
-    pub fn requirement(&mut self, check: &Check) -> Requirement {
-        let holds = self.expr(check.holds);
-        let offender = check.fault.offender.as_ref().map(|offender| self.expr(offender.value));
-        Requirement { holds, offender, ending: Ending::Fault(check.fault.clone()) }
-    }
-
     fn substitute(
         &mut self,
         root: ExprId,
@@ -108,7 +90,7 @@ impl<'m> Slotted<'m> {
 
     /// A param never changes, and needs no copy.
     fn is_param(&self, slot: VarId) -> bool {
-        matches!(self.slots[slot.index()].0, Holds::Variable(var) if matches!(self.model[var].role, Role::Param { .. }))
+        matches!(self.slots[slot.index()].0, Holds::Variable(var) if self.model.is_param(var))
     }
 
     fn slot_for(&mut self, holds: Holds, sort: Sort) -> VarId {
@@ -152,11 +134,20 @@ impl<'m> Slotted<'m> {
 
 impl Translate for Slotted<'_> {
     fn expr(&mut self, id: ExprId) -> ExprId {
-        Slotted::expr(self, id)
+        if !self.needs_slots[id.0 as usize] {
+            return id;
+        }
+        self.substitute(id, |this, leaf| match this.exprs[leaf] {
+            Expr::Before(var) => Some(this.read_before(var)),
+            Expr::Local(local) => Some(this.read_local(local)),
+            _ => None,
+        })
     }
 
     fn requirement(&mut self, check: &Check) -> Requirement {
-        Slotted::requirement(self, check)
+        let holds = self.expr(check.holds);
+        let offender = check.fault.offender.as_ref().map(|offender| self.expr(offender.value));
+        Requirement { holds, offender, ending: Ending::Fault(check.fault.clone()) }
     }
 
     fn draw(&mut self, _: &mut [ExprId]) -> Takes {
@@ -176,7 +167,7 @@ impl Translate for Slotted<'_> {
                 ops.push(Op::Assign(copy, value));
                 (value, self.read(copy))
             }));
-            let meaning = self.substitute(value, |_, leaf| copies.get(&leaf).copied());
+            let meaning = self.exprs.rewrite(value, |_, leaf| copies.get(&leaf).copied());
             self.inlined.insert(local, meaning);
         }
     }

@@ -4,7 +4,7 @@ use agentc_rules::{Check, Expr, ExprId, Exprs, LocalId, Statement};
 
 use crate::{Branch, Op, Requirement, Site, Takes};
 
-pub(crate) trait Translate {
+pub trait Translate {
     /// One of the model's expressions, over slots.
     fn expr(&mut self, id: ExprId) -> ExprId;
 
@@ -46,13 +46,7 @@ pub(crate) trait Translate {
     }
 }
 
-/// For each expression, whether it is free of locals and of `before`.
-pub(crate) fn plain_expressions(exprs: &Exprs) -> Vec<bool> {
-    let mut plain: Vec<bool> = Vec::with_capacity(exprs.count());
-    for id in (0..exprs.count() as u32).map(ExprId) {
-        let mut all = !matches!(exprs[id], Expr::Local(_) | Expr::Before(_));
-        exprs[id].for_each_operand(|operand| all &= plain[operand.0 as usize]);
-        plain.push(all);
-    }
-    plain
+/// For each expression, whether it reads a local or `before`.
+pub(crate) fn needing_slots(exprs: &Exprs) -> Vec<bool> {
+    exprs.containing(|node, _| matches!(node, Expr::Local(_) | Expr::Before(_)))
 }

@@ -12,7 +12,7 @@ pub(super) struct Enums(Vec<Option<Names>>);
 impl Enums {
     pub fn of<'a>(exprs: &Exprs, domain: impl Fn(VarId) -> &'a Domain) -> Self {
         let mut all: Vec<Option<Names>> = Vec::with_capacity(exprs.count());
-        for id in (0..exprs.count() as u32).map(ExprId) {
+        for id in exprs.ids() {
             let among =
                 |entries: &[ExprId]| entries.iter().find_map(|it| all[it.0 as usize].clone());
             all.push(match &exprs[id] {
@@ -34,28 +34,32 @@ pub(super) fn names(domain: &Domain) -> Option<&Names> {
     if let Domain::Enum(names) = domain { Some(names) } else { None }
 }
 
-/// How many users each expression has among the roots and all that they are made of.
-pub(super) fn uses(exprs: &Exprs, roots: impl IntoIterator<Item = ExprId>) -> Vec<u32> {
-    let (mut uses, mut waiting): (_, Vec<ExprId>) =
-        (vec![0; exprs.count()], roots.into_iter().collect());
+/// For each expression, whether it has at least so many users among the roots and all that they are
+/// made of, and at least this size.
+pub(super) fn shared(exprs: &Exprs, mut waiting: Vec<ExprId>, users: u32, size: u32) -> Vec<bool> {
+    let (mut uses, mut sizes) = (vec![0; exprs.count()], Sizes::default());
     while let Some(id) = waiting.pop() {
         uses[id.0 as usize] += 1;
         if uses[id.0 as usize] == 1 {
             exprs[id].for_each_operand(|operand| waiting.push(operand));
         }
     }
-    uses
+    exprs.ids().zip(uses).map(|(id, uses)| uses >= users && sizes.of(exprs, id) >= size).collect()
 }
 
-/// The size of each expression when it is written out as a tree.
-pub(super) fn sizes(exprs: &Exprs) -> Vec<u32> {
-    let mut sizes: Vec<u32> = Vec::with_capacity(exprs.count());
-    for id in (0..exprs.count() as u32).map(ExprId) {
-        let mut size = 1u32;
-        exprs[id].for_each_operand(|operand| size = size.saturating_add(sizes[operand.0 as usize]));
-        sizes.push(size);
+/// The size of each expression when it is written out as a tree. The expressions may grow.
+#[derive(Default)]
+pub(super) struct Sizes(Vec<u32>);
+
+impl Sizes {
+    pub fn of(&mut self, exprs: &Exprs, id: ExprId) -> u32 {
+        for next in (self.0.len() as u32..=id.0).map(ExprId) {
+            let mut size = 1u32;
+            exprs[next].for_each_operand(|it| size = size.saturating_add(self.0[it.0 as usize]));
+            self.0.push(size);
+        }
+        self.0[id.0 as usize]
     }
-    sizes
 }
 
 /// For a domain of records or with `none`, what its numbers stand for: `-1 is none`.

@@ -2,6 +2,7 @@
 
 mod dot;
 mod enums;
+mod mistakes;
 mod names;
 mod prism;
 mod rules;

@@ -62,7 +62,7 @@ pub(super) fn culprits(
     is_too_large: impl Fn(ExprId) -> bool,
 ) -> impl Iterator<Item = Culprit> {
     let mut innermost: Vec<Option<ExprId>> = Vec::with_capacity(model.exprs.count());
-    for id in (0..model.exprs.count() as u32).map(ExprId) {
+    for id in model.exprs.ids() {
         let mut found = None;
         model.exprs[id].for_each_operand(|operand| {
             // A large constant says less than the operation that it stands in.
@@ -85,21 +85,19 @@ fn evaluated(model: &Model) -> Vec<(ExprId, Span)> {
         model.events.iter().map(|it| (it.guard, it.span)).chain(latches).collect();
     // A `let` has no place, and takes that of the next statement.
     let mut unplaced = Vec::new();
-    for block in model.blocks() {
-        Statement::walk(block, &mut |statement| {
-            statement.for_each_expr(|expr| unplaced.push(expr));
-            let span = match statement {
-                Statement::Assign { span, .. } | Statement::Any { span, .. } => Some(*span),
-                Statement::Choose { span, .. } | Statement::Random { span, .. } => Some(*span),
-                Statement::If { arms, .. } => arms.first().map(|arm| arm.span),
-                Statement::Require(check) => Some(check.fault.span),
-                Statement::Assume(_) => model.init_spans.first().copied(),
-                Statement::Let { .. } | Statement::Note(_) => None,
-            };
-            if let Some(span) = span {
-                all.extend(unplaced.drain(..).map(|expr| (expr, span)));
-            }
-        });
+    for statement in model.statements() {
+        unplaced.extend(statement.exprs());
+        let span = match statement {
+            Statement::Assign { span, .. } | Statement::Any { span, .. } => Some(*span),
+            Statement::Choose { span, .. } | Statement::Random { span, .. } => Some(*span),
+            Statement::If { arms, .. } => arms.first().map(|arm| arm.span),
+            Statement::Require(check) => Some(check.fault.span),
+            Statement::Assume(_) => model.init_spans.first().copied(),
+            Statement::Let { .. } | Statement::Note(_) => None,
+        };
+        if let Some(span) = span {
+            all.extend(unplaced.drain(..).map(|expr| (expr, span)));
+        }
     }
     all
 }

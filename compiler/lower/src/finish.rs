@@ -31,13 +31,11 @@ fn note_urgency(Model { events, exprs, may_idle, .. }: &mut Model) {
 
 fn read_by<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<ExprId> {
     let mut exprs = Vec::new();
-    for block in blocks {
-        Statement::walk(block, &mut |statement| {
-            statement.for_each_expr(|expr| exprs.push(expr));
-            if let Statement::Require(check) = statement {
-                exprs.extend(check.fault.offender.as_ref().map(|offender| offender.value));
-            }
-        });
+    for statement in blocks.into_iter().flat_map(|block| Statement::all(block)) {
+        exprs.extend(statement.exprs());
+        if let Statement::Require(check) = statement {
+            exprs.extend(check.fault.offender.as_ref().map(|offender| offender.value));
+        }
     }
     exprs
 }

@@ -83,7 +83,8 @@ fn lower_column<'p>(cx: &mut Context<'p>, column: &'p Column) -> Fallible<Vec<Ma
 
 /// A clock of the world that no rule moves may have any value in each tick.
 fn let_run(model: &mut Model, clock: VarId) {
-    let writers = model.blocks().filter(|block| Statement::written(block).contains(&clock)).count();
+    let writers =
+        model.blocks().filter(|block| Statement::written(block).any(|it| it == clock)).count();
     if model[clock].role == Role::World && writers == 1 {
         let span = model[clock].span;
         model.every_tick.insert(0, Statement::Any { var: clock, span });

@@ -68,6 +68,30 @@ impl Cases {
     }
 }
 
+/// Takes each group through a row. `follow` is told how many values a param may have for the group to
+/// be split by it, and its error is a param by which the group must be split first.
+pub(super) fn follow_each<G: Clone>(
+    model: &Model,
+    groups: &mut Vec<G>,
+    cases: fn(&mut G) -> &mut Cases,
+    mut follow: impl FnMut(&mut G, u64) -> Result<(), VarId>,
+) {
+    let mut at = 0;
+    while at < groups.len() {
+        let room = MOST_GROUPS.saturating_sub(groups.len()) as u64;
+        let Err(param) = follow(&mut groups[at], room) else {
+            at += 1;
+            continue;
+        };
+        let mut part = groups[at].clone();
+        let parts = model[param].values().map(|value| {
+            cases(&mut part).0[param.index()] = Some(value);
+            part.clone()
+        });
+        groups.splice(at..=at, parts);
+    }
+}
+
 /// Joins groups that have the same result and together make up `whole`, or a part of it that one
 /// more param marks off.
 pub(super) fn joined<T: PartialEq>(whole: &Cases, mut groups: Vec<(Cases, T)>) -> Vec<(Cases, T)> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use agentc_base::{Budget, Code, Diagnostic, Files};
+use agentc_base::{Budget, Diagnostic, Files};
 use agentc_logs::{Column, Log, Row};
 use agentc_report::measure::MeasureReport;
 use agentc_rules::{Model, VarId};
@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::cases::Cases;
 use super::infer::{Inferrer, late_starts};
 use super::measures::Measures;
-use super::partial::is_param;
+use super::mistakes::Mistake;
 
 #[derive(Default)]
 pub struct Run {
@@ -88,53 +88,23 @@ fn runs_of(
     budget: &Budget,
 ) -> Result<Vec<Run>, Diagnostic> {
     label.map(|title| log.label_by(title)).transpose()?;
-    let (columns, mut runs) = (log.columns().to_vec(), Vec::<Run>::new());
-    let starts = late_starts(model, &columns);
+    let (source, mut runs) = (Source::new(model, log, path), Vec::<Run>::new());
     while budget.check().is_ok()
-        && let Some(mut row) = log.next_row()?
+        && let Some(mut row) = source.next_row(log)?
     {
         while runs.len() <= row.run {
-            runs.push(Run {
-                path: path.to_owned(),
-                given: Cases::all(model).0,
-                columns: columns.clone(),
-                ..Run::default()
-            });
+            let (path, given, columns) =
+                (path.to_owned(), Cases::all(model).0, source.columns.clone());
+            runs.push(Run { path, given, columns, ..Run::default() });
         }
         let run = &mut runs[row.run];
-        if row.tick == 0 {
-            row.values.extend(&starts);
-        }
-        for &(param, value) in row.values.iter().filter(|(var, _)| is_param(model, *var)) {
-            refuse_contradiction(
-                model,
-                (param, value),
-                run.given[param.index()].replace(value),
-                &row,
-                &columns,
-                path,
-            )?;
-        }
+        source.learn_params(&row, &mut run.given)?;
         if let (Some(title), Some(cell)) = (label, row.label.take()) {
-            let refuse = |message: String, help| {
-                Err(Diagnostic::new(Code::RowsFormNoRuns, message).help(help).outside(
-                    path,
-                    row.line.unwrap_or(1),
-                    1,
-                ))
-            };
+            let refuse = |it: Mistake<'_>| Err(it.worded().outside(path, row.line.unwrap_or(1), 1));
             match &run.label {
-                None if cell.is_empty() => {
-                    return refuse(
-                        format!("this row's `{title}` is empty, so its run is in no group"),
-                        "fill the cell in, or leave the row out with `keep`",
-                    );
-                }
+                None if cell.is_empty() => return refuse(Mistake::Unlabelled { title }),
                 Some(first) if *first != cell && !cell.is_empty() => {
-                    return refuse(
-                        format!("`{title}` changes from `{first}` to `{cell}` within a run"),
-                        "add that column to the `run` line of a `log` declaration",
-                    );
+                    return refuse(Mistake::Relabelled { title, first, cell: &cell });
                 }
                 _ => _ = run.label.get_or_insert(cell),
             }
@@ -145,25 +115,46 @@ fn runs_of(
     Ok(runs)
 }
 
-/// A row gives a param a value, and it was `known` before.
-pub(super) fn refuse_contradiction(
-    model: &Model,
-    (param, value): (VarId, i64),
-    known: Option<i64>,
-    row: &Row,
-    columns: &[Column],
-    path: &str,
-) -> Result<(), Diagnostic> {
-    let Some(known) = known.filter(|known| *known != value) else { return Ok(()) };
-    let (name, domain) = (&model[param].name, &model[param].domain);
-    let (value, known) = (domain.show(value), domain.show(known));
-    let message = format!("the log has {name} = {value}, but `--set` gives it {known}");
-    let column = column_of(columns, param).map_or(1, |column| column.number);
-    Err(Diagnostic::new(Code::LogContradictsSet, message).help("leave out that `--set`").outside(
-        path,
-        row.line.unwrap_or(1),
-        column,
-    ))
+/// What `monitor` and `fit` both know of the log in hand.
+pub(super) struct Source<'a> {
+    model: &'a Model,
+    path: &'a str,
+    pub columns: Vec<Column>,
+    starts: Vec<(VarId, i64)>,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(model: &'a Model, log: &Log<'_>, path: &'a str) -> Self {
+        let (columns, starts) = (log.columns().to_vec(), late_starts(model, log.columns()));
+        Self { model, path, columns, starts }
+    }
+
+    pub fn next_row(&self, log: &mut Log<'_>) -> Result<Option<Row>, Diagnostic> {
+        let mut next = log.next_row()?;
+        next.iter_mut().filter(|row| row.tick == 0).for_each(|row| row.values.extend(&self.starts));
+        Ok(next)
+    }
+
+    /// Adds the values that the row gives to params, and gives those that are new.
+    pub fn learn_params(
+        &self,
+        row: &Row,
+        given: &mut [Option<i64>],
+    ) -> Result<Vec<(VarId, i64)>, Diagnostic> {
+        let mut new = Vec::new();
+        for &(var, value) in row.values.iter().filter(|(var, _)| self.model.is_param(*var)) {
+            match given[var.index()].replace(value) {
+                None => new.push((var, value)),
+                Some(known) if known == value => {}
+                Some(known) => {
+                    let column = column_of(&self.columns, var).map_or(1, |it| it.number);
+                    let error = Mistake::Contradiction { param: &self.model[var], value, known };
+                    return Err(error.worded().outside(self.path, row.line.unwrap_or(1), column));
+                }
+            }
+        }
+        Ok(new)
+    }
 }
 
 pub(super) fn column_of(columns: &[Column], var: VarId) -> Option<&Column> {

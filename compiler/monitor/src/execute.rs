@@ -16,7 +16,7 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxBuildHasher;
 
 use super::courses::Course;
-use super::partial::{Partial, is_param};
+use super::partial::Partial;
 
 /// Once ways part at an open choice, no more than these are followed for the sake of a likelihood.
 const MOST_PARTED_WAYS: usize = 2048;
@@ -191,8 +191,7 @@ impl<'m> Executor<'m> {
             Statement::Choose { span, .. } if taken.len() > 1 => {
                 self.free_choice.get_or_insert(span);
                 let written = || {
-                    Statement::written(std::slice::from_ref(statement))
-                        .into_iter()
+                    Statement::written(statement.alone())
                         .min_by_key(|&var| self.model[var].role.is_hidden())
                 };
                 open = self.follows_courses.then(|| (span, written()));
@@ -249,7 +248,7 @@ impl<'m> Executor<'m> {
     /// Gives the way at this position the least value of an open variable, and adds one for each other value.
     pub fn split(&self, ways: &mut Vec<Way>, at: usize, var: VarId) -> Result<(), Stuck> {
         let variable = &self.model[var];
-        if is_param(self.model, var) && !self.merges_cases {
+        if self.model.is_param(var) && !self.merges_cases {
             return Err(Stuck::Param(var));
         }
         let count = if variable.domain.is_real() {
@@ -279,9 +278,7 @@ fn needs(model: &Model, statement: &Statement, state: &Partial) -> Result<(), Va
         let mut guards = arms.iter().map(|arm| state.holds(model, arm.guard));
         return guards.find(|guard| *guard != Ok(false)).unwrap_or(Ok(false)).map(drop);
     }
-    let mut outcome = Ok(());
-    statement.for_each_expr(|id| outcome = outcome.and_then(|()| state.read(model, id).map(drop)));
-    outcome
+    statement.exprs().try_for_each(|id| state.read(model, id).map(drop))
 }
 
 /// Joins the ways that have reached the same state.

@@ -15,7 +15,7 @@ use agentc_tape::Tape;
 use super::cases::{Cases, MOST_GROUPS, joined};
 use super::courses::{self, Course};
 use super::execute::{Executor, Stuck, Way, merge};
-use super::partial::{Partial, is_param};
+use super::partial::Partial;
 use super::sets::{Belief, Sets};
 use super::tick::{Cells, Misfit, Mishap, Rules, Ticks};
 
@@ -103,7 +103,7 @@ impl<'m> Fitter<'m> {
             let narrowed = |(cases, fit): (Cases, Fit)| Some((cases.meet(whole)?, fit));
             fitting.ended = fitting.ended.drain(..).filter_map(narrowed).collect();
         }
-        let reason = format!("the log has {} = {}", variable.name, variable.domain.show(value));
+        let reason = format!("the log has {}", variable.with_value(value));
         for group in std::mem::take(&mut fitting.groups) {
             let values = match group.cases.0[param.index()] {
                 Some(own) => own..=own,
@@ -249,7 +249,7 @@ impl<'m> Fitter<'m> {
     }
 
     fn narrowed(&self, group: &Group, param: VarId, value: i64) -> Group {
-        debug_assert!(is_param(self.model, param));
+        debug_assert!(self.model.is_param(param));
         let mut part = Group { cases: group.cases.with(param, value), ..group.clone() };
         match &mut part.states {
             States::Listed(ways) => ways.iter_mut().for_each(|way| way.state.set(param, value)),
@@ -304,7 +304,7 @@ fn first_open(ways: &[Way]) -> Option<Span> {
 
 fn first_open_variable(model: &Model, ways: &[Way]) -> Option<Span> {
     let is_open =
-        |&var: &VarId| !is_param(model, var) && ways.iter().any(|way| way.state.get(var).is_none());
+        |&var: &VarId| !model.is_param(var) && ways.iter().any(|way| way.state.get(var).is_none());
     model.var_ids().find(is_open).map(|var| model[var].span)
 }
 

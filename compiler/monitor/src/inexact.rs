@@ -18,12 +18,8 @@ use super::terms::Terms;
 impl Executor<'_> {
     pub fn is_inexact(&self, statement: &Statement) -> bool {
         let model = self.model;
-        let mut is_inexact =
-            matches!(statement, Statement::Assign { var, .. } if model[*var].domain.is_real());
-        if !model.inexact.is_empty() {
-            statement.for_each_expr(|id| is_inexact |= model.is_inexact(id));
-        }
-        is_inexact
+        matches!(statement, Statement::Assign { var, .. } if model[*var].domain.is_real())
+            || !model.inexact.is_empty() && statement.exprs().any(|id| model.is_inexact(id))
     }
 
     pub fn terms<'a>(&'a mut self, state: &'a Partial) -> Terms<'a> {
@@ -37,7 +33,7 @@ impl Executor<'_> {
     ) -> Result<(), Stuck> {
         let read = |this: &mut Self, state: &Partial| {
             let (mut terms, mut all, mut outcome) = (this.terms(state), Vec::new(), Ok(()));
-            statement.for_each_expr(|id| {
+            statement.exprs().for_each(|id| {
                 let term = match statement {
                     Statement::If { .. } if all.last() == Some(&Term::ONE) => return,
                     Statement::Random { .. } => terms.logarithm(id),
@@ -107,11 +103,7 @@ impl Executor<'_> {
                 let tape = &mut self.reals.tape;
                 let is_closed =
                     terms.iter().fold(Term::ONE, |all, &guard| tape.select(guard, Term::ZERO, all));
-                let bodies = arms
-                    .iter()
-                    .map(|arm| &arm.body[..])
-                    .chain([otherwise])
-                    .zip(terms.iter().chain([&is_closed]));
+                let bodies = statement.bodies().zip(terms.iter().chain([&is_closed]));
                 let open = bodies.enumerate().filter(|(_, (_, guard))| **guard != Term::ZERO);
                 let taken = open.map(|(at, (body, &guard))| (at, body, self.gate(guard))).collect();
                 return self.follow(statement, taken, way, out);

@@ -1,14 +1,15 @@
 //! Fills in the unknown cells that the rules settle.
 
 use agentc_logs::Column;
-use agentc_rules::{ExprId, Model, Question, Role, VarId};
+use agentc_rules::{Model, Role, VarId};
 
 use super::cases::Cases;
+use super::data::column_of;
 use super::execute::{Executor, Way};
-use super::partial::{Partial, is_param};
+use super::partial::Partial;
 use super::slice::slice;
-use super::subject::is_judged;
 use super::tick::{Cells, Rules, Ticks};
+use crate::subject::judged_conditions;
 
 const MOST_WAYS: usize = 4096;
 
@@ -26,21 +27,14 @@ impl<'m> Inferrer<'m> {
 
     /// The states of the goals, the messages and the events, if something that is judged reads them.
     pub fn of_plans(model: &'m Model) -> Option<Self> {
-        let judged = model.questions.iter().filter(|question| is_judged(question));
-        let mut roots: Vec<ExprId> = judged.flat_map(Question::conditions).collect();
-        roots.extend(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises));
-        let latches = model.latches_of(roots.iter().copied());
-        roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
-        let reads_plans =
-            model.exprs.variables(roots).into_iter().any(|var| model[var].role.is_hidden());
+        let read = model.read_by(judged_conditions(model));
+        let reads_plans = read.into_iter().any(|var| model[var].role.is_hidden());
         reads_plans.then(|| Self::new(model, Rules::All, Role::is_hidden))
     }
 
     /// Whatever the measures read that has no column.
     pub fn of_measures(model: &'m Model, columns: &[Column]) -> Option<Self> {
-        let has_column = |var: &VarId| {
-            is_param(model, *var) || columns.iter().any(|column| column.variables.contains(var))
-        };
+        let has_column = |&var: &VarId| model.is_param(var) || column_of(columns, var).is_some();
         let inferred = super::measures::inputs(model);
         (!inferred.iter().all(has_column)).then(|| Self {
             model,
@@ -72,7 +66,7 @@ impl<'m> Inferrer<'m> {
         let outcome = self.ticks.advance(&mut executor, ways, tick, cells, &mut mishaps);
         if !matches!(outcome, Ok(None)) || !mishaps.is_empty() {
             *ways = self.start();
-            for var in model.var_ids().filter(|&var| !is_param(model, var)) {
+            for var in model.var_ids().filter(|&var| !model.is_param(var)) {
                 ways[0].state.put(model, var, cells[var.index()]);
             }
         }

@@ -14,6 +14,7 @@ mod fit;
 mod inexact;
 mod infer;
 mod measures;
+mod mistakes;
 mod partial;
 mod property;
 mod quantify;
@@ -33,7 +34,7 @@ mod watch;
 use std::cell::OnceCell;
 use std::path::Path;
 
-use agentc_base::{Budget, Code, Diagnostic, Files, Span, Stop, listed};
+use agentc_base::{Budget, Diagnostic, Files, Span, Stop};
 use agentc_logs::{Column, Log, Row};
 use agentc_report::measure::MeasureReport;
 use agentc_report::monitor::{Finding, LogReport, Mark, Outcome, RunReport, Verdict};
@@ -41,15 +42,15 @@ use agentc_rules::{Model, QuestionKind, Role, Statement, VarId};
 use indexmap::IndexMap;
 
 use cases::{Cases, joined};
-use data::{column_of, refuse_contradiction, spread};
+use data::{Source, column_of, spread};
 use execute::Way;
 use fit::{Evidence, Fitter, Fitting};
 use infer::Inferrer;
 pub use measures::{Measures, Measuring};
-use partial::is_param;
+use mistakes::Mistake;
 use scene::Scene;
 use sets::Sets;
-use subject::{Judge, Record, Verdicts, combine, is_judged};
+use subject::{Judge, Record, Verdicts, combine, is_judged, judged_conditions};
 pub use theory::{Likelihood, Refusal, Theories, Theory};
 use tick::Mishap;
 
@@ -101,29 +102,16 @@ pub fn unjudged(model: &Model) -> Vec<String> {
 /// The error if a continuous param is open, though what is asked depends on it. Unless `--only` has
 /// picked the questions, that includes the likelihood.
 pub fn open_param(model: &Model, is_picked: bool) -> Option<Diagnostic> {
-    let mut read = Vec::from_iter(
-        model.questions.iter().filter(|it| is_judged(it)).flat_map(|it| it.conditions()),
-    );
+    let mut read = judged_conditions(model);
     read.extend(model.measures.iter().flat_map(|it| it.conditions()));
-    read.extend(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises));
-    for block in model.blocks().filter(|_| !is_picked) {
-        Statement::walk(block, &mut |statement| statement.for_each_expr(|id| read.push(id)));
+    if !is_picked {
+        read.extend(model.statements().flat_map(Statement::exprs));
+        read.extend(model.events.iter().map(|event| event.guard));
     }
-    read.extend(model.events.iter().filter(|_| !is_picked).map(|event| event.guard));
-    read.extend(model.latches_of(read.clone()).into_iter().filter_map(|latch| model[latch].next));
-    let open = Vec::from_iter(
-        model.exprs.variables(read).into_iter().filter(|&var| model[var].role == Role::Continuous),
-    );
-    let names =
-        listed(&Vec::from_iter(open.iter().map(|&var| format!("`{}`", model[var].name))), "and", 8);
-    let error =
-        Diagnostic::new(Code::OpenContinuous, format!("`monitor` needs a value for {names}"))
-            .label(model[*open.first()?].span, "a continuous param")
-            .help(format!(
-                "give each one, as in `--set {}=0.5`, or have `agentc fit` estimate them",
-                model[open[0]].name
-            ));
-    Some(error)
+    let read = model.read_by(read).into_iter().map(|var| &model[var]);
+    let open = Vec::from_iter(read.filter(|it| it.role == Role::Continuous));
+    let all = open.iter().map(|it| it.name.as_str()).collect();
+    Some(Mistake::OpenParams { first: open.first()?, all }.worded())
 }
 
 /// One report for each file, and the measures over them all.
@@ -156,7 +144,13 @@ pub fn monitor(
             monitor.names.extend(log.runs().into_iter().map(|name| (path, name, log.has_runs())));
             report.mapping = log.mapping().map(str::to_owned);
             report.diagnostics = log.warnings();
-            let warning = |(span, (at, fault))| fault_warning(span, at, fault, &report.path);
+            let warning = |(span, (Mark { tick, row }, fault))| {
+                Mistake::Fault { span, tick, fault }.worded().outside(
+                    &report.path,
+                    row.unwrap_or(1),
+                    1,
+                )
+            };
             report.diagnostics.extend(monitor.mishaps.drain(..).map(warning));
             runs
         });
@@ -169,36 +163,31 @@ pub fn monitor(
     };
     let logs: Vec<LogReport> = paths.iter().map(read).collect();
     let is_whole = logs.iter().all(|log| log.stopped.is_none() && !log.runs.is_empty());
-    (
-        logs,
-        if is_whole {
-            monitor.measures.finish(&data::distinct_names(&monitor.names))
-        } else {
-            Vec::new()
-        },
-    )
+    let measures = is_whole.then(|| monitor.measures.finish(&data::distinct_names(&monitor.names)));
+    (logs, measures.unwrap_or_default())
 }
 
 impl Monitor<'_> {
     fn read(&mut self, log: &mut Log<'_>, path: &str) -> Result<Vec<RunReport>, Diagnostic> {
         let model = self.model;
-        let columns = log.columns().to_vec();
-        let (starts, inferrer) =
-            (infer::late_starts(model, &columns), Inferrer::of_measures(model, &columns));
+        let source = Source::new(model, log, path);
+        let inferrer = Inferrer::of_measures(model, &source.columns);
         let mut runs: Vec<Run> = Vec::new();
         while self.budget.check().is_ok()
-            && let Some(mut row) = log.next_row()?
+            && let Some(row) = source.next_row(log)?
         {
             while runs.len() <= row.run {
                 runs.push(self.start(self.names.len() + runs.len(), inferrer.as_ref()));
             }
-            if row.tick == 0 {
-                row.values.extend(&starts);
+            let run = &mut runs[row.run];
+            for (param, value) in source.learn_params(&row, &mut run.logged.0)? {
+                let at = Mark { tick: row.tick, row: row.line };
+                self.fitter.restrict(&mut run.fitting, param, value, at);
+                run.records.iter_mut().for_each(|record| record.restrict(&run.logged));
             }
-            self.learn_params(&mut runs[row.run], &row, &columns, path)?;
-            self.advance(&mut runs[row.run], &row, &columns);
+            self.advance(run, &row, &source.columns);
             if !model.measures.is_empty() {
-                let Run { logged, measuring: (measuring, ways), .. } = &mut runs[row.run];
+                let Run { logged, measuring: (measuring, ways), .. } = run;
                 spread(&row, &mut self.cells);
                 inferrer
                     .iter()
@@ -231,33 +220,6 @@ impl Monitor<'_> {
             fitting: self.fitter.start(),
             inferred: self.inferrers.iter().map(Inferrer::start).collect(),
         }
-    }
-
-    fn learn_params(
-        &self,
-        run: &mut Run,
-        row: &Row,
-        columns: &[Column],
-        path: &str,
-    ) -> Result<(), Diagnostic> {
-        let model = self.model;
-        for &(param, value) in row.values.iter().filter(|(var, _)| is_param(model, *var)) {
-            refuse_contradiction(
-                model,
-                (param, value),
-                run.logged.value(param),
-                row,
-                columns,
-                path,
-            )?;
-            if run.logged.0[param.index()].replace(value).is_some() {
-                continue;
-            }
-            let at = Mark { tick: row.tick, row: row.line };
-            self.fitter.restrict(&mut run.fitting, param, value, at);
-            run.records.iter_mut().for_each(|record| record.restrict(&run.logged));
-        }
-        Ok(())
     }
 
     fn advance(&mut self, run: &mut Run, row: &Row, columns: &[Column]) {
@@ -330,15 +292,4 @@ impl Monitor<'_> {
         let given = run.logged.beyond(&Cases::all(model)).named(model);
         RunReport { name, ticks: run.ticks, given, findings, fits, defies_every_case }
     }
-}
-
-fn fault_warning(span: Span, at: Mark, fault: String, path: &str) -> Diagnostic {
-    Diagnostic::new(
-        Code::LogMeetsFault,
-        format!("the specification has a fault at tick {}: {fault}", at.tick),
-    )
-    .outside(path, at.row.unwrap_or(1), 1)
-    .label(span, "the fault")
-    .help("a case that meets it gets no likelihood, and is not ruled out")
-    .help("`agentc check` shows a shortest run to a fault")
 }

@@ -15,9 +15,10 @@ pub struct Measures<'m> {
     memory: Memory,
     inputs: Vec<VarId>,
     /// For each measure, by the values after `by` and then by the run.
-    tallies: Vec<IndexMap<Vec<i64>, ByRun, FxBuildHasher>>,
+    tallies: Vec<ByValues>,
 }
 
+type ByValues = IndexMap<Vec<i64>, ByRun, FxBuildHasher>;
 type ByRun = IndexMap<usize, Tally, FxBuildHasher>;
 
 /// What the measures remember of one run.
@@ -28,9 +29,8 @@ pub struct Measuring {
 
 /// The variables that the measures read, other than latches.
 pub(super) fn inputs(model: &Model) -> Vec<VarId> {
-    let mut roots = Vec::from_iter(model.measures.iter().flat_map(Measure::conditions));
-    roots.extend(model.latches_of(roots.clone()).into_iter().filter_map(|latch| model[latch].next));
-    model.exprs.variables(roots).into_iter().filter(|&var| model[var].next.is_none()).collect()
+    let read = model.read_by(model.measures.iter().flat_map(Measure::conditions));
+    read.into_iter().filter(|&var| model[var].next.is_none()).collect()
 }
 
 impl<'m> Measures<'m> {
@@ -110,15 +110,12 @@ impl<'m> Measures<'m> {
     /// `names` are those of the runs.
     pub fn finish(self, names: &[String]) -> Vec<MeasureReport> {
         let model = self.scene.model;
-        let report = |(measure, mut tallies): (
-            &Measure,
-            IndexMap<Vec<i64>, IndexMap<usize, Tally, _>, _>,
-        )| {
+        let report = |(measure, mut tallies): (&Measure, ByValues)| {
             let (aggregate, domains) =
                 (measure.aggregate, Vec::from_iter(measure.by.iter().map(|it| domain(model, it))));
             let is_share = model.exprs.sort(measure.value.expr) == Sort::Bool;
             if measure.by.is_empty() {
-                let runs: &mut IndexMap<_, _, _> = tallies.entry(Vec::new()).or_default();
+                let runs = tallies.entry(Vec::new()).or_default();
                 (0..names.len()).for_each(|run| _ = runs.entry(run).or_default());
             }
             let order = |by: &[i64]| {
@@ -129,7 +126,7 @@ impl<'m> Measures<'m> {
             tallies.sort_by(|a, _, b, _| {
                 order(a).partial_cmp(&order(b)).unwrap_or(std::cmp::Ordering::Equal)
             });
-            let group = |(by, mut runs): (Vec<i64>, IndexMap<usize, Tally, _>)| {
+            let group = |(by, mut runs): (Vec<i64>, ByRun)| {
                 runs.sort_keys();
                 let (mut pooled, mut means) = (Tally::default(), Tally::default());
                 let each = runs.into_iter().map(|(run, mut tally)| {

@@ -4,7 +4,7 @@
 //! arithmetic can see agrees on it, and otherwise a variable to try the values of.
 
 use agentc_rules::{
-    Evaluate, Evaluator, Expr, ExprId, Exprs, LocalId, Memo, Model, Number, Role, VarId,
+    Evaluate, Evaluator, Expr, ExprId, Exprs, LocalId, Machine, Memo, Model, Number, VarId,
 };
 
 use agentc_tape::Term;
@@ -40,7 +40,7 @@ struct Reader<'a> {
 impl Partial {
     /// What `init` starts from.
     pub fn origin(model: &Model, cases: &Cases) -> Self {
-        let values: Vec<i64> = model.variables.iter().map(|each| *each.values().start()).collect();
+        let values = Machine::new(model, &[]).state;
         let open = vec![false; values.len()];
         let mut state =
             Self { values, open, opened: 0, before: ThinVec::new(), locals: ThinVec::new() };
@@ -150,10 +150,6 @@ impl Partial {
     }
 }
 
-pub(super) fn is_param(model: &Model, var: VarId) -> bool {
-    matches!(model[var].role, Role::Param { .. })
-}
-
 impl Spread {
     fn exact(value: i64) -> Self {
         Self { least: value, most: value, blocker: None }
@@ -242,7 +238,7 @@ impl<'a> Evaluate<'a, Spread> for Reader<'a> {
 impl Reader<'_> {
     /// A param goes first, since it is split once for the whole run.
     fn first(&self, a: Option<VarId>, b: Option<VarId>) -> Option<VarId> {
-        let param = |var: &VarId| is_param(self.model, *var);
+        let param = |var: &VarId| self.model.is_param(*var);
         a.filter(param).or(b.filter(param)).or(a).or(b)
     }
 }

@@ -1,6 +1,6 @@
 //! Behaviours and questions as linear-time formulas whose negations stand only before conditions.
 
-use agentc_rules::{Behaviour, Body, ExprId, Formula, Model, Question, Temporal, VarId};
+use agentc_rules::{Behaviour, ExprId, Formula, Model, Question, Temporal, VarId};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -54,11 +54,10 @@ impl Property {
                     None => Node::Until(None, done),
                 });
                 let delayed = property.add(Node::After(earliest, window));
-                let delay = match latest {
-                    Some(0) => String::new(),
-                    Some(latest) if latest == earliest => format!(" after {earliest}"),
-                    Some(latest) => format!(" after {earliest}..{latest}"),
-                    None => format!(" after {earliest}.."),
+                let delay = if latest == Some(0) {
+                    String::new()
+                } else {
+                    format!(" after {}", response.delay())
                 };
                 let words = format!("{} calls for {}{delay}", behaviour.name, action.name);
                 let called = property.add(Node::Named(words, delayed));
@@ -74,12 +73,7 @@ impl Property {
     /// `None` unless a single run can refute the question. Besides linear time, that is CTL in which
     /// every path quantifier is universal: such a formula implies itself without them, on every run.
     pub fn of_question(question: &Question) -> Option<Self> {
-        let (Body::Linear(formula) | Body::Branching(formula)) = &question.body else {
-            return None;
-        };
-        if question.kind.wants_a_run() {
-            return None;
-        }
+        let formula = question.formula().filter(|_| !question.kind.wants_a_run())?;
         Self::of_formula(question, formula, |property, check| {
             property.add(Node::Release(None, check))
         })
@@ -87,11 +81,7 @@ impl Property {
 
     /// For a question of the form `always(p)` or `AG p`, what it asks of each tick.
     pub fn of_each_tick(question: &Question) -> Option<Self> {
-        let (Body::Linear(whole) | Body::Branching(whole)) = &question.body else { return None };
-        let mut formula = whole;
-        while let Formula::Labelled { formula: inner, .. } = formula {
-            formula = inner;
-        }
+        let formula = question.formula()?.unlabelled();
         let (Formula::Linear(operator) | Formula::Forall(operator)) = formula else { return None };
         let Temporal::Always(p) = &**operator else { return None };
         Self::of_formula(question, p, |_, check| check)

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 /// The tick and the variable of an unknown cell.
 pub(super) type Blocked = (usize, VarId);
 
-pub(super) struct Table {
+pub(super) struct Truths {
     /// Sorted.
     conditions: Vec<ExprId>,
     values: Vec<Result<bool, Blocked>>,
@@ -28,7 +28,7 @@ pub(super) struct Evaluation {
 }
 
 struct Evaluator<'a> {
-    table: &'a Table,
+    table: &'a Truths,
     /// Whether an unknown cell, and a tick after the log, count in the sentence's favour.
     favours_unknown: bool,
     favours_future: bool,
@@ -48,7 +48,7 @@ struct Binder {
     reach: i64,
 }
 
-impl Table {
+impl Truths {
     pub fn new(conditions: &[ExprId]) -> Self {
         Self { conditions: conditions.to_vec(), values: Vec::new(), ticks: 0 }
     }
@@ -62,7 +62,7 @@ impl Table {
 /// The verdict with every unknown cell read in the sentence's favour, or against it.
 pub(super) fn verdict(
     ttl: &Ttl,
-    table: &Table,
+    table: &Truths,
     favours_unknown: bool,
     budget: &Budget,
     steps: &mut u64,
@@ -157,7 +157,7 @@ impl Evaluator<'_> {
     }
 
     fn reads(&mut self, condition: ExprId, tick: i64, value: bool) -> bool {
-        let Table { conditions, values, ticks } = self.table;
+        let Truths { conditions, values, ticks } = self.table;
         if tick < 0 || condition == ExprId::FALSE || condition == ExprId::TRUE {
             return (tick >= 0 && condition == ExprId::TRUE) == value;
         }

@@ -7,8 +7,8 @@ use agentc_rules::{ExprId, Model, Role, Statement, VarId};
 use rustc_hash::FxHashMap;
 
 use super::cases::Cases;
-use super::execute::{Executor, Way};
-use super::partial::{Partial, is_param};
+use super::execute::{Executor, Stuck, Way};
+use super::partial::Partial;
 use super::slice::slice;
 use super::tick::Cells;
 
@@ -42,7 +42,7 @@ pub(super) struct Memory {
 impl<'m> Scene<'m> {
     pub fn new(model: &'m Model) -> Self {
         let cells =
-            model.var_ids().filter(|&var| model[var].next.is_none() && !is_param(model, var));
+            model.var_ids().filter(|&var| model[var].next.is_none() && !model.is_param(var));
         let state = Partial::origin(model, &Cases::all(model));
         Self { model, state, cells: cells.collect(), senses: FxHashMap::default() }
     }
@@ -84,8 +84,8 @@ impl<'m> Scene<'m> {
             .run(block, &mut ways)
             .and_then(|()| executor.settle(&mut ways, |state| state.get(var).map(drop).ok_or(var)));
         outcome.map_err(|stuck| match stuck {
-            super::execute::Stuck::Param(param) => Unfilled::Param(param),
-            super::execute::Stuck::TooManyWays => Unfilled::TooMany,
+            Stuck::Param(param) => Unfilled::Param(param),
+            Stuck::TooManyWays => Unfilled::TooMany,
         })?;
         let agrees = |way: &&Way| {
             let differ = |&var: &VarId| {
@@ -110,15 +110,6 @@ impl<'m> Scene<'m> {
         filling.iter().for_each(|&(var, _)| self.state.put(self.model, var, None));
         result
     }
-
-    /// What to call an unknown cell.
-    pub fn column(&self, var: VarId) -> &'m str {
-        let model = self.model;
-        match model[var].role {
-            Role::Performs(action) => &model[model[action].agent].name,
-            _ => &model[var].name,
-        }
-    }
 }
 
 impl Memory {
@@ -126,7 +117,7 @@ impl Memory {
         let latches = model.latches_of(roots.iter().copied()).into_iter();
         let latches = Vec::from_iter(latches.filter_map(|var| Some((var, model[var].next?))));
         roots.extend(latches.iter().map(|&(_, next)| next));
-        Statement::walk(&model.obs, &mut |it| it.for_each_expr(|id| roots.push(id)));
+        roots.extend(Statement::evaluated(&model.obs));
         let read = model.exprs.variables(roots);
         let unread =
             |param| read.binary_search(&param).is_err().then(|| *model[param].values().start());

@@ -6,11 +6,10 @@
 
 use agentc_base::{Budget, Stop};
 use agentc_report::monitor::{Mark, Outcome, Verdict};
-use agentc_rules::{ExprId, Model, Question, Role, Ttl, VarId};
+use agentc_rules::{ExprId, Model, Question, Role, Statement, Ttl, VarId};
 
 use super::cases::{Cases, MOST_GROUPS};
-use super::partial::is_param;
-use super::quantify::{Blocked, Table, verdict};
+use super::quantify::{Blocked, Truths, verdict};
 use super::scene::{Filling, Memory, Scene};
 use super::tick::Cells;
 use super::watch::{Bracket, Doubt, note};
@@ -46,17 +45,14 @@ impl<'m> Sentence<'m> {
         let ttl = super::quantify::guarded(ttl, question.checks.iter().map(|check| check.holds));
         let conditions = ttl.conditions();
         let memory = Memory::of(model, conditions.clone());
-        let mut roots: Vec<ExprId> = memory.latches.iter().map(|(_, next)| *next).collect();
-        roots.extend(&conditions);
-        let mut read = model.exprs.variables(roots.iter().copied());
+        let mut read = model.read_by(conditions.clone());
         if read.iter().any(|&var| matches!(model[var].role, Role::Percept | Role::Awake)) {
-            agentc_rules::Statement::walk(&model.obs, &mut |it| {
-                it.for_each_expr(|id| roots.push(id))
-            });
-            read = model.exprs.variables(roots);
+            read.extend(model.exprs.variables(Statement::evaluated(&model.obs)));
+            read.sort_unstable();
+            read.dedup();
         }
         read.retain(|&var| model[var].next.is_none());
-        let (params, inputs) = read.into_iter().partition(|&var| is_param(model, var));
+        let (params, inputs) = read.into_iter().partition(|&var| model.is_param(var));
         Self { ttl, conditions, memory, inputs, params, budget }
     }
 
@@ -148,7 +144,7 @@ impl Search<'_, '_> {
             return Ok(());
         };
         self.show(tick);
-        let affordable = self.steps < MOST_STEPS && !is_param(self.scene.model, var);
+        let affordable = self.steps < MOST_STEPS && !self.scene.model.is_param(var);
         let fillings = affordable.then(|| self.scene.fillings(var).ok()).flatten();
         let since = self.rows[tick].0;
         let doubt = self.doubt.get_or_insert(Doubt { since, ..Doubt::default() });
@@ -176,12 +172,12 @@ impl Search<'_, '_> {
     }
 
     /// The value of each condition in each tick, or an unknown cell on which it depends.
-    fn table(&mut self) -> Table {
+    fn table(&mut self) -> Truths {
         let Sentence { conditions, memory, .. } = self.sentence;
         let model = self.scene.model;
         let mut latches: Vec<Result<i64, Blocked>> =
             memory.initial(model).into_iter().map(|value| Ok(value.unwrap_or(0))).collect();
-        let mut table = Table::new(conditions);
+        let mut table = Truths::new(conditions);
         for tick in 0..self.rows.len() {
             self.show(tick);
             memory.load(&latches.iter().map(|it| it.ok()).collect::<Vec<_>>(), self.scene);

@@ -9,8 +9,8 @@ use agentc_rules::{Model, Role, VarId};
 
 use super::cases::{Cases, MOST_GROUPS};
 use super::fit::Evidence;
-use super::partial::{Partial, is_param};
-use super::tick::{Misfit, deeds};
+use super::partial::Partial;
+use super::tick::{Misfit, actions_done};
 
 /// Nothing is built until it is first needed.
 pub(super) struct Sets<'m> {
@@ -84,7 +84,7 @@ impl<'m> Sets<'m> {
         }
         let mut cells: Vec<(VarId, i64)> = model
             .var_ids()
-            .filter(|&var| !is_param(model, var))
+            .filter(|&var| !model.is_param(var))
             .filter_map(|var| Some((var, evidence.cells[var.index()]?)))
             .collect();
         cells.sort_by_key(|&(var, _)| (model[var].role != Role::World, model[var].agent));
@@ -120,7 +120,7 @@ impl<'m> Sets<'m> {
             Some((variable, value)) => match variable.role {
                 Role::Performs(action) => {
                     let agent = &model[model[action].agent];
-                    let found = deeds(model, agent, |var| evidence.cells[var.index()]);
+                    let found = actions_done(model, agent, |var| evidence.cells[var.index()]);
                     format!("{} does {found}, but could not", agent.name)
                 }
                 _ => format!(

@@ -1,6 +1,6 @@
 //! The statements that decide one variable, and the variables that a draw decides.
 
-use agentc_rules::{Model, Statement, VarId};
+use agentc_rules::{Block, Expr, Model, Statement, VarId};
 use rustc_hash::FxHashSet;
 
 /// The statements of a block that decide a variable, with all the variables that they write.
@@ -9,13 +9,13 @@ pub(super) fn slice(
     block: &[Statement],
     var: VarId,
 ) -> (Vec<Statement>, Vec<VarId>) {
-    let mut wanted = FxHashSet::from_iter([Place::Variable(var)]);
+    let mut wanted = FxHashSet::from_iter([Holder::Variable(var)]);
     loop {
         let count = wanted.len();
-        let kept = keep(model, block, &mut wanted);
+        let mut kept = block.to_vec();
+        keep(model, &mut kept, &mut wanted);
         if wanted.len() == count {
-            let mut written = Vec::new();
-            Statement::walk(&kept, &mut |statement| written.extend(target(statement)));
+            let mut written = Vec::from_iter(Statement::written(&kept));
             written.sort_unstable();
             written.dedup();
             return (kept, written);
@@ -24,66 +24,42 @@ pub(super) fn slice(
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Place {
+pub(super) enum Holder {
     Variable(VarId),
     Local(agentc_rules::LocalId),
 }
 
-fn keep(model: &Model, block: &[Statement], wanted: &mut FxHashSet<Place>) -> Vec<Statement> {
-    let mut kept = Vec::new();
-    for statement in block {
-        let mut matters = false;
-        Statement::walk(std::slice::from_ref(statement), &mut |inner| {
-            matters |= place(inner).is_some_and(|place| wanted.contains(&place));
-        });
-        if !matters {
-            continue;
+fn keep(model: &Model, block: &mut Block, wanted: &mut FxHashSet<Holder>) {
+    block.retain_mut(|statement| {
+        let holders = || Statement::all(statement.alone()).filter_map(holder);
+        if !holders().any(|holder| wanted.contains(&holder)) {
+            return false;
         }
         // What one choice writes is drawn together.
         if let Statement::Choose { .. } | Statement::Random { .. } = statement {
-            Statement::walk(std::slice::from_ref(statement), &mut |it| wanted.extend(place(it)));
+            wanted.extend(holders());
         }
         wanted.extend(read(model, statement));
-        let mut copy = statement.clone();
-        if let Statement::If { otherwise, .. } | Statement::Choose { otherwise, .. } = &mut copy {
-            *otherwise = keep(model, otherwise, wanted);
-        }
-        if let Statement::If { arms, .. }
-        | Statement::Choose { arms, .. }
-        | Statement::Random { arms, .. } = &mut copy
-        {
-            arms.iter_mut().for_each(|arm| arm.body = keep(model, &arm.body, wanted));
-        }
-        kept.push(copy);
-    }
-    kept
+        statement.blocks_mut().for_each(|inner| keep(model, inner, wanted));
+        true
+    });
 }
 
-fn place(statement: &Statement) -> Option<Place> {
+fn holder(statement: &Statement) -> Option<Holder> {
     match statement {
-        Statement::Let { local, .. } => Some(Place::Local(*local)),
-        _ => target(statement).map(Place::Variable),
-    }
-}
-
-/// The variable that a statement itself writes.
-pub(super) fn target(statement: &Statement) -> Option<VarId> {
-    match statement {
-        Statement::Assign { var, .. } | Statement::Any { var, .. } => Some(*var),
-        _ => None,
+        Statement::Let { local, .. } => Some(Holder::Local(*local)),
+        _ => statement.target().map(Holder::Variable),
     }
 }
 
 /// What a statement itself reads.
-fn read(model: &Model, statement: &Statement) -> Vec<Place> {
-    let mut roots = Vec::new();
-    statement.for_each_expr(|id| roots.push(id));
-    let place = |id| match model.exprs[id] {
-        agentc_rules::Expr::Var(var) => Some(Place::Variable(var)),
-        agentc_rules::Expr::Local(local) => Some(Place::Local(local)),
+fn read(model: &Model, statement: &Statement) -> Vec<Holder> {
+    let holder = |id| match model.exprs[id] {
+        Expr::Var(var) => Some(Holder::Variable(var)),
+        Expr::Local(local) => Some(Holder::Local(local)),
         _ => None,
     };
-    model.exprs.closure(roots).into_iter().filter_map(place).collect()
+    model.exprs.closure(statement.exprs()).into_iter().filter_map(holder).collect()
 }
 
 /// Adds what the block writes under a draw, or from what is drawn already.
@@ -91,17 +67,13 @@ pub(super) fn follow_draws(
     model: &Model,
     block: &[Statement],
     is_drawn: bool,
-    drawn: &mut FxHashSet<Place>,
+    drawn: &mut FxHashSet<Holder>,
 ) {
     for statement in block {
         let is_drawn = is_drawn
-            || matches!(statement, Statement::Random { .. })
+            || statement.is_draw()
             || read(model, statement).iter().any(|it| drawn.contains(it));
-        drawn.extend(place(statement).filter(|_| is_drawn));
-        let (arms, otherwise) = statement.branches();
-        arms.iter()
-            .map(|arm| &arm.body[..])
-            .chain([otherwise])
-            .for_each(|body| follow_draws(model, body, is_drawn, drawn));
+        drawn.extend(holder(statement).filter(|_| is_drawn));
+        statement.bodies().for_each(|body| follow_draws(model, body, is_drawn, drawn));
     }
 }

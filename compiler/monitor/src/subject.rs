@@ -1,8 +1,9 @@
 //! What is judged on each run: the behaviours, and the questions that one run can refute.
 
+use agentc_base::search::Limit;
 use agentc_base::{Budget, Stop};
 use agentc_report::monitor::{Mark, Outcome, Subject, Verdict};
-use agentc_rules::{Behaviour, Body, Model, Question};
+use agentc_rules::{Behaviour, Body, ExprId, Model, Question};
 use indexmap::IndexMap;
 
 use super::cases::{Cases, MOST_GROUPS};
@@ -45,6 +46,15 @@ pub fn is_judged(question: &Question) -> bool {
         || Property::of_question(question).is_some()
 }
 
+/// All that the behaviours and those questions read.
+pub(super) fn judged_conditions(model: &Model) -> Vec<ExprId> {
+    let questions =
+        model.questions.iter().filter(|it| is_judged(it)).flat_map(Question::conditions);
+    questions
+        .chain(model.behaviours.iter().flat_map(|it| &it.responses).map(|it| it.arises))
+        .collect()
+}
+
 impl<'m> Judge<'m> {
     pub fn all(model: &'m Model, budget: &'m Budget) -> Vec<Self> {
         let mut declarations = IndexMap::<_, Vec<&Behaviour>>::new();
@@ -53,7 +63,7 @@ impl<'m> Judge<'m> {
             declarations.entry(key).or_default().push(behaviour);
         }
         let behaviours = declarations.into_iter().map(|((agent, name, span), mut instances)| {
-            instances.retain(|it| it.condition != agentc_rules::ExprId::FALSE);
+            instances.retain(|it| it.condition != ExprId::FALSE);
             let size =
                 if instances.len() > MOST_INSTANCES_TOGETHER { 1 } else { MOST_INSTANCES_TOGETHER };
             let watcher = |some| Watcher::new(model, Property::of_behaviours(model, some));
@@ -106,11 +116,7 @@ impl<'m> Judge<'m> {
         scene: &mut Scene<'m>,
         stop: Option<Stop>,
     ) -> Verdicts {
-        let unknown = |stop: Stop| Bracket {
-            least: Verdict::Violated,
-            most: Verdict::Satisfied,
-            outcome: Outcome { reason: stop.to_string(), ..Outcome::plain(Verdict::Unknown) },
-        };
+        let unknown = |stop: Stop| Bracket::unknown(stop.into());
         let watchers = match &self.method {
             Method::Streaming(watchers) => watchers,
             Method::Whole(sentence) => {
@@ -182,9 +188,7 @@ pub(super) fn combine(
     if all.len() <= 2 * MOST_GROUPS {
         return super::cases::joined(whole, all);
     }
-    let reason = "the cases fall into too many groups; narrow them with `--set`".to_owned();
-    let outcome = Outcome { reason, ..Outcome::plain(Verdict::Unknown) };
-    vec![(whole.clone(), Bracket { least: Verdict::Violated, most: Verdict::Satisfied, outcome })]
+    vec![(whole.clone(), Bracket::unknown(Limit::Groups.into()))]
 }
 
 /// The verdict on a conjunction.

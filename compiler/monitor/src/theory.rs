@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentc_base::{Budget, Code, Diagnostic, Span, Stop, listed};
+use agentc_base::{Budget, Diagnostic, Stop};
 use agentc_logs::Row;
 use agentc_report::fit::Place;
 use agentc_report::monitor::Mark;
@@ -14,14 +14,15 @@ use rustc_hash::FxHashSet;
 use super::cases::Cases;
 use super::courses::{self, Choice};
 use super::data::{Run, column_of, spread};
-use super::execute::{Executor, Way, total};
+use super::execute::{Executor, Stuck, Way, total};
 use super::infer::agreed;
 use super::measures::Measures;
+use super::mistakes::Mistake;
 use super::partial::Partial;
 use super::tick::{Mishap, Rules, Ticks};
 
 /// Every way adds to the tape in every tick, so far fewer are followed than `monitor` would.
-const MOST_WAYS: usize = 4096;
+pub(super) const MOST_WAYS: usize = 4096;
 
 /// It serves all the cases.
 pub struct Theories<'m> {
@@ -172,16 +173,7 @@ impl<'m> Theories<'m> {
             let row = Row { tick, line: Some(tick as usize + 1), ..Row::default() };
             let outcome = self.advance(&mut executor, &mut ways, &run, &row, &cells);
             if let Some(span) = executor.free_choice {
-                let error = Diagnostic::new(
-                    Code::ChoiceInRecovery,
-                    "a simulated study cannot make this open choice",
-                )
-                .label(span, "it has no probabilities");
-                return Err(Refusal::Error(
-                    error
-                        .help("draw it with `random`, as in `random s in Side { active := s; }`")
-                        .into(),
-                ));
+                return Err(Refusal::Error(Mistake::ChoiceInRecovery { span }.worded().into()));
             }
             outcome?;
             let cells = model
@@ -221,16 +213,11 @@ impl<'m> Theories<'m> {
     ) -> Result<(), Refusal> {
         self.budget.check().map_err(Refusal::Stopped)?;
         let (model, mut mishaps) = (self.model, Vec::new());
-        let refuse = |message: String, span: Span, help: &str| {
-            let error = Diagnostic::new(Code::UnsettledChoice, message).label(span, "").help(help);
-            Refusal::Error(
-                if run.path.is_empty() {
-                    error
-                } else {
-                    error.outside(&run.path, row.line.unwrap_or(1), 1)
-                }
-                .into(),
-            )
+        let (tick, line) = (row.tick, row.line.unwrap_or(1));
+        let refuse = |mistake: Mistake<'_>| {
+            let error = mistake.worded();
+            let error = if run.path.is_empty() { error } else { error.outside(&run.path, line, 1) };
+            Err(Refusal::Error(error.into()))
         };
         let outcome = self.ticks.advance(executor, ways, row.tick, cells, &mut mishaps);
         if let Some(Mishap { description, span }) = mishaps.pop() {
@@ -243,47 +230,19 @@ impl<'m> Theories<'m> {
             Ok(Some(misfit)) => {
                 return Err(Refusal::RuledOut(place(run, row, misfit.var), misfit.reason));
             }
-            Err(super::execute::Stuck::Param(param)) => {
-                let message = format!(
-                    "other runs give the param `{}`, but this one does not",
-                    model[param].name
-                );
-                return Err(refuse(
-                    message,
-                    model[param].span,
-                    "fill its column in, or leave the column out",
-                ));
+            Err(Stuck::Param(param)) => {
+                return refuse(Mistake::MissingParam { param: &model[param] });
             }
-            Err(super::execute::Stuck::TooManyWays) => {
-                let message = format!(
-                    "by tick {}, what the log leaves unknown can have gone in over {MOST_WAYS} ways",
-                    row.tick
-                );
-                let span = executor
-                    .free_choice
-                    .or(model.agents.first().map(|it| it.span))
-                    .unwrap_or_default();
-                return Err(refuse(
-                    message,
-                    span,
-                    "log more of it, or leave out the rows with unknown cells by `keep`",
-                ));
+            Err(Stuck::TooManyWays) => {
+                let span = executor.free_choice.or(model.agents.first().map(|it| it.span));
+                return refuse(Mistake::TooManyWays { span: span.unwrap_or_default(), tick });
             }
             Ok(None) => {}
         }
         if let Some(real) =
             executor.reals.lacking.filter(|_| ways.iter().any(|way| way.weight == Term::UNKNOWN))
         {
-            let message = format!(
-                "at tick {} the likelihood depends on {}, but the log gives it no value",
-                row.tick,
-                model.real_in_words(real)
-            );
-            return Err(refuse(
-                message,
-                model[real].span,
-                "add its column, or leave out the row with `keep`",
-            ));
+            return refuse(Mistake::MissingReal { model, real, tick });
         }
         if courses::regroup(ways, &mut executor.reals.tape).is_err() || courses::are_ambiguous(ways)
         {
@@ -294,38 +253,21 @@ impl<'m> Theories<'m> {
 
     fn unsettled(&self, run: &Run, choices: &[Choice]) -> Refusal {
         let model = self.model;
-        let column = |var: VarId| match model[var].role {
-            Role::Performs(action) => format!("`{}`", model[model[action].agent].name),
-            _ => format!("`{}`", model[var].name),
-        };
+
         let (logged, missing): (Vec<_>, Vec<_>) = choices
             .iter()
             .filter_map(|choice| choice.var)
             .filter(|&var| !model[var].role.is_hidden())
             .partition(|&var| column_of(&run.columns, var).is_some());
-        let [logged, missing] = [logged, missing]
-            .map(|vars| listed(&Vec::from_iter(vars.into_iter().map(column)), "or", 4));
-        let help = match (missing.is_empty(), logged.is_empty()) {
-            (false, _) => format!("add a column for {missing}, or draw it with `random`"),
-            (true, false) => format!(
-                "fill in the unknown cells of {logged}, leave their rows out with `keep`, or draw it with `random`"
-            ),
-            (true, true) => {
-                "draw it with `random`, or add a column that shows its outcome".to_owned()
-            }
-        };
+        let columns =
+            [logged, missing].map(|all| all.into_iter().map(|it| model.column(it)).collect());
         let line = choices
             .first()
             .and_then(|choice| run.rows.get(choice.tick as usize)?.line)
             .unwrap_or(1);
-        let error = Diagnostic::new(
-            Code::UnsettledChoice,
-            "the log does not settle an open choice on which the likelihood depends",
-        );
-        let error = choices.iter().fold(error, |error, choice| {
-            error.label(choice.span, format!("open at tick {}", choice.tick))
-        });
-        Refusal::Error(error.help(help).outside(&run.path, line, 1).into())
+        Refusal::Error(
+            Mistake::OpenChoices { choices, columns }.worded().outside(&run.path, line, 1).into(),
+        )
     }
 }
 

@@ -10,8 +10,7 @@ use agentc_tape::Term;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::execute::{Executor, Stuck, Way, merge};
-use super::partial::{Partial, is_param};
-use super::slice::target;
+use super::partial::Partial;
 
 const MOST_LISTED: usize = 4;
 /// A log may have rounded a real by this much.
@@ -70,8 +69,7 @@ impl<'m> Ticks<'m> {
         let [mut first, mut later] = [Phase::FIRST_TICK, Phase::LATER_TICK]
             .map(|tick| tick.into_iter().flat_map(|phase| steps(model, rules, phase)).collect());
         let read = [&mut first, &mut later].map(|steps| schedule(model, steps)).concat();
-        let before = |id| if let Expr::Before(var) = model.exprs[id] { Some(var) } else { None };
-        let read_before = read.iter().copied().filter_map(before).collect();
+        let read_before = model.exprs.read_before(read.iter().copied());
         let latches = model.latches_of(read).into_iter();
         let latches = latches.filter_map(|var| Some((var, model[var].next?))).collect();
         Self { model, first, later, latches, read_before, predicted: Vec::new() }
@@ -90,7 +88,7 @@ impl<'m> Ticks<'m> {
         }
         ticks.predicted = model
             .var_ids()
-            .map(|var| drawn.contains(&super::slice::Place::Variable(var)))
+            .map(|var| drawn.contains(&super::slice::Holder::Variable(var)))
             .collect();
         ticks
     }
@@ -244,8 +242,8 @@ impl<'m> Ticks<'m> {
         if self.narrow(executor, ways, cells, performs.clone()) {
             return None;
         }
-        let allowed = options(ways, |state| deeds(model, agent, |var| state.get(var)));
-        let found = deeds(model, agent, |var| cells[var.index()]);
+        let allowed = options(ways, |state| actions_done(model, agent, |var| state.get(var)));
+        let found = actions_done(model, agent, |var| cells[var.index()]);
         let reason = format!("{} does {found}, but could only do {allowed}", agent.name);
         Some(Misfit { var: performs.into_iter().next(), reason })
     }
@@ -293,7 +291,7 @@ impl<'m> Ticks<'m> {
 }
 
 /// `goto(p1) with squeak`, or `nothing`.
-pub(super) fn deeds(
+pub(super) fn actions_done(
     model: &Model,
     agent: &agentc_rules::Agent,
     value: impl Fn(VarId) -> Option<i64>,
@@ -306,7 +304,7 @@ pub(super) fn deeds(
 
 fn options(ways: &[Way], words: impl Fn(&Partial) -> String) -> String {
     let all: indexmap::IndexSet<String> = ways.iter().map(|way| words(&way.state)).collect();
-    listed(&all.into_iter().collect::<Vec<_>>(), "or", MOST_LISTED)
+    listed(all, "or", MOST_LISTED)
 }
 
 /// Fills in when each variable and local is finished with. Gives all that the steps read.
@@ -320,19 +318,19 @@ fn schedule(model: &Model, steps: &mut Vec<Step>) -> Vec<ExprId> {
     let mut lives = FxHashMap::<_, (usize, usize)>::default();
     let mut read = FxHashSet::default();
     for (at, step) in steps.iter().enumerate() {
-        let mut roots = Vec::new();
+        let block = step.statement.as_slice();
         let mut mention = |local| lives.entry(local).or_insert((at, at)).1 = at;
-        Statement::walk(step.statement.as_slice(), &mut |statement| {
-            statement.for_each_expr(|id| roots.push(id));
-            target(statement).into_iter().for_each(|var| last_writes[var.index()] = at);
-            if !matches!(statement, Statement::Assign { value: ExprId::TRUE, .. }) {
-                target(statement).into_iter().for_each(|var| last_clearings[var.index()] = at);
-            }
-            if let Statement::Let { local, .. } = statement {
+        for statement in Statement::all(block) {
+            if let Some(var) = statement.target() {
+                last_writes[var.index()] = at;
+                if !matches!(statement, Statement::Assign { value: ExprId::TRUE, .. }) {
+                    last_clearings[var.index()] = at;
+                }
+            } else if let Statement::Let { local, .. } = statement {
                 mention(*local);
             }
-        });
-        for id in model.exprs.closure(roots) {
+        }
+        for id in model.exprs.closure(Statement::evaluated(block)) {
             match model.exprs[id] {
                 Expr::Local(local) => mention(local),
                 Expr::Var(_) | Expr::Before(_) => drop(read.insert(id)),
@@ -340,7 +338,7 @@ fn schedule(model: &Model, steps: &mut Vec<Step>) -> Vec<ExprId> {
             }
         }
     }
-    for var in model.var_ids().filter(|&var| model[var].next.is_none() && !is_param(model, var)) {
+    for var in model.var_ids().filter(|&var| model[var].next.is_none() && !model.is_param(var)) {
         if !matches!(model[var].role, Role::Performs(_) | Role::Control) {
             steps[last_writes[var.index()]].finishes.push(var);
         }

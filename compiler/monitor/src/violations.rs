@@ -5,8 +5,7 @@
 use agentc_report::monitor::{Mark, Violations};
 use agentc_rules::{Model, Question, VarId};
 
-use super::cases::{Cases, MOST_GROUPS};
-use super::partial::is_param;
+use super::cases::{Cases, follow_each};
 use super::property::Property;
 use super::residual::{Progression, Residual};
 use super::scene::{Memory, Scene};
@@ -42,22 +41,14 @@ impl Counter {
     }
 
     pub fn advance(&self, counts: &mut Vec<Count>, scene: &mut Scene<'_>, now: Mark) {
-        let mut at = 0;
-        while at < counts.len() {
-            let room = MOST_GROUPS.saturating_sub(counts.len()) as u64;
-            match self.follow(&mut counts[at], scene, now, room) {
-                Ok(()) => at += 1,
-                Err(param) => {
-                    let whole = counts[at].clone();
-                    let part =
-                        |value| Count { cases: whole.cases.with(param, value), ..whole.clone() };
-                    counts.splice(at..=at, scene.model[param].values().map(part));
-                }
-            }
-        }
+        follow_each(
+            scene.model,
+            counts,
+            |it| &mut it.cases,
+            |it, room| self.follow(it, scene, now, room),
+        );
     }
 
-    /// The error is a param by which the group must be split first.
     fn follow(
         &self,
         count: &mut Count,
@@ -68,7 +59,7 @@ impl Counter {
         let model = scene.model;
         self.memory.enter(&count.cases, scene);
         self.memory.load(&count.latches, scene);
-        let splits = |var| is_param(model, var) && model[var].domain.size() <= room;
+        let splits = |var| model.is_param(var) && model[var].domain.size() <= room;
         let mut progression = Progression {
             property: &self.property,
             scene,

@@ -6,14 +6,13 @@
 //! doubt once in the property's favour and once against it. That can turn a verdict into
 //! `undetermined`, and never into another.
 
-use agentc_base::listed;
+use agentc_base::{listed, search};
 use agentc_report::monitor::{Mark, Outcome, Verdict};
 use agentc_rules::{ExprId, Model, VarId};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::cases::{Cases, MOST_GROUPS};
-use super::partial::is_param;
+use super::cases::{Cases, follow_each};
 use super::property::{Node, Property};
 use super::residual::{Cause, Progression, Residual};
 use super::scene::{Memory, Scene, Unfilled};
@@ -69,7 +68,7 @@ pub(super) struct Bracket {
 }
 
 /// One tick of one group.
-struct Step<'w> {
+struct GroupTick<'w> {
     watcher: &'w Watcher,
     now: Mark,
     /// The most values that a param may have for the group to be split by it.
@@ -94,22 +93,14 @@ impl Watcher {
     }
 
     pub fn advance(&self, watches: &mut Vec<Watch>, scene: &mut Scene<'_>, now: Mark) {
-        let mut at = 0;
-        while at < watches.len() {
-            let room = MOST_GROUPS.saturating_sub(watches.len()) as u64;
-            match self.follow(&mut watches[at], scene, now, room) {
-                Ok(()) => at += 1,
-                Err(param) => {
-                    let whole = watches[at].clone();
-                    let part =
-                        |value| Watch { cases: whole.cases.with(param, value), ..whole.clone() };
-                    watches.splice(at..=at, scene.model[param].values().map(part));
-                }
-            }
-        }
+        follow_each(
+            scene.model,
+            watches,
+            |it| &mut it.cases,
+            |it, room| self.follow(it, scene, now, room),
+        );
     }
 
-    /// The error is a param by which the group must be split first.
     fn follow(
         &self,
         watch: &mut Watch,
@@ -124,7 +115,7 @@ impl Watcher {
         let allowed = (watch.tries + TRIES_A_TICK).min(MOST_TRIES);
         let (next, unknown) = (std::mem::take(&mut watch.spare), Vec::new());
         let mut step =
-            Step { watcher: self, now, room, tries: allowed, next, unknown, bracketed: false };
+            GroupTick { watcher: self, now, room, tries: allowed, next, unknown, bracketed: false };
         let exact = watch.readings.iter().try_for_each(|reading| {
             self.memory.load(&reading.latches, scene);
             step.fill(reading, scene)
@@ -217,8 +208,8 @@ impl Watch {
         self.readings.iter().all(Reading::is_settled) || can_hold && self.breach.is_some()
     }
 
-    fn absorb(&mut self, step: Step<'_>) {
-        let Step { now, mut next, unknown, bracketed, .. } = step;
+    fn absorb(&mut self, step: GroupTick<'_>) {
+        let GroupTick { now, mut next, unknown, bracketed, .. } = step;
         self.last = now;
         next.retain(|reading| match reading.best {
             Residual::False(cause) => {
@@ -244,6 +235,13 @@ impl Watch {
     }
 }
 
+impl Bracket {
+    pub fn unknown(why: search::Error) -> Self {
+        let outcome = Outcome { reason: why.to_string(), ..Outcome::plain(Verdict::Unknown) };
+        Self { least: Verdict::Violated, most: Verdict::Satisfied, outcome }
+    }
+}
+
 impl Reading {
     fn worst(&self) -> &Residual {
         self.worst.as_ref().unwrap_or(&self.best)
@@ -254,9 +252,9 @@ impl Reading {
     }
 }
 
-impl Step<'_> {
+impl GroupTick<'_> {
     fn may_split(&self, model: &Model, var: VarId) -> bool {
-        is_param(model, var) && model[var].domain.size() <= self.room
+        model.is_param(var) && model[var].domain.size() <= self.room
     }
 
     /// Follows a reading through each filling of the cells that it reads.
@@ -268,7 +266,7 @@ impl Step<'_> {
                 self.next.push(next);
                 return Ok(());
             }
-            Err(var) if is_param(model, var) => return Err(Unfilled::Param(var)),
+            Err(var) if model.is_param(var) => return Err(Unfilled::Param(var)),
             Err(var) => var,
         };
         let fillings = scene.fillings(var);
@@ -323,24 +321,19 @@ pub(super) fn note(cells: &mut Vec<VarId>, var: VarId) {
 
 impl Doubt {
     pub fn outcome(&self, scene: &Scene<'_>) -> Outcome {
-        let columns: IndexSet<&str> = self.cells.iter().map(|&var| scene.column(var)).collect();
-        let mut columns: Vec<String> = columns.into_iter().map(str::to_owned).collect();
+        let columns =
+            IndexSet::<_>::from_iter(self.cells.iter().map(|&var| scene.model.column(var)));
+        let mut columns = Vec::from_iter(columns);
         if columns.len() > MOST_COLUMNS {
-            columns.splice(MOST_COLUMNS.., ["others".to_owned()]);
+            columns.splice(MOST_COLUMNS.., ["others"]);
         }
-        let mut reason = match listed(&columns, "and", usize::MAX) {
+        let mut reason = match listed(columns, "and", usize::MAX) {
             columns if columns.is_empty() => "it depends on unknown cells".to_owned(),
             columns => format!("it depends on unknown cells of {columns}"),
         };
         if self.bracketed {
             reason += ", which have too many fillings to try them all";
         }
-        Outcome {
-            verdict: Verdict::Undetermined,
-            at: Some(self.since),
-            since: None,
-            reason,
-            violations: None,
-        }
+        Outcome { at: Some(self.since), reason, ..Outcome::plain(Verdict::Undetermined) }
     }
 }

@@ -62,11 +62,8 @@ impl Graph {
                 }
             }
         }
-        for var in model.var_ids() {
-            model[var]
-                .next
-                .into_iter()
-                .for_each(|next| graph.affects[next.0 as usize].push(first_variable + var.index()));
+        for (var, next) in model.var_ids().filter_map(|var| Some((var, model[var].next?))) {
+            graph.affects[next.0 as usize].push(first_variable + var.index());
         }
         model.blocks().for_each(|block| graph.add(block, None));
         model.events.iter().for_each(|event| graph.add(&event.body, Some(event.guard.0 as usize)));
@@ -87,11 +84,9 @@ impl Graph {
                     self.affects.len() - 1
                 }
             };
-            statement.for_each_expr(|id| self.affects[id.0 as usize].push(node));
+            statement.exprs().for_each(|id| self.affects[id.0 as usize].push(node));
             control.into_iter().for_each(|control| self.affects[control].push(node));
-            let (arms, otherwise) = statement.branches();
-            arms.iter().for_each(|arm| self.add(&arm.body, Some(node)));
-            self.add(otherwise, Some(node));
+            statement.bodies().for_each(|body| self.add(body, Some(node)));
         }
     }
 }

@@ -145,13 +145,10 @@ impl Domain {
     }
 
     /// The record or message that a value is, and its number among that one's values.
-    pub fn record_of(&self, mut value: i64) -> Option<(&Record, i64)> {
+    pub fn record_of(&self, value: i64) -> Option<(&Record, i64)> {
         let Domain::Records(all) = self.plain() else { return None };
-        all.iter().find_map(|record| {
-            let number = value;
-            value -= record.size();
-            (0..record.size()).contains(&number).then_some((record, number))
-        })
+        let mut each = Record::numbered(all).map(|(record, first)| (record, value - first));
+        each.find(|(record, number)| (0..record.size()).contains(number))
     }
 
     /// A value as the language writes it.
@@ -200,11 +197,8 @@ impl Domain {
             (0..all.len()).filter(|&at| all[at].name.eq_ignore_ascii_case(name) || name.is_empty());
         let found = exact.or_else(|| alike.next().filter(|_| alike.next().is_none()));
         let Some(at) = found.filter(|&at| all[at].fields.len() == fields.len()) else {
-            let patterns = Vec::from_iter(all.iter().map(|it| format!("`{}`", it.pattern())));
-            return Err(format!(
-                "it is not of the form {}",
-                agentc_base::listed(&patterns, "or", 8)
-            ));
+            let patterns = agentc_base::named(all.iter().map(Record::pattern), "or", 8);
+            return Err(format!("it is not of the form {patterns}"));
         };
         let mut number: i64 = all[..at].iter().map(Record::size).sum();
         for (field, ((_, domain), text)) in all[at].fields.iter().zip(fields).enumerate() {

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 
 use num_traits::{One, Signed, ToPrimitive, Zero};
+use rustc_hash::FxHashMap;
 
 use crate::{
     Domain, Evaluate, Expr, ExprId, Exprs, Fault, Memo, Real, Sort, Unary, VarId, exactly,
@@ -59,6 +60,11 @@ impl<'a> Evaluator<'a> {
             reals: Memo::eager(),
             ..Self::new(exprs, &[])
         }
+    }
+
+    /// For expressions in which these parts, which cover every variable, have these values.
+    pub fn supposing(exprs: &'a Exprs, parts: FxHashMap<ExprId, i64>) -> Self {
+        Self { ints: Memo::knowing(parts), ..Self::sparse(exprs, &|_| Number::Int(0)) }
     }
 
     pub fn holds(&mut self, id: ExprId) -> bool {

@@ -184,6 +184,11 @@ impl Exprs {
         self.shared.sorts.len() + self.own.sorts.len()
     }
 
+    /// Operands first.
+    pub fn ids(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (0..self.count() as u32).map(ExprId)
+    }
+
     #[inline]
     pub fn sort(&self, id: ExprId) -> Sort {
         let (layer, index) = self.locate(id);
@@ -217,6 +222,35 @@ impl Exprs {
         let mut all: Vec<ExprId> = seen.into_iter().collect();
         all.sort_unstable();
         all
+    }
+
+    /// Whether the root or one of its parts passes the test.
+    pub fn contains(&self, root: ExprId, test: impl Fn(&Expr) -> bool) -> bool {
+        self.closure([root]).into_iter().any(|id| test(&self[id]))
+    }
+
+    /// The same for every expression, by its id. The test is also given the answers so far.
+    pub fn containing(&self, test: impl Fn(&Expr, &[bool]) -> bool) -> Vec<bool> {
+        let mut all = Vec::with_capacity(self.count());
+        for node in self.ids().map(|id| &self[id]) {
+            let mut found = test(node, &all);
+            node.for_each_operand(|operand| found |= all[operand.0 as usize]);
+            all.push(found);
+        }
+        all
+    }
+
+    /// Whether it or one of its operands has the sort [`Sort::Real`].
+    pub fn involves_fractions(&self, id: ExprId) -> bool {
+        let mut found = self.sort(id) == Sort::Real;
+        self[id].for_each_operand(|operand| found |= self.sort(operand) == Sort::Real);
+        found
+    }
+
+    /// The variables that the roots read `before`.
+    pub fn read_before(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<VarId> {
+        let before = |id| if let Expr::Before(var) = self[id] { Some(var) } else { None };
+        self.closure(roots).into_iter().filter_map(before).collect()
     }
 
     /// The variables that the roots read, now or `before`, in ascending order.

@@ -1,8 +1,8 @@
 //! The part of a model that no real number can affect, which is all that the engines can search.
 
 use crate::{
-    Block, Body, Dependents, Domain, Expr, ExprId, FairnessOrigin, Formula, Model, NoteKind,
-    Question, Role, Statement, VarId,
+    Block, Body, Dependents, Domain, Expr, ExprId, Fairness, Formula, Model, NoteKind, Question,
+    Role, Statement, VarId,
 };
 
 impl Model {
@@ -29,22 +29,16 @@ impl Model {
             return;
         }
         let mut values = vec![ExprId::FALSE; self.locals.len()];
-        for block in self.blocks() {
-            Statement::walk(block, &mut |statement| {
-                if let Statement::Let { local, value } = statement {
-                    values[local.index()] = *value;
-                }
-            });
+        for statement in self.statements() {
+            if let Statement::Let { local, value } = statement {
+                values[local.index()] = *value;
+            }
         }
-        for id in (0..self.exprs.count() as u32).map(ExprId) {
-            let mut is_inexact = match self.exprs[id] {
-                Expr::Var(var) | Expr::Before(var) => self[var].domain.is_real(),
-                Expr::Local(local) => self.is_inexact(values[local.index()]),
-                _ => false,
-            };
-            self.exprs[id].for_each_operand(|operand| is_inexact |= self.is_inexact(operand));
-            self.inexact.push(is_inexact);
-        }
+        self.inexact = self.exprs.containing(|node, so_far| match *node {
+            Expr::Var(var) | Expr::Before(var) => self[var].domain.is_real(),
+            Expr::Local(local) => so_far.get(values[local.index()].0 as usize) == Some(&true),
+            _ => false,
+        });
     }
 
     /// The rules without all that a real can affect, or `None` if they have no real. A question
@@ -68,7 +62,7 @@ impl Model {
             }
         }
         part.blocks_mut().for_each(|block| self.strip(block, &affected));
-        part.fairness.retain(|it| affected.any(it.when.into_iter().chain([it.holds])).is_none());
+        part.fairness.retain(|it| affected.any(it.conditions()).is_none());
         let clear =
             |id: &mut ExprId| *id = if affected.expr(*id).is_some() { ExprId::FALSE } else { *id };
         part.events.iter_mut().for_each(|event| clear(&mut event.guard));
@@ -109,49 +103,29 @@ impl Model {
 
     /// A real that decides which runs there are at all.
     fn narrowing(&self, affected: &Dependents) -> Option<VarId> {
-        let fairness = self.fairness.iter().filter(|it| it.origin == FairnessOrigin::Declared);
-        let mut conditions =
-            Vec::from_iter(fairness.flat_map(|it| it.when.into_iter().chain([it.holds])));
-        conditions.extend(
-            self.events
-                .iter()
-                .filter(|event| event.fair || self.may_idle.is_some())
-                .map(|event| event.guard),
-        );
-        conditions.extend(
-            self.init.iter().filter_map(|it| {
-                if let Statement::Assume(holds) = it { Some(*holds) } else { None }
-            }),
-        );
-        affected.any(conditions)
+        let fairness = self.declared_fairness().flat_map(Fairness::conditions);
+        let binding = self.events.iter().filter(|event| event.fair || self.may_idle.is_some());
+        affected.any(fairness.chain(binding.map(|event| event.guard)).chain(self.assumptions()))
     }
 
     /// A real on which the answer depends.
     fn bearing(&self, question: &Question, affected: &Dependents) -> Option<VarId> {
-        let mut formulas = match &question.body {
-            Body::Branching(formula) | Body::Linear(formula) => vec![formula],
-            Body::Intention(_) | Body::KnowsHow(_) => return self.reals().next(),
-            Body::Judgement(it) if it.higher.is_some() || it.own_runs.is_some() => {
-                return self.reals().next();
-            }
-            _ => Vec::new(),
+        let needs_all = match &question.body {
+            Body::Intention(_) | Body::KnowsHow(_) => true,
+            Body::Judgement(it) => it.higher.is_some() || it.own_runs.is_some(),
+            _ => question.formula().is_some_and(Formula::has_strategies),
         };
-        let mut read = question.conditions();
-        while let Some(formula) = formulas.pop() {
-            if let Formula::Distributed(knowers, _) | Formula::Common(knowers, _) = formula {
-                read.extend(knowers.iter().flat_map(|&agent| &self[agent].view));
-            }
-            if let Formula::Can(..) = formula {
-                return self.reals().next();
-            }
-            formulas.extend(formula.operands());
+        if needs_all {
+            return self.reals().next();
         }
-        affected.any(read)
+        let knowers = question.formula().into_iter().flat_map(Formula::knowers);
+        let views = knowers.flat_map(|agent| self[agent].view.iter().copied());
+        affected.any(question.conditions().into_iter().chain(views))
     }
 
     fn strip(&self, block: &mut Block, affected: &Dependents) {
         block.retain_mut(|statement| {
-            let mut stays = match *statement {
+            let stays = match *statement {
                 Statement::Assign { var, value: ExprId::FALSE, .. }
                     if matches!(self[var].role, Role::Performs(_)) =>
                 {
@@ -165,9 +139,8 @@ impl Model {
                 }
                 _ => true,
             };
-            statement.for_each_expr(|id| stays &= affected.expr(id).is_none());
             statement.blocks_mut().for_each(|inner| self.strip(inner, affected));
-            stays
+            stays && affected.any(statement.exprs()).is_none()
         });
     }
 }

@@ -111,11 +111,11 @@ impl Model {
         for &agent in agents {
             let (mut decide, mut own) =
                 (std::mem::take(&mut self.agents[agent.index()].decide), vec![Vec::new()]);
-            if has_draw(&decide) {
+            if Statement::all(&decide).any(Statement::is_draw) {
                 self.record_moves(&mut decide, 0, &mut own);
                 own.truncate(own.len() - (own.len() + 1) % 2);
             } else {
-                own[0] = Statement::written(&decide);
+                own[0] = Statement::written(&decide).collect();
             }
             self.agents[agent.index()].decide = decide;
             reacting += usize::from(own.len() > 1);
@@ -169,14 +169,7 @@ impl Model {
             self.obs.push(Statement::Assign { var, value: least, span });
             moves.resize(moves.len().max(turn + 1), Vec::new());
             moves[turn].push(var);
-            let (mut last, chosen) = (
-                turn,
-                if let Statement::Any { var, .. } = statement {
-                    Some(self.read(var))
-                } else {
-                    None
-                },
-            );
+            let (mut last, chosen) = (turn, statement.target().map(|var| self.read(var)));
             for (position, inner) in (0..).zip(statement.blocks_mut()) {
                 last = last.max(self.record_moves(inner, turn, moves));
                 inner.insert(0, Statement::Assign { var, value: self.exprs.int(position), span });
@@ -187,10 +180,4 @@ impl Model {
         }
         turn
     }
-}
-
-fn has_draw(block: &[Statement]) -> bool {
-    let mut found = false;
-    Statement::walk(block, &mut |statement| found |= matches!(statement, Statement::Random { .. }));
-    found
 }

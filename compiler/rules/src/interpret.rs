@@ -215,10 +215,10 @@ pub struct Machine<'m> {
 }
 
 impl<'m> Machine<'m> {
-    /// Every variable has its least value, so set the params before running `Init`.
-    pub fn new(model: &'m Model) -> Self {
-        let state: State =
-            model.variables.iter().map(|variable| *variable.values().start()).collect();
+    /// The first variables have these values, and the others their least. `Init` needs the params'.
+    pub fn new(model: &'m Model, values: &[i64]) -> Self {
+        let others = model.variables[values.len()..].iter().map(|it| *it.values().start());
+        let state: State = values.iter().copied().chain(others).collect();
         let least =
             |local: &crate::Local| Number::Int(local.sort.bounds().map_or(0, |(min, _)| min));
         let locals = model.locals.iter().map(least).collect();

@@ -19,6 +19,7 @@ mod question;
 mod reals;
 mod simplify;
 mod statement;
+mod survey;
 mod values;
 
 pub use coding::{Coding, Layer};
@@ -34,6 +35,8 @@ pub use log::*;
 pub use model::*;
 pub use notes::*;
 pub use question::*;
-pub use reals::{Continuous, Elementary, exactly, nearest_double, show_double, show_roughly};
+pub use reals::{
+    Continuous, Elementary, exactly, nearest_double, parse_decimal, show_double, show_roughly,
+};
 pub use statement::*;
 pub use values::{Evaluate, Memo};

@@ -295,86 +295,20 @@ pub struct Response {
     pub prepared: ExprId,
 }
 
-impl Model {
-    pub fn var_ids(&self) -> impl Iterator<Item = VarId> + use<> {
-        (0..self.variables.len() as u32).map(VarId)
+impl Fairness {
+    pub fn conditions(&self) -> impl Iterator<Item = ExprId> + use<> {
+        self.when.into_iter().chain([self.holds])
     }
+}
 
-    pub fn params(&self) -> impl Iterator<Item = VarId> {
-        self.var_ids().take_while(|&var| matches!(self[var].role, Role::Param { .. }))
-    }
-
-    /// Taking turns serves every fair event, wakes every agent and meets every obligation. So only
-    /// these, the `fairness` declarations, can leave a state without a fair run.
-    pub fn declared_fairness(&self) -> impl Iterator<Item = &Fairness> {
-        self.fairness.iter().filter(|each| each.origin == FairnessOrigin::Declared)
-    }
-
-    pub fn declares_fairness(&self) -> bool {
-        self.declared_fairness().next().is_some()
-    }
-
-    /// Every block of statements, in no particular order.
-    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
-        [
-            &self.init,
-            &self.delivery,
-            &self.event_checks,
-            &self.every_tick,
-            &self.obs,
-            &self.tick_checks,
-        ]
-        .into_iter()
-        .chain(self.actions.iter().map(|action| &action.effect))
-        .chain(self.events.iter().map(|event| &event.body))
-        .chain(self.agents.iter().map(|agent| &agent.decide))
-    }
-
-    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
-        let Self { init, delivery, event_checks, every_tick, obs, tick_checks, .. } = self;
-        [init, delivery, event_checks, every_tick, obs, tick_checks]
-            .into_iter()
-            .chain(self.actions.iter_mut().map(|action| &mut action.effect))
-            .chain(self.events.iter_mut().map(|event| &mut event.body))
-            .chain(self.agents.iter_mut().map(|agent| &mut agent.decide))
-    }
-
-    /// Adds a variable that starts at its least value, and gives its reading.
-    pub fn add_variable(
-        &mut self,
-        name: String,
-        domain: Domain,
-        role: Role,
-        span: Span,
-    ) -> (VarId, ExprId) {
-        let (var, array) = (VarId(self.variables.len() as u32), name.clone());
-        self.variables.push(Variable {
-            name,
-            array,
-            indices: Vec::new(),
-            domain,
-            role,
-            agent: None,
-            next: None,
-            span,
-        });
-        (var, self.read(var))
-    }
-
-    pub fn read(&mut self, var: VarId) -> ExprId {
-        self.exprs.var(var, self.variables[var.index()].domain.sort())
-    }
-
-    /// The latches on which these expressions depend, directly or through other latches, in ascending order.
-    pub fn latches_of(&self, roots: impl IntoIterator<Item = ExprId>) -> Vec<VarId> {
-        let mut found = std::collections::BTreeSet::new();
-        let mut pending: Vec<ExprId> = roots.into_iter().collect();
-        while !pending.is_empty() {
-            for var in self.exprs.variables(std::mem::take(&mut pending)) {
-                pending.extend(self[var].next.filter(|_| found.insert(var)));
-            }
+impl Response {
+    /// As it is written after `after`.
+    pub fn delay(&self) -> String {
+        match self.latest {
+            Some(latest) if latest == self.earliest => latest.to_string(),
+            Some(latest) => format!("{}..{latest}", self.earliest),
+            None => format!("{}..", self.earliest),
         }
-        found.into_iter().collect()
     }
 }
 
@@ -393,6 +327,11 @@ impl Variable {
         } else {
             self.domain.values()
         }
+    }
+
+    /// `food[p1] = true`
+    pub fn with_value(&self, value: i64) -> String {
+        format!("{} = {}", self.name, self.domain.show(value))
     }
 
     /// Whether it is a param, a world variable or an agent's `var`, which are what `states` counts.

@@ -28,6 +28,16 @@ pub struct Question {
 }
 
 impl Question {
+    /// Unless it is of another kind than branching or linear.
+    pub fn formula(&self) -> Option<&Formula> {
+        if let Body::Branching(it) | Body::Linear(it) = &self.body { Some(it) } else { None }
+    }
+
+    /// Its probabilities and expected sums.
+    pub fn terms(&self) -> &[Probability] {
+        if let Body::Probability { terms, .. } = &self.body { terms } else { &[] }
+    }
+
     /// All that it reads of a tick. An intention also reads what its actor does.
     pub fn conditions(&self) -> Vec<ExprId> {
         let mut all = match &self.body {
@@ -193,17 +203,44 @@ impl Formula {
         }
     }
 
-    /// Whether this or any formula inside it passes the test.
+    /// Itself and every formula inside it, from left to right.
+    pub fn parts(&self) -> impl Iterator<Item = &Formula> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|part| pending.extend(part.operands().into_iter().rev()))
+        })
+    }
+
+    /// Whether one of its parts passes the test.
     pub fn contains(&self, test: &impl Fn(&Formula) -> bool) -> bool {
         test(self) || self.operands().into_iter().any(|operand| operand.contains(test))
     }
 
+    pub fn has_linear_time(&self) -> bool {
+        self.contains(&|it| matches!(it, Self::Linear(_) | Self::Within(..)))
+    }
+
+    pub fn has_phases(&self) -> bool {
+        self.contains(&|it| matches!(it, Self::Necessarily(..) | Self::Possibly(..)))
+    }
+
+    pub fn has_strategies(&self) -> bool {
+        self.contains(&|it| matches!(it, Self::Can(..)))
+    }
+
+    /// The agents whose knowledge it speaks of, with repeats.
+    pub fn knowers(&self) -> impl Iterator<Item = AgentId> {
+        self.parts().flat_map(|part| match part {
+            Self::Distributed(agents, _) | Self::Common(agents, _) => agents.clone(),
+            _ => Vec::new(),
+        })
+    }
+
     /// Its plain conditions, from left to right.
     pub fn conditions(&self) -> Vec<ExprId> {
-        match self {
-            Formula::State { expr, .. } => vec![*expr],
-            _ => self.operands().into_iter().flat_map(Formula::conditions).collect(),
-        }
+        let own =
+            |part: &Self| if let Self::State { expr, .. } = part { Some(*expr) } else { None };
+        self.parts().filter_map(own).collect()
     }
 }
 

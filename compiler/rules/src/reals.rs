@@ -74,20 +74,18 @@ impl Elementary {
 
 /// The number that a double stands for; 0 unless it is finite.
 pub fn exactly(double: f64) -> Real {
-    let read = || {
-        let text = format!("{double:e}");
-        let (mantissa, exponent) = text.split_once('e')?;
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let digits = BigInt::from(format!("{whole}{fraction}").parse::<i64>().ok()?);
-        let exponent = exponent.parse::<i32>().ok()? - fraction.len() as i32;
-        let scale = BigInt::from(10).pow(exponent.unsigned_abs());
-        Some(if exponent < 0 {
-            Real::new(digits, scale)
-        } else {
-            Real::from_integer(digits * scale)
-        })
-    };
-    read().unwrap_or_default()
+    parse_decimal(&format!("{double:e}")).unwrap_or_default()
+}
+
+/// `-12`, `0.25` or `2.5e-1`, with an exponent that a double could have.
+pub fn parse_decimal(text: &str) -> Option<Real> {
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits: BigInt = format!("{whole}{fraction}").parse().ok()?;
+    let exponent: i32 = exponent.parse().ok().filter(|it| (-400..400).contains(it))?;
+    let exponent = exponent - fraction.len() as i32;
+    let scale = BigInt::from(10).pow(exponent.unsigned_abs());
+    Some(if exponent < 0 { Real::new(digits, scale) } else { Real::from_integer(digits * scale) })
 }
 
 /// It is infinite if the number is too large.

@@ -55,6 +55,11 @@ impl Exprs {
         }
     }
 
+    /// What a slot of this sort holds before it is written.
+    pub fn least(&mut self, sort: Sort) -> ExprId {
+        self.value(sort.bounds().map_or(0, |(min, _)| min), sort)
+    }
+
     pub fn var(&mut self, var: VarId, sort: Sort) -> ExprId {
         self.intern(Expr::Var(var), sort)
     }
@@ -390,6 +395,18 @@ impl Exprs {
             let is_leaf = matches!(exprs[id], Expr::Var(_) | Expr::Before(_) | Expr::Local(_));
             is_leaf.then(|| leaf(exprs, id))
         })
+    }
+
+    /// The same for each `Var` for which `other` gives something.
+    pub fn replace_variables(
+        &mut self,
+        root: ExprId,
+        mut other: impl FnMut(&mut Self, VarId) -> Option<ExprId>,
+    ) -> ExprId {
+        self.rewrite(
+            root,
+            |exprs, id| if let Expr::Var(var) = exprs[id] { other(exprs, var) } else { None },
+        )
     }
 
     /// The same for any parts, each of which is offered to `replace` as it was, operands first.

@@ -108,14 +108,30 @@ pub enum ActorFault {
 }
 
 impl Statement {
-    /// Visits each statement of a block and of the blocks inside it, in order.
-    pub fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
-        for statement in block {
-            visit(statement);
-            let (arms, otherwise) = statement.branches();
-            arms.iter().for_each(|arm| Self::walk(&arm.body, visit));
-            Self::walk(otherwise, visit);
-        }
+    /// Each statement of a block and of the blocks inside it, in order.
+    pub fn all(block: &[Statement]) -> impl Iterator<Item = &Statement> {
+        let (mut rest, mut later) = (block.iter(), Vec::new());
+        std::iter::from_fn(move || {
+            while rest.len() == 0 {
+                rest = later.pop()?;
+            }
+            let statement = rest.next()?;
+            for body in statement.bodies().rev().filter(|body| !body.is_empty()) {
+                later.push(std::mem::replace(&mut rest, body.iter()));
+            }
+            Some(statement)
+        })
+    }
+
+    /// Itself, as a block.
+    pub fn alone(&self) -> &[Statement] {
+        std::slice::from_ref(self)
+    }
+
+    /// The body of each arm, and then its `otherwise`.
+    pub fn bodies(&self) -> impl DoubleEndedIterator<Item = &[Statement]> {
+        let (arms, otherwise) = self.branches();
+        arms.iter().map(|arm| &arm.body[..]).chain([otherwise])
     }
 
     /// The blocks directly inside it.
@@ -131,14 +147,27 @@ impl Statement {
     }
 
     /// The variables that a block may write, with repeats.
-    pub fn written(block: &[Statement]) -> Vec<VarId> {
-        let mut written = Vec::new();
-        Self::walk(block, &mut |statement| {
-            if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
-                written.push(*var);
-            }
-        });
-        written
+    pub fn written(block: &[Statement]) -> impl Iterator<Item = VarId> {
+        Self::all(block).filter_map(Self::target)
+    }
+
+    /// The expressions that a block may evaluate, with repeats.
+    pub fn evaluated(block: &[Statement]) -> impl Iterator<Item = ExprId> {
+        Self::all(block).flat_map(Self::exprs)
+    }
+
+    /// The variable that it writes itself.
+    pub fn target(&self) -> Option<VarId> {
+        if let Self::Assign { var, .. } | Self::Any { var, .. } = *self { Some(var) } else { None }
+    }
+
+    /// Whether it may have several options, none of which is left to chance.
+    pub fn is_choice(&self) -> bool {
+        matches!(self, Self::Any { .. } | Self::Choose { .. })
+    }
+
+    pub fn is_draw(&self) -> bool {
+        matches!(self, Self::Random { .. })
     }
 
     /// Its arms and its `otherwise`, which are empty for a simple statement.
@@ -157,20 +186,23 @@ impl Statement {
         }
     }
 
-    /// Visits the expressions that it evaluates itself, not those of the blocks inside it.
-    pub fn for_each_expr(&self, mut visit: impl FnMut(ExprId)) {
-        match self {
-            Statement::Assign { value, .. }
-            | Statement::Let { value, .. }
-            | Statement::Assume(value) => visit(*value),
-            Statement::Require(check) => visit(check.holds),
-            Statement::If { arms, .. }
-            | Statement::Choose { arms, .. }
-            | Statement::Random { arms, .. } => {
-                arms.iter().for_each(|arm| visit(arm.guard));
+    /// The expressions that it evaluates itself, not those of the blocks inside it.
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> {
+        let own = match *self {
+            Self::Assign { value, .. } | Self::Let { value, .. } | Self::Assume(value) => {
+                Some(value)
             }
-            Statement::Any { .. } | Statement::Note(_) => {}
-        }
+            Self::Require(Check { holds, .. }) => Some(holds),
+            _ => None,
+        };
+        own.into_iter().chain(self.branches().0.iter().map(|arm| arm.guard))
+    }
+}
+
+impl Arm {
+    /// One of the compiler's own, which has no words.
+    pub fn plain(guard: ExprId, body: Block, span: Span) -> Self {
+        Self { guard, body, text: Arc::default(), span }
     }
 }
 

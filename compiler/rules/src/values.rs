@@ -39,6 +39,10 @@ impl<V> Memo<V> {
     pub fn eager() -> Self {
         Self { steps: STEPS_WITHOUT_MEMORY, known: ManuallyDrop::new(None) }
     }
+
+    pub(crate) fn knowing(values: FxHashMap<ExprId, V>) -> Self {
+        Self { steps: STEPS_WITHOUT_MEMORY, known: ManuallyDrop::new(Some(values.into())) }
+    }
 }
 
 pub trait Evaluate<'e, V: Clone> {

@@ -31,14 +31,8 @@ pub(crate) fn knows_how(
     let Body::KnowsHow(game) = &question.body else { return Default::default() };
     let answer = |case: &Vec<i64>| {
         let answer = |verdict| probability::plain_answer(context.model, case, verdict);
-        match solve(
-            context.model,
-            (&game.agents, true),
-            game.aim,
-            case,
-            MOST_VERTICES,
-            context.budget,
-        ) {
+        let Context { model, budget, .. } = *context;
+        match solve(model, (&game.agents, true), game.aim, case, MOST_VERTICES, budget) {
             Ok(found) => {
                 let holds = found.is_some() != (question.kind == QuestionKind::Refute);
                 let mut answer = answer(if holds { Verdict::Holds } else { Verdict::Fails });
@@ -106,14 +100,8 @@ fn table(
     most: usize,
 ) -> std::result::Result<Policy, String> {
     let policy = policy::tabulate(graph, case, &|vertex| taken.get(&vertex).copied());
-    let unaided = solve(
-        &policy::narrowed(context.model, &policy)?,
-        (&[], false),
-        aim,
-        case,
-        most,
-        context.budget,
-    );
+    let narrowed = policy::narrowed(context.model, &policy)?;
+    let unaided = solve(&narrowed, (&[], false), aim, case, most, context.budget);
     unaided
         .map_err(|why| why.to_string())?
         .map(|_| policy)
@@ -138,12 +126,8 @@ fn solve(
             (exprs.not(is_next), exprs.and([is_next, p]))
         }
     };
-    let graph = Graph::new(
-        model,
-        case,
-        Plan { stay, goal, reward: None, coalition: Some(coalition), most },
-        budget,
-    )?;
+    let plan = Plan { stay, goal, reward: None, coalition: Some(coalition), most };
+    let graph = Graph::new(model, case, plan, budget)?;
     let (attractor, avoids) = (Attractor::new(&graph.vertices), matches!(aim, Aim::Always(_)));
     let taken =
         Search { graph: &graph, attractor, avoids, fixed: FxHashMap::default(), work: 0, budget }

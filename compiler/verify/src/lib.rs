@@ -12,6 +12,7 @@ pub mod probability;
 pub mod simulate;
 pub mod trace;
 mod wording;
+mod words;
 
 pub use aiger::aiger;
 pub use context::{Context, Keeping, Relower};

@@ -34,7 +34,7 @@ pub struct Explicit<'m> {
 }
 
 pub fn explore<'m>(model: &'m Model, atoms: &'m [ExprId], case: &[i64]) -> Exploration<'m> {
-    let mut machine = Machine::new(model);
+    let mut machine = Machine::new(model, &[]);
     machine.happenings = Some(Vec::new());
     machine.state[..case.len()].copy_from_slice(case);
     let (mut found, mut depths) = (indexmap::IndexSet::<(State, usize)>::new(), Vec::new());

@@ -40,7 +40,7 @@ impl Graph {
 
     /// Of a model without params, labelled by its questions. A fault leads to a node without a label.
     pub fn of(model: &Model, limit: usize) -> Option<Self> {
-        let (mut machine, probes) = (Machine::new(model), super::probes(model));
+        let (mut machine, probes) = (Machine::new(model, &[]), super::probes(model));
         let next = |state: Option<&Vec<i64>>| {
             if state.is_some_and(Vec::is_empty) {
                 return Vec::new();

@@ -176,7 +176,7 @@ impl Past {
 
 /// The values of the model's questions in each tick of one run.
 pub fn sample(model: &Model, random: &mut ChaCha8Rng, ticks: usize) -> Vec<Vec<bool>> {
-    let (mut machine, probes) = (Machine::new(model), probes(model));
+    let (mut machine, probes) = (Machine::new(model, &[]), probes(model));
     let bias = [0.2, 0.5, 0.8][random.gen_range(0..3)];
     let mut choose = |decision: &Decision<'_, '_>| {
         Some(if random.gen_bool(bias) { 0 } else { random.gen_range(1..decision.count) })
@@ -306,12 +306,9 @@ fn size(copies: usize) -> [usize; 3] {
     }
     let model = compiled(&(source + "}"));
     let mut roots: Vec<_> = model.variables.iter().filter_map(|variable| variable.next).collect();
-    let (latches, mut statements) = (roots.len(), 0);
-    Statement::walk(&model.agents[0].decide, &mut |statement| {
-        statements += 1;
-        statement.for_each_expr(|expr| roots.push(expr));
-    });
-    [latches, statements, model.exprs.closure(roots).len()]
+    let (latches, decide) = (roots.len(), &model.agents[0].decide);
+    roots.extend(Statement::evaluated(decide));
+    [latches, Statement::all(decide).count(), model.exprs.closure(roots).len()]
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::support::{Folder, check};
 /// What a run without choices tells of each tick.
 fn story(source: &str, ticks: usize) -> Vec<String> {
     let model = compiled(source);
-    let mut machine = Machine::new(&model);
+    let mut machine = Machine::new(&model, &[]);
     let tick = |tick| {
         machine.happenings = Some(Vec::new());
         let phases = if tick == 0 { Phase::FIRST_TICK } else { Phase::LATER_TICK };

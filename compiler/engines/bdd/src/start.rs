@@ -30,7 +30,6 @@ pub fn random_start(
     }
     let Some(state) = system.pick(&starts) else { return Ok(None) };
     let case = state[..model.params().count()].to_vec();
-    let mut origin = Machine::new(model).state;
-    origin[..case.len()].copy_from_slice(&case);
+    let origin = Machine::new(model, &case).state;
     Ok(system.choices(step, &origin, &starts)?.map(|answers| (case, answers)))
 }

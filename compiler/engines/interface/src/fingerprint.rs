@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use agentc_base::Key;
 use agentc_flat::Fingerprint;
-use agentc_rules::{Body, Formula, Question, VarId};
+use agentc_rules::{Formula, Question, VarId};
 
 use crate::{Problem, Request, Signals, Slice, Sliced};
 
@@ -15,11 +15,8 @@ pub fn fingerprint(
     request: &Request<'_>,
     question: &Question,
 ) -> Option<Key> {
-    let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { return None };
-    let has_paths =
-        formula.contains(&|it| matches!(it, Formula::Necessarily(..) | Formula::Possibly(..)));
-    let slice = Some(request.slice())
-        .filter(|it| matches!(it, Slice::Cone(_)) && !has_paths && question.checks.is_empty())?;
+    let formula = question.formula().filter(|it| !it.has_phases() && question.checks.is_empty())?;
+    let slice = Some(request.slice()).filter(|it| matches!(it, Slice::Cone(_)))?;
     let (model, variables) = (problem.model, problem.variables(&slice, || Ok(Vec::new())).ok()?);
     let sliced = Sliced::new(problem, variables, Signals { starvation: false, faults: false });
     let bounds = |slot: VarId| sliced.domains[slot.index()].bounds();

@@ -2,7 +2,7 @@
 
 use agentc_base::Budget;
 use agentc_flat::{Influence, Program, Terms};
-use agentc_rules::{Coding, ExprId, Model, Role, VarId};
+use agentc_rules::{Coding, ExprId, Fairness, Model, Role, VarId};
 use rustc_hash::FxHashSet;
 
 use crate::{Node, Request};
@@ -124,8 +124,7 @@ impl Request<'_> {
     pub fn slice(&self) -> Slice {
         let (query, mut roots) = (&self.query, self.query.roots());
         if self.reads_fairness() {
-            let conditions = query.model.fairness.iter();
-            roots.extend(conditions.flat_map(|each| each.when.into_iter().chain([each.holds])));
+            roots.extend(query.model.fairness.iter().flat_map(Fairness::conditions));
         }
         roots.sort_unstable();
         roots.dedup();

@@ -12,6 +12,6 @@ mod solve;
 
 pub use interval::Interval;
 pub use mdp::graph::{GOAL, MISS};
-pub use mdp::{Mdp, Node, Obstacle, Place, Start, Walks, Weights};
+pub use mdp::{Circumstances, Mdp, Node, Obstacle, Start, Walks, Weights};
 pub use program::{Choices, Program, Task};
-pub use solve::{Attractor, Effort, Solver, Sum, Vertex, optimal_choices, sums_within, within};
+pub use solve::{Attractor, Effort, Solver, Sum, Vertex, optimal_choices, sums_within};

@@ -138,15 +138,12 @@ fn moves_values(model: &Model) -> bool {
         variable.is_declared() && !variable.indices.is_empty() && variable.domain.size() > 2
     };
     let reads_a_cell = |&id: &ExprId| matches!(exprs[id], Expr::Var(var) if is_cell(var));
-    let mut moves = 0;
-    for block in model.blocks() {
-        Statement::walk(block, &mut |statement| {
-            if let Statement::Assign { var, value, .. } = statement {
-                let is_indexed =
-                    matches!(&exprs[*value], Expr::Select(_, all) if all.iter().any(reads_a_cell));
-                moves += usize::from(is_cell(*var) && (is_indexed || reads_a_cell(value)));
-            }
-        });
-    }
-    moves > 1 || !model.delivery.is_empty()
+    let is_move = |statement: &&Statement| match **statement {
+        Statement::Assign { var, value, .. } if is_cell(var) => match &exprs[value] {
+            Expr::Select(_, all) => all.iter().any(reads_a_cell),
+            _ => reads_a_cell(&value),
+        },
+        _ => false,
+    };
+    model.statements().filter(is_move).count() > 1 || !model.delivery.is_empty()
 }

@@ -1,12 +1,16 @@
 //! The graph of reachable ticks, for Graphviz.
 
-use agentc_base::{Code, Diagnostic};
-use agentc_rules::{Halt, Happening, Machine, Model, Options, Phase, Role, State, VarId};
+use agentc_base::Diagnostic;
+use agentc_rules::{
+    Domain, Halt, Happening, Machine, Model, Options, Phase, Role, State, VarId, Variable,
+};
 use indexmap::{IndexMap, IndexSet};
 
-const MOST_STATES: usize = 2000;
+use crate::mistakes::Mistake;
+
+pub(crate) const MOST_STATES: usize = 2000;
 /// Many ways through a tick can end in few states, so these have a limit of their own.
-const MOST_OUTCOMES: usize = 500_000;
+pub(crate) const MOST_OUTCOMES: usize = 500_000;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Node {
@@ -25,31 +29,19 @@ struct Graph {
 pub fn dot(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
     match explore(model) {
         Some(graph) => (Some(draw(model, &graph)), Vec::new()),
-        None => {
-            let message = format!(
-                "the graph passes the limit of {MOST_STATES} states or {MOST_OUTCOMES} steps"
-            );
-            let help = "draw one case or a smaller instance, with `--set NAME=VALUE`";
-            (None, vec![Diagnostic::new(Code::GraphTooLarge, message).help(help)])
-        }
+        None => (None, vec![Mistake::LargeGraph.worded()]),
     }
 }
 
 fn explore(model: &Model) -> Option<Graph> {
-    let (mut graph, mut machine) = (Graph::default(), Machine::new(model));
+    let (mut graph, mut machine) = (Graph::default(), Machine::new(model, &[]));
     machine.happenings = Some(Vec::new());
     let params: Vec<VarId> = model.params().collect();
     loop {
         graph.expand(&mut machine, None, &Phase::FIRST_TICK)?;
-        let Some(last) =
-            params.iter().rposition(|&var| machine.state[var.index()] < *model[var].values().end())
-        else {
+        if !model.next_case(&params, &mut machine.state) {
             break;
-        };
-        machine.state[params[last].index()] += 1;
-        params[last + 1..]
-            .iter()
-            .for_each(|&var| machine.state[var.index()] = *model[var].values().start());
+        }
     }
     let mut next = 0;
     while let Some(node) = graph.nodes.get_index(next) {
@@ -119,14 +111,11 @@ fn label(lines: impl IntoIterator<Item = String>) -> String {
 
 /// A truth value is shown only while it is true.
 fn describe(model: &Model, state: &[i64]) -> Vec<String> {
-    let line = |(variable, &value): (&agentc_rules::Variable, &i64)| match (
-        variable.role,
-        &variable.domain,
-    ) {
-        (Role::Monitor, _) => None,
-        (Role::Param { .. }, domain) => Some(format!("{} = {}", variable.name, domain.show(value))),
-        (_, agentc_rules::Domain::Bool) => (value != 0).then(|| variable.name.clone()),
-        (_, domain) => Some(format!("{} = {}", variable.name, domain.show(value))),
+    let line = |(variable, &value): (&Variable, &i64)| match variable.role {
+        Role::Monitor => None,
+        Role::Param { .. } => Some(variable.with_value(value)),
+        _ if variable.domain == Domain::Bool => (value != 0).then(|| variable.name.clone()),
+        _ => Some(variable.with_value(value)),
     };
     model.variables.iter().zip(state).filter_map(line).collect()
 }

@@ -5,11 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Diagnostic;
 use agentc_flat::{self as flat, Op, Site, Takes};
-use agentc_rules::{Expr, ExprId, VarId};
+use agentc_rules::{ExprId, VarId};
 
 use super::slots::Rules;
+use crate::enums::Sizes;
+use crate::mistakes::Mistake;
 
 /// The places between two ticks, and before the first.
 pub const FINISHED: u32 = 0;
@@ -17,9 +19,9 @@ pub const START: u32 = 1;
 
 /// Open commands are also closed once they have this many branches, or an update has this many nodes.
 const MOST_BRANCHES: usize = 12;
-const LARGEST_UPDATE: u64 = 200;
+const LARGEST_UPDATE: u32 = 200;
 
-const MOST_COMMANDS_OF_CHOICE: u64 = 100_000;
+pub(crate) const MOST_COMMANDS_OF_CHOICE: u64 = 100_000;
 
 #[derive(Clone)]
 pub struct Command {
@@ -51,8 +53,13 @@ impl Command {
 pub fn commands(rules: &mut Rules) -> Open {
     let [init, act, rest] =
         [&mut rules.init, &mut rules.act, &mut rules.obs_and_inf].map(std::mem::take);
-    let mut builder =
-        Builder { rules, closed: Vec::new(), places: START, sizes: Vec::new(), in_one_step: false };
+    let mut builder = Builder {
+        rules,
+        closed: Vec::new(),
+        places: START,
+        sizes: Sizes::default(),
+        in_one_step: false,
+    };
     // A run that `init` excludes must not have taken a step.
     builder.in_one_step = init.iter().any(|op| op.contains(&|op| matches!(op, Op::Assume(_))));
     for (place, first) in [(START, &init), (FINISHED, &act)] {
@@ -91,8 +98,7 @@ struct Builder<'a> {
     closed: Vec<Command>,
     /// The last place so far.
     places: u32,
-    /// Of each expression as a tree.
-    sizes: Vec<u64>,
+    sizes: Sizes,
     in_one_step: bool,
 }
 
@@ -125,7 +131,7 @@ impl Builder<'_> {
             let branches = || open.iter().flat_map(|command| &command.branches);
             let is_large = branches()
                 .flat_map(|branch| branch.updates.values())
-                .any(|&id| self.size(id) > LARGEST_UPDATE);
+                .any(|&id| self.sizes.of(&self.rules.exprs, id) > LARGEST_UPDATE);
             if !self.in_one_step
                 && (is_large || branches().count() > if is_fork { 1 } else { MOST_BRANCHES })
             {
@@ -167,7 +173,7 @@ impl Builder<'_> {
                 let sort = self.rules.slots[var.index()].1;
                 let (min, max) = sort.bounds().unwrap_or_default();
                 if max.abs_diff(min) + open.len() as u64 >= MOST_COMMANDS_OF_CHOICE {
-                    return Err(too_many(span));
+                    return Err(Mistake::WideChoice { span }.worded().into());
                 }
                 for value in min..=max {
                     let mut command = command.clone();
@@ -254,20 +260,7 @@ impl Builder<'_> {
     }
 
     fn value(&mut self, id: ExprId, updates: &Updates) -> ExprId {
-        self.rules.exprs.substitute(id, |exprs, leaf| match exprs[leaf] {
-            Expr::Var(slot) => updates.get(&slot).copied().unwrap_or(leaf),
-            _ => leaf,
-        })
-    }
-
-    fn size(&mut self, id: ExprId) -> u64 {
-        for next in self.sizes.len() as u32..=id.0 {
-            let mut size = 1u64;
-            self.rules.exprs[ExprId(next)]
-                .for_each_operand(|a| size = size.saturating_add(self.sizes[a.0 as usize]));
-            self.sizes.push(size);
-        }
-        self.sizes[id.0 as usize]
+        self.rules.exprs.replace_variables(id, |_, slot| updates.get(&slot).copied())
     }
 
     /// A slot that lasts for part of a tick has its least value wherever nothing will read it.
@@ -278,14 +271,10 @@ impl Builder<'_> {
             let mut needed = BTreeSet::new();
             for Branch { updates, to, .. } in &mut command.branches {
                 let after = &live[*to as usize];
+                let old = if command.from == START { Rules::least } else { Rules::read };
                 updates.retain(|slot, value| {
-                    let is_unchanged = *value
-                        == if command.from == START {
-                            self.rules.least(*slot)
-                        } else {
-                            self.rules.read(*slot)
-                        };
-                    (*slot <= last_lasting || after.contains(slot)) && !is_unchanged
+                    *value != old(self.rules, *slot)
+                        && (*slot <= last_lasting || after.contains(slot))
                 });
                 needed.extend(after.iter().filter(|slot| !updates.contains_key(slot)));
             }
@@ -307,16 +296,4 @@ impl Builder<'_> {
             }
         }
     }
-}
-
-fn too_many(span: Span) -> Box<Diagnostic> {
-    let error = Diagnostic::new(
-        Code::TooManyOptionsForPrism,
-        "this choice has too many options for the PRISM language",
-    )
-    .label(span, format!("it needs more than {MOST_COMMANDS_OF_CHOICE} commands"))
-    .help(
-        "narrow its range; with an `init` declaration, all the initial values count as one choice",
-    );
-    Box::new(error)
 }

@@ -8,13 +8,16 @@ mod print;
 mod rewards;
 mod slots;
 
+pub(crate) use commands::MOST_COMMANDS_OF_CHOICE;
+
 use std::collections::BTreeSet;
 
-use agentc_base::{Code, Diagnostic};
-use agentc_rules::{Body, Domain, Expr, ExprId, Extreme, Model, Probability, Role, Sort, VarId};
+use agentc_base::Diagnostic;
+use agentc_rules::{Domain, Expr, ExprId, Extreme, Model, Probability, Role, Sort, VarId};
 
 use super::names::Identifiers;
 use super::width;
+use crate::mistakes::Mistake;
 use commands::{Command, FINISHED, START};
 use print::Printer;
 use slots::Rules;
@@ -40,27 +43,15 @@ fn too_wide(model: &Model) -> Vec<Diagnostic> {
         _ => width::reach(exprs, id) > LARGEST_EXACT,
     };
     let asked = terms(model).flat_map(|(_, term)| [(term.stay, term.span), (term.goal, term.span)]);
-    let warning = |culprit: width::Culprit, label: &str| {
-        Diagnostic::new(
-            Code::TooLargeForPrism,
-            format!("`{}` may be too large for PRISM", culprit.text),
-        )
-        .label(culprit.span, label)
-        .help("use smaller ranges; `agentc check` is exact at any size")
-    };
-    let variables = width::wide_variables(model)
-        .take(MOST_WARNINGS_OF_A_KIND)
-        .map(|it| warning(it, "PRISM refuses a variable beyond 32 bits, though Storm takes it"));
-    let expressions = width::culprits(model, asked, is_inexact)
-        .take(MOST_WARNINGS_OF_A_KIND)
-        .map(|it| warning(it, "beyond 53 bits it is rounded, so a probability may be wrong"));
-    variables.chain(expressions).collect()
+    let warning = |culprit, is_variable| Mistake::WideForPrism { culprit, is_variable }.worded();
+    let variables = width::wide_variables(model).take(MOST_WARNINGS_OF_A_KIND);
+    let expressions = width::culprits(model, asked, is_inexact).take(MOST_WARNINGS_OF_A_KIND);
+    variables.map(|it| warning(it, true)).chain(expressions.map(|it| warning(it, false))).collect()
 }
 
 fn terms(model: &Model) -> impl Iterator<Item = (String, &Probability)> {
     model.questions.iter().flat_map(|question| {
-        let terms =
-            if let Body::Probability { terms, .. } = &question.body { &terms[..] } else { &[] };
+        let terms = question.terms();
         (1..).zip(terms).map(move |(number, term)| match terms.len() {
             1 => (question.name.clone(), term),
             _ => (format!("{}_{number}", question.name), term),

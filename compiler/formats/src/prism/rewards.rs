@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use agentc_rules::{Body, Domain, Expr, ExprId, Model, Reward, Role};
+use agentc_rules::{Body, Domain, ExprId, Model, Reward, Role, Variable};
 use rustc_hash::FxHashMap;
 
 /// The model with a latch for each value that a reward reads `before`. A reward is then 0 in tick 0, and
@@ -31,19 +31,14 @@ pub fn with_latches(original: &Model) -> Cow<'_, Model> {
     for term in bodies.flatten() {
         let Some(Reward { value, .. }) = term.reward else { continue };
         let mut earlier = FxHashMap::default();
-        for id in original.exprs.closure([value]) {
-            if let Expr::Before(var) = original.exprs[id] {
-                let now = model.read(var);
-                earlier.insert(
-                    id,
-                    delayed(&mut model, &original[var].name, original[var].domain.clone(), now),
-                );
-            }
+        for var in original.exprs.read_before([value]) {
+            let (Variable { name, domain, .. }, now) = (&original[var], model.read(var));
+            let before = model.exprs.before(var, domain.sort());
+            earlier.insert(before, delayed(&mut model, name, domain.clone(), now));
         }
         let (has_begun, zero) =
             (delayed(&mut model, "begun", Domain::Bool, ExprId::TRUE), model.exprs.int(0));
-        let value =
-            model.exprs.substitute(value, |_, leaf| earlier.get(&leaf).copied().unwrap_or(leaf));
+        let value = model.exprs.rewrite(value, |_, leaf| earlier.get(&leaf).copied());
         term.reward =
             Some(Reward { value: model.exprs.if_else(has_begun, value, zero), checks: Vec::new() });
         term.goal = delayed(&mut model, "goal", Domain::Bool, term.goal);

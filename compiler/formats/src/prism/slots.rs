@@ -45,7 +45,6 @@ impl Rules {
     }
 
     pub fn least(&mut self, slot: VarId) -> ExprId {
-        let sort = self.slots[slot.index()].1;
-        self.exprs.value(sort.bounds().map_or(0, |(min, _)| min), sort)
+        self.exprs.least(self.slots[slot.index()].1)
     }
 }

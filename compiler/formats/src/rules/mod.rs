@@ -146,10 +146,8 @@ impl<'m> Listing<'m> {
                     self.indented(|listing| listing.block(&event.body));
                 }
             }
-            None => {
-                let of_world = model.var_ids().filter(|&var| model[var].agent.is_none());
-                self.latches(of_world.filter(|&var| model[var].role == Role::Memory));
-            }
+            None => self
+                .latches(model.with_role(Role::Memory).filter(|&var| model[var].agent.is_none())),
         }
     }
 
@@ -198,7 +196,7 @@ impl<'m> Listing<'m> {
             }
         });
         self.section("memory that only questions read", |listing| {
-            listing.latches(model.var_ids().filter(|&var| model[var].role == Role::Monitor));
+            listing.latches(model.with_role(Role::Monitor));
         });
     }
 
@@ -222,12 +220,8 @@ impl<'m> Listing<'m> {
         for var in latches {
             let variable = &self.model[var];
             let Some(next) = variable.next else { continue };
-            let text = format!(
-                "next {} := {}",
-                self.terms.variable(var),
-                self.terms.show(next, names(&variable.domain))
-            );
-            self.line(text, Some(variable.span));
+            let next = self.terms.show(next, names(&variable.domain));
+            self.line(format!("next {} := {next}", self.terms.variable(var)), Some(variable.span));
         }
     }
 
@@ -235,11 +229,7 @@ impl<'m> Listing<'m> {
         for response in
             behaviour.responses.iter().filter(|response| response.arises != ExprId::FALSE)
         {
-            let delay = match (response.earliest, response.latest) {
-                (earliest, Some(latest)) if earliest == latest => earliest.to_string(),
-                (earliest, Some(latest)) => format!("{earliest}..{latest}"),
-                (earliest, None) => format!("{earliest}.."),
-            };
+            let delay = response.delay();
             let (action, when) = (&self.model[response.action].name, self.show(response.arises));
             self.line(
                 format!("{}: prepare {action} after {delay} when {when}", behaviour.name),
@@ -259,14 +249,10 @@ impl<'m> Listing<'m> {
                 Role::Performs(action) if value == ExprId::TRUE => {
                     (format!("do {}", model[action].name), Some(span))
                 }
-                _ => (
-                    format!(
-                        "{} := {}",
-                        self.terms.variable(var),
-                        self.terms.show(value, names(&model[var].domain))
-                    ),
-                    Some(span),
-                ),
+                _ => {
+                    let value = self.terms.show(value, names(&model[var].domain));
+                    (format!("{} := {value}", self.terms.variable(var)), Some(span))
+                }
             },
             Statement::Any { var, span } => {
                 (format!("{} := any", self.terms.variable(var)), Some(span))

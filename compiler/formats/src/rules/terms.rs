@@ -4,7 +4,7 @@ use agentc_rules::{AgentId, Expr, ExprId, Model, Sort, Unary, VarId, show_number
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
-use crate::enums::{Enums, Names, sizes, uses};
+use crate::enums::{Enums, Names, shared};
 
 /// A term that is larger than this and has several users is written once, under a number.
 const LARGEST_REPEATED: u32 = 40;
@@ -35,12 +35,7 @@ pub(super) struct Terms<'m> {
 impl<'m> Terms<'m> {
     pub fn new(model: &'m Model) -> Self {
         let exprs = &model.exprs;
-        let (uses, sizes) = (uses(exprs, (0..exprs.count() as u32).map(ExprId)), sizes(exprs));
-        let repeated = uses
-            .iter()
-            .zip(sizes)
-            .map(|(&uses, size)| uses > 2 && size > LARGEST_REPEATED)
-            .collect();
+        let repeated = shared(exprs, exprs.ids().collect(), 3, LARGEST_REPEATED + 1);
         let enums = Enums::of(exprs, |var| &model[var].domain);
         Self {
             model,

@@ -1,7 +1,7 @@
 //! Runs the rules on terms instead of values, so that a phase becomes one term for each variable.
 
 use agentc_flat::{Branch, Holds, Op, Slotted, Takes};
-use agentc_rules::{Domain, Expr, ExprId, Exprs, Model, Phase, Sort, Stage, VarId};
+use agentc_rules::{Domain, ExprId, Exprs, Model, Phase, Sort, Stage, VarId};
 use indexmap::IndexMap;
 
 /// Above this many arms, each variable's term lists only the arms that write it.
@@ -67,10 +67,8 @@ impl<'m> Executor<'m> {
             .chain([ExprId::FALSE, ExprId::TRUE])
             .collect();
         // The rest are written before they are read, but a branch that writes one merges it with this.
-        for &(_, sort) in &self.slots[self.values.len()..] {
-            let least = sort.bounds().map_or(0, |(min, _)| min);
-            self.values.push(self.exprs.value(least, sort));
-        }
+        let others = &self.slots[self.values.len()..];
+        self.values.extend(others.iter().map(|&(_, sort)| self.exprs.least(sort)));
     }
 
     pub fn choose(&mut self, name: String, domain: Domain, near: Option<VarId>) -> ExprId {
@@ -87,10 +85,7 @@ impl<'m> Executor<'m> {
     }
 
     pub fn term(&mut self, expr: ExprId) -> ExprId {
-        self.exprs.substitute(expr, |exprs, leaf| match exprs[leaf] {
-            Expr::Var(slot) => self.values[slot.index()],
-            _ => leaf,
-        })
+        self.exprs.replace_variables(expr, |_, slot| Some(self.values[slot.index()]))
     }
 
     fn write(&mut self, slot: usize, value: ExprId) {

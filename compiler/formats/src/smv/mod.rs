@@ -4,14 +4,17 @@ mod execute;
 mod system;
 mod terms;
 
-use agentc_base::{Code, Diagnostic};
-use agentc_rules::{Body, Domain, ExprId, Formula, Model, Question, QuestionKind, Role, Temporal};
+use agentc_base::Diagnostic;
+use agentc_rules::{
+    Body, Domain, ExprId, Fairness, Formula, Model, Question, QuestionKind, Role, Temporal,
+};
 
 use self::system::{Kind, System};
 use self::terms::{About, Obstacle, Terms, Type};
 use super::enums::legend;
 use super::names::Identifiers;
 use super::width;
+use crate::mistakes::{Lack, Mistake};
 
 /// `eventually(p, n)` is written as this many nested `X` at most.
 const LONGEST_WINDOW: u32 = 500;
@@ -21,23 +24,16 @@ pub fn smv(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
     for question in &model.questions {
         match expressible(model, question) {
             Ok(formula) => questions.push((question, formula)),
-            Err(reason) => diagnostics.push(
-                Diagnostic::new(
-                    Code::QuestionLeftOut,
-                    format!("`{}` is left out of the SMV model", question.name),
-                )
-                .label(question.span, reason)
-                .help("`agentc check` answers it"),
-            ),
+            Err(lack) => {
+                let (span, question) = (question.span, &question.name);
+                diagnostics.push(Mistake::NotInSmv { question, span, lack }.worded());
+            }
         }
     }
     let mut system = System::of(model);
     let checks =
         questions.iter().flat_map(|(question, _)| question.checks.iter().map(|check| check.holds));
-    let fairness = model
-        .fairness
-        .iter()
-        .flat_map(|fairness| fairness.when.into_iter().chain([fairness.holds]));
+    let fairness = model.fairness.iter().flat_map(Fairness::conditions);
     let mut roots: Vec<ExprId> = questions
         .iter()
         .flat_map(|(_, formula)| formula.conditions())
@@ -45,17 +41,14 @@ pub fn smv(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
         .chain(fairness)
         .collect();
     let monitors = model.latches_of(roots.iter().copied());
-    for var in model
-        .var_ids()
-        .filter(|&var| model[var].role == Role::Monitor && monitors.binary_search(&var).is_err())
-    {
+    for var in model.with_role(Role::Monitor).filter(|var| monitors.binary_search(var).is_err()) {
         system.symbols[var.index()].kind = Kind::Unused;
     }
     for symbol in &system.symbols {
         match symbol.kind {
             Kind::Defined(value) => roots.push(value),
             Kind::State { init, next } => roots.extend(init.into_iter().chain(next)),
-            Kind::Unused | Kind::Frozen | Kind::Input => {}
+            Kind::Passing | Kind::Unused | Kind::Frozen | Kind::Input => {}
         }
     }
     roots.extend([system.fault, system.assumed].iter().chain(&system.fair_steps));
@@ -65,65 +58,49 @@ pub fn smv(model: &Model) -> (Option<String>, Vec<Diagnostic>) {
     writer.module(model, &questions);
     match writer.terms.obstacle {
         None => (Some(writer.text), diagnostics),
-        Some(obstacle) => (None, vec![refusal(model, &questions, obstacle)]),
+        Some(Obstacle::Fractions) => (None, vec![Mistake::FractionsInSmv.worded()]),
+        Some(Obstacle::LargeNumber) => {
+            (None, vec![Mistake::WideForSmv { culprit: culprit(model, &questions) }.worded()])
+        }
     }
 }
 
-fn refusal(model: &Model, questions: &[(&Question, &Formula)], obstacle: Obstacle) -> Diagnostic {
+fn culprit(model: &Model, questions: &[(&Question, &Formula)]) -> Option<width::Culprit> {
     let asked = questions.iter().flat_map(|(question, formula)| {
         formula.conditions().into_iter().map(|condition| (condition, question.span))
     });
     let asked = asked.chain(model.fairness.iter().map(|fairness| (fairness.holds, fairness.span)));
-    let (message, help, culprit) = match obstacle {
-        Obstacle::LargeNumber => {
-            let is_too_large = |id| width::reach(&model.exprs, id) > width::LARGEST_INT;
-            let mut all =
-                width::wide_variables(model).chain(width::culprits(model, asked, is_too_large));
-            (
-                "SMV has no integers beyond 32 bits, and this model can reach some",
-                "use smaller ranges",
-                all.next(),
-            )
-        }
-        Obstacle::Fractions => (
-            "SMV has no fractions, and those of this model have too many values to list",
-            "use `div` and `mod`, or smaller ranges",
-            None,
-        ),
-    };
-    culprit
-        .into_iter()
-        .fold(Diagnostic::new(Code::NoSmvForm, message).help(help), |error, culprit| {
-            error.label(culprit.span, format!("`{}` can pass 32 bits", culprit.text))
-        })
+    let is_too_large = |id| width::reach(&model.exprs, id) > width::LARGEST_INT;
+    width::wide_variables(model).chain(width::culprits(model, asked, is_too_large)).next()
 }
 
-fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula, &'static str> {
+fn expressible<'m>(model: &Model, question: &'m Question) -> Result<&'m Formula, Lack> {
     let formula = match &question.body {
         Body::Branching(formula) | Body::Linear(formula) => formula,
-        Body::Sentence(_) => return Err("this TTL sentence has no form in LTL"),
-        Body::Probability { .. } | Body::Intention(_) => return Err("SMV has no probabilities"),
-        Body::Judgement(_) => return Err("SMV has no judgements"),
-        Body::Experiment(_) => return Err("SMV has no experiments"),
-        Body::KnowsHow(_) => return Err("SMV has no strategies"),
+        Body::Sentence(_) => return Err(Lack::Sentence),
+        Body::Probability { .. } | Body::Intention(_) => {
+            return Err(Lack::Feature("probabilities"));
+        }
+        Body::Judgement(_) => return Err(Lack::Feature("judgements")),
+        Body::Experiment(_) => return Err(Lack::Feature("experiments")),
+        Body::KnowsHow(_) => return Err(Lack::Feature("strategies")),
     };
     let is_ctl = question.kind == QuestionKind::Reach
         || formula.contains(&|it| matches!(it, Formula::Exists(_) | Formula::Forall(_)));
     if question.kind == QuestionKind::Refute {
-        Err("SMV cannot ask that a property fails in every case")
+        Err(Lack::Refutation)
     } else if formula.contains(&|it| matches!(it, Formula::Distributed(..) | Formula::Common(..))) {
-        Err("SMV has no knowledge operators")
-    } else if formula.contains(&|it| matches!(it, Formula::Can(..))) {
-        Err("SMV has no strategies")
-    } else if formula.contains(&|it| matches!(it, Formula::Necessarily(..) | Formula::Possibly(..)))
-    {
-        Err("the SMV model steps through whole ticks, not phases")
+        Err(Lack::Feature("knowledge operators"))
+    } else if formula.has_strategies() {
+        Err(Lack::Feature("strategies"))
+    } else if formula.has_phases() {
+        Err(Lack::Phases)
     } else if formula
         .contains(&|it| matches!(it, Formula::Within(ticks, _) if *ticks > LONGEST_WINDOW))
     {
-        Err("this window is too long to spell out in LTL")
+        Err(Lack::Window)
     } else if is_ctl && has_compassion(model) {
-        Err("NuSMV applies `fairness .. when` to LTL only")
+        Err(Lack::Compassion)
     } else {
         Ok(formula)
     }
@@ -207,7 +184,7 @@ impl Writer<'_> {
         for at in order {
             let symbol = &self.system.symbols[at];
             let section = match symbol.kind {
-                Kind::Unused | Kind::Defined(_) => continue,
+                Kind::Passing | Kind::Unused | Kind::Defined(_) => continue,
                 Kind::Frozen => "FROZENVAR",
                 Kind::Input => inputs,
                 Kind::State { .. } => "VAR",
@@ -267,7 +244,7 @@ impl Writer<'_> {
                         }));
                     }
                 }
-                Kind::Unused | Kind::Frozen | Kind::Input => {}
+                Kind::Passing | Kind::Unused | Kind::Frozen | Kind::Input => {}
             }
         }
         if !constants.is_empty() {

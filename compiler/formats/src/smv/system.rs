@@ -13,7 +13,6 @@ use agentc_rules::{Domain, Expr, ExprId, Exprs, Model, QuestionKind, Role, Stage
 use super::execute::{Executor, Stages};
 
 pub(super) struct Symbol {
-    /// Empty for a slot that lasts for part of a tick, and so is in no term.
     pub name: String,
     pub domain: Domain,
     pub kind: Kind,
@@ -23,6 +22,8 @@ pub(super) struct Symbol {
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {
+    /// A slot that lasts for part of a tick, and so is in no term.
+    Passing,
     Unused,
     Frozen,
     Input,
@@ -159,7 +160,7 @@ impl System {
         executor.run(ops(&obs_and_inf));
 
         let Executor { mut exprs, choices, values: decided, .. } = executor;
-        let looks_back = looks_back(&exprs);
+        let looks_back = exprs.containing(|node, _| matches!(node, Expr::Before(_)));
         let mut derived = |next: ExprId, floor: ExprId, first_fault: ExprId| match looks_back
             [next.0 as usize]
             || first_fault != ExprId::FALSE
@@ -237,7 +238,7 @@ impl System {
                 Kind::Unused
             },
         ));
-        symbols.resize_with(decided.len(), || flag("", Kind::Unused));
+        symbols.resize_with(decided.len(), || flag("", Kind::Passing));
         symbols.extend(choices.into_iter().map(|choice| Symbol {
             kind: if choice.is_input {
                 Kind::Input
@@ -269,15 +270,4 @@ impl System {
             fair_steps,
         }
     }
-}
-
-/// For each term, whether it reads the tick that is left.
-fn looks_back(exprs: &Exprs) -> Vec<bool> {
-    let mut all: Vec<bool> = Vec::with_capacity(exprs.count());
-    for id in (0..exprs.count() as u32).map(ExprId) {
-        let mut looks = matches!(exprs[id], Expr::Before(_));
-        exprs[id].for_each_operand(|operand| looks |= all[operand.0 as usize]);
-        all.push(looks);
-    }
-    all
 }

@@ -1,12 +1,11 @@
 //! Terms in SMV's syntax, with a definition for each that is used several times.
 
-use agentc_rules::{
-    Domain, Expr, ExprId, Exprs, Real, Sort, Unary, VarId, apply_binary, apply_unary,
-};
+use agentc_rules::{Domain, Evaluator, Expr, ExprId, Exprs, Sort, Unary, VarId};
 use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxHashMap;
 
 use super::system::{Kind, Symbol, System};
-use crate::enums::{Enums, Names, sizes, uses};
+use crate::enums::{Enums, Names, shared};
 use crate::names::Identifiers;
 use crate::width::reach;
 
@@ -77,17 +76,14 @@ fn either(condition: String, a: String, b: String) -> String {
 }
 
 impl<'s> Terms<'s> {
-    pub fn new(system: &'s System, roots: impl IntoIterator<Item = ExprId>) -> Self {
+    pub fn new(system: &'s System, roots: Vec<ExprId>) -> Self {
         let (exprs, mut identifiers) = (&system.exprs, Identifiers::smv());
-        let name = |it: &Symbol| {
-            if it.name.is_empty() { String::new() } else { identifiers.fresh(&it.name) }
+        let name = |it: &Symbol| match it.kind {
+            Kind::Passing => String::new(),
+            _ => identifiers.fresh(&it.name),
         };
         let variables = system.symbols.iter().map(name).collect();
-        let shared = uses(exprs, roots)
-            .into_iter()
-            .zip(sizes(exprs))
-            .map(|(uses, size)| uses > 1 && size >= SMALLEST_DEFINED)
-            .collect();
+        let shared = shared(exprs, roots, 2, SMALLEST_DEFINED);
         let enums = Enums::of(exprs, |var| &system.symbols[var.index()].domain);
         let (definitions, about) = (IndexMap::new(), About::Tick);
         Self {
@@ -241,9 +237,7 @@ impl<'s> Terms<'s> {
 
     fn spelled(&mut self, expr: ExprId) -> String {
         let (exprs, int) = (self.exprs, &Type::Int);
-        let mut has_fraction = exprs.sort(expr) == Sort::Real;
-        exprs[expr].for_each_operand(|operand| has_fraction |= exprs.sort(operand) == Sort::Real);
-        if has_fraction {
+        if exprs.involves_fractions(expr) {
             return self.table(expr);
         }
         match exprs[expr] {
@@ -363,62 +357,24 @@ impl<'s> Terms<'s> {
             self.obstacle = Some(if is_huge { Obstacle::LargeNumber } else { Obstacle::Fractions });
             return String::new();
         }
-        fractions.sort_unstable();
-        self.rows(
-            &parts.into_iter().collect::<Vec<_>>(),
-            &fractions,
-            &mut IndexMap::new(),
-            &self.own_type(expr),
-        )
+        self.rows(expr, &Vec::from_iter(parts), &mut FxHashMap::default())
     }
 
     fn rows(
         &mut self,
+        expr: ExprId,
         parts: &[ExprId],
-        fractions: &IndexSet<ExprId>,
-        known: &mut IndexMap<ExprId, Real>,
-        ty: &Type,
+        known: &mut FxHashMap<ExprId, i64>,
     ) -> String {
         let Some((&part, rest)) = parts.split_first() else {
-            let value = fractions.iter().fold(Real::default(), |_, &id| {
-                let value = evaluate(self.exprs, id, known);
-                known.insert(id, value.clone());
-                value
-            });
-            return self.constant(value.to_integer().try_into().unwrap_or(i64::MAX), ty);
+            let value = Evaluator::supposing(self.exprs, known.clone()).int(expr);
+            return self.constant(value, &self.own_type(expr));
         };
         let mut arms = Vec::new();
         for (value, test) in self.values(part) {
-            known.insert(part, Real::from_integer(value.into()));
-            arms.push((test, self.rows(rest, fractions, known, ty)));
+            known.insert(part, value);
+            arms.push((test, self.rows(expr, rest, known)));
         }
         if arms.iter().all(|arm| arm.1 == arms[0].1) { arms.swap_remove(0).1 } else { case(arms) }
-    }
-}
-
-/// One operation on numbers whose values are known.
-fn evaluate(exprs: &Exprs, id: ExprId, known: &IndexMap<ExprId, Real>) -> Real {
-    let (node, truth) = (&exprs[id], |holds: bool| Real::from_integer(u8::from(holds).into()));
-    match node {
-        Expr::Equal(a, b) => truth(known[a] == known[b]),
-        Expr::Less(a, b) => truth(known[a] < known[b]),
-        Expr::If(condition, a, b) => {
-            known[if known[condition] == truth(false) { b } else { a }].clone()
-        }
-        Expr::Select(position, entries) => {
-            let entry =
-                usize::try_from(known[position].to_integer()).ok().and_then(|at| entries.get(at));
-            known[entry.unwrap_or(&entries[0])].clone()
-        }
-        Expr::Sum(all) => all.iter().map(|term| &known[term]).sum(),
-        Expr::Unary(operator, a) => apply_unary(*operator, &known[a]),
-        Expr::Multiply(a, b)
-        | Expr::Divide(a, b)
-        | Expr::Div(a, b)
-        | Expr::Mod(a, b)
-        | Expr::Min(a, b)
-        | Expr::Max(a, b)
-        | Expr::Pow(a, b) => apply_binary(node, &known[a], &known[b]),
-        _ => exprs.as_number(id).unwrap_or_default(),
     }
 }

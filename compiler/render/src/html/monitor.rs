@@ -26,7 +26,7 @@ pub fn monitoring(monitoring: &Monitoring, status: Status, invocation: &Invocati
         html! {
             @if at < MOST_EXHIBITS { a href={ "#r" (at) } { (name) } } @else { (name) }
             " " (badge(&(Tone::Bad, "violates".to_owned())))
-            " " (listed(&Vec::from_iter(failed), "and", 8))
+            " " (listed(failed, "and", 8))
         }
     });
     let page = Page {

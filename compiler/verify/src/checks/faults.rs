@@ -7,9 +7,9 @@ use agentc_report::trace::Line;
 use agentc_report::{Answer, CaseAnswer, Update, Verdict};
 use agentc_rules::{Check, Evaluator, Expr, Model, Question, Statement};
 
-use super::verdicts::FAULT_IS_REACHABLE;
-use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
-use super::{Session, for_case, params};
+use super::witnesses::{MOST_TRACES, show};
+use super::{Session, params};
+use crate::words::Why;
 
 /// The cases with a reachable fault. If there are any, they are reported.
 pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
@@ -47,7 +47,7 @@ pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
     let failing = groups.iter().zip(&mut answers).filter(|((_, class), _)| *class == 1);
     for (number, ((group, _), answer)) in failing.enumerate() {
         if number >= MOST_TRACES {
-            answer.remarks.push(TOO_MANY_TRACES.to_owned());
+            answer.remarks.push(Why::TooManyTraces.to_string());
             continue;
         }
         let case = cases.first_of(group);
@@ -57,7 +57,8 @@ pub(super) fn search(session: &Session<'_, '_>) -> Result<CaseSet> {
         match show(model, witness) {
             Ok(trace) => {
                 let fault = trace.ticks.last().and_then(|tick| tick.fault.as_ref());
-                answer.remarks.extend(fault.map(|fault| placed(model, fault)));
+                let placed = |it: &Line| format!("{} ({})", it.text, model.sources.place(it.span));
+                answer.remarks.extend(fault.map(placed));
                 answer.trace = Some(trace).filter(|_| !session.context.options.no_traces);
             }
             Err(why) => answer.remarks.push(why),
@@ -107,7 +108,7 @@ impl<'s> OwnFaults<'s> {
 
     /// The verdict of the faulty cases, before it is known what the fault is.
     pub fn verdict() -> Verdict {
-        Verdict::Faulty("the question has a fault at a reachable tick".to_owned())
+        Verdict::Faulty(Why::SomeOwnFault.to_string())
     }
 
     /// The answer of a question about all the cases together, if a fault in any of them precludes it.
@@ -115,10 +116,7 @@ impl<'s> OwnFaults<'s> {
         let (model, cases) = (session.model, session.cases);
         let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
         if let Some(first) = cases.first(&session.faulty) {
-            return Some(with(Verdict::Skipped(format!(
-                "{FAULT_IS_REACHABLE}{}",
-                for_case(model, &first)
-            ))));
+            return Some(with(Why::FaultIn(model, &first).skipped()));
         }
         let (first, mut answer) = (cases.first(&self.cases)?, with(Self::verdict()));
         self.explain(session, &first, &mut answer);
@@ -134,9 +132,9 @@ impl<'s> OwnFaults<'s> {
             let check = self.checks.iter().find(|check| !evaluator.holds(check.holds))?;
             Some(Line { text: evaluator.describe(&check.fault), span: check.fault.span })
         });
-        if let Some(fault) = &fault {
-            answer.verdict =
-                Verdict::Faulty(format!("a fault in the question: {}", placed(model, fault)));
+        if let Some(Line { text, span }) = &fault {
+            let why = Why::OwnFault(text, model.sources.place(*span));
+            answer.verdict = Verdict::Faulty(why.to_string());
         }
         match show(model, witness) {
             _ if session.context.options.no_traces => {}
@@ -155,25 +153,13 @@ fn witness(solution: &Solution<'_>, case: &[i64]) -> Result<Witness> {
 
 /// One that reads a probability or another trace is for the engine that has those.
 fn checks_of_a_tick<'q>(model: &Model, question: &'q Question) -> Vec<&'q Check> {
-    let is_of_a_tick = |check: &&Check| {
-        let mut parts = model.exprs.closure([check.holds]).into_iter();
-        !parts.any(|part| matches!(model.exprs[part], Expr::Local(_) | Expr::Before(_)))
-    };
-    question.checks.iter().filter(is_of_a_tick).collect()
-}
-
-fn placed(model: &Model, fault: &Line) -> String {
-    format!("{} ({})", fault.text, model.sources.place(fault.span))
+    let is_foreign = |part: &Expr| matches!(part, Expr::Local(_) | Expr::Before(_));
+    question.checks.iter().filter(|it| !model.exprs.contains(it.holds, is_foreign)).collect()
 }
 
 fn first_check(model: &Model) -> Option<Span> {
-    let mut first = None;
-    for block in model.blocks() {
-        Statement::walk(block, &mut |statement| {
-            if let Statement::Require(check) = statement {
-                first.get_or_insert(check.fault.span);
-            }
-        });
-    }
-    first
+    model.statements().find_map(|statement| match statement {
+        Statement::Require(check) => Some(check.fault.span),
+        _ => None,
+    })
 }

@@ -7,7 +7,7 @@ use agentc_base::{Key, lock};
 use agentc_engine::Query;
 use agentc_report::store::Entry;
 use agentc_report::{Answer, CaseAnswer, Verdict};
-use agentc_rules::{Body, Formula, Question};
+use agentc_rules::{Body, Question};
 use serde_json::Value;
 
 use super::Session;
@@ -51,7 +51,7 @@ fn fit_to_keep<'s>(session: &Session<'_, 's>, position: usize) -> Option<&'s Que
     let is_fit = context.keeping.cache.0.is_some()
         && match &question.body {
             Body::Branching(formula) | Body::Linear(formula) => {
-                !formula.contains(&|it| matches!(it, Formula::Can(..))) || is_quiet()
+                !formula.has_strategies() || is_quiet()
             }
             Body::KnowsHow(_) => is_quiet(),
             Body::Judgement(judgement) => judgement.own_runs.is_none(),

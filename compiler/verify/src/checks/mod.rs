@@ -3,7 +3,6 @@
 //! The work is ordered by what a run that is stopped should keep: faults, every verdict, the traces,
 //! the count of states, and last the warnings.
 
-mod cases;
 mod faults;
 mod kept;
 mod stages;
@@ -16,10 +15,10 @@ mod witnesses;
 use std::sync::Mutex;
 
 use agentc_base::{Code, Diagnostic, Span, lock};
-use agentc_engine::{CaseSet, Cases, Result};
+use agentc_engine::{CaseSet, Cases, Group, Result};
 use agentc_portfolio::{Prepared, Solver};
 use agentc_report::store::Share;
-use agentc_report::{Answer, CaseAnswer, Update, Verdict};
+use agentc_report::{Answer, Case, CaseAnswer, Update, Value, Verdict};
 use agentc_rules::Model;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,7 +26,6 @@ use crate::Context;
 use stages::Stages;
 use warnings::Starvation;
 
-pub(crate) use cases::{for_case, params};
 pub(crate) use faults::OwnFaults;
 pub(crate) use turns::only_pools;
 pub use warnings::tick_0_only;
@@ -123,6 +121,12 @@ fn search(context: &Context<'_>, send: &(dyn Fn(Update) + Sync)) -> Result<()> {
     Ok(())
 }
 
+/// A group of cases as a report names it.
+pub(crate) fn params(model: &Model, group: &Group) -> Case {
+    let named = group.named(model).map(|(param, value)| (&model[param], value));
+    named.map(|(param, value)| (param.name.clone(), Value::of(&param.domain, value))).collect()
+}
+
 fn answer(model: &Model, position: usize, cases: Vec<CaseAnswer>) -> Update {
     Update::Answer(position, Answer::to(&model.questions[position], cases))
 }
@@ -132,7 +136,11 @@ impl Session<'_, '_> {
         (self.send)(Update::Progress(text.into()));
     }
 
-    fn warn(&self, warning: Diagnostic) {
+    pub(crate) fn answer(&self, position: usize, answer: Answer) {
+        (self.send)(Update::Answer(position, answer));
+    }
+
+    pub(crate) fn warn(&self, warning: Diagnostic) {
         let place = warning.labels.first().map(|label| (warning.code, label.span));
         lock(&self.warned).extend(place);
         (self.send)(Update::Diagnostic(warning));

@@ -52,7 +52,7 @@ pub(super) fn answer_questions<'s>(session: &Session<'_, 's>) {
     }
     open.retain(|task| {
         let kept = is_own(task).then(|| kept::recall(session, task.position)).flatten();
-        kept.map(|answer| (session.send)(Update::Answer(task.position, answer))).is_none()
+        kept.map(|answer| session.answer(task.position, answer)).is_none()
     });
     for effort in turns() {
         let turn = Turn { effort, open: count };
@@ -92,9 +92,7 @@ pub(crate) fn only_pools(context: &crate::Context<'_>, question: &Question) -> b
 /// Whether shards divide its cases or its counterfactuals among them.
 fn is_pooled(model: &Model, question: &Question) -> bool {
     match &question.body {
-        Body::Probability { .. } => {
-            model.params().any(|param| model[param].values().nth(1).is_some())
-        }
+        Body::Probability { .. } => model.open_params().next().is_some(),
         Body::Intention(it) => !it.what_if.is_empty() || !it.vary.is_empty() || it.near.is_some(),
         _ => false,
     }

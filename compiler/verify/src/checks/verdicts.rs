@@ -3,19 +3,12 @@
 use agentc_engine::{CaseSet, Group, Listing, MOST_GROUPS, NodeId, Query, Result};
 use agentc_portfolio::Solution;
 use agentc_report::{Answer, CaseAnswer, Certificate, Update, Verdict};
-use agentc_rules::{Body, Formula, Model, Question, QuestionKind};
+use agentc_rules::{Body, Model, Question, QuestionKind};
 
-use super::witnesses::{MOST_TRACES, TOO_MANY_TRACES, show};
+use super::witnesses::{MOST_TRACES, show};
 use super::{OwnFaults, Session, params};
+use crate::words::Why;
 use crate::{experiment, game, intention, judgement, probability};
-
-pub(super) const FAULT_IS_REACHABLE: &str = "a fault is reachable";
-
-const ONLY_ON_LOGS: &str =
-    "this TTL sentence can be judged only on recorded runs: use `agentc monitor FILE LOG`";
-
-const TOO_MANY_CASES: &str =
-    "it is answered case by case, and there are more than 65,536: narrow them with `--set`";
 
 /// What sets the groups of an answer apart.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,7 +67,7 @@ pub(super) fn decide<'s>(
     let question = &session.model.questions[position];
     let outcome = solutions.and_then(|solutions| try_to_decide(session, position, solutions));
     let outcome = outcome.unwrap_or_else(|error| {
-        (session.send)(Update::Answer(position, unknown(session, question, error.to_string())));
+        session.answer(position, unknown(session, question, error.to_string()));
         None
     });
     outcome.filter(|outcome| outcome.has_more_to_say(session))
@@ -88,14 +81,14 @@ fn try_to_decide<'s>(
     let (model, cases, question) =
         (session.model, session.cases, &session.model.questions[position]);
     if let Some(why) = &question.beyond {
-        (session.send)(Update::Answer(position, unknown(session, question, why.clone())));
+        session.answer(position, unknown(session, question, why.clone()));
         return Ok(None);
     }
     let own_faults = OwnFaults::take(session, question, &mut solutions);
     if let Body::Experiment(it) = &question.body {
         let answer =
             own_faults.preclude(session).unwrap_or_else(|| experiment::answer(session.context, it));
-        (session.send)(Update::Answer(position, Answer::to(question, vec![answer])));
+        session.answer(position, Answer::to(question, vec![answer]));
         return Ok(None);
     }
     if let Body::Judgement(judgement) = &question.body {
@@ -126,13 +119,12 @@ fn try_to_decide<'s>(
     if answers.is_empty() {
         return Ok(None);
     }
-    if matches!(&question.body, Body::Branching(it) if it.contains(&|it| matches!(it, Formula::Can(..))))
-    {
+    if matches!(&question.body, Body::Branching(it) if it.has_strategies()) {
         probability::ignored_fairness(model, question).into_iter().for_each(|it| session.warn(it));
     }
     let engine = solution.as_ref().map(|solution| solution.engine);
     let answer = Answer { unlisted, engine, ..Answer::to(question, answers) };
-    (session.send)(Update::Answer(position, answer.clone()));
+    session.answer(position, answer.clone());
     Ok(Some(Unexplained { position, groups, answer, own_faults, solution }))
 }
 
@@ -149,12 +141,12 @@ fn answered(
 /// For a question that is answered case by case, it stands unless the probabilistic engine is asked.
 fn verdict(question: &Question, class: Class) -> Verdict {
     match (class, question.kind, &question.body) {
-        (Class::Skipped, ..) => Verdict::Skipped(FAULT_IS_REACHABLE.to_owned()),
+        (Class::Skipped, ..) => Why::Fault.skipped(),
         (Class::Faulty, ..) => OwnFaults::verdict(),
-        (_, QuestionKind::Query, Body::Sentence(_)) => Verdict::Skipped(ONLY_ON_LOGS.to_owned()),
-        (_, _, Body::Sentence(_)) => Verdict::Unknown(ONLY_ON_LOGS.to_owned()),
+        (_, QuestionKind::Query, Body::Sentence(_)) => Why::OnlyOnLogs.skipped(),
+        (_, _, Body::Sentence(_)) => Why::OnlyOnLogs.unknown(),
         (_, _, Body::Probability { .. } | Body::Intention(_) | Body::KnowsHow(_)) => {
-            Verdict::Unknown(TOO_MANY_CASES.to_owned())
+            Why::TooManyCases.unknown()
         }
         (Class::Met, QuestionKind::Reach | QuestionKind::Refute, _) => Verdict::Holds,
         (Class::Unmet, QuestionKind::Reach | QuestionKind::Refute, _) | (Class::Met, ..) => {
@@ -220,7 +212,7 @@ fn unknown(session: &Session<'_, '_>, question: &Question, why: String) -> Answe
         .cases
         .list(&[session.solver.searched.clone(), session.faulty.clone()])
         .unwrap_or_else(whole);
-    let verdicts = [Verdict::Unknown(why), Verdict::Skipped(FAULT_IS_REACHABLE.to_owned())];
+    let verdicts = [Verdict::Unknown(why), Why::Fault.skipped()];
     let verdict = |class: usize| verdicts[class].clone();
     let groups = listing.groups.iter();
     let answers =
@@ -238,7 +230,8 @@ impl<'s> Unexplained<'s> {
         let mut cases = std::mem::take(&mut self.answer.cases);
         let _stopped = self.annotate(session, &mut cases);
         if let Some(Err(why)) = self.to_certify(session).map(|it| self.certify(session, it)) {
-            cases.iter_mut().for_each(|case| case.remarks.push(format!("no certificate: {why}")));
+            let remark = Why::NoCertificate(why).to_string();
+            cases.iter_mut().for_each(|case| case.remarks.push(remark.clone()));
         }
         let question = &session.model.questions[self.position];
         for ((group, _), answer) in
@@ -247,7 +240,7 @@ impl<'s> Unexplained<'s> {
             game::add_policies(session, question, group, answer);
         }
         timer.end();
-        (session.send)(Update::Answer(self.position, Answer { cases, ..self.answer }));
+        session.answer(self.position, Answer { cases, ..self.answer });
         self.position
     }
 
@@ -317,7 +310,7 @@ impl<'s> Unexplained<'s> {
                 let Some((goal, truth)) = self.shown(session, *class) else { continue };
                 runs += 1;
                 if runs > MOST_TRACES {
-                    answer.remarks.push(TOO_MANY_TRACES.to_owned());
+                    answer.remarks.push(Why::TooManyTraces.to_string());
                     continue;
                 }
                 let mut run = paths.witness(goal, truth, &cases.first_of(group));
@@ -337,6 +330,6 @@ impl<'s> Unexplained<'s> {
 }
 
 fn partial_remark(group: &CaseSet, in_part: &CaseSet) -> Option<String> {
-    let opening = if group.is_subset(in_part) { "" } else { "in some of these cases " };
-    group.intersects(in_part).then(|| format!("{opening}it holds from some initial states only"))
+    let why = || Why::HoldsInPart { in_every_case: group.is_subset(in_part) }.to_string();
+    group.intersects(in_part).then(why)
 }

@@ -11,22 +11,18 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use crate::Context;
+use crate::words::Why;
 
-const MOST_VALUES: usize = 64;
+pub(crate) const MOST_VALUES: usize = 64;
 
 pub(crate) fn answer(context: &Context<'_>, experiment: &Experiment) -> CaseAnswer {
     let (model, param) = (context.model, &context.model[experiment.between]);
     let values = Vec::from_iter(param.values().take(MOST_VALUES + 1));
     let with = |verdict| CaseAnswer::of(Vec::new(), verdict);
     match values.len() {
-        1 => return with(Verdict::Skipped(format!("`{}` has only one value", param.name))),
+        1 => return with(Why::OneValue(&param.name).skipped()),
         2..=MOST_VALUES => {}
-        _ => {
-            return with(Verdict::Unknown(format!(
-                "`{}` has more than {MOST_VALUES} values",
-                param.name
-            )));
-        }
+        _ => return with(Why::TooManyValues(&param.name).unknown()),
     }
     let pairs = Vec::from_iter(
         values
@@ -46,9 +42,9 @@ pub(crate) fn answer(context: &Context<'_>, experiment: &Experiment) -> CaseAnsw
     let unknown = pairs
         .iter()
         .find_map(|pair| if let Finding::Unknown(why) = &pair.finding { Some(why) } else { None });
-    let differs = |word: &&String| {
-        pairs.iter().any(|pair| ![word.as_str(), "unknown"].contains(&pair.finding.name()))
-    };
+    let known =
+        || pairs.iter().map(|it| &it.finding).filter(|it| !matches!(it, Finding::Unknown(_)));
+    let differs = |word: &&String| known().any(|finding| finding.name() != *word);
     let unmet = experiment.expect.as_ref().filter(differs);
     let verdict = if unmet.is_some() {
         Verdict::Fails
@@ -64,6 +60,6 @@ pub(crate) fn answer(context: &Context<'_>, experiment: &Experiment) -> CaseAnsw
             .into_iter()
             .collect();
     let report = ExperimentReport { between: param.name.clone(), pairs, open_ended };
-    let remarks = unmet.iter().map(|word| format!("every pair is expected to be {word}")).collect();
+    let remarks = unmet.iter().map(|word| Why::OtherPairs(word).to_string()).collect();
     CaseAnswer { remarks, detail: Some(Detail::Experiment(report)), ..with(verdict) }
 }

@@ -16,11 +16,11 @@ const MOST_OUTCOMES: usize = 2_000_000;
 
 /// An option of one of the experimenter's choices.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Deed {
+pub struct Pick {
     site: Site,
     option: u64,
-    /// Empty for doing nothing.
-    pub words: Rc<str>,
+    /// `None` for doing nothing.
+    pub words: Option<Rc<str>>,
 }
 
 /// A choice is known by its variable and how often the tick has chosen that, or by its statement.
@@ -34,7 +34,7 @@ enum Site {
 /// One way through a tick.
 pub struct Outcome {
     /// Each with the options that were open, unless all were.
-    deeds: Vec<(Deed, Option<Rc<[u64]>>)>,
+    picks: Vec<(Pick, Option<Rc<[u64]>>)>,
     /// The state after it; `None` if `init` excludes it.
     pub end: Option<u32>,
 }
@@ -58,23 +58,10 @@ pub struct Graph<'m> {
 impl<'m> Graph<'m> {
     pub fn new(model: &'m Model, experiment: &'m Experiment, budget: &'m Budget) -> Self {
         let needed = model.latches_of(experiment.observed.iter().map(|it| it.part.expr));
-        let idle = model
-            .var_ids()
-            .filter(|var| model[*var].role == Role::Monitor && !needed.contains(var))
-            .collect();
+        let idle = model.with_role(Role::Monitor).filter(|var| !needed.contains(var)).collect();
         let (states, seen, sights, later, tried) = Default::default();
-        Self {
-            model,
-            experiment,
-            budget,
-            machine: Machine::new(model),
-            states,
-            seen,
-            sights,
-            later,
-            idle,
-            tried,
-        }
+        let machine = Machine::new(model, &[]);
+        Self { model, experiment, budget, machine, states, seen, sights, later, idle, tried }
     }
 
     /// What is observed in a state, as a number and as values.
@@ -85,9 +72,7 @@ impl<'m> Graph<'m> {
 
     /// The ways through tick 0 of a case.
     pub fn first(&mut self, case: &[i64]) -> Result<Rc<[Outcome]>> {
-        let mut start = Machine::new(self.model).state;
-        start[..case.len()].copy_from_slice(case);
-        self.outcomes(&start, Phase::FIRST_TICK)
+        self.outcomes(&Machine::new(self.model, case).state, Phase::FIRST_TICK)
     }
 
     pub fn after(&mut self, state: u32) -> Result<Rc<[Outcome]>> {
@@ -108,19 +93,15 @@ impl<'m> Graph<'m> {
                 return Err(Limit::Protocols.into());
             }
             self.machine.state.copy_from_slice(start);
-            let mut deeds = Vec::new();
+            let mut picks = Vec::new();
             let ending =
                 phases.iter().flat_map(|phase| phase.stages(model)).try_for_each(|stage| {
                     self.machine.happenings =
                         matches!(stage, Stage::Init | Stage::Event | Stage::EveryTick)
                             .then(Vec::new);
                     let ending = self.machine.run_stage(stage, &mut ways);
-                    note_deeds(
-                        model,
-                        stage,
-                        &self.machine.happenings.take().unwrap_or_default(),
-                        &mut deeds,
-                    );
+                    let happenings = self.machine.happenings.take().unwrap_or_default();
+                    note_picks(model, stage, &happenings, &mut picks);
                     ending
                 });
             let end = match ending {
@@ -128,7 +109,7 @@ impl<'m> Graph<'m> {
                 Err(Halt::Excluded) => None,
                 Err(Halt::Fault { .. } | Halt::Abandoned) => return Err(Error::Lost),
             };
-            all.push(Outcome { deeds, end });
+            all.push(Outcome { picks, end });
             if !ways.advance() {
                 return Ok(all.into());
             }
@@ -149,77 +130,54 @@ impl<'m> Graph<'m> {
     }
 }
 
-fn note_deeds(
+fn note_picks(
     model: &Model,
     stage: Stage,
     happenings: &[Happening<'_>],
-    deeds: &mut Vec<(Deed, Option<Rc<[u64]>>)>,
+    picks: &mut Vec<(Pick, Option<Rc<[u64]>>)>,
 ) {
     for happening in happenings {
         let Happening::Chose { options, position } = happening else { continue };
         let at = *position as usize;
-        let count = |is_same: &dyn Fn(&Site) -> bool| {
-            deeds.iter().filter(|(deed, _)| is_same(&deed.site)).count()
-        };
+
         let (site, open, words): (_, Option<Rc<[u64]>>, _) = match (options, stage) {
             (Options::Event(enabled), _) => {
                 let open = enabled.iter().map(|event| event.map_or(0, |it| u64::from(it.0) + 1));
                 (
                     Site::Event,
                     Some(open.collect()),
-                    enabled[at].map_or(String::new(), |event| model[event].name.clone()),
+                    enabled[at].map(|it| model[it].name.as_str().into()),
                 )
             }
             (&Options::Any(var), Stage::Init | Stage::EveryTick)
                 if model[var].role == Role::World =>
             {
-                let (variable, earlier) = (
-                    &model[var],
-                    count(&|site| matches!(site, Site::Variable(other, _) if *other == var)),
-                );
-                (
-                    Site::Variable(var, earlier),
-                    None,
-                    format!(
-                        "{} = {}",
-                        variable.name,
-                        variable.domain.show(variable.domain.bounds().0 + at as i64)
-                    ),
-                )
+                let sites = picks.iter().map(|(pick, _)| pick.site);
+                let earlier =
+                    sites.filter(|it| matches!(*it, Site::Variable(other, _) if other == var));
+                let words = model[var].with_value(model[var].domain.bounds().0 + at as i64);
+                (Site::Variable(var, earlier.count()), None, Some(words.into()))
             }
             (Options::Choose(arms), Stage::EveryTick) => {
                 let statement = statement_of(&model.every_tick, arms[0]);
                 let open = arms.iter().map(|arm| std::ptr::from_ref(*arm).addr() as u64);
-                (
-                    Site::Arms(statement),
-                    Some(open.collect()),
-                    if arms[at].body.is_empty() {
-                        String::new()
-                    } else {
-                        arms[at].text.to_string()
-                    },
-                )
+                let acts = !arms[at].body.is_empty() && !arms[at].text.is_empty();
+                (Site::Arms(statement), Some(open.collect()), acts.then(|| (*arms[at].text).into()))
             }
             _ => continue,
         };
         let option = open.as_ref().map_or(*position, |open| open[at]);
-        deeds.push((Deed { site, option, words: words.into() }, open));
+        picks.push((Pick { site, option, words }, open));
     }
 }
 
 /// The position, among all the statements of a block, of the one that has this arm.
 fn statement_of(block: &[Statement], arm: &Arm) -> usize {
-    let (mut passed, mut found) = (0, 0);
-    Statement::walk(block, &mut |statement| {
-        passed += 1;
-        if statement.branches().0.as_ptr_range().contains(&std::ptr::from_ref(arm)) {
-            found = passed;
-        }
-    });
-    found
+    let has_it = |it: &Statement| it.branches().0.element_offset(arm).is_some();
+    Statement::all(block).position(has_it).unwrap_or(0)
 }
 
-type Visit<'a> = dyn FnMut(&[Deed], &[usize]) -> Result<()> + 'a;
+type Visit<'a> = dyn FnMut(&[Pick], &[usize]) -> Result<()> + 'a;
 
 /// Calls `visit` with each move that can be made wherever the outcomes start from, and with the
 /// positions of the outcomes that follow it.
@@ -227,22 +185,22 @@ pub fn for_each_move(outcomes: &[&Outcome], visit: &mut Visit<'_>) -> Result<()>
     extend(outcomes, &Vec::from_iter((0..outcomes.len()).map(|at| (at, 0))), &mut Vec::new(), visit)
 }
 
-/// `live` are the outcomes that agree with the move so far, each with how many of its deeds that settles.
+/// `live` are the outcomes that agree with the move so far, each with how many of its picks that settles.
 fn extend(
     outcomes: &[&Outcome],
     live: &[(usize, usize)],
-    so_far: &mut Vec<Deed>,
+    so_far: &mut Vec<Pick>,
     visit: &mut Visit<'_>,
 ) -> Result<()> {
     let mut kept = Vec::new();
     for &(at, mut settled) in live {
-        let deeds = &outcomes[at].deeds;
+        let picks = &outcomes[at].picks;
         let chosen =
-            |deed: &Deed| so_far.iter().find(|it| it.site == deed.site).map(|it| it.option);
-        while deeds.get(settled).is_some_and(|(deed, _)| chosen(deed) == Some(deed.option)) {
+            |pick: &Pick| so_far.iter().find(|it| it.site == pick.site).map(|it| it.option);
+        while picks.get(settled).is_some_and(|(pick, _)| chosen(pick) == Some(pick.option)) {
             settled += 1;
         }
-        match deeds.get(settled).and_then(|(deed, open)| Some((chosen(deed)?, open))) {
+        match picks.get(settled).and_then(|(pick, open)| Some((chosen(pick)?, open))) {
             Some((option, Some(open))) if !open.contains(&option) => return Ok(()),
             Some(_) => {}
             None => kept.push((at, settled)),
@@ -250,17 +208,17 @@ fn extend(
     }
     let mut next = kept
         .iter()
-        .filter_map(|&(at, settled)| outcomes[at].deeds.get(settled))
-        .map(|(deed, _)| deed)
+        .filter_map(|&(at, settled)| outcomes[at].picks.get(settled))
+        .map(|(pick, _)| pick)
         .peekable();
-    let Some(site) = next.peek().map(|deed| deed.site) else {
+    let Some(site) = next.peek().map(|pick| pick.site) else {
         return visit(so_far, &Vec::from_iter(kept.iter().map(|(at, _)| *at)));
     };
     let mut options =
-        IndexSet::<&Deed, FxBuildHasher>::from_iter(next.filter(|deed| deed.site == site));
-    options.sort_by_key(|deed| !deed.words.is_empty());
-    for deed in options {
-        so_far.push(deed.clone());
+        IndexSet::<&Pick, FxBuildHasher>::from_iter(next.filter(|pick| pick.site == site));
+    options.sort_by_key(|pick| pick.words.is_some());
+    for pick in options {
+        so_far.push(pick.clone());
         extend(outcomes, &kept, so_far, visit)?;
         so_far.pop();
     }

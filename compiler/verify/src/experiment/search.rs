@@ -7,8 +7,8 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use agentc_base::Budget;
 use agentc_base::search::{Limit, Result};
+use agentc_base::{Budget, listed};
 use agentc_report::experiment::Step;
 use agentc_rules::{Domain, Experiment, Extra, Model, Number, show_number};
 use indexmap::{IndexMap, IndexSet};
@@ -33,7 +33,7 @@ type Futures = [Vec<Rc<[Outcome]>>; 2];
 struct Search<'m> {
     graph: Graph<'m>,
     budget: &'m Budget,
-    /// Each with the one before it, and the deeds between them.
+    /// Each with the one before it, and the picks between them.
     reached: IndexMap<Position, (Option<usize>, Vec<String>), FxBuildHasher>,
     found: Option<usize>,
     work: usize,
@@ -53,10 +53,7 @@ pub fn shortest(
         found: None,
         work: 0,
     };
-    let others =
-        Vec::from_iter(model.params().filter(|&param| {
-            param != experiment.between && model[param].values().nth(1).is_some()
-        }));
+    let others = Vec::from_iter(model.open_params().filter(|&param| param != experiment.between));
     let mut case = Vec::from_iter(model.params().map(|param| *model[param].values().start()));
     loop {
         let mut first = |value| {
@@ -64,19 +61,11 @@ pub fn shortest(
             search.graph.first(&case).map(|outcomes| vec![outcomes])
         };
         let futures = [first(values[0])?, first(values[1])?];
-        let settings = others.iter().map(|&param| {
-            format!("{} = {}", model[param].name, model[param].domain.show(case[param.index()]))
-        });
+        let settings = others.iter().map(|&param| model[param].with_value(case[param.index()]));
         search.expand(&futures, &[[0, 0]], None, &Vec::from_iter(settings))?;
-        let Some(last) =
-            others.iter().rposition(|&param| case[param.index()] < *model[param].values().end())
-        else {
+        if !model.next_case(&others, &mut case) {
             break;
-        };
-        case[others[last].index()] += 1;
-        others[last + 1..]
-            .iter()
-            .for_each(|&param| case[param.index()] = *model[param].values().start());
+        }
     }
     let mut next = 0;
     while let Some((position, _)) =
@@ -93,12 +82,12 @@ pub fn shortest(
     let Some(found) = search.found else { return Ok(None) };
     let path = Vec::from_iter(std::iter::successors(Some(found), |&at| search.reached[at].0));
     let step = |at: usize| {
-        let (position, (_, deeds)) = search.reached.get_index(at)?;
+        let (position, (_, picks)) = search.reached.get_index(at)?;
         let predictions = position
             .states
             .each_ref()
             .map(|states| predictions(&search.graph, &experiment.observed, states));
-        Some(Step { deeds: deeds.clone(), predictions })
+        Some(Step { deeds: picks.clone(), predictions })
     };
     Ok(path.into_iter().rev().map(step).collect())
 }
@@ -119,7 +108,7 @@ impl Search<'_> {
                 outcomes.extend(own.iter());
             }
         }
-        for_each_move(&outcomes, &mut |deeds, taken| {
+        for_each_move(&outcomes, &mut |picks, taken| {
             self.budget.check()?;
             let mut ends = futures.each_ref().map(|states| vec![BTreeSet::new(); states.len()]);
             taken.iter().for_each(|&at| ends[owners[at].0][owners[at].1].extend(outcomes[at].end));
@@ -130,10 +119,7 @@ impl Search<'_> {
             let position = self.position(&ends, alike)?;
             let (is_apart, entry) = (position.alike.is_empty(), self.reached.entry(position));
             self.found = is_apart.then(|| entry.index());
-            let words = deeds
-                .iter()
-                .filter(|deed| !deed.words.is_empty())
-                .map(|deed| deed.words.to_string());
+            let words = picks.iter().filter_map(|pick| pick.words.as_deref()).map(str::to_owned);
             entry.or_insert_with(|| (from, settings.iter().cloned().chain(words).collect()));
             Ok(())
         })
@@ -178,11 +164,7 @@ fn predictions(graph: &Graph<'_>, observed: &[Extra], states: &[u32]) -> Vec<Str
         match (names, values.len()) {
             (Some(Domain::Bool), 1) => (*values[0] != Number::Int(0)).then(|| part.text.clone()),
             (Some(Domain::Bool), _) => Some(format!("perhaps {}", part.text)),
-            _ => Some(format!(
-                "{} = {}",
-                part.text,
-                agentc_base::listed(&Vec::from_iter(values.iter().map(show)), "or", 6)
-            )),
+            _ => Some(format!("{} = {}", part.text, listed(values.iter().map(show), "or", 6))),
         }
     };
     observed.iter().enumerate().filter_map(words).collect()

@@ -9,14 +9,16 @@ use agentc_report::{CaseAnswer, Detail, Verdict};
 use num_traits::ToPrimitive;
 use rustc_hash::FxHashSet;
 
-use super::problem::{Attempt, Problem, show_values};
 use super::scenario::{Rows, Scenarios, Scored, Solved, Subject};
 use super::score::{Score, Tally};
+use super::setback::{Attempt, Setback};
 use crate::probability::plain_answer;
+use crate::words::{Why, show_values};
 
 /// For each trace that it has drawn, `near` may repeat itself this often before none is taken to be left.
 const PATIENCE: usize = 20;
 
+#[derive(Default)]
 pub struct Inquiry<'a> {
     pub subject: Subject<'a>,
     ending: Option<Attempt<Ending>>,
@@ -45,22 +47,8 @@ struct Entry {
 
 impl<'a> Inquiry<'a> {
     pub fn new(case: &'a [i64], shards: usize) -> Self {
-        Self {
-            shards,
-            subject: Subject { case, recorded: None },
-            ending: None,
-            kept: Vec::new(),
-            kept_tally: Tally::default(),
-            unfiltered: Tally::default(),
-            is_uniform: true,
-            scenarios: Vec::new(),
-            batches: Vec::new(),
-            tried: 0,
-            drawn: FxHashSet::default(),
-            repeats: 0,
-            discarded: Vec::new(),
-            warnings: Vec::new(),
-        }
+        let subject = Subject { case, recorded: None };
+        Self { subject, shards, is_uniform: true, ..Self::default() }
     }
 
     pub fn is_open(&self) -> bool {
@@ -73,7 +61,7 @@ impl<'a> Inquiry<'a> {
             self.tried = position;
             self.ending = match solved.result {
                 Ok(scored) => self.add(all, position, solved.text, scored),
-                Err(problem) => self.set_aside(all, position, &solved.text, problem),
+                Err(setback) => self.set_aside(all, position, &solved.text, setback),
             }
             .transpose();
         }
@@ -140,7 +128,7 @@ impl<'a> Inquiry<'a> {
             }
         }
         all.context.budget.check()?;
-        Err(Problem::Unsettled("whether a draw's agency is at least the mean"))
+        Err(Setback::Unsettled("whether a draw's agency is at least the mean"))
     }
 
     fn end_batch(&mut self, all: &Scenarios<'_>) -> Attempt<Option<Ending>> {
@@ -155,7 +143,7 @@ impl<'a> Inquiry<'a> {
             }
         }
         all.context.budget.check()?;
-        Err(Problem::Unsettled("on which side of a threshold the figures lie"))
+        Err(Setback::Unsettled("on which side of a threshold the figures lie"))
     }
 
     /// Solves a scenario again. False if that was meant to make it exact and did not.
@@ -184,13 +172,13 @@ impl<'a> Inquiry<'a> {
         Ok(succeeded)
     }
 
-    /// Discards a counterfactual that has no score, or gives the problem back as the end of the inquiry.
+    /// Discards a counterfactual that has no score, or gives the setback back as the end of the inquiry.
     fn set_aside(
         &mut self,
         all: &Scenarios<'_>,
         position: usize,
         text: &str,
-        problem: Problem,
+        setback: Setback,
     ) -> Attempt<Option<Ending>> {
         let (intention, origin) = (all.intention, all.origin(position));
         let is_drawn = matches!(origin, Origin::Draw(_));
@@ -199,16 +187,16 @@ impl<'a> Inquiry<'a> {
             Discard::Ambiguous => is_drawn && intention.near.is_some(),
             _ => origin != Origin::Recorded,
         };
-        let (reason, error) = match problem {
-            Problem::NoNearTrace => (Discard::NoNearTrace, None),
-            Problem::Discarded(reason) => (reason, None),
-            Problem::OtherCase(_) if origin != Origin::Recorded => (Discard::Impossible, None),
-            Problem::Invalid(error, Some(reason)) if is_discarded(reason) => (reason, Some(error)),
-            Problem::Invalid(error, _) => {
-                return Err(Problem::error(self.placed(all, *error, position, text)));
+        let (reason, error) = match setback {
+            Setback::NoNearTrace => (Discard::NoNearTrace, None),
+            Setback::Discarded(reason) => (reason, None),
+            Setback::OtherCase(_) if origin != Origin::Recorded => (Discard::Impossible, None),
+            Setback::Invalid(error, Some(reason)) if is_discarded(reason) => (reason, Some(error)),
+            Setback::Invalid(error, _) => {
+                return Err(Setback::error(self.placed(all, *error, position, text)));
             }
-            Problem::Stopped(_) | Problem::Unsettled(_) | Problem::OtherCase(_) => {
-                return Err(problem);
+            Setback::Stopped(_) | Setback::Unsettled(_) | Setback::OtherCase(_) => {
+                return Err(setback);
             }
         };
         let is_first = self.count_discarded(reason, text);
@@ -275,35 +263,24 @@ impl<'a> Inquiry<'a> {
         let case = self.subject.case;
         let plain = |verdict| plain_answer(all.context.model, case, verdict);
         match ending
-            .and_then(|ending| self.report(all, ending).ok_or(Problem::Unsettled("the finding")))
+            .and_then(|ending| self.report(all, ending).ok_or(Setback::Unsettled("the finding")))
         {
             Ok(report) => {
                 let finding = report.kept.finding.name();
                 let unmet = all.intention.expect.as_ref().filter(|&expected| expected != finding);
                 let mut answer =
                     plain(if unmet.is_some() { Verdict::Fails } else { Verdict::Holds });
-                answer.remarks.extend(
-                    unmet.map(|expected| {
-                        format!("expected {expected}, but the finding is {finding}")
-                    }),
-                );
-                answer.remarks.extend(report.filter_decides().then(|| {
-                    let other = report.unfiltered.finding.name();
-                    format!(
-                        "`sampling: high_agency` decides the finding: over all draws it is {other}"
-                    )
-                }));
+                let unmet = unmet.map(|expected| Why::OtherIntention(expected, finding));
+                let filter = Why::FilterDecides(report.unfiltered.finding.name());
+                let remarks = unmet.into_iter().chain(report.filter_decides().then_some(filter));
+                answer.remarks.extend(remarks.map(|why| why.to_string()));
                 CaseAnswer { detail: Some(Detail::Intention(Box::new(report))), ..answer }
             }
-            Err(Problem::Stopped(stop)) => plain(Verdict::Unknown(stop.to_string())),
-            Err(Problem::Unsettled(what)) => plain(Verdict::Unknown(format!(
-                "the bounds do not settle {what}, and the exact fractions are too long"
-            ))),
-            Err(Problem::NoNearTrace | Problem::Discarded(_)) => {
-                plain(Verdict::Unknown("no trace is near".to_owned()))
-            }
-            Err(Problem::OtherCase(reason)) => plain(Verdict::Skipped(reason)),
-            Err(Problem::Invalid(error, _)) => {
+            Err(Setback::Stopped(stop)) => plain(Verdict::Unknown(stop.to_string())),
+            Err(Setback::Unsettled(what)) => plain(Why::Unsettled(what).unknown()),
+            Err(Setback::NoNearTrace | Setback::Discarded(_)) => plain(Why::NoNearTrace.unknown()),
+            Err(Setback::OtherCase(reason)) => plain(Verdict::Skipped(reason)),
+            Err(Setback::Invalid(error, _)) => {
                 let answer = plain(Verdict::Skipped(error.message.clone()));
                 diagnostics.push(*error);
                 answer

@@ -8,16 +8,19 @@
 mod draw;
 mod inquiry;
 mod near;
-pub(crate) mod policy;
-mod problem;
+
 pub(crate) mod recording;
 mod replay;
 mod scenario;
 pub(crate) mod scene;
 mod score;
+mod setback;
 mod shapes;
 
-use agentc_base::{Code, Diagnostic};
+pub(crate) use near::MOST_TRIES;
+pub(crate) use recording::MOST_ROWS;
+
+use agentc_base::Diagnostic;
 use agentc_report::store::{Shard, Share};
 use agentc_report::{CaseAnswer, Verdict};
 use agentc_rules::{Body, Question};
@@ -25,6 +28,7 @@ use rayon::prelude::*;
 
 use crate::Context;
 use crate::probability::plain_answer;
+use crate::words::TraceMistake;
 use inquiry::Inquiry;
 use scenario::Scenarios;
 
@@ -83,12 +87,7 @@ pub fn answer(
     let answers: Vec<CaseAnswer> = inquiries.into_iter().map(finish).collect();
     let is_skipped = |answer: &CaseAnswer| matches!(answer.verdict, Verdict::Skipped(_));
     if answers.iter().all(is_skipped) && !diagnostics.iter().any(Diagnostic::is_error) {
-        let error =
-            Diagnostic::new(Code::ImpossibleTrace, "the trace's params fit no case that is left")
-                .help(
-                    "correct its columns of params, or leave out the `--set` that contradicts them",
-                );
-        diagnostics.push(scenarios.recorded.at(error, 0, None));
+        diagnostics.push(scenarios.recorded.at(TraceMistake::NoCase, 0, None));
     }
     // One mistake usually shows in every case.
     let mut places = rustc_hash::FxHashSet::default();

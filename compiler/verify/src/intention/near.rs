@@ -3,21 +3,20 @@
 //! The alternatives get a counter of rows, so that `original(x)` is a look-up. Their runs on which
 //! `near` holds in every row, and the outcome in some, are then the paths to an MDP's goal.
 
-use agentc_base::{Budget, Code, Diagnostic};
+use agentc_base::Budget;
 use agentc_markov::{Program, Task};
-use agentc_rules::{
-    Domain, Evaluator, Expr, ExprId, Model, Part, Role, Sort, State, VarId, Variable,
-};
+use agentc_rules::{Domain, Evaluator, Expr, ExprId, Model, Part, Role, State, VarId, Variable};
 use rustc_hash::FxHashMap;
 
 use super::draw::Dice;
-use super::problem::{Attempt, Problem, show_values};
 use super::recording::Recording;
 use super::scene::Scene;
+use super::setback::{Attempt, Setback};
 use super::shapes::{Shapes, Ticket};
+use crate::words::{IntentionMistake, show_values};
 
 /// The most values that are tried for row 0.
-const MOST_TRIES: usize = 2_000_000;
+pub(crate) const MOST_TRIES: usize = 2_000_000;
 
 /// How often the recorded trace itself may come up before it counts as the only one.
 const MOST_REPEATS: usize = 64;
@@ -49,8 +48,7 @@ impl Neighbourhood<'_> {
     ) -> Attempt<Neighbour> {
         let (scene, original) = (self.scene, self.original());
         let base = &scene.alternatives;
-        let world: Vec<VarId> =
-            base.var_ids().filter(|&var| base[var].role == Role::World).collect();
+        let world = Vec::from_iter(base.with_role(Role::World));
         let differs = |state: &State, row: usize| {
             let was = |var: &VarId| original[var.index()].get(row).copied();
             let cells = world
@@ -105,7 +103,7 @@ impl Neighbourhood<'_> {
                 text,
             });
         }
-        Err(Problem::NoNearTrace)
+        Err(Setback::NoNearTrace)
     }
 
     /// For each variable, its value in each recorded row; none if the recorded model lacks it.
@@ -123,10 +121,11 @@ impl Neighbourhood<'_> {
     /// The model, and in its terms `near` and the `stay` and `goal` of the runs to draw from.
     fn counting_model(&self, original: &[Vec<i64>]) -> (Model, ExprId, ExprId, ExprId) {
         let (mut model, last) = (self.scene.alternatives.clone(), self.recorded.1.len() as i64 - 1);
-        let (rows, first) = (Domain::Range { min: 0, max: last }, model.variables.len() as u32);
+        let mut add =
+            |domain| model.add_variable(String::new(), domain, Role::Memory, self.near.span);
+        let [(counter, row), (latch, earlier)] =
+            [Domain::Range { min: 0, max: last }, Domain::Bool].map(&mut add);
         let exprs = &mut model.exprs;
-        let row = exprs.var(VarId(first), rows.sort());
-        let earlier = exprs.var(VarId(first + 1), Sort::Bool);
         let reached = exprs.or([earlier, self.scene.intention.outcome]);
         let (following, end) = (exprs.plus(row, 1), exprs.int(last));
         let following = exprs.binary(Expr::Min, following, end);
@@ -141,18 +140,8 @@ impl Neighbourhood<'_> {
         });
         let (is_last, is_earlier) = (exprs.equal(row, end), exprs.less(row, end));
         let (stay, goal) = (exprs.and([is_earlier, near]), exprs.and([is_last, near, reached]));
-        for (domain, next) in [(rows, following), (Domain::Bool, reached)] {
-            model.variables.push(Variable {
-                name: String::new(),
-                array: String::new(),
-                indices: Vec::new(),
-                domain,
-                role: Role::Memory,
-                agent: None,
-                next: Some(next),
-                span: self.near.span,
-            });
-        }
+        model.variables[counter.index()].next = Some(following);
+        model.variables[latch.index()].next = Some(reached);
         (model, near, stay, goal)
     }
 
@@ -181,13 +170,7 @@ impl Neighbourhood<'_> {
             tries =
                 rows.len().saturating_mul(model[var].domain.size() as usize).saturating_add(tries);
             if tries > MOST_TRIES {
-                let error = Diagnostic::new(
-                    Code::TooManyNearStarts,
-                    "`near` leaves too many values to try for the first row",
-                )
-                .label(self.near.span, format!("more than {MOST_TRIES}"))
-                .help("bound each variable by itself, and join the bounds with `and`");
-                return Err(Problem::error(error));
+                return Err(Setback::error(IntentionMistake::TooManyStarts.at(self.near.span)));
             }
             for mut row in std::mem::take(&mut rows) {
                 self.budget.check()?;

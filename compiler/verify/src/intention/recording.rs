@@ -1,11 +1,13 @@
 //! A trace as it was written down.
 
-use agentc_base::{Code, Diagnostic, Files, Span};
+use agentc_base::{Diagnostic, Files, Span};
 use agentc_logs::{Column, Log, Row};
 use agentc_rules::{FileName, Model, VarId};
 
+use crate::words::{Tick, TraceMistake};
+
 /// A gap in the ticks is filled with rows, so a short file can stand for many.
-const MOST_ROWS: usize = 1_000_000;
+pub(crate) const MOST_ROWS: usize = 1_000_000;
 
 #[derive(Clone)]
 pub struct Recording {
@@ -32,17 +34,10 @@ impl Recording {
         while let Some(row) =
             log.next_row().inspect_err(|_| warnings.extend(log.warnings())).map_err(named)?
         {
-            let refuse = |message: &str, help: &str| {
-                let error = Diagnostic::new(Code::LogIsNoTrace, message).help(help);
-                Err(named(error.outside(&path, row.line.unwrap_or(1), 1)))
-            };
-            if row.run > 0 {
-                let help = "give each run its own file; `what_if` takes further traces";
-                return refuse("a trace is one run, but a second one starts here", help);
-            }
-            if rows.len() == MOST_ROWS {
-                let message = format!("the trace passes the limit of {MOST_ROWS} ticks");
-                return refuse(&message, "keep the part that leads to the outcome");
+            if row.run > 0 || rows.len() == MOST_ROWS {
+                let mistake =
+                    if row.run > 0 { TraceMistake::SecondRun } else { TraceMistake::TooLong };
+                return Err(named(mistake.worded().outside(&path, row.line.unwrap_or(1), 1)));
             }
             rows.extend(Some(row).filter(|row| !row.overhang));
         }
@@ -60,19 +55,15 @@ impl Recording {
         self.columns.iter().find(|column| column.variables.contains(&var))
     }
 
-    /// `row 5 (tick 3)`
-    pub fn name_row(&self, tick: usize) -> String {
-        match self.rows[tick].line {
-            Some(line) => format!("row {line} (tick {tick})"),
-            None => format!("tick {tick}"),
-        }
+    pub fn tick(&self, number: usize) -> Tick {
+        Tick { number, line: self.rows[number].line }
     }
 
-    /// Places a diagnostic at a variable's cell, or else at the row; for a gap, at the row after it.
-    pub fn at(&self, diagnostic: Diagnostic, tick: usize, var: Option<VarId>) -> Diagnostic {
+    /// Places a mistake at a variable's cell, or else at the row; for a gap, at the row after it.
+    pub fn at(&self, mistake: TraceMistake<'_>, tick: usize, var: Option<VarId>) -> Diagnostic {
         let column = var.and_then(|var| self.column(var));
         let line_of = |row: &Row| column.map_or(row.line, |column| row.line_of(column));
-        let diagnostic = diagnostic.label(self.span, "the trace");
+        let diagnostic = mistake.worded().label(self.span, "the trace");
         match self.rows[tick..].iter().find_map(line_of) {
             Some(line) => diagnostic.outside(&self.path, line, column.map_or(1, |at| at.number)),
             None => diagnostic,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use agentc_base::{Diagnostic, Key};
+use agentc_logs::Row;
 use agentc_markov::{Effort, Interval, Program};
 use agentc_report::intention::{Departure, Discard, Origin, ScoredRow};
 use agentc_rules::{Body, Extreme, FileName, Intention, Model, Question, Real, State, VarId};
@@ -12,14 +13,15 @@ use rayon::prelude::*;
 
 use super::draw::Dice;
 use super::near::Neighbourhood;
-use super::policy::Table;
-use super::problem::{Attempt, Problem};
 use super::recording::Recording;
-use super::replay::Replayer;
+use super::replay::{Replayer, Run};
 use super::scene::Scene;
 use super::score::{Scope, Score};
+use super::setback::{Attempt, Setback};
 use super::shapes::{Fitted, Purpose, Shapes};
 use crate::Context;
+use crate::policy::actions::Table;
+use crate::words::Why;
 
 /// Drawing stops after this many draws for each counterfactual of the limit, or for the least limit.
 const DRAWS_FOR_EACH: usize = 50;
@@ -39,6 +41,7 @@ pub struct Scenarios<'a> {
 }
 
 /// A case, with what later scenarios need of the recorded one.
+#[derive(Default)]
 pub struct Subject<'a> {
     pub case: &'a [i64],
     pub recorded: Option<Recorded>,
@@ -94,16 +97,8 @@ impl<'a> Scenarios<'a> {
                 names.map(|name| files.digest(&model.path_of(name))).collect();
             Some(Key::of(("scenario", wording.key(question)?, data?, context.options.seed)))
         });
-        Ok(Self {
-            key,
-            context,
-            question,
-            intention,
-            recorded,
-            others,
-            table,
-            shapes: Shapes::default(),
-        })
+        let shapes = Shapes::default();
+        Ok(Self { key, context, question, intention, recorded, others, table, shapes })
     }
 
     pub fn draws(&self) -> usize {
@@ -139,7 +134,7 @@ impl<'a> Scenarios<'a> {
         let entries = Vec::from_iter(subjects.iter().map(entry));
         let recalled = |(text, result): (_, Result<_, _>)| Solved {
             text,
-            result: result.map_err(Problem::Discarded),
+            result: result.map_err(Setback::Discarded),
         };
         let mut all = Vec::from_iter(entries.iter().map(|entry| entry.get().map(recalled)));
         let (places, missing): (Vec<_>, Vec<_>) =
@@ -153,7 +148,7 @@ impl<'a> Scenarios<'a> {
             match &solved.result {
                 _ if self.context.budget.check().is_err() => {}
                 Ok(scored) => entries[at].put(&(&solved.text, Ok::<_, Discard>(scored))),
-                Err(Problem::Invalid(_, Some(reason @ Discard::Impossible)))
+                Err(Setback::Invalid(_, Some(reason @ Discard::Impossible)))
                     if position > self.others.len() =>
                 {
                     entries[at].put(&(&solved.text, Err::<(), _>(reason)))
@@ -200,10 +195,10 @@ impl<'a> Scenarios<'a> {
                 (plot.text, plot.dice) = (texts.join(", "), Some(dice));
             }
         }
-        self.solve_plot(&plot, subjects, effort).unwrap_or_else(|problem| {
+        self.solve_plot(&plot, subjects, effort).unwrap_or_else(|setback| {
             subjects
                 .iter()
-                .map(|_| Solved { text: plot.text.clone(), result: Err(problem.clone()) })
+                .map(|_| Solved { text: plot.text.clone(), result: Err(setback.clone()) })
                 .collect()
         })
     }
@@ -233,10 +228,10 @@ impl<'a> Scenarios<'a> {
         if !have_same_columns(base, model) {
             let read = Recording::read(model, files, plot.trace.0, &mut Vec::new());
             recording =
-                Cow::Owned(read.map_err(|error| Problem::discard(Discard::Impossible, *error))?);
+                Cow::Owned(read.map_err(|error| Setback::discard(Discard::Impossible, *error))?);
             let read = |name| Table::read(model, files, name, intention.actor, &mut Vec::new());
             let read = intention.policy.as_ref().map(read).transpose();
-            table = read.map_err(|error| Problem::discard(Discard::Faulty, *error))?;
+            table = read.map_err(|error| Setback::discard(Discard::Faulty, *error))?;
         }
         let scene = Scene::new(model, question, intention, table.as_ref().or(self.table.as_ref()));
         let replayer = Replayer::new(&scene, budget);
@@ -267,8 +262,8 @@ impl<'a> Scenarios<'a> {
         }
         (self.context.relower)(consts).map(Cow::Owned).map_err(|diagnostics| {
             let error = diagnostics.into_iter().find(Diagnostic::is_error);
-            error.map_or(Problem::Unsettled("a counterfactual"), |error| {
-                Problem::discard(Discard::Faulty, error)
+            error.map_or(Setback::Unsettled("a counterfactual"), |error| {
+                Setback::discard(Discard::Faulty, error)
             })
         })
     }
@@ -362,7 +357,7 @@ impl Work<'_> {
             .zip(case)
             .all(|(param, value)| scene.own[param].values().contains(value))
         {
-            return Err(Problem::OtherCase("its consts leave no such case".to_owned()));
+            return Err(Setback::OtherCase(Why::NoSuchCase.to_string()));
         }
         let (mut recording, mut starts) =
             (Cow::Borrowed(self.recording), replayer.starts(self.recording, case)?);
@@ -372,21 +367,11 @@ impl Work<'_> {
         {
             let recorded = (scenarios.context.model, &recorded.ticks[..]);
             let ticket = (plot.position, at, Purpose::Near);
-            let drawn = Neighbourhood { scene, near, recorded, shapes, budget }.draw(
-                case,
-                starts,
-                &mut dice.clone(),
-                ticket,
-            )?;
+            let around = Neighbourhood { scene, near, recorded, shapes, budget };
+            let drawn = around.draw(case, starts, &mut dice.clone(), ticket)?;
             *text = if text.is_empty() { drawn.text } else { format!("{text}; {}", drawn.text) };
-            rows = Some(
-                drawn
-                    .recording
-                    .rows
-                    .iter()
-                    .map(|row| row.values.iter().map(|(var, value)| (var.0, *value)).collect())
-                    .collect(),
-            );
+            let cells = |row: &Row| row.values.iter().map(|(var, value)| (var.0, *value)).collect();
+            rows = Some(drawn.recording.rows.iter().map(cells).collect());
             (recording, starts) = (Cow::Owned(drawn.recording), drawn.starts);
         }
         let run = replayer.replay(&recording, starts)?;
@@ -401,15 +386,8 @@ impl Work<'_> {
         } else {
             Vec::new()
         };
-        Ok(Path {
-            drawn: rows,
-            scored: run.scored,
-            departure: run.departure,
-            ticks,
-            roots,
-            own,
-            actor,
-        })
+        let Run { scored, departure, .. } = run;
+        Ok(Path { drawn: rows, scored, departure, ticks, roots, own, actor })
     }
 
     fn score(
@@ -424,12 +402,8 @@ impl Work<'_> {
         let (scene, position, budget) =
             (self.scene, self.plot.position, self.scenarios.context.budget);
         if !solutions.contains_key(&roots) {
-            let fitted = self.scenarios.shapes.fit(
-                program,
-                &roots,
-                (position, at, Purpose::Alternatives),
-                budget,
-            );
+            let ticket = (position, at, Purpose::Alternatives);
+            let fitted = self.scenarios.shapes.fit(program, &roots, ticket, budget);
             let fitted = fitted.map_err(|obstacle| scene.explain(obstacle, subject.case))?;
             solutions.insert(roots.clone(), (Arc::new(fitted), IndexMap::new()));
         }
@@ -458,6 +432,6 @@ impl Work<'_> {
             return Ok(Scored { score, is_as_recorded, drawn, recorded });
         }
         budget.check()?;
-        Err(Problem::Unsettled("the quotient"))
+        Err(Setback::Unsettled("the quotient"))
     }
 }

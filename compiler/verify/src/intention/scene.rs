@@ -7,7 +7,7 @@
 
 use std::sync::Arc;
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use agentc_markov::{Choices, Obstacle, Program, Task};
 use agentc_report::intention::Discard;
 use agentc_rules::{
@@ -16,8 +16,9 @@ use agentc_rules::{
 };
 use rustc_hash::FxHashSet;
 
-use super::policy::Table;
-use super::problem::{Problem, show_values};
+use super::setback::Setback;
+use crate::policy::actions::Table;
+use crate::words::IntentionMistake;
 
 pub struct Scene<'a> {
     pub intention: &'a Intention,
@@ -47,12 +48,9 @@ impl<'a> Scene<'a> {
         let (actor, span) = (intention.actor, question.span);
         let mut alternatives = Model { questions: Vec::new(), ..model.clone() };
         let program = std::mem::take(&mut alternatives.agents[actor.0 as usize].decide);
-        let reads_original = |check: &&Check| {
-            let parts = model.exprs.closure([check.holds]);
-            parts.into_iter().any(|id| matches!(model.exprs[id], Expr::Before(_)))
-        };
-        let checks: Vec<Check> =
-            question.checks.iter().filter(|check| !reads_original(check)).cloned().collect();
+        let is_original = |part: &Expr| matches!(part, Expr::Before(_));
+        let mut checks = question.checks.clone();
+        checks.retain(|check| !model.exprs.contains(check.holds, is_original));
         let options = options(&mut alternatives, intention);
 
         let asked = (checks.iter().map(|check| check.holds))
@@ -66,7 +64,7 @@ impl<'a> Scene<'a> {
         let mut shared = read_by(&alternatives, roots.clone());
         let mind_is_read = !shared.is_disjoint(&mind);
         if mind_is_read {
-            Statement::walk(&program, &mut |each| each.for_each_expr(|id| roots.push(id)));
+            roots.extend(Statement::evaluated(&program));
             shared = read_by(&alternatives, roots);
         }
 
@@ -80,13 +78,13 @@ impl<'a> Scene<'a> {
         let mut decision = if runs_program { program.clone() } else { Vec::new() };
         decision.extend(table.iter().flat_map(|table| table.decide(&mut own, actor, &options)));
         decision.push(among_alternatives(&mut own, intention, &options, span));
-        let length = decision.len();
         own.tick_checks.splice(0..0, decision);
+        let decision = own.tick_checks.len() - model.tick_checks.len();
 
         let mut choice = if mind_is_read { program } else { Vec::new() };
-        choice.extend(perform_nothing(model, intention.actor, span));
+        choice.extend(model.perform_nothing(actor, span));
         let option = |&(action, open): &(Option<ActionId>, ExprId)| {
-            arm(open, action.iter().map(|&action| perform(model, action, span)).collect(), span)
+            Arm::plain(open, action.iter().map(|&it| model.perform(it, span)).collect(), span)
         };
         let otherwise = vec![require(ExprId::FALSE, ActorFault::NoAlternative, span)];
         choice.push(Statement::Choose {
@@ -96,7 +94,7 @@ impl<'a> Scene<'a> {
         });
         choice.extend(take_later_decisions(&mut alternatives, actor, &options));
         alternatives.tick_checks.splice(0..0, choice);
-        let decision = length;
+
         Self {
             intention,
             span,
@@ -138,22 +136,15 @@ impl<'a> Scene<'a> {
     /// The runs of one of its models that come to the outcome.
     pub fn task<'t>(&'t self, model: &'t Model, case: &'t [i64]) -> Task<'t> {
         let choices = Choices::Only { free: self.span, checks: &self.checks };
-        Task {
-            model,
-            case,
-            stay: ExprId::TRUE,
-            goal: self.intention.outcome,
-            reward: None,
-            choices,
-            keep: &[],
-        }
+        let (stay, goal) = (ExprId::TRUE, self.intention.outcome);
+        Task { model, case, stay, goal, reward: None, choices, keep: &[] }
     }
 
     pub fn program(&self, model: &Model, case: &[i64]) -> Program {
         Program::new(&self.task(model, case))
     }
 
-    pub fn explain(&self, obstacle: Obstacle, case: &[i64]) -> Problem {
+    pub fn explain(&self, obstacle: Obstacle, case: &[i64]) -> Setback {
         match obstacle {
             Obstacle::Stopped(stop) => stop.into(),
             Obstacle::Choice { span, place } => self.choice(span, &place.tick),
@@ -170,16 +161,10 @@ impl<'a> Scene<'a> {
     }
 
     /// A choice that is not the actor's free one, in a tick that began with these values.
-    pub fn choice(&self, span: Span, tick: &[(VarId, i64)]) -> Problem {
-        let error = Diagnostic::new(
-            Code::ChoiceWithoutChances,
-            "a question of intention needs a chance for each choice",
+    pub fn choice(&self, span: Span, tick: &[(VarId, i64)]) -> Setback {
+        Setback::error(
+            IntentionMistake::OpenChoice { question: self.span, start: (&self.own, tick) }.at(span),
         )
-        .label(span, "this is left open")
-        .label(self.span, "for this question")
-        .help(format!("it has several options {}", self.whereabouts(tick)))
-        .help("say how likely each is with `random`; a world does so in `every tick`");
-        Problem::error(error)
     }
 
     pub fn fault(
@@ -189,69 +174,37 @@ impl<'a> Scene<'a> {
         span: Span,
         tick: &[(VarId, i64)],
         state: &State,
-    ) -> Problem {
-        let (actor, place) = (&self.own[self.intention.actor], self.whereabouts(tick));
+    ) -> Setback {
+        let (actor, start) = (&self.own[self.intention.actor], (&self.own, tick));
         let allowed = self.intention.allowed.as_ref().map_or(self.span, |allowed| allowed.span);
         match (kind, self.table) {
             (FaultKind::Actor(ActorFault::HoleInPolicy), Some(table)) => {
-                Problem::error(table.hole(&self.own, state))
+                Setback::error(table.hole(&self.own, state))
             }
-            (FaultKind::Actor(ActorFault::NoAlternative), _) => Problem::error(
-                Diagnostic::new(
-                    Code::NoAlternative,
-                    format!("`{}` has no alternative {place}", actor.name),
-                )
-                .label(allowed, "this rules out doing nothing, and every action whose guard holds")
-                .help("narrow the alternatives only where there is a decision: `deciding -> ..`"),
+            (FaultKind::Actor(ActorFault::NoAlternative), _) => Setback::error(
+                IntentionMistake::NoAlternative { actor: &actor.name, start }.at(allowed),
             ),
             (FaultKind::Actor(fault), table) => {
                 let actions = actor.actions.iter().map(|&action| &self.own[action]);
                 let done: Vec<_> =
                     actions.filter(|done| state[done.performs.index()] != 0).collect();
-                let names: Vec<_> = done.iter().map(|done| format!("`{}`", done.name)).collect();
-                let what = if done.is_empty() { "nothing".to_owned() } else { names.join(" and ") };
-                let text =
-                    format!("`{}` does {what}, which is not among its alternatives", actor.name);
-                let (span, label) = match fault {
-                    ActorFault::SeveralActions => {
-                        (actor.span, "the alternatives have at most one action in a tick")
-                    }
-                    ActorFault::GuardIsFalse => (
-                        done.first().map_or(actor.span, |done| done.span),
-                        "the action's guard is false there",
-                    ),
-                    _ => (allowed, "`allowed` is false there"),
+                let span = match fault {
+                    ActorFault::SeveralActions => actor.span,
+                    ActorFault::GuardIsFalse => done.first().map_or(actor.span, |done| done.span),
+                    _ => allowed,
                 };
-                let error = Diagnostic::new(Code::NotAnAlternative, text)
-                    .label(span, label)
-                    .help(format!("it does so {place}"))
-                    .help("its probability is compared with the alternatives', so it must keep to them");
-                Problem::error(match table {
+                let error = IntentionMistake::NotAnAlternative { actor, done: &done, fault, start }
+                    .at(span);
+                Setback::error(match table {
                     Some(table) => table.at_row_for(error, &self.own, state),
                     None => error,
                 })
             }
             _ => {
-                let error = Diagnostic::new(Code::FaultOnWeighedRun, message)
-                    .label(span, "a fault")
-                    .label(self.span, "on a run that this question weighs")
-                    .help(format!("it happens {place}"))
-                    .help(format!(
-                        "the runs start from the trace's rows, and `{}` may take any alternative",
-                        actor.name
-                    ));
-                Problem::discard(Discard::Faulty, error)
+                let (question, actor) = (self.span, &actor.name);
+                let error = IntentionMistake::Fault { fault: message, question, actor, start };
+                Setback::discard(Discard::Faulty, error.at(span))
             }
-        }
-    }
-
-    fn whereabouts(&self, tick: &[(VarId, i64)]) -> String {
-        let is_declared = |cell: &(VarId, i64)| {
-            self.own.variables.get(cell.0.index()).is_some_and(|v| v.is_declared())
-        };
-        match show_values(&self.own, tick.iter().copied().filter(is_declared)) {
-            values if values.is_empty() => "in some tick".to_owned(),
-            values => format!("in a tick with {values}"),
         }
     }
 }
@@ -276,15 +229,13 @@ fn options(model: &mut Model, intention: &Intention) -> Vec<(Option<ActionId>, E
     let Model { exprs, variables, actions, agents, .. } = model;
     let own = &agents[intention.actor.0 as usize].actions;
     let option = |chosen: Option<ActionId>| {
-        let allowed = exprs.substitute(allowed, |exprs, leaf| match exprs[leaf] {
-            Expr::Var(var) => match variables[var.index()].role {
+        let allowed =
+            exprs.replace_variables(allowed, |exprs, var| match variables[var.index()].role {
                 Role::Performs(action) if actions[action.index()].agent == intention.actor => {
-                    exprs.truth(chosen == Some(action))
+                    Some(exprs.truth(chosen == Some(action)))
                 }
-                _ => leaf,
-            },
-            _ => leaf,
-        });
+                _ => None,
+            });
         let guard = chosen.map(|action| actions[action.index()].guard);
         (chosen, exprs.and(guard.into_iter().chain([allowed])))
     };
@@ -317,11 +268,10 @@ fn among_alternatives(
     ]);
     let mut faults = vec![require(some_option, ActorFault::NoAlternative, span)];
     faults.extend(reasons.map(|(&holds, fault)| require(holds, fault, span)));
-    Statement::If { arms: vec![arm(exprs.and(conditions), Vec::new(), span)], otherwise: faults }
-}
-
-pub fn arm(guard: ExprId, body: Block, span: Span) -> Arm {
-    Arm { guard, body, text: Arc::from(""), span }
+    Statement::If {
+        arms: vec![Arm::plain(exprs.and(conditions), Vec::new(), span)],
+        otherwise: faults,
+    }
 }
 
 pub fn require(holds: ExprId, fault: ActorFault, span: Span) -> Statement {
@@ -330,33 +280,19 @@ pub fn require(holds: ExprId, fault: ActorFault, span: Span) -> Statement {
     Statement::Require(Check { holds, fault })
 }
 
-pub fn perform(model: &Model, action: ActionId, span: Span) -> Statement {
-    Statement::Assign { var: model[action].performs, value: ExprId::TRUE, span }
-}
-
-pub fn perform_nothing(model: &Model, agent: AgentId, span: Span) -> Block {
-    let clear = |&action: &ActionId| Statement::Assign {
-        var: model[action].performs,
-        value: ExprId::FALSE,
-        span,
-    };
-    model[agent].actions.iter().map(clear).collect()
-}
-
 /// What the rules evaluate after `init`. An event that is not urgent would be a choice, so its body never runs.
 pub fn exprs_of_tick(model: &Model) -> Vec<ExprId> {
-    let mut roots: Vec<ExprId> = model.events.iter().map(|event| event.guard).collect();
     let urgent = model.events.iter().filter(|event| event.urgent).map(|event| &event.body[..]);
     let stages = Phase::LATER_TICK.into_iter().flat_map(|phase| phase.stages(model));
-    for block in stages.filter_map(|stage| stage.block(model)).chain(urgent) {
-        Statement::walk(block, &mut |statement| statement.for_each_expr(|id| roots.push(id)));
-    }
-    roots
+    let blocks = stages.filter_map(|stage| stage.block(model)).chain(urgent);
+    model
+        .events
+        .iter()
+        .map(|event| event.guard)
+        .chain(blocks.flat_map(Statement::evaluated))
+        .collect()
 }
 
-/// The variables that these expressions read, directly or through latches.
-pub fn read_by(model: &Model, mut roots: Vec<ExprId>) -> FxHashSet<VarId> {
-    let latches = model.latches_of(roots.iter().copied());
-    roots.extend(latches.into_iter().filter_map(|latch| model[latch].next));
-    model.exprs.variables(roots).into_iter().collect()
+fn read_by(model: &Model, roots: Vec<ExprId>) -> FxHashSet<VarId> {
+    model.read_by(roots).into_iter().collect()
 }

@@ -6,7 +6,7 @@ use agentc_report::intention::{Figures, Finding, ScoredRow, Summary};
 use agentc_rules::{Extreme, Intention, Real};
 use num_traits::{One, Zero};
 
-use super::problem::{Attempt, Problem};
+use super::setback::{Attempt, Setback};
 use super::shapes::Fitted;
 use crate::probability::PRECISION;
 
@@ -57,7 +57,7 @@ impl Scope {
         }
         budget.check()?;
         if min.iter().chain(&max).any(|value| value.width() > PRECISION) {
-            return Err(Problem::Unsettled("a probability"));
+            return Err(Setback::Unsettled("a probability"));
         }
         let (floor, ceiling) = (sum_where(&min, &has_agency), sum_where(&max, &has_agency));
         let total = (&ceiling - &floor).greatest(&Interval::whole(0));
@@ -69,7 +69,7 @@ impl Scope {
         let with_agency = self.has_agency.iter().filter(|&&has| has == Some(true)).count();
         let is_settled = !self.has_agency.contains(&None);
         if !is_settled && (intention.positive_agency || with_agency == 0) {
-            return Err(Problem::Unsettled(UNSETTLED_AGENCY));
+            return Err(Setback::Unsettled(UNSETTLED_AGENCY));
         }
         let mut quotient = None;
         if with_agency > 0 {

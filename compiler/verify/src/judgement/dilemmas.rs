@@ -8,14 +8,13 @@ use agentc_engine::{CaseSet, Node, NodeId, Query, Result};
 use agentc_portfolio::{Prepared, Solver};
 use agentc_report::judgement::Exception;
 use agentc_rules::{
-    ActionId, Domain, ExprId, FairnessOrigin, Higher, Judgement, Model, Role, Statement,
+    ActionId, Arm, Domain, ExprId, Fairness, FairnessOrigin, Higher, Judgement, Model, Role,
+    Statement,
 };
 
 use super::{Reply, end, exception, replies};
 use crate::checks::Session;
-use crate::intention::scene::{arm, exprs_of_tick, perform, perform_nothing, read_by};
-
-const FAULTY: &str = "the actor's alternatives lead to a fault";
+use crate::intention::scene::exprs_of_tick;
 
 pub(super) struct Scene<'j> {
     pub model: Model,
@@ -32,12 +31,13 @@ pub(super) struct Scene<'j> {
 /// as things stand, also the exception.
 type Weighing = (Vec<CaseSet>, Option<Exception>);
 
+/// `None` if the actor's alternatives lead to a fault.
 pub(super) fn weigh(
     session: &Session<'_, '_>,
     judgement: &Judgement,
     higher: &Higher,
     consistent: &CaseSet,
-) -> Result<std::result::Result<Weighing, String>> {
+) -> Result<Option<Weighing>> {
     let mut scene = Scene::new(session.model, judgement, higher);
     let atoms = exception::atoms(&mut scene.model);
     let prepared = Prepared::new(&scene.model, session.context.options, session.context.budget)?;
@@ -47,7 +47,7 @@ pub(super) fn weigh(
         Query::for_a_tick(model, |it| it.add(Node::Faulting)),
     ] {
         if !solver.solve(faults)?.met().is_empty() {
-            return Ok(Err(FAULTY.to_owned()));
+            return Ok(None);
         }
     }
     let mut query = Query::new(model);
@@ -65,12 +65,12 @@ pub(super) fn weigh(
         .map(|set| session.cases.adopt(set, solver.cases()))
         .collect::<Vec<_>>();
     if consistent.is_empty() || consistent.intersects(&unjustified[0]) {
-        return Ok(Ok((unjustified, None)));
+        return Ok(Some((unjustified, None)));
     }
     let is_self_made =
         !solver.solve(Query::with_goal(model, |it| scene.self_made(it)))?.met().is_empty();
     let condition = exception::find(&scene, &solver, &atoms)?;
-    Ok(Ok((unjustified, Some(Exception { condition, span: judgement.norm.span, is_self_made }))))
+    Ok(Some((unjustified, Some(Exception { condition, span: judgement.norm.span, is_self_made }))))
 }
 
 impl<'j> Scene<'j> {
@@ -80,53 +80,41 @@ impl<'j> Scene<'j> {
             Model { questions: Vec::new(), with_argument_checks: None, ..original.clone() };
         let program = std::mem::take(&mut model.agents[actor.index()].decide);
         let norms = vec![judgement.broken, higher.broken];
-        let read = read_by(&model, [exprs_of_tick(&model), norms.clone()].concat());
-        let mind_is_read = Statement::written(&program)
-            .iter()
-            .any(|var| read.contains(var) && !matches!(model[*var].role, Role::Performs(_)));
-        let ((free, is_free), awake) = (
-            model.add_variable(
-                "takes an alternative".to_owned(),
-                Domain::Bool,
-                Role::Percept,
-                span,
-            ),
-            model[actor].awake,
-        );
+        let read = model.read_by([exprs_of_tick(&model), norms.clone()].concat());
+        let mind_is_read = Statement::written(&program).any(|var| {
+            read.binary_search(&var).is_ok() && !matches!(model[var].role, Role::Performs(_))
+        });
+        let (name, awake) = ("takes an alternative".to_owned(), model[actor].awake);
+        let (free, is_free) = model.add_variable(name, Domain::Bool, Role::Percept, span);
         model.variables[free.index()].agent = Some(actor);
         let (awake, actions) =
             (awake.map_or(ExprId::TRUE, |var| model.read(var)), model[actor].actions.clone());
         let mut option = |&action: &ActionId| {
-            arm(
-                model.exprs.and([awake, original[action].guard]),
-                vec![perform(original, action, span)],
-                span,
-            )
+            let guard = model.exprs.and([awake, original[action].guard]);
+            Arm::plain(guard, vec![original.perform(action, span)], span)
         };
-        let arms = [arm(ExprId::TRUE, Vec::new(), span)]
+        let arms = [Arm::plain(ExprId::TRUE, Vec::new(), span)]
             .into_iter()
             .chain(actions.iter().map(&mut option))
             .collect();
         let kept = if mind_is_read { program.clone() } else { Vec::new() };
         let alternatives = [
             kept,
-            perform_nothing(&model, actor, span),
+            model.perform_nothing(actor, span),
             vec![Statement::Choose { arms, otherwise: Vec::new(), span }],
         ]
         .concat();
-        let either =
-            Statement::If { arms: vec![arm(is_free, alternatives, span)], otherwise: program };
+        let either = Statement::If {
+            arms: vec![Arm::plain(is_free, alternatives, span)],
+            otherwise: program,
+        };
         model.agents[actor.index()].decide = vec![Statement::Any { var: free, span }, either];
         // Its obligations and its plans do not bind its alternatives.
         let own = model[actor].declaration;
-        let binds = |it: &Span| {
-            it.file == own.file
-                && own.range.start <= it.range.start
-                && it.range.end <= own.range.end
-        };
+
         for fairness in model.fairness.iter_mut().filter(|it| {
             matches!(it.origin, FairnessOrigin::Obligation | FairnessOrigin::Schedule)
-                && binds(&it.span)
+                && own.contains(it.span)
         }) {
             let whose = original
                 .exprs
@@ -146,7 +134,7 @@ impl<'j> Scene<'j> {
             .evidence
             .iter()
             .map(|it| it.expr)
-            .chain(model.fairness.iter().flat_map(|it| it.when.into_iter().chain([it.holds])));
+            .chain(model.fairness.iter().flat_map(Fairness::conditions));
         let undecided = model.undecided_view(facts.chain(norms).chain([judgement.ends]).collect());
         let decided = model.decided_by(model.agent_ids());
         let whole = undecided

@@ -12,10 +12,11 @@ use agentc_engine::{CaseSet, Cases, Group, NodeId, Query, Result};
 use agentc_portfolio::Solution;
 use agentc_report::judgement::{Ask, Finding, JudgementReport, Standing};
 use agentc_report::trace::{Remark, Trace};
-use agentc_report::{Answer, CaseAnswer, Detail, Update, Verdict};
+use agentc_report::{Answer, CaseAnswer, Detail, Verdict};
 use agentc_rules::{ExprId, Judgement, Model, Part};
 
 use crate::checks::{OwnFaults, Session, params, show};
+use crate::words::Why;
 
 /// Sends the finding as soon as it is known, and again with the stories.
 pub(crate) fn answer(
@@ -29,12 +30,12 @@ pub(crate) fn answer(
     let engine = solutions.first().map(|stories| stories.engine);
     let send = |case| {
         let answer = Answer { engine, ..Answer::to(&model.questions[position], vec![case]) };
-        (session.send)(Update::Answer(position, answer));
+        session.answer(position, answer);
+        Ok(())
     };
     let with = |verdict| CaseAnswer::of(params(model, &Group::default()), verdict);
     if let Some(answer) = own_faults.preclude(session) {
-        send(answer);
-        return Ok(());
+        return send(answer);
     }
     let (stories, asks) = (&solutions[0], &solutions[1..]);
     let consistent = stories.met();
@@ -42,31 +43,16 @@ pub(crate) fn answer(
     for part in &judgement.assumptions {
         assumptions.push((part.text.clone(), session.solver.cases_where(part.expr)?));
     }
-    let learnt = match judgement
-        .own_runs
-        .as_ref()
-        .map(|log| self_model::learn(session, log, &mut assumptions))
-        .transpose()
-    {
-        Ok(learnt) => learnt,
-        Err(verdict) => {
-            send(with(verdict));
-            return Ok(());
-        }
+    let own_runs = judgement.own_runs.as_ref();
+    let learnt = match own_runs.map(|it| self_model::learn(session, it, &mut assumptions)) {
+        Some(Err(verdict)) => return send(with(verdict)),
+        learnt => learnt.and_then(std::result::Result::ok),
     };
-    let weighed = match judgement
-        .higher
-        .as_ref()
-        .map(|higher| dilemmas::weigh(session, judgement, higher, consistent))
-        .transpose()?
-    {
-        Some(Err(why)) => {
-            send(with(Verdict::Unknown(why)));
-            return Ok(());
-        }
-        weighed => weighed.and_then(std::result::Result::ok),
+    let weigh = |higher| dilemmas::weigh(session, judgement, higher, consistent);
+    let (unjustified, exception) = match judgement.higher.as_ref().map(weigh).transpose()? {
+        Some(None) => return send(with(Why::FaultyAlternatives.unknown())),
+        weighed => weighed.flatten().unzip(),
     };
-    let (unjustified, exception) = weighed.unzip();
     let judge = Judge {
         model,
         cases,
@@ -96,8 +82,8 @@ pub(crate) fn answer(
 
     let expected = judgement.expect.as_ref().filter(|word| *word != report.standing.finding.name());
     let mut answer = with(if expected.is_some() { Verdict::Fails } else { Verdict::Holds });
-    answer.remarks.extend(expected.map(|word| format!("the expected finding is {word}")));
-    send(CaseAnswer { detail: Some(Detail::Judgement(report.clone().into())), ..answer.clone() });
+    answer.remarks.extend(expected.map(|word| Why::OtherFinding(word).to_string()));
+    send(CaseAnswer { detail: Some(Detail::Judgement(report.clone().into())), ..answer.clone() })?;
     if !session.context.options.no_traces && !found.listed.is_empty() {
         let groups = found.listed.iter().map(|(group, _)| group);
         for (explanation, story) in report.explanations.iter_mut().zip(judge.tell(stories, groups))
@@ -108,7 +94,7 @@ pub(crate) fn answer(
                 Err(why) => answer.remarks.push(why),
             }
         }
-        send(CaseAnswer { detail: Some(Detail::Judgement(report.into())), ..answer });
+        send(CaseAnswer { detail: Some(Detail::Judgement(report.into())), ..answer })?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use agentc_engine::{CaseSet, Group};
 use agentc_monitor::Unknowns;
 use agentc_report::judgement::{Lesson, SelfModel};
@@ -12,6 +12,7 @@ use agentc_rules::{Domain, FileName, Model};
 
 use super::explanations::Assumption;
 use crate::checks::Session;
+use crate::words::{Mistake, Why};
 
 /// Adds what is learnt to the assumptions. The error is the verdict of the judgement.
 pub(super) fn learn(
@@ -31,12 +32,12 @@ pub(super) fn learn(
     let report = |it: Diagnostic| {
         (session.send)(Update::Diagnostic(it.label(log.span, "the judge's own runs")))
     };
-    let invalid = || Verdict::Skipped("the input has an error".to_owned());
+
     let (mut fitting, mut refuted) = (cases.all(), Vec::new());
     for read in reports {
         read.diagnostics.iter().cloned().for_each(report);
         if read.diagnostics.iter().any(Diagnostic::is_error) {
-            return Err(invalid());
+            return Err(Why::InvalidInput.skipped());
         } else if let Some(stop) = read.stopped {
             return Err(Verdict::Unknown(stop.to_string()));
         }
@@ -50,9 +51,7 @@ pub(super) fn learn(
                     Fit::Likely(_) | Fit::Possible(_) => {}
                     Fit::RuledOut { at, .. } => refuted.push((members(session, case), at.row)),
                     Fit::Faulty { reason, .. } | Fit::Unknown(reason) => {
-                        return Err(Verdict::Unknown(format!(
-                            "its own runs cannot be judged: {reason}"
-                        )));
+                        return Err(Why::OwnRuns(reason).unknown());
                     }
                 }
             }
@@ -60,15 +59,11 @@ pub(super) fn learn(
     }
     let fitting = refuted.iter().fold(fitting, |left, (out, _)| left.minus(out));
     let Some(first) = cases.first(&fitting) else {
-        let error = Diagnostic::new(Code::NoSelfFits, "no case fits all the judge's own runs");
-        report(error.help(format!(
-            "`agentc monitor` with `{}` tells which row rules out each case",
-            path.display()
-        )));
-        return Err(invalid());
+        report(Mistake::NoSelfFits { log: &path }.worded());
+        return Err(Why::InvalidInput.skipped());
     };
     let mut lessons = Vec::new();
-    for param in model.params().filter(|&param| model[param].values().nth(1).is_some()) {
+    for param in model.open_params() {
         let (name, domain, value) =
             (&model[param].name, &model[param].domain, first[param.index()]);
         let holds = cases.members(&Group::of(vec![(param, value)]));
@@ -98,14 +93,10 @@ fn members(session: &Session<'_, '_>, case: &Case) -> CaseSet {
     let named = model.params().filter_map(|param| {
         let (_, value) = case.iter().find(|(name, _)| *name == model[param].name)?;
         let domain = &model[param].domain;
-        Some((
-            param,
-            if let Value::Int(number) = value {
-                *number
-            } else {
-                domain.values().find(|&it| Value::of(domain, it) == *value)?
-            },
-        ))
+        match value {
+            Value::Int(number) => Some((param, *number)),
+            _ => Some((param, domain.values().find(|&it| Value::of(domain, it) == *value)?)),
+        }
     });
     session.cases.members(&Group::of(named.collect()))
 }

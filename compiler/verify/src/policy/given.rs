@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use agentc_base::{Code, Diagnostic, Files, likely_spelling, listed};
+use agentc_base::{Code, Diagnostic, Files, likely_spelling, named};
 use agentc_logs::{Log, parse_value};
 use agentc_report::Policy;
 use agentc_rules::{Arm, Block, Domain, ExprId, Exprs, FileName, Model, Statement, Unary};
 use indexmap::{IndexMap, IndexSet};
 
+use super::actions::Table;
+use super::lookup::{Pattern, lookup};
 use super::sites::{self, Column, Options, Site};
 use super::table::{ANY, CHOICE, OPTION, title};
 use super::{CLOCK, clock};
-use crate::intention::policy::{Pattern, Table, lookup};
+use crate::words::PolicyMistake;
 
 /// A table as it was read.
 pub enum Given {
@@ -48,35 +50,20 @@ impl Given {
         let present = Vec::from_iter(
             [0].into_iter().chain((2..names.len()).filter(|&at| log.has_extra(at))).chain([1]),
         );
-        let (mut policy, mut lines) = (
-            Policy {
-                header: present.iter().map(|&at| names[at].to_owned()).collect(),
-                ..Policy::default()
-            },
-            Vec::new(),
-        );
+        let header = present.iter().map(|&at| names[at].to_owned()).collect();
+        let (mut policy, mut lines) = (Policy { header, ..Policy::default() }, Vec::new());
         // Where no choice matters, a policy has no row.
         let is_empty = |error: Diagnostic| {
             if error.code == Code::NothingToJudge { Ok(None) } else { Err(Box::new(error)) }
         };
         while let Some(row) = log.next_row().or_else(is_empty)? {
-            policy.rows.push(
-                present
-                    .iter()
-                    .map(|&at| row.extra[at].trim().trim_start_matches('\'').to_owned())
-                    .collect(),
-            );
+            let cell = |&at: &usize| row.extra[at].trim().trim_start_matches('\'').to_owned();
+            policy.rows.push(present.iter().map(cell).collect());
             lines.push(row.line.unwrap_or(1));
         }
         if let Some(ignored) = log.warnings().into_iter().find(|it| it.code == Code::IgnoredColumn)
         {
-            let message = match log.stranger() {
-                Some(title) => format!("the column {title} is not in the specification"),
-                None => "this column has no name of its own".to_owned(),
-            };
-            let error = Diagnostic::new(Code::MalformedPolicy, message)
-                .help("the rows would mean something else without it")
-                .help("a column about the past exists only while `--only` keeps the question that has it");
+            let error = PolicyMistake::Stranger { title: log.stranger() }.worded();
             return Err(Box::new(Diagnostic { outside: ignored.outside, ..error }));
         }
         warnings.extend(log.warnings());
@@ -94,28 +81,16 @@ impl Given {
             .iter()
             .find_map(|column| column.agent);
         let mut actors = model.agent_ids().filter(|&agent| !model[agent].actions.is_empty());
-        let refuse = |message: &str, help: &str| {
-            Box::new(Diagnostic::new(Code::MalformedPolicy, message).help(help).outside(
-                path.display().to_string(),
-                1,
-                1,
-            ))
-        };
-        let Some(actor) = named.or(actors.next().filter(|_| actors.next().is_none())) else {
-            return Err(refuse(
-                "the policy does not say whose choices it makes",
-                "add the columns `choice` and `option`, or one with an agent's name for its actions",
-            ));
-        };
+        let refuse =
+            |it: PolicyMistake<'_>| Box::new(it.worded().outside(path.display().to_string(), 1, 1));
+        let actor = named.or(actors.next().filter(|_| actors.next().is_none()));
+        let actor = actor.ok_or_else(|| refuse(PolicyMistake::NoOwner))?;
         let name = FileName {
             path: std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string(),
             span: model[actor].span,
         };
         if !model.coalitions.is_empty() {
-            return Err(refuse(
-                "`can` does not take a table of actions",
-                "use the columns `choice` and `option`, or leave the question out with `--only`",
-            ));
+            return Err(refuse(PolicyMistake::ActionsInGame));
         }
         Table::read(model, files, &name, actor, warnings).map(Self::Actions)
     }
@@ -125,12 +100,8 @@ impl Given {
         match self {
             Self::Actions(table) => table.overrule(model),
             Self::Choices { path, policy, lines } => {
-                narrow(model, policy).map_err(|(row, message)| {
-                    Box::new(
-                        Diagnostic::new(Code::MalformedPolicy, message)
-                            .help("`check --policies DIR` writes tables for this specification")
-                            .outside(path, lines[row], 1),
-                    )
+                narrow(model, policy).map_err(|(row, cause)| {
+                    PolicyMistake::Row { cause }.worded().outside(path, lines[row], 1)
                 })?
             }
         }
@@ -152,24 +123,14 @@ fn narrow(model: &mut Model, Policy { header, rows, .. }: &Policy) -> Result<(),
         *model = copied;
     }
     if let Some(at) = header.iter().position(|name| name == CLOCK) {
-        clock(
-            model,
-            rows.iter()
-                .filter_map(|row| row[at].parse::<u64>().ok())
-                .max()
-                .map_or(1, |last| u32::try_from(last).unwrap_or(u32::MAX).saturating_add(1)),
-        );
+        let last = rows.iter().filter_map(|row| row[at].parse::<u64>().ok()).max().unwrap_or(0);
+        clock(model, u32::try_from(last).unwrap_or(u32::MAX).saturating_add(1));
     }
     let (columns, sites) = (sites::columns(model), sites::sites(model));
     let mut by_site = IndexMap::<usize, Vec<usize>>::new();
     for (at, row) in rows.iter().enumerate() {
-        by_site
-            .entry(
-                find(sites.iter().map(|site| &site.name), &row[0], "choice")
-                    .map_err(|why| (at, why))?,
-            )
-            .or_default()
-            .push(at);
+        let site = find(sites.iter().map(|site| &site.name), &row[0], "choice");
+        by_site.entry(site.map_err(|why| (at, why))?).or_default().push(at);
     }
     let mut chosen = vec![None; sites.len()];
     for (site, own) in by_site {
@@ -185,31 +146,19 @@ fn narrow(model: &mut Model, Policy { header, rows, .. }: &Policy) -> Result<(),
         let keys = Vec::from_iter(
             keys.iter().map(|(_, column)| column.map_or(ExprId::FALSE, |it| it.expr)),
         );
-        chosen[site] = Some(lookup(
-            &mut model.exprs,
-            &keys,
-            &Vec::from_iter(rules.iter().map(|(pattern, option)| (pattern, *option))),
-            -1,
-        ));
+        let rules = Vec::from_iter(rules.iter().map(|(pattern, option)| (pattern, *option)));
+        chosen[site] = Some(lookup(&mut model.exprs, &keys, &rules, -1));
     }
     let mut exprs = std::mem::take(&mut model.exprs);
     if let Some(chosen) = chosen[0] {
         let is_any_enabled = exprs.or(model.events.iter().map(|event| event.guard));
         let mut idle = exprs.implies(is_any_enabled, model.may_idle.unwrap_or(ExprId::TRUE));
-        restrict(
-            &mut exprs,
-            chosen,
-            [&mut idle]
-                .into_iter()
-                .chain(model.events.iter_mut().map(|event| &mut event.guard))
-                .collect(),
-        );
+        let guards = model.events.iter_mut().map(|event| &mut event.guard);
+        restrict(&mut exprs, chosen, [&mut idle].into_iter().chain(guards).collect());
         model.may_idle = Some(idle);
     }
-    let (domains, mut chosen) = (
-        Vec::from_iter(model.variables.iter().map(|it| it.domain.clone())),
-        chosen.into_iter().skip(1),
-    );
+    let domains = Vec::from_iter(model.variables.iter().map(|it| it.domain.clone()));
+    let mut chosen = chosen.into_iter().skip(1);
     model.blocks_mut().for_each(|block| rewrite(&mut exprs, &domains, block, &mut chosen));
     model.exprs = exprs;
     Ok(())
@@ -226,10 +175,7 @@ fn find<'a>(
         .or_else(|| names.clone().position(|name| name.eq_ignore_ascii_case(text)));
     found.ok_or_else(|| match likely_spelling(text, names.clone().map(String::as_str)) {
         Some(near) => format!("there is no {what} `{text}`; did you mean `{near}`?"),
-        None => format!(
-            "there is no {what} `{text}`, only {}",
-            listed(&Vec::from_iter(names.map(|it| format!("`{it}`"))), "and", 6)
-        ),
+        None => format!("there is no {what} `{text}`, only {}", named(names, "and", 6)),
     })
 }
 
@@ -278,9 +224,7 @@ fn rewrite(
     chosen: &mut dyn Iterator<Item = Option<ExprId>>,
 ) {
     for statement in block {
-        let own = matches!(statement, Statement::Any { .. } | Statement::Choose { .. })
-            .then(|| chosen.next()?)
-            .flatten();
+        let own = statement.is_choice().then(|| chosen.next()?).flatten();
         statement.blocks_mut().for_each(|inner| rewrite(exprs, domains, inner, chosen));
         match (&mut *statement, own) {
             (Statement::Choose { arms, .. }, Some(own)) => {

@@ -7,8 +7,8 @@ use agentc_base::search::{Error, Limit, Result};
 use agentc_engine::Problem;
 use agentc_markov::{GOAL, MISS, Vertex};
 use agentc_rules::{
-    AgentId, Decision, Evaluator, Expr, ExprId, Halt, Machine, Model, Options, Phase, Role, Stage,
-    State, Statement, VarId,
+    AgentId, Decision, Evaluator, ExprId, Halt, Machine, Model, Options, Phase, Role, Stage, State,
+    Statement, VarId,
 };
 use indexmap::IndexSet;
 use num_traits::Zero;
@@ -51,7 +51,7 @@ pub struct Choice {
 pub const ROOT: u32 = 2;
 
 /// The start of a stretch of a tick.
-struct Place {
+struct Start {
     stretch: usize,
     state: State,
     /// After tick 0, the values that the reward reads `before`.
@@ -70,7 +70,7 @@ struct Builder<'g> {
     site_at: FxHashMap<usize, usize>,
     earlier: Vec<VarId>,
     known: FxHashMap<Vec<i64>, u32>,
-    pending: VecDeque<(u32, Place)>,
+    pending: VecDeque<(u32, Start)>,
     looks: IndexSet<Vec<i64>, FxBuildHasher>,
     vertices: Vec<(Vertex, Option<Box<Choice>>)>,
     budget: &'g Budget,
@@ -121,31 +121,20 @@ fn relevant(
     budget: &Budget,
 ) -> (Vec<VarId>, FxHashSet<usize>) {
     let problem = Problem::new(model, budget);
-    let assumed = model
-        .init
-        .iter()
-        .filter_map(|it| if let Statement::Assume(holds) = it { Some(*holds) } else { None });
-    roots.extend(model.exprs.variables(assumed));
+    roots.extend(model.exprs.variables(model.assumptions()));
     loop {
         let (cone, mut matters, mut read) = (problem.cone(roots), FxHashSet::default(), Vec::new());
         let writes = |block: &[Statement]| {
-            Statement::written(block).iter().any(|var| cone.binary_search(var).is_ok())
+            Statement::written(block).any(|var| cone.binary_search(&var).is_ok())
         };
         if model.events.iter().any(|event| writes(&event.body)) {
             matters.insert(0);
             read.extend(model.events.iter().map(|event| event.guard).chain(model.may_idle));
         }
-        for block in model.blocks() {
-            Statement::walk(block, &mut |statement| {
-                let is_fork = matches!(
-                    statement,
-                    Statement::Any { .. } | Statement::Choose { .. } | Statement::Random { .. }
-                );
-                if is_fork && writes(std::slice::from_ref(statement)) {
-                    matters.insert(std::ptr::from_ref(statement).addr());
-                    statement.for_each_expr(|id| read.push(id));
-                }
-            });
+        let forks = model.statements().filter(|it| it.is_choice() || it.is_draw());
+        for statement in forks.filter(|it| writes(it.alone())) {
+            matters.insert(std::ptr::from_ref(statement).addr());
+            read.extend(statement.exprs());
         }
         roots = model.exprs.variables(read);
         roots.extend(
@@ -207,14 +196,13 @@ impl<'g> Builder<'g> {
             .chain(decisions)
             .chain([Phase::Act.stages(model).collect()])
             .collect();
-        let before = |id| if let Expr::Before(var) = model.exprs[id] { Some(var) } else { None };
-        let earlier = model.exprs.closure(plan.reward).into_iter().filter_map(before).collect();
+        let earlier = model.exprs.read_before(plan.reward);
         let site_at = graph.sites.iter().enumerate().map(|(at, site)| (site.address, at)).collect();
         let (known, pending, looks, vertices) = Default::default();
         Self {
             graph,
             plan,
-            machine: Machine::new(model),
+            machine: Machine::new(model, &[]),
             stretches,
             relevant,
             matters,
@@ -229,19 +217,18 @@ impl<'g> Builder<'g> {
     }
 
     fn run(mut self, case: &[i64]) -> Result<Vec<(Vertex, Option<Box<Choice>>)>> {
-        let mut state = self.machine.state.clone();
-        state[..case.len()].copy_from_slice(case);
+        let state = Machine::new(&self.graph.model, case).state;
         self.vertices.resize_with(ROOT as usize, Default::default);
-        self.vertex_at(Place { stretch: 0, state, earlier: None });
-        while let Some((vertex, place)) = self.pending.pop_front() {
-            let next = self.follow(&place, &mut Vec::new())?;
+        self.vertex_at(Start { stretch: 0, state, earlier: None });
+        while let Some((vertex, start)) = self.pending.pop_front() {
+            let next = self.follow(&start, &mut Vec::new())?;
             self.vertices[vertex as usize].0.successors.extend(next);
         }
         Ok(self.vertices)
     }
 
     /// The vertex for what comes after these picks, each with whether it was drawn. `init` may exclude it.
-    fn follow(&mut self, place: &Place, picks: &mut Vec<(u64, bool)>) -> Result<Option<u32>> {
+    fn follow(&mut self, start: &Start, picks: &mut Vec<(u64, bool)>) -> Result<Option<u32>> {
         self.budget.check()?;
         if self.vertices.len() > self.plan.most {
             return Err(Limit::Choices.into());
@@ -268,12 +255,12 @@ impl<'g> Builder<'g> {
             }
             pick
         };
-        machine.state.clone_from(&place.state);
-        let ending = self.stretches[place.stretch]
+        machine.state.clone_from(&start.state);
+        let ending = self.stretches[start.stretch]
             .iter()
             .try_for_each(|&stage| machine.run_stage(stage, &mut chooser));
         let (count, chances, mut choice) = match (ending, met) {
-            (Ok(()), _) => return Ok(Some(self.after(place))),
+            (Ok(()), _) => return Ok(Some(self.after(start))),
             (Err(Halt::Excluded), _) => return Ok(None),
             (Err(Halt::Abandoned), Some(met)) => met,
             (Err(_), _) => return Err(Error::Lost),
@@ -281,7 +268,7 @@ impl<'g> Builder<'g> {
         let mut successors = Vec::new();
         for pick in 0..count {
             picks.push((pick, !chances.is_empty()));
-            successors.push(self.follow(place, picks)?);
+            successors.push(self.follow(start, picks)?);
             picks.pop();
         }
         let mut is_kept = successors.iter().map(Option::is_some);
@@ -294,7 +281,7 @@ impl<'g> Builder<'g> {
     }
 
     /// Where the machine has come to, at the end of a stretch.
-    fn after(&mut self, from: &Place) -> u32 {
+    fn after(&mut self, from: &Start) -> u32 {
         let (model, mut state, act) =
             (&self.graph.model, self.machine.state.clone(), self.stretches.len() - 1);
         if from.stretch == act {
@@ -303,17 +290,11 @@ impl<'g> Builder<'g> {
                 .filter(|&var| is_fleeting(model, var))
                 .for_each(|var| state[var.index()] = model[var].domain.bounds().0);
             let earlier = Some(self.earlier.iter().map(|var| from.state[var.index()]).collect());
-            return self.vertex_at(Place {
-                stretch: 1,
-                state,
-                earlier: earlier.filter(|_| self.plan.reward.is_some()),
-            });
+            let earlier = self.plan.reward.and(earlier);
+            return self.vertex_at(Start { stretch: 1, state, earlier });
         } else if from.stretch + 1 < act {
-            return self.vertex_at(Place {
-                stretch: from.stretch + 1,
-                state,
-                earlier: from.earlier.clone(),
-            });
+            let (stretch, earlier) = (from.stretch + 1, from.earlier.clone());
+            return self.vertex_at(Start { stretch, state, earlier });
         }
         let mut before = state.clone();
         self.earlier
@@ -330,7 +311,7 @@ impl<'g> Builder<'g> {
         let next = match (evaluator.holds(self.plan.goal), evaluator.holds(self.plan.stay)) {
             (true, _) => GOAL,
             (_, false) => MISS,
-            _ => self.vertex_at(Place { stretch: act, state, earlier: None }),
+            _ => self.vertex_at(Start { stretch: act, state, earlier: None }),
         };
         gain.map_or(next, |gain| {
             self.add(
@@ -340,18 +321,18 @@ impl<'g> Builder<'g> {
         })
     }
 
-    fn vertex_at(&mut self, place: Place) -> u32 {
+    fn vertex_at(&mut self, start: Start) -> u32 {
         let values = self
             .relevant
             .iter()
-            .map(|var| place.state[var.index()])
-            .chain(place.earlier.iter().flatten().copied());
-        let key = [place.stretch as i64, place.earlier.is_some().into()]
+            .map(|var| start.state[var.index()])
+            .chain(start.earlier.iter().flatten().copied());
+        let key = [start.stretch as i64, start.earlier.is_some().into()]
             .into_iter()
             .chain(values)
             .collect();
         *self.known.entry(key).or_insert_with(|| {
-            self.pending.push_back((self.vertices.len() as u32, place));
+            self.pending.push_back((self.vertices.len() as u32, start));
             self.vertices.push(Default::default());
             self.vertices.len() as u32 - 1
         })
@@ -394,24 +375,12 @@ fn choice(
         .with_locals(decision.locals);
     let values = Vec::from_iter(keys.clone().map(|column| evaluator.int(column.expr)));
     let look = viewer.map(|agent| {
-        let seen = keys
-            .zip(&values)
-            .filter(|(column, _)| is_in_view(model, agent, column))
-            .map(|(_, value)| *value);
-        let (open, drawn) = (
-            options.iter().map(|&it| it as i64),
-            picks.iter().filter(|it| it.1).map(|it| it.0 as i64),
-        );
-        looks
-            .insert_full(
-                [site as i64, options.len() as i64]
-                    .into_iter()
-                    .chain(seen)
-                    .chain(open)
-                    .chain(drawn)
-                    .collect(),
-            )
-            .0
+        let mut look = vec![site as i64, options.len() as i64];
+        let seen = keys.zip(&values).filter(|(column, _)| is_in_view(model, agent, column));
+        look.extend(seen.map(|(_, value)| *value));
+        look.extend(options.iter().map(|&it| it as i64));
+        look.extend(picks.iter().filter(|it| it.1).map(|it| it.0 as i64));
+        looks.insert_full(look).0
     });
     Some(Box::new(Choice { site, options, values, look }))
 }

@@ -1,7 +1,9 @@
 //! Policies: finding them, writing them as tables, and choosing by a table.
 
+pub(crate) mod actions;
 mod given;
 pub(crate) mod graph;
+mod lookup;
 pub(crate) mod sites;
 mod table;
 

@@ -68,7 +68,7 @@ impl Site {
     pub fn can_read(&self, model: &Model, column: &Column) -> bool {
         match (column.source, self.moment) {
             (Source::Local(local), _) => self.locals.contains(&local),
-            (Source::Now(var), _) if matches!(model[var].role, Role::Param { .. }) => true,
+            (Source::Now(var), _) if model.is_param(var) => true,
             (_, Moment::Init) => false,
             (Source::Before, moment) => moment == Moment::Act,
             (Source::Percept(owner), moment) => moment == Moment::Decision(owner),
@@ -146,7 +146,7 @@ pub fn columns(model: &mut Model) -> Vec<Column> {
     all
 }
 
-/// That of the events comes first. The others are in the order in which [`Statement::walk`] meets them in [`Model::blocks`].
+/// That of the events comes first. The others are in the order of [`Model::statements`].
 pub fn sites(model: &Model) -> Vec<Site> {
     let events = Options::Named(distinct(
         ["none"].into_iter().chain(model.events.iter().map(|it| it.name.as_str())),
@@ -185,9 +185,9 @@ pub fn sites(model: &Model) -> Vec<Site> {
     finder.sites.into_iter().zip(names).map(|(site, name)| Site { name, ..site }).collect()
 }
 
-/// An arm that is always open is better known by its first deed.
+/// An arm that is always open is better known by its first assignment.
 fn label(model: &Model, arm: &Arm) -> String {
-    let deed = arm.body.iter().find_map(|statement| match *statement {
+    let assignment = arm.body.iter().find_map(|statement| match *statement {
         Statement::Assign { span, .. } => Some(
             Vec::from_iter(model.sources.text(span).trim_end_matches(';').split_whitespace())
                 .join(" "),
@@ -196,7 +196,7 @@ fn label(model: &Model, arm: &Arm) -> String {
     });
     match arm.text.trim() {
         "" => "option".to_owned(),
-        "true" => deed
+        "true" => assignment
             .filter(|it| (1..=LONGEST_QUOTE).contains(&it.len()))
             .unwrap_or_else(|| "true".to_owned()),
         text => text.to_owned(),

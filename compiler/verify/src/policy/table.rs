@@ -3,7 +3,7 @@
 use agentc_report::Policy;
 use agentc_rules::Role;
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::graph::{Graph, ROOT};
 use super::sites::{Column, Source};
@@ -53,17 +53,17 @@ pub fn tabulate(graph: &Graph, case: &[i64], taken: &dyn Fn(u32) -> Option<u32>)
         }
         _ => None,
     });
-    let used: FxHashMap<&str, ()> = rules
+    let used: FxHashSet<&str> = rules
         .iter()
         .flat_map(|(_, cells, _)| cells.iter().copied())
         .chain(params.clone())
-        .map(|(it, _)| (it.name.as_str(), ()))
+        .map(|(it, _)| it.name.as_str())
         .collect();
     let names: indexmap::IndexSet<&str> = graph
         .columns
         .iter()
         .map(|it| it.name.as_str())
-        .filter(|name| used.contains_key(name))
+        .filter(|name| used.contains(name))
         .collect();
     let rows = rules.iter().map(|(site, cells, option)| {
         let cell = |name: &&str| {

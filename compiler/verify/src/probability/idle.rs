@@ -1,18 +1,16 @@
 //! Probabilities of 0, and infinite sums, that come only of letting events wait for ever.
 
-use agentc_base::{Code, Diagnostic, listed};
+use agentc_base::Diagnostic;
 use agentc_markov::{Interval, Program};
 use agentc_rules::{
     Arm, Body, Event, Expr, ExprId, Extreme, Model, Probability, Question, QuestionKind, Statement,
     VarId,
 };
-use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::{seeks_goal, task, value};
 use crate::Context;
-
-const MOST_EVENTS: usize = 3;
+use crate::words::Warning;
 
 /// For a term whose choices avoid the goal in this case: a warning if that is no longer so
 /// once an enabled event has to happen.
@@ -27,12 +25,14 @@ pub(super) fn warning(
         return None;
     }
     let live: FxHashSet<VarId> = Program::new(&task(model, case, term)).state_variables().collect();
-    let matters =
-        |event: &&Event| Statement::written(&event.body).iter().any(|var| live.contains(var));
-    let events: Vec<&Event> = model.events.iter().filter(matters).collect();
+    let matters = |event: &&Event| Statement::written(&event.body).any(|var| live.contains(&var));
+    let mut events: Vec<&Event> = model.events.iter().filter(matters).collect();
     let urgent = with_urgent(model, &events)?;
     let value = value(&urgent, case, term, context.budget)?;
-    (!avoids_goal(term, &value)).then(|| words(question, term, &events))
+    let mut declarations = FxHashSet::default();
+    events.retain(|event| declarations.insert(event.span));
+    let warning = Warning::IdleEvents { question: &question.name, term, events: &events };
+    (!avoids_goal(term, &value)).then(|| warning.at(term.span))
 }
 
 /// Whether the term's value, before any negation, shows that its choices keep a run from the goal.
@@ -53,38 +53,9 @@ pub(super) fn is_expected(model: &Model, question: &Question) -> bool {
 fn with_urgent(model: &Model, events: &[&Event]) -> Option<Model> {
     let span = events.first()?.span;
     let possible = events.iter().filter(|event| event.guard != ExprId::FALSE);
-    let arms = possible.map(|event| Arm {
-        guard: event.guard,
-        body: event.body.clone(),
-        text: event.name.as_str().into(),
-        span: event.span,
-    });
+    let arms = possible.map(|event| Arm::plain(event.guard, event.body.clone(), event.span));
     let mut urgent = Model { events: Vec::new(), may_idle: None, ..model.clone() };
     let choice = Statement::Choose { arms: arms.collect(), otherwise: Vec::new(), span };
     urgent.every_tick.splice(0..0, model.event_checks.iter().cloned().chain([choice]));
     Some(urgent)
-}
-
-fn words(question: &Question, term: &Probability, events: &[&Event]) -> Diagnostic {
-    let mut declarations = IndexMap::new();
-    for event in events {
-        declarations.entry(event.span).or_insert_with(|| format!("`{}`", event.name));
-    }
-    let names: Vec<String> = declarations.values().cloned().collect();
-    let (what, value) = match (&term.reward, term.negated) {
-        (Some(_), _) => ("an expected sum", "infinite"),
-        (None, true) => ("a probability", "1"),
-        (None, false) => ("a probability", "0"),
-    };
-    let message = format!(
-        "{what} in `{}` is {value} because {} need never happen",
-        question.name,
-        listed(&names, "and", MOST_EVENTS)
-    );
-    let warning = Diagnostic::new(Code::IdleEvent, message)
-        .label(term.span, "this includes the runs in which no event is chosen");
-    let spans = declarations.keys().take(MOST_EVENTS);
-    spans
-        .fold(warning, |warning, &span| warning.label(span, "this may stay idle for ever"))
-        .help("to make something happen whenever it can, write `urgent event`")
 }

@@ -3,7 +3,7 @@
 mod estimate;
 mod idle;
 
-use agentc_base::{Budget, Code, Diagnostic, Key, Stop};
+use agentc_base::{Budget, Diagnostic, Key, Stop};
 use agentc_markov::{
     Choices, Effort, Interval, Mdp, Obstacle, Program, Solver, Start, Sum, Task, Weights,
     sums_within,
@@ -12,6 +12,7 @@ use agentc_report::{CaseAnswer, Detail, Value, Verdict};
 use agentc_rules::{Body, Expr, ExprId, Extreme, Model, Probability, Question, QuestionKind, Sort};
 use rayon::prelude::*;
 
+use crate::words::{Warning, Why};
 use crate::{Context, policy};
 use estimate::Estimator;
 
@@ -58,25 +59,12 @@ pub(crate) fn plain_answer(model: &Model, case: &[i64], verdict: Verdict) -> Cas
 
 pub(crate) fn ignored_fairness(model: &Model, question: &Question) -> Option<Diagnostic> {
     let events = model.events.iter().filter(|event| event.fair).map(|event| event.span);
-    let first = model.fairness.iter().map(|fairness| fairness.span).chain(events).next()?;
-    if !matches!(question.body, Body::Probability { .. }) {
-        let warning = Diagnostic::new(
-            Code::FairnessIgnored,
-            format!("a strategy in `{}` ignores fairness", question.name),
-        );
-        return Some(
-            warning
-                .label(question.span, "the opponent may be unfair")
-                .label(first, "this does not bind it")
-                .help("to make something happen whenever it can, write `urgent event`"),
-        );
-    }
-    let warning =
-        Diagnostic::new(Code::FairnessIgnored, format!("`{}` ignores fairness", question.name))
-            .label(question.span, "its probabilities range over unfair choices too")
-            .label(first, "this does not narrow them")
-            .help("to make something happen sooner or later, give it a chance with `random`");
-    Some(warning)
+    let fairness = model.fairness.iter().map(|fairness| fairness.span).chain(events).next()?;
+    let warning = match question.body {
+        Body::Probability { .. } => Warning::UnfairChoices { question: &question.name, fairness },
+        _ => Warning::UnfairOpponent { question: &question.name, fairness },
+    };
+    Some(warning.at(question.span))
 }
 
 /// Works harder until the bounds settle the question. `avoidable` gets a term whose goal can be put off for ever.
@@ -91,8 +79,7 @@ fn solve<'q>(
     let (model, budget) = (context.model, context.budget);
     let mut runs = Vec::new();
     let is_number = model.exprs.sort(value) != Sort::Bool;
-    let (mut detail, mut reason) =
-        (None, "the bounds do not settle it, and the exact fractions are too long");
+    let (mut detail, mut reason) = (None, Why::Unsettled("it"));
     for effort in Effort::ASCENDING {
         let mut known = Vec::new();
         for term in terms {
@@ -101,11 +88,8 @@ fn solve<'q>(
                 Ok(None) | Err(Obstacle::Choice { .. }) => continue,
                 Err(Obstacle::Stopped(stop)) => return Err(stop),
                 Err(Obstacle::Fault { message, fault, .. }) => {
-                    let place = model.sources.place(fault.span);
-                    return Ok((
-                        Verdict::Faulty(format!("a fault in the question: {message} ({place})")),
-                        None,
-                    ));
+                    let why = Why::OwnFault(&message, model.sources.place(fault.span));
+                    return Ok((Verdict::Faulty(why.to_string()), None));
                 }
             };
             if idle::avoids_goal(term, &reaching) {
@@ -115,7 +99,7 @@ fn solve<'q>(
             known.push((term.local, value));
         }
         if known.iter().any(|(_, value)| value.is_infinite()) {
-            reason = "it computes with an infinite value, and has no defined result";
+            reason = Why::Infinite;
         }
         let mut estimator = Estimator::new(&model.exprs, case, &known);
         let mut is_defined = true;
@@ -154,7 +138,7 @@ fn solve<'q>(
         }
     }
     budget.check()?;
-    Ok((Verdict::Unknown(reason.to_owned()), detail))
+    Ok((reason.unknown(), detail))
 }
 
 /// The term's value before any negation. `built` has the MDPs that this case has needed so far.
@@ -191,7 +175,7 @@ fn reaching<'q>(
 }
 
 fn reads_a_term(model: &Model, expr: ExprId) -> bool {
-    model.exprs.closure([expr]).into_iter().any(|id| matches!(model.exprs[id], Expr::Local(_)))
+    model.exprs.contains(expr, |part| matches!(part, Expr::Local(_)))
 }
 
 /// Whether the term's choices make its goal as likely as they can.
@@ -200,15 +184,8 @@ pub(crate) fn seeks_goal(term: &Probability) -> bool {
 }
 
 pub(crate) fn task<'a>(model: &'a Model, case: &'a [i64], term: &'a Probability) -> Task<'a> {
-    Task {
-        model,
-        case,
-        stay: term.stay,
-        goal: term.goal,
-        reward: term.reward.as_ref(),
-        choices: Choices::All,
-        keep: &[],
-    }
+    let Probability { stay, goal, ref reward, .. } = *term;
+    Task { model, case, stay, goal, reward: reward.as_ref(), choices: Choices::All, keep: &[] }
 }
 
 /// The term's value before any negation, if it can be bounded.
@@ -265,12 +242,10 @@ impl<'a> Runs<'a> {
             (Some(last), _) => sums_within(mdp, weights, extreme, last, effort, budget)?,
             (None, _) if term.within.is_some() => Vec::new(),
             (None, Some(solver)) => solver.sums(weights, mdp.roots(), effort, budget)?,
-            (None, empty) => empty.insert(Solver::new(mdp, extreme, budget)?).sums(
-                weights,
-                mdp.roots(),
-                effort,
-                budget,
-            )?,
+            (None, empty) => {
+                let solver = empty.insert(Solver::new(mdp, extreme, budget)?);
+                solver.sums(weights, mdp.roots(), effort, budget)?
+            }
         };
         let (mut best, mut has_infinite) = (None::<Interval>, false);
         for sum in sums {

@@ -13,6 +13,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::trace::{Reasons, Recorder};
 
 pub use session::{Prompt, Session, View};
+pub(crate) use start::MOST_DRAWS;
 
 /// Follows the weights of `random`, and takes the options of any other choice equally often. Its
 /// generator gives the same numbers on every platform.

@@ -83,13 +83,13 @@ impl Session {
     ) -> Result<(), Diagnostic> {
         let view = self.view(model, Reasons::Omitted);
         let before = self.answers.len();
-        let open = open_params(model).count();
+        let open = model.open_params().count();
         if view.trace.ticks.is_empty() && before <= open {
             let given = self.case(model);
             let (case, answers) = start::draw(model, &given, &mut self.dice, budget)?;
             let position =
                 |param: VarId| case[param.index()].abs_diff(model[param].domain.bounds().0);
-            self.answers = open_params(model).map(position).chain(answers).collect();
+            self.answers = model.open_params().map(position).chain(answers).collect();
         }
         self.moves.push(before);
         self.replay(model, Reasons::Omitted, Roll::UntilTick(ticks));
@@ -112,8 +112,8 @@ impl Session {
     }
 
     fn replay(&mut self, model: &Model, reasons: Reasons, mut roll: Roll) -> View {
-        let mut next = open_params(model).count();
-        if let Some(param) = open_params(model).nth(self.answers.len()) {
+        let mut next = model.open_params().count();
+        if let Some(param) = model.open_params().nth(self.answers.len()) {
             let (domain, span) = (model[param].domain.clone(), model[param].span);
             if let Roll::Once = roll {
                 self.answers.push(self.dice.below(domain.size()));
@@ -167,10 +167,6 @@ impl Session {
     }
 }
 
-fn open_params(model: &Model) -> impl Iterator<Item = VarId> {
-    model.params().filter(|&param| model[param].values().nth(1).is_some())
-}
-
 fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
     let span = decision.span;
     let whose = match phase {
@@ -216,18 +212,20 @@ fn prompt(model: &Model, phase: Phase, decision: &Decision<'_, '_>) -> Prompt {
 
 /// An arm of `random` has no words but its weight, so it is known by what it does.
 fn outcome(model: &Model, arm: &Arm) -> String {
-    let mut deeds = Vec::new();
-    Statement::walk(&arm.body, &mut |statement| match statement {
-        Statement::Note(note) => deeds.push(model[*note].text.clone()),
-        Statement::Assign { var, value, span } if model[*var].is_declared() => {
-            deeds.push(match model.exprs.as_int(*value) {
-                Some(value) => {
-                    format!("{} := {}", model[*var].name, model[*var].domain.show(value))
-                }
-                None => model.sources.text(*span).trim_end_matches(';').to_owned(),
-            });
+    let mut effects = Vec::new();
+    for statement in Statement::all(&arm.body) {
+        match statement {
+            Statement::Note(note) => effects.push(model[*note].text.clone()),
+            Statement::Assign { var, value, span } if model[*var].is_declared() => {
+                effects.push(match model.exprs.as_int(*value) {
+                    Some(value) => {
+                        format!("{} := {}", model[*var].name, model[*var].domain.show(value))
+                    }
+                    None => model.sources.text(*span).trim_end_matches(';').to_owned(),
+                });
+            }
+            _ => {}
         }
-        _ => {}
-    });
-    if deeds.is_empty() { "nothing".to_owned() } else { agentc_base::listed(&deeds, "and", 3) }
+    }
+    if effects.is_empty() { "nothing".to_owned() } else { agentc_base::listed(&effects, "and", 3) }
 }

@@ -1,13 +1,14 @@
 //! A random case, and initial values that `init` allows.
 
-use agentc_base::{Budget, Code, Diagnostic};
+use agentc_base::{Budget, Diagnostic};
 use agentc_portfolio::random_start;
 use agentc_rules::{Chooser, Decision, Halt, Machine, Model, Phase, VarId};
 
 use super::Dice;
+use crate::words::Mistake;
 
 /// After this many starts that `init` rules out, the symbolic engine finds one.
-const MOST_DRAWS: usize = 200;
+pub(crate) const MOST_DRAWS: usize = 200;
 
 /// Every param's value, and the answers for `Init`. The first params have the `given` values.
 pub(super) fn draw(
@@ -19,8 +20,7 @@ pub(super) fn draw(
     for _ in 0..MOST_DRAWS {
         let drawn = model.params().skip(given.len()).map(|param| value(model, param, dice));
         let case: Vec<i64> = given.iter().copied().chain(drawn).collect();
-        let mut machine = Machine::new(model);
-        machine.state[..case.len()].copy_from_slice(&case);
+        let mut machine = Machine::new(model, &case);
         let mut answers = Vec::new();
         let outcome = machine.run_phase(Phase::Init, &mut |decision: &Decision<'_, '_>| {
             dice.choose(decision).inspect(|&answer| answers.push(answer))
@@ -29,25 +29,12 @@ pub(super) fn draw(
             return Ok((case, answers));
         }
     }
-    let error = |message: String| {
-        let error = Diagnostic::new(Code::NoStart, message);
-        model
-            .init_spans
-            .iter()
-            .fold(error, |error, &span| error.label(span, "this narrows the start"))
-    };
     if let Some(real) = model.reals().next() {
-        return Err(error(format!(
-            "none of {MOST_DRAWS} draws satisfies `init`, and no search covers {}",
-            model.real_in_words(real)
-        )));
+        return Err(Mistake::NoStartDrawn { model, real }.worded());
     }
-    match random_start(model, given, &mut |var| value(model, var, dice), budget) {
-        Ok(Some(start)) => Ok(start),
-        Ok(None) => Err(error("no initial values satisfy `init`".to_owned())
-            .help("loosen it, or give a variable more initial values with `= any`")),
-        Err(cause) => Err(error(format!("no initial values were found: {cause}"))),
-    }
+    random_start(model, given, &mut |var| value(model, var, dice), budget)
+        .map_err(|cause| Mistake::NoStartFound { model, cause }.worded())?
+        .ok_or_else(|| Mistake::NoStart { model }.worded())
 }
 
 fn value(model: &Model, var: VarId, dice: &mut Dice) -> i64 {

@@ -4,7 +4,7 @@
 //! variable, the chain goes on to the assignment that set it; where the `do` stands in a plan, to the
 //! choice of that plan, and from there to the step that posted its goal.
 
-use agentc_base::{Span, listed};
+use agentc_base::{Span, listed, named};
 use agentc_report::trace::{Explained, Reason};
 use agentc_rules::{
     ActionId, Agenda, AgentId, Arm, ExprId, Happening, Machine, Model, Note, NoteKind, Options,
@@ -231,11 +231,7 @@ impl<'m> Decisions<'m> {
     }
 
     fn plan_around(&self, agent: AgentId, place: Span) -> Option<&Reason> {
-        let holds = |plan: Span| {
-            plan.file == place.file
-                && plan.range.start <= place.range.start
-                && place.range.end <= plan.range.end
-        };
+        let holds = |plan: Span| plan.contains(place);
         self.plans.get(&agent)?.iter().find(|plan| plan.span.is_some_and(holds))
     }
 }
@@ -247,13 +243,12 @@ fn branch(
     choice: Option<(&Options<'_>, usize)>,
 ) -> Option<Branch> {
     let (arms, _) = statement.branches();
-    let texts =
-        |arms: &[&Arm]| arms.iter().map(|arm| format!("`{}`", arm.text)).collect::<Vec<_>>();
+    let texts = |arms: &[&Arm]| named(arms.iter().map(|arm| &arm.text), "and", MOST_OPTIONS);
     let Some(at) = taken else {
         let failed: Vec<&Arm> = arms.iter().filter(|arm| !arm.text.is_empty()).collect();
         let text = match statement {
             Statement::If { .. } => {
-                format!("{} did not hold", listed(&texts(&failed), "and", MOST_OPTIONS))
+                format!("{} did not hold", texts(&failed))
             }
             _ => "no option was open".to_owned(),
         };
@@ -273,8 +268,7 @@ fn branch(
             (format!("of the chances {all}, it drew the one of {}", weights[position]), Vec::new())
         }
         (Statement::Choose { .. }, Some((Options::Choose(open), _))) if open.len() > 1 => {
-            let all = listed(&texts(open), "and", MOST_OPTIONS);
-            (format!("of the options {all}, it took `{}`", arm.text), vec![arm.guard])
+            (format!("of the options {}, it took `{}`", texts(open), arm.text), vec![arm.guard])
         }
         (Statement::Choose { .. }, _) => {
             is_only_option = true;

@@ -120,7 +120,7 @@ impl<'m> Grounds<'m> {
                 }
             }
         }
-        let latches = model.var_ids().filter(|&var| model[var].role == Role::Memory).collect();
+        let latches = model.with_role(Role::Memory).collect();
         Self { model, phrases, latches, stored: FxHashMap::default(), bound: FxHashMap::default() }
     }
 

@@ -44,25 +44,24 @@ impl<'a> Race<'a> {
     pub fn loss(&self, id: ActionId, step: Option<Span>) -> Explained {
         let (model, tick, action) = (self.model, self.tick, &self.model[id]);
         let text = format!("{} has no effect, as its guard is false", self.name(id));
-        let mut deed = Explained::new(text, action.span);
+        let mut loss = Explained::new(text, action.span);
         if Evaluator::new(&model.exprs, self.start).holds(action.guard) {
             let change = |var: VarId| {
                 let &(value, rival) = self.changes.get(&var)?;
-                let (name, value) = (&model[var].name, model[var].domain.show(value));
-                Some(format!("{} set {name} = {value}", self.name(rival)))
+                Some(format!("{} set {}", self.name(rival), model[var].with_value(value)))
             };
             let read = model.exprs.variables([action.guard]);
-            let changes: Vec<String> = read.into_iter().filter_map(change).collect();
-            let text = format!("before its turn, {}", listed(&changes, "and", MOST_RIVALS));
-            deed.reasons.push(Reason { text, span: None, causes: Vec::new() });
+            let changes = listed(read.into_iter().filter_map(change), "and", MOST_RIVALS);
+            let text = format!("before its turn, {changes}");
+            loss.reasons.push(Reason { text, span: None, causes: Vec::new() });
         }
-        deed.reasons.extend(step.map(|span| {
+        loss.reasons.extend(step.map(|span| {
             let text = format!(
                 "the plan's step succeeded in tick {tick}, when the guard held, and the plan does not learn of the loss"
             );
             Reason::new(text, span)
         }));
-        deed
+        loss
     }
 
     fn name(&self, id: ActionId) -> String {

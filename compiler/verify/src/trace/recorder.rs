@@ -1,15 +1,15 @@
 //! Runs the interpreter and notes what a reader wants to know of each tick.
 
 use agentc_base::Span;
+use agentc_engine::Witness;
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Cell, Explained, Line, Reason, Tick, Trace};
+use agentc_report::trace::{Activity, Cell, Explained, Line, Reason, Remark, Tick, Trace};
 use agentc_rules::{
     ActionId, AgentId, Chooser, Decision, Evaluator, Halt, Happening, Machine, Model, Options,
     Phase, Recollection, Role, Stage, State, VarId, show_roughly,
 };
 use rustc_hash::FxHashMap;
 
-use super::Script;
 use super::decisions::Decisions;
 use super::grounds::Grounds;
 use super::obligations::Obligations;
@@ -46,16 +46,17 @@ pub struct Recorder<'m> {
     activities: Vec<Activity>,
 }
 
-/// Replays a script through the interpreter. The error says why the script is not a run.
-pub fn replay(model: &Model, script: &Script, reasons: Reasons) -> Result<Trace, String> {
+/// Replays a witness through the interpreter. The error says why it is not a run.
+pub fn replay(model: &Model, witness: &Witness) -> Result<Trace, String> {
     let fits = |(var, value): (VarId, &i64)| model[var].domain.values().contains(value);
-    if script.case.len() != model.params().count() || !model.params().zip(&script.case).all(fits) {
+    if witness.case.len() != model.params().count() || !model.params().zip(&witness.case).all(fits)
+    {
         return Err("it does not give each param one of its values".to_owned());
     }
-    let mut recorder = Recorder::new(model, &script.case, reasons);
+    let mut recorder = Recorder::new(model, &witness.case, Reasons::Given);
     let mut trace = recorder.heading();
     let mut loop_start = None;
-    for (number, phases) in script.phases.chunks(3).enumerate() {
+    for (number, phases) in witness.phases.chunks(3).enumerate() {
         if trace.ticks.last().is_some_and(|tick| tick.fault.is_some()) {
             return Err(format!("it goes on after the fault in tick {}", number - 1));
         }
@@ -77,29 +78,30 @@ pub fn replay(model: &Model, script: &Script, reasons: Reasons) -> Result<Trace,
             }
         }
         trace.ticks.push(recorder.take_tick());
-        if script.loop_to == Some(number) {
+        if witness.loop_to == Some(number) {
             loop_start = Some(recorder.state().to_vec());
         }
     }
-    if let Some(tick) = script.loop_to {
+    if let Some(tick) = witness.loop_to {
         let complete = trace.ticks.last().is_some_and(|tick| tick.cut_at.is_none());
         let start = loop_start.filter(|_| complete);
         if !start.is_some_and(|start| can_follow(model, recorder.state(), &start)) {
             return Err(format!("tick {tick} cannot follow its last tick"));
         }
     }
-    for remark in &script.remarks {
-        let at = remark.tick.min(trace.ticks.len().saturating_sub(1));
-        trace.ticks.get_mut(at).into_iter().for_each(|tick| tick.remarks.push(remark.clone()));
+    for &agentc_engine::Remark { tick, ref text, span } in &witness.remarks {
+        let at = tick.min(trace.ticks.len().saturating_sub(1));
+        let remark = || Remark { tick, text: text.clone(), span };
+        trace.ticks.get_mut(at).into_iter().for_each(|it| it.remarks.push(remark()));
     }
-    Ok(Trace { loop_to: script.loop_to, show_phases: script.show_phases, ..trace })
+    let (loop_to, notes) = (witness.loop_to, witness.notes.clone());
+    Ok(Trace { loop_to, notes, show_phases: witness.shows_phases, ..trace })
 }
 
 /// Whether a tick can lead from one state to the other, apart from the latches that only questions
 /// read. It is false only if a complete search finds no way.
 fn can_follow(model: &Model, last: &[i64], target: &[i64]) -> bool {
-    let mut machine = Machine::new(model);
-    machine.state = last.to_vec();
+    let mut machine = Machine::new(model, last);
     let matters = |var: &VarId| model[*var].role != Role::Monitor;
     let (mut tries, mut found) = (0, false);
     machine.for_each_outcome(&Phase::LATER_TICK, |end, outcome| {
@@ -113,16 +115,14 @@ fn can_follow(model: &Model, last: &[i64], target: &[i64]) -> bool {
 
 /// The variables that [`Trace::variables`] describes.
 pub(super) fn shown(model: &Model) -> impl Iterator<Item = VarId> {
-    let of = move |role| model.var_ids().filter(move |&var| model[var].role == role);
-    of(Role::World).chain(of(Role::Agent))
+    model.with_role(Role::World).chain(model.with_role(Role::Agent))
 }
 
 impl<'m> Recorder<'m> {
     pub fn new(model: &'m Model, case: &[i64], reasons: Reasons) -> Self {
-        let mut machine = Machine::new(model);
-        machine.state.iter_mut().zip(case).for_each(|(slot, value)| *slot = *value);
+        let mut machine = Machine::new(model, case);
         machine.happenings = Some(Vec::new());
-        let of = |role| model.var_ids().filter(move |&var| model[var].role == role);
+        let of = |role| model.with_role(role);
         let mut memories = vec![Vec::new(); model.agents.len()];
         for var in of(Role::Memory) {
             if let Some(agent) = model[var].agent
@@ -357,8 +357,8 @@ impl<'m> Recorder<'m> {
         let (model, state) = (self.machine.model, &self.machine.state);
         let grounds = (self.reasons == Reasons::Given).then_some(&self.grounds);
         let review = self.obligations.review(model, state, self.number, grounds);
-        for (agent, deed) in review.prepared {
-            self.activities[agent.index()].prepared.push(deed);
+        for (agent, action) in review.prepared {
+            self.activities[agent.index()].prepared.push(action);
         }
         let mut reasons = FxHashMap::<_, Vec<_>>::default();
         for (action, reason) in review.met.into_iter().chain(calls) {

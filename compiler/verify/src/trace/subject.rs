@@ -16,9 +16,7 @@ pub(crate) struct Subject {
 
 impl Subject {
     pub fn new(model: &Model, conditions: &[ExprId], knowers: &[AgentId]) -> Self {
-        let latches = model.latches_of(conditions.iter().copied());
-        let remembered = latches.iter().filter_map(|&latch| model[latch].next);
-        let variables = model.exprs.variables(conditions.iter().copied().chain(remembered));
+        let variables = model.read_by(conditions.iter().copied());
         let senses = variables.iter().map(|&var| &model[var]);
         let senses = senses.filter(|variable| matches!(variable.role, Role::Percept | Role::Awake));
         let mut perceivers: Vec<AgentId> =

@@ -326,7 +326,7 @@ fn values(domain: &Domain) -> String {
         Domain::Bool => "true or false".to_owned(),
         Domain::Real => "a number".to_owned(),
         Domain::Range { min, max } => format!("{min}..{max}"),
-        Domain::Enum(names) => agentc_base::listed(names, "or", 20),
+        Domain::Enum(names) => agentc_base::listed(names.iter(), "or", 20),
         Domain::Records(_) => format!("{} to {}", domain.show(0), domain.show(domain.bounds().1)),
         Domain::Optional(plain) => format!("none, or {}", values(plain)),
     }

@@ -11,7 +11,6 @@ use agentc_engine::{
     CaseSet, Checker, Counted, Engine, Node, Paths, Request, Search, StateCounts, Universe, Values,
     Verdict,
 };
-use agentc_rules::Role;
 
 use super::explore::{Explorations, Explored};
 use super::{FIRST_EFFORT, effort};
@@ -192,7 +191,7 @@ impl<'s> Bdds<'s> {
         let model = self.space.model;
         let states = system.adopt(&system.space.set_of(&request.cases))?;
         let initial = system.initial()?.and(&states);
-        let cases = system.count(&initial, |var| matches!(model[var].role, Role::Param { .. }))?;
+        let cases = system.count(&initial, |var| model.is_param(var))?;
         let has_one_start = cases == system.count(&initial, |_| true)?;
         let fair = match self.fair.get().filter(|(space, _)| space.is(system.space)) {
             _ if request.is_fair_everywhere => Some(states.clone()),

@@ -23,7 +23,7 @@ impl Ties {
         for op in program.phases(&[Phase::Init, Phase::Act, Phase::Obs, Phase::Inf]) {
             finder.op(op, &mut Vec::new());
         }
-        for id in (0..finder.terms.exprs.count() as u32).map(ExprId) {
+        for id in finder.terms.exprs.ids() {
             finder.expression(id);
         }
         let mut neighbours = vec![Vec::new(); program.slots.len()];

@@ -45,8 +45,13 @@ impl System<'_> {
         let state: Vec<i64> = from.iter().copied().chain(temporaries).collect();
         let ops = propagate(&mut encoder.terms, &ops, state.iter().copied().map(Some).collect());
         let backwards = Backwards { encoder, gates, faults };
-        let mut run =
-            Run { backwards, slots: &program.slots, state, trail: Vec::new(), answers: Vec::new() };
+        let mut run = Steering {
+            backwards,
+            slots: &program.slots,
+            state,
+            trail: Vec::new(),
+            answers: Vec::new(),
+        };
         let end = run.block(&ops, &Goal::new(gates, Arc::clone(&into.0)))?;
         Ok((end != End::Missed).then_some(run.answers))
     }
@@ -71,7 +76,7 @@ enum End {
     Missed,
 }
 
-struct Run<'a, 's> {
+struct Steering<'a, 's> {
     backwards: Backwards<'a, 's>,
     slots: &'a [Slot],
     state: Vec<i64>,
@@ -84,7 +89,7 @@ fn chooses(op: &Op) -> bool {
     op.contains(&|op| matches!(op, Op::Any(..) | Op::Branch(Branch { takes: Takes::Any, .. })))
 }
 
-impl Run<'_, '_> {
+impl Steering<'_, '_> {
     fn block(&mut self, ops: &[Op], goal: &Goal) -> Result<End> {
         // For each operation that chooses, from the last, the goal just after it.
         let mut goals = Vec::new();

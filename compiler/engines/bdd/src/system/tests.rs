@@ -187,7 +187,7 @@ fn valuations(model: &Model) -> Vec<State> {
 /// The successors of every valuation, and the valuations that can fault.
 fn explore(model: &Model) -> (BTreeMap<State, States>, States) {
     let (mut graph, mut faulting) = (BTreeMap::new(), States::new());
-    let mut machine = Machine::new(model);
+    let mut machine = Machine::new(model, &[]);
     for state in valuations(model) {
         let mut successors = States::new();
         machine.state.clone_from(&state);
@@ -208,7 +208,7 @@ fn set_of<'a>(system: &System<'_>, states: impl IntoIterator<Item = &'a State>) 
 }
 
 fn replay(model: &Model, from: &State, answers: Vec<u64>) -> Result<State, Halt> {
-    let (mut machine, mut answers) = (Machine::new(model), answers.into_iter());
+    let (mut machine, mut answers) = (Machine::new(model, &[]), answers.into_iter());
     machine.state.clone_from(from);
     machine.run_phases(&Phase::LATER_TICK, &mut |_: &Decision<'_, '_>| answers.next())?;
     assert_eq!(answers.next(), None);

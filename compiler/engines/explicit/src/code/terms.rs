@@ -243,12 +243,11 @@ impl Terms {
             let reads = exprs.variables([id]).into_iter().map(|var| (var, packing.field(var)));
             Term::Exact(id, reads.collect())
         };
-        let mut has_fraction = false;
-        exprs[id].for_each_operand(|operand| has_fraction |= exprs.sort(operand) == Sort::Real);
+
         let of = |operand: &ExprId| self.ids[operand];
         let binary = |a, b, operator| Term::Binary(operator, of(a), of(b));
         match &exprs[id] {
-            _ if has_fraction => exact(),
+            _ if exprs.involves_fractions(id) => exact(),
             Expr::Bool(value) => Term::Constant((*value).into()),
             Expr::Int(value) => Term::Constant(*value),
             Expr::Var(var) if exprs.sort(id) == Sort::Bool => {

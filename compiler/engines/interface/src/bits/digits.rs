@@ -11,7 +11,7 @@ const SMALL: i64 = 256;
 
 /// An operator with all its operands but one.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(super) enum Operation {
     /// By a positive number.
     Div(i64),
     Mod(i64),
@@ -22,7 +22,7 @@ pub(super) enum Step {
 
 #[derive(Default)]
 pub(super) struct Digits {
-    known: FxHashMap<(ExprId, Step), ExprId>,
+    known: FxHashMap<(ExprId, Operation), ExprId>,
 }
 
 /// A constant, and terms with their factors. Each term counts from its own least value.
@@ -33,25 +33,31 @@ struct Linear {
 
 impl Digits {
     /// The operand is a whole number.
-    pub fn apply(&mut self, exprs: &mut Exprs, id: ExprId, step: Step) -> ExprId {
-        if let Some(&known) = self.known.get(&(id, step)) {
+    pub fn apply(&mut self, exprs: &mut Exprs, id: ExprId, operation: Operation) -> ExprId {
+        if let Some(&known) = self.known.get(&(id, operation)) {
             return known;
         }
-        let plain = step.plain(exprs, id);
+        let plain = operation.plain(exprs, id);
         // To compare two selections branch by branch squares their size.
         let is_small = |id| exprs.sort(id).bounds().is_some_and(|(min, max)| max - min < SMALL);
-        let is_cheap = matches!(step, Step::Equal(other) if is_small(id) && is_small(other));
+        let is_cheap =
+            matches!(operation, Operation::Equal(other) if is_small(id) && is_small(other));
         let result = if exprs.is_constant(plain) || plain == id || is_cheap {
             plain
         } else {
-            let apart = self.in_branches(exprs, id, step);
-            apart.or_else(|| self.in_sum(exprs, id, step)).unwrap_or(plain)
+            let apart = self.in_branches(exprs, id, operation);
+            apart.or_else(|| self.in_sum(exprs, id, operation)).unwrap_or(plain)
         };
-        *self.known.entry((id, step)).or_insert(result)
+        *self.known.entry((id, operation)).or_insert(result)
     }
 
     /// For a selection, perhaps with a constant added.
-    fn in_branches(&mut self, exprs: &mut Exprs, id: ExprId, step: Step) -> Option<ExprId> {
+    fn in_branches(
+        &mut self,
+        exprs: &mut Exprs,
+        id: ExprId,
+        operation: Operation,
+    ) -> Option<ExprId> {
         let (selection, added) = match exprs[id] {
             Expr::Sum(ref all) if let [first, last] = all[..] => (first, exprs.as_int(last)?),
             _ => (id, 0),
@@ -59,7 +65,7 @@ impl Digits {
         let selection = exprs[selection].clone();
         let mut each = |entry: ExprId| {
             let entry = exprs.plus(entry, added);
-            self.apply(exprs, entry, step)
+            self.apply(exprs, entry, operation)
         };
         match selection {
             Expr::If(condition, a, b) => {
@@ -74,23 +80,23 @@ impl Digits {
         }
     }
 
-    fn in_sum(&mut self, exprs: &mut Exprs, id: ExprId, step: Step) -> Option<ExprId> {
+    fn in_sum(&mut self, exprs: &mut Exprs, id: ExprId, operation: Operation) -> Option<ExprId> {
         let own = Linear::of(exprs, id)?;
-        match step {
-            Step::Div(size) => own.split(exprs, size).map(|[above, _]| above),
-            Step::Mod(size) => own.split(exprs, size).map(|[_, below]| below),
-            Step::Equal(other) if is_selection(exprs, other) => {
-                self.in_branches(exprs, other, Step::Equal(id))
+        match operation {
+            Operation::Div(size) => own.split(exprs, size).map(|[above, _]| above),
+            Operation::Mod(size) => own.split(exprs, size).map(|[_, below]| below),
+            Operation::Equal(other) if is_selection(exprs, other) => {
+                self.in_branches(exprs, other, Operation::Equal(id))
             }
-            Step::Equal(other) => {
+            Operation::Equal(other) => {
                 let other = Linear::of(exprs, other)?;
                 let factors = own.terms.iter().chain(&other.terms).map(|(_, factor)| *factor);
                 let size = factors.max().filter(|&size| size > 1)?;
                 let (own, other) = (own.split(exprs, size)?, other.split(exprs, size)?);
-                let both = [0, 1].map(|at| self.apply(exprs, own[at], Step::Equal(other[at])));
+                let both = [0, 1].map(|at| self.apply(exprs, own[at], Operation::Equal(other[at])));
                 Some(exprs.and(both))
             }
-            Step::Clamp(..) | Step::Below(_) => None,
+            Operation::Clamp(..) | Operation::Below(_) => None,
         }
     }
 }
@@ -99,11 +105,11 @@ fn is_selection(exprs: &Exprs, id: ExprId) -> bool {
     matches!(exprs[id], Expr::If(..) | Expr::Select(..))
 }
 
-impl Step {
-    /// The operand and the step that a node is, if it is one.
+impl Operation {
+    /// The operand and the operation that a node is, if it is one.
     pub fn of(exprs: &Exprs, id: ExprId) -> Option<(ExprId, Self)> {
         let size = |id| exprs.as_int(id).filter(|&size| size > 0);
-        let (operand, step) = match exprs[id] {
+        let (operand, operation) = match exprs[id] {
             Expr::Div(a, b) => (a, Self::Div(size(b)?)),
             Expr::Mod(a, b) => (a, Self::Mod(size(b)?)),
             Expr::Unary(Unary::Clamp { min, max }, a) => (a, Self::Clamp(min, max)),
@@ -111,7 +117,7 @@ impl Step {
             Expr::Equal(a, b) if exprs.sort(b) != Sort::Real => (a, Self::Equal(b)),
             _ => return None,
         };
-        (exprs.sort(operand) != Sort::Real).then_some((operand, step))
+        (exprs.sort(operand) != Sort::Real).then_some((operand, operation))
     }
 
     fn plain(self, exprs: &mut Exprs, id: ExprId) -> ExprId {

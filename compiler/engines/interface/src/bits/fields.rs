@@ -6,7 +6,7 @@
 use agentc_rules::{Coding, Domain, Expr, ExprId, Exprs, Layer, Record, Sort, VarId};
 use rustc_hash::FxHashMap;
 
-use super::digits::{Digits, Step};
+use super::digits::{Digits, Operation};
 
 /// Some bits of a slot, as a variable that counts from 0.
 #[derive(Clone, Copy)]
@@ -63,10 +63,11 @@ impl Fields {
             Expr::Less(limit, a)
                 if let (Some(limit), Sort::Int { .. }) = (exprs.as_int(limit), exprs.sort(a)) =>
             {
-                let is_at_most = self.digits.apply(exprs, a, Step::Below(limit + 1));
+                let is_at_most = self.digits.apply(exprs, a, Operation::Below(limit + 1));
                 exprs.not(is_at_most)
             }
-            _ => Step::of(exprs, id).map_or(id, |(a, step)| self.digits.apply(exprs, a, step)),
+            _ => Operation::of(exprs, id)
+                .map_or(id, |(a, operation)| self.digits.apply(exprs, a, operation)),
         }
     }
 
@@ -133,9 +134,9 @@ impl Fields {
                     let (condition, number) = self.among(exprs, &whole, first, record.size());
                     out.push(tag(exprs, condition, position, Record::payload_bits(all)));
                     for (field, bit, stride) in record.placed_fields() {
-                        let shifted = self.digits.apply(exprs, number, Step::Div(stride));
+                        let shifted = self.digits.apply(exprs, number, Operation::Div(stride));
                         let digit =
-                            self.digits.apply(exprs, shifted, Step::Mod(field.size() as i64));
+                            self.digits.apply(exprs, shifted, Operation::Mod(field.size() as i64));
                         let number = exprs.plus(digit, field.bounds().0);
                         self.parts(
                             exprs,
@@ -150,10 +151,10 @@ impl Fields {
 
     /// Where the part's number is one of the `size` that begin at `first`, and which of them.
     fn among(&mut self, exprs: &mut Exprs, part: &Part, first: i64, size: i64) -> (ExprId, ExprId) {
-        let [is_before, is_in_reach] =
-            [first, first + size].map(|it| self.digits.apply(exprs, part.number, Step::Below(it)));
+        let [is_before, is_in_reach] = [first, first + size]
+            .map(|it| self.digits.apply(exprs, part.number, Operation::Below(it)));
         let (is_reached, number) = (exprs.not(is_before), exprs.plus(part.number, -first));
-        let number = self.digits.apply(exprs, number, Step::Clamp(0, size - 1));
+        let number = self.digits.apply(exprs, number, Operation::Clamp(0, size - 1));
         (exprs.and([part.condition, is_reached, is_in_reach]), number)
     }
 }

@@ -47,7 +47,7 @@ impl Ltl {
 }
 
 fn is_about_a_tick(formula: &Formula) -> bool {
-    !formula.contains(&|part| matches!(part, Formula::Linear(_) | Formula::Within(..)))
+    !formula.has_linear_time()
 }
 
 impl<'m> Query<'m> {

@@ -114,9 +114,7 @@ impl<'m> Query<'m> {
 
     /// Its one goal is a counterexample, or for a `reach` the run that it asks for.
     pub fn for_question(model: &'m Model, question: &'m Question) -> Option<Self> {
-        let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else {
-            return None;
-        };
+        let formula = question.formula()?;
         Some(Self::with_goal(model, |query| match (question.kind, &question.body) {
             (QuestionKind::Reach, Body::Linear(_)) => {
                 let run = query.some_run(formula, true);

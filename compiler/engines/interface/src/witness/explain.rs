@@ -101,7 +101,7 @@ impl<'a, T: Ticks> Explainer<'a, T> {
             }
             (Node::Within(ticks, goal), true) => {
                 let grow = |set: &T::Set| Ok(set.or(&checker.before(set, states)?));
-                let rings = self.rings(checker.value(*goal)?, *ticks as usize, grow)?;
+                let rings = self.rings(checker.value(*goal)?, 1, *ticks as usize, grow)?;
                 rings.iter().rev().skip(1).try_for_each(|ring| self.step(Step::Tick, ring))?;
                 self.explain(*goal, true, place)?;
             }
@@ -271,7 +271,7 @@ impl<'a, T: Ticks> Explainer<'a, T> {
             1 => self.go_to(states, &stages.cycle[0])?,
             ticks => {
                 let earlier = |set: &T::Set| checker.before(set, states);
-                let rings = self.rings_by_rounds(stages.cycle[0].clone(), ticks, earlier)?;
+                let rings = self.rings(stages.cycle[0].clone(), ticks.max(1), LONGEST, earlier)?;
                 rings.iter().rev().skip(1).try_for_each(|ring| self.step(Step::Tick, ring))?;
             }
         }
@@ -311,7 +311,7 @@ impl<'a, T: Ticks> Explainer<'a, T> {
                 .iter()
                 .try_fold(set.clone(), |all, agent| Ok(all.or(&checker.alike(&[*agent], set)?)))
         };
-        let rings = self.rings(checker.value(inner)?.and(&self.case.states), LONGEST, widen)?;
+        let rings = self.rings(checker.value(inner)?.and(&self.case.states), 1, LONGEST, widen)?;
         if rings.len() == 1 && !self.needs_a_run(inner, true) {
             return self.explain(inner, true, Position::TICK);
         }
@@ -368,27 +368,9 @@ impl<'a, T: Ticks> Explainer<'a, T> {
         Ok(end)
     }
 
-    /// Grows a set until it meets the end of the walk, which is narrowed to it.
+    /// Grows a set at most so many times, until after a whole number of rounds it meets the end of the
+    /// walk, which is narrowed to it.
     fn rings(
-        &mut self,
-        first: T::Set,
-        most: usize,
-        grow: impl Fn(&T::Set) -> Result<T::Set>,
-    ) -> Result<Vec<T::Set>> {
-        self.rings_until(first, 1, most, grow)
-    }
-
-    /// The same, but it may meet the walk only after a whole number of rounds.
-    fn rings_by_rounds(
-        &mut self,
-        first: T::Set,
-        round: usize,
-        grow: impl Fn(&T::Set) -> Result<T::Set>,
-    ) -> Result<Vec<T::Set>> {
-        self.rings_until(first, round.max(1), LONGEST, grow)
-    }
-
-    fn rings_until(
         &mut self,
         first: T::Set,
         round: usize,

@@ -39,8 +39,7 @@ impl<'a, T: Ticks> Replay<'a, T> {
     /// The state begins with these values.
     pub fn new(system: &'a T, values: &[i64]) -> Self {
         let (model, case) = (system.model(), values.to_vec());
-        let mut machine = Machine::new(model);
-        machine.state[..case.len()].copy_from_slice(&case);
+        let mut machine = Machine::new(model, values);
         machine.happenings = model.events.iter().any(|event| event.fair).then(Vec::new);
         let (witness, served) =
             (Witness { case, ..Witness::default() }, vec![false; model.events.len()]);

@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use super::circuit::{Gate, ONE, Weight};
 use super::graph::{GOAL, MISS};
 use super::machine::{Failure, Machine, Pause};
-use super::table::{Table, pack, unpack, width};
-use super::{Obstacle, Place};
+use super::table::{StateMap, pack, unpack, width};
+use super::{Circumstances, Obstacle};
 use crate::program::{Code, End, Fork, Program};
 
 /// A fork also becomes a node if it would multiply its tree's paths beyond this. Paths that have
@@ -92,7 +92,7 @@ impl<'a> Expander<'a> {
     }
 
     /// It also looks up the outcomes that have a node already.
-    pub fn expand(&mut self, nodes: &[Pending], tables: &[Table]) -> Fallible {
+    pub fn expand(&mut self, nodes: &[Pending], tables: &[StateMap]) -> Fallible {
         let code = self.code;
         self.outcomes.clear();
         self.keys.iter_mut().for_each(Vec::clear);
@@ -264,12 +264,15 @@ impl<'a> Expander<'a> {
         Box::new(Obstacle::Fault { fault, message, place: self.place() })
     }
 
-    fn place(&self) -> Place {
-        Place { tick: Vec::new(), state: self.machine.registers[..self.code.variables].to_vec() }
+    fn place(&self) -> Circumstances {
+        Circumstances {
+            tick: Vec::new(),
+            state: self.machine.registers[..self.code.variables].to_vec(),
+        }
     }
 
     /// Adds the values with which the tick began.
-    fn placed(&self, mut obstacle: Box<Obstacle>, ticks: &Table) -> Box<Obstacle> {
+    fn placed(&self, mut obstacle: Box<Obstacle>, ticks: &StateMap) -> Box<Obstacle> {
         if let (Obstacle::Fault { place, .. } | Obstacle::Choice { place, .. }, Some(tick)) =
             (&mut *obstacle, self.tick)
         {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::circuit::{Gate, SharedCircuit, Weight};
 use super::expand::{Expander, Fallible, NONE, Pending, next_key};
 use super::graph::{Edge, Graph, MISS};
-use super::table::{Table, pack};
+use super::table::{StateMap, pack};
 use super::{Mdp, Node, Obstacle, Start, Weights};
 use crate::program::{Code, Program};
 
@@ -30,7 +30,7 @@ pub fn explore(
         if is_initial && !code.keeps_fractions { rayon::current_num_threads() } else { 1 };
     let mut workers =
         Vec::from_iter((0..threads).map(|_| (Expander::new(program, budget), Vec::new())));
-    let tables = code.points.iter().map(|point| Table::for_fields(&point.fields)).collect();
+    let tables = code.points.iter().map(|point| StateMap::for_fields(&point.fields)).collect();
     let mut explorer = Explorer {
         code,
         graph: Graph::new(),
@@ -41,7 +41,7 @@ pub fn explore(
     let roots = explorer.roots(start, &mut workers[0].0).map_err(|obstacle| *obstacle)?;
     let layers = explorer.search(horizon, &mut workers).map_err(|obstacle| *obstacle)?;
     let Explorer { graph, mut tables, shared, .. } = explorer;
-    let between = tables[1..].iter().rev().flat_map(Table::values).copied().collect();
+    let between = tables[1..].iter().rev().flat_map(StateMap::values).copied().collect();
     let factors = workers.iter().map(|(worker, _)| worker.factors).max().unwrap_or(0)
         + u32::from(code.earned.is_some());
     let own = workers.swap_remove(0).0.machine;
@@ -63,7 +63,7 @@ struct Explorer<'a> {
     code: &'a Code,
     graph: Graph,
     /// For each point, the nodes there.
-    tables: Vec<Table>,
+    tables: Vec<StateMap>,
     /// The nodes in the middle of a tick that are still to be run.
     between: Vec<Pending>,
     /// Without it there is one worker, whose own circuit serves.

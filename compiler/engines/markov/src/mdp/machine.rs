@@ -6,7 +6,7 @@ use agentc_rules::{Fault, Real};
 use num_traits::{Signed, ToPrimitive};
 
 use super::circuit::{Circuit, Gate, Weight};
-use super::table::Table;
+use super::table::StateMap;
 use crate::program::{Answer, End, Op, Program, Reals, Register};
 
 pub struct Machine<'a> {
@@ -18,7 +18,7 @@ pub struct Machine<'a> {
     pub opened: Vec<u32>,
     epoch: i64,
     /// For each oracle, the position in `asked` of each question.
-    questions: Vec<Table>,
+    questions: Vec<StateMap>,
     key: Vec<u64>,
     pub asked: Vec<Asked>,
     pub reals: Reals,
@@ -60,7 +60,7 @@ impl<'a> Machine<'a> {
             trail: Vec::new(),
             opened: Vec::new(),
             epoch: 0,
-            questions: inputs.iter().map(|inputs| Table::new(inputs.len())).collect(),
+            questions: inputs.iter().map(|inputs| StateMap::new(inputs.len())).collect(),
             key: Vec::new(),
             asked: Vec::new(),
             reals: Reals::default(),

@@ -21,7 +21,7 @@ use crate::program::{Answer, Code, Program, Reals};
 use circuit::Circuit;
 use graph::Graph;
 use machine::{Asked, Reply};
-use table::Table;
+use table::StateMap;
 
 pub use walks::Walks;
 
@@ -43,17 +43,17 @@ pub enum Obstacle {
     Fault {
         fault: Arc<Fault>,
         message: String,
-        place: Place,
+        place: Circumstances,
     },
     /// A forbidden choice has two options.
     Choice {
         span: Span,
-        place: Place,
+        place: Circumstances,
     },
 }
 
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Circumstances {
     /// The variables that mattered when the tick began, with their values then.
     pub tick: Vec<(VarId, i64)>,
     /// The state at the obstacle. Only what the run could still read is meaningful.
@@ -78,7 +78,7 @@ pub struct Mdp {
     /// The nodes in the middle of a tick, each after those of them that it leads to.
     pub(crate) between: Vec<u32>,
     code: Code,
-    ticks: Table,
+    ticks: StateMap,
     /// How many of those states can be reached by each tick.
     layers: Vec<usize>,
     /// What the oracles were asked. Only one that starts from given states keeps that.

@@ -5,12 +5,12 @@ use agentc_explicit::Store;
 use crate::program::Field;
 
 #[derive(Clone)]
-pub struct Table {
+pub struct StateMap {
     keys: Store,
     values: Vec<u32>,
 }
 
-impl Table {
+impl StateMap {
     pub fn new(words: usize) -> Self {
         Self { keys: Store::new(words), values: Vec::new() }
     }

@@ -217,7 +217,7 @@ impl Compiler<'_> {
                 Expr::Divide(..) | Expr::Pow(..) => {
                     self.exprs[id].for_each_operand(|it| pending.push(it))
                 }
-                _ if self.involves_fractions(id) => {
+                _ if self.exprs.involves_fractions(id) => {
                     self.exprs[id].for_each_operand(|it| pending.push(it))
                 }
                 _ => key.push(self.value(id)),
@@ -295,14 +295,8 @@ impl Compiler<'_> {
         result
     }
 
-    fn involves_fractions(&self, id: ExprId) -> bool {
-        let mut found = self.exprs.sort(id) == Sort::Real;
-        self.exprs[id].for_each_operand(|operand| found |= self.exprs.sort(operand) == Sort::Real);
-        found
-    }
-
     fn compute(&mut self, id: ExprId) -> Register {
-        if self.involves_fractions(id) {
+        if self.exprs.involves_fractions(id) {
             return self.ask(Vec::new(), vec![id], false);
         }
         let exprs = self.exprs;
@@ -351,7 +345,7 @@ impl Compiler<'_> {
         for &term in &all[1..] {
             let (op, term): (fn(_, _, _) -> _, _) = match self.exprs[term] {
                 Expr::Unary(Unary::Negate, a)
-                    if !self.shared.contains(&term) && !self.involves_fractions(term) =>
+                    if !self.shared.contains(&term) && !self.exprs.involves_fractions(term) =>
                 {
                     (Op::Subtract, a)
                 }
@@ -398,7 +392,7 @@ impl Compiler<'_> {
 
     /// Jumps if the condition's truth is `when`, and otherwise goes on.
     pub fn jump(&mut self, id: ExprId, when: bool, target: Label) {
-        if self.shared.contains(&id) || self.involves_fractions(id) {
+        if self.shared.contains(&id) || self.exprs.involves_fractions(id) {
             self.jump_on_value(id, when, target);
         } else {
             self.test(id, when, target);

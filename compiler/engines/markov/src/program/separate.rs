@@ -72,10 +72,7 @@ impl Inliner<'_> {
 
     fn expr(&mut self, id: &mut ExprId, known: &Known) {
         if !known.is_empty() {
-            *id = self.exprs.substitute(*id, |exprs, leaf| match exprs[leaf] {
-                Expr::Var(slot) => known.get(&slot).map_or(leaf, |(value, _)| *value),
-                _ => leaf,
-            });
+            *id = self.exprs.replace_variables(*id, |_, slot| Some(known.get(&slot)?.0));
         }
     }
 }

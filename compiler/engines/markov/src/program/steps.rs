@@ -2,9 +2,10 @@
 
 use agentc_base::Span;
 use agentc_flat::{
-    Branch, Ending, Holds, Op, Requirement, Site, Slotted, Takes, Terms, VarSet, slice, specialise,
+    Branch, Ending, Holds, Op, Requirement, Site, Slotted, Takes, Terms, Translate, VarSet, slice,
+    specialise,
 };
-use agentc_rules::{Expr, ExprId, Model, Phase, Reward, Role, Sort, Stage, VarId};
+use agentc_rules::{Expr, ExprId, Machine, Model, Phase, Reward, Role, Sort, Stage, VarId};
 use rustc_hash::FxHashMap;
 
 use super::{Choices, Task};
@@ -35,8 +36,7 @@ pub struct Liveness {
 impl Process {
     pub fn new(task: &Task<'_>) -> Self {
         let model = task.model;
-        let mut start: Vec<i64> = model.variables.iter().map(|v| *v.values().start()).collect();
-        start[..task.case.len()].copy_from_slice(task.case);
+        let start = Machine::new(model, task.case).state;
         let mut builder = Builder {
             task,
             model,

@@ -15,22 +15,7 @@ use crate::{Interval, Mdp, Weights};
 /// The nodes that a thread takes at a time.
 const BATCH: usize = 1 << 14;
 
-/// The probability, from each root, of the goal at one of the ticks `0..=last`.
-pub fn within(
-    mdp: &Mdp,
-    weights: &Weights,
-    extreme: Extreme,
-    last: u32,
-    effort: Effort,
-    budget: &Budget,
-) -> Result<Vec<Interval>, Stop> {
-    Ok(sums_within(mdp, weights, extreme, last, effort, budget)?
-        .into_iter()
-        .map(Sum::into_probability)
-        .collect())
-}
-
-/// What is earned, from each root, while the ticks `0..=last` are run.
+/// From each root, the probability of the goal at one of the ticks `0..=last`, or what they earn.
 pub fn sums_within(
     mdp: &Mdp,
     weights: &Weights,

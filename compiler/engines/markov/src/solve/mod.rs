@@ -20,7 +20,7 @@ use agentc_rules::Extreme;
 use crate::{Interval, Mdp, Node, Weights};
 use plan::{INFINITY, Plan};
 
-pub use bounded::{sums_within, within};
+pub use bounded::sums_within;
 pub use strategy::{Attractor, Vertex, optimal_choices};
 
 const USUAL: f64 = 1e-9;

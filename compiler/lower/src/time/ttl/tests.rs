@@ -55,7 +55,7 @@ impl Bench {
     }
 
     fn states(&self, run: &[Tick]) -> Vec<Vec<i64>> {
-        let mut latched = Machine::new(&self.model).state;
+        let mut latched = Machine::new(&self.model, &[]).state;
         let state = |tick: &Tick| {
             latched[..CONDITIONS].copy_from_slice(&tick.map(i64::from));
             let state = latched.clone();

@@ -50,10 +50,7 @@ fn instrument(model: &mut Model) -> Vec<(ExprId, Diagnostic)> {
         }
         _ => None,
     };
-    let mut in_rules: Vec<Check> = Vec::new();
-    for block in model.blocks() {
-        Statement::walk(block, &mut |statement| in_rules.extend(of_argument(statement)));
-    }
+    let in_rules = Vec::from_iter(model.statements().filter_map(of_argument));
     let mut signs: IndexMap<Span, (Vec<ExprId>, Diagnostic)> = IndexMap::new();
     let mut raises: IndexMap<Span, Statement> = IndexMap::new();
     for Check { fault, .. } in in_rules {
@@ -66,7 +63,7 @@ fn instrument(model: &mut Model) -> Vec<(ExprId, Diagnostic)> {
     for block in model.blocks_mut() {
         flags::replace(block, &mut |statement| {
             let Check { holds, fault } = of_argument(statement)?;
-            let inside = Arm { guard: holds, body: Vec::new(), text: "".into(), span: fault.span };
+            let inside = Arm::plain(holds, Vec::new(), fault.span);
             Some(Statement::If { arms: vec![inside], otherwise: vec![raises[&fault.span].clone()] })
         });
     }

@@ -1,22 +1,12 @@
 //! Variables that a copy of a model raises when something happens in the middle of a tick.
 
 use agentc_base::Span;
-use agentc_rules::{Block, Domain, ExprId, Model, Role, Statement, VarId, Variable};
+use agentc_rules::{Block, Domain, ExprId, Model, Role, Statement, VarId};
 
 /// A new flag, and the statement that raises it for good.
 pub(super) fn add(model: &mut Model, span: Span) -> (VarId, Statement) {
-    let var = VarId(model.variables.len() as u32);
-    let name = format!("flag {}", var.0);
-    model.variables.push(Variable {
-        array: name.clone(),
-        name,
-        indices: Vec::new(),
-        domain: Domain::Bool,
-        role: Role::World,
-        agent: None,
-        next: None,
-        span,
-    });
+    let name = format!("flag {}", model.variables.len());
+    let (var, _) = model.add_variable(name, Domain::Bool, Role::World, span);
     (var, Statement::Assign { var, value: ExprId::TRUE, span })
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use agentc_base::{Code, Diagnostic, Span, listed};
+use agentc_base::{Diagnostic, Span};
 use agentc_rules::{
     ActionId, EveryWay, Expr, ExprId, Exprs, LocalId, Machine, Model, Phase, Role, Sort, Stage,
     State, Statement, VarId,
@@ -13,7 +13,7 @@ use agentc_rules::{
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
-use crate::checks::for_case;
+use crate::words::Mistake;
 
 /// Past these the rest goes unexamined.
 const MOST_PAIRS: usize = 20_000;
@@ -36,15 +36,9 @@ impl<'m> Rivals<'m> {
     pub fn of(model: &'m Model) -> Self {
         let (mut touched, mut writers) = (Vec::new(), FxHashMap::<VarId, Vec<ActionId>>::default());
         for (id, action) in (0..).map(ActionId).zip(&model.actions) {
-            let (mut written, mut read) = (BTreeSet::new(), Vec::new());
-            Statement::walk(&action.effect, &mut |statement| {
-                statement.for_each_expr(|expr| read.push(expr));
-                if let Statement::Assign { var, .. } | Statement::Any { var, .. } = statement {
-                    written.insert(*var);
-                }
-            });
+            let mut written = BTreeSet::from_iter(Statement::written(&action.effect));
             written.iter().for_each(|&var| writers.entry(var).or_default().push(id));
-            let read = model.exprs.variables(read).into_iter();
+            let read = model.exprs.variables(Statement::evaluated(&action.effect)).into_iter();
             written.extend(read.filter(|&var| model[var].role == Role::World));
             touched.push(written);
         }
@@ -135,44 +129,10 @@ impl<'m> Rivals<'m> {
                 (None, None) => return None,
                 (one, two) => (one.or(declared.first())?, two.or(other.first())?),
             };
-        let differing = || model.var_ids().filter(|var| one[var.index()] != other[var.index()]);
-        let name = |action: ActionId| {
-            format!("`{}.{}`", model[model[action].agent].name, model[action].name)
-        };
-        let (first, second, case) = (name(a), name(b), for_case(model, state));
-        let before =
-            values(model, state, self.touched[a.index()].union(&self.touched[b.index()]).copied());
-        let gives = if declared.len() > 1 { "can give" } else { "gives" };
-        let mut warning = Diagnostic::new(
-            Code::OrderMatters,
-            format!("the order of {first} and {second} changes the outcome"),
-        );
-        warning = if model[a].span == model[b].span {
-            warning.label(model[a].span, format!("{first} takes effect first"))
-        } else {
-            warning
-                .label(model[a].span, "this takes effect first")
-                .label(model[b].span, "and this after it")
-        };
-        let (one, other) = (values(model, one, differing()), values(model, other, differing()));
-        let warning = warning
-            .help(format!("both can be performed in tick {tick}{case}, where {before}"))
-            .help(format!(
-                "the order of declaration {gives} {one}; the other order {gives} {other}"
-            ));
-        Some(warning.help(if model[a].agent == model[b].agent {
-            "only the order of declaration is checked: have the agent do one of them at a time"
-        } else {
-            "only the order of declaration is checked: `interleaved` agents explore every order"
-        }))
+        let before = (state, &self.touched[a.index()] | &self.touched[b.index()]);
+        let (actions, outcomes, has_choices) = ([a, b], [one, other], declared.len() > 1);
+        Some(Mistake::OrderMatters { model, actions, tick, before, outcomes, has_choices }.worded())
     }
-}
-
-fn values(model: &Model, state: &[i64], vars: impl Iterator<Item = VarId>) -> String {
-    let show = |var: VarId| {
-        format!("{} = {}", model[var].name, model[var].domain.show(state[var.index()]))
-    };
-    listed(&vars.map(show).collect::<Vec<_>>(), "and", 8)
 }
 
 /// The actions that a block may perform. Those that one way through it may perform together are noted.
@@ -190,8 +150,7 @@ fn performed_in(
         {
             here.insert(action);
         }
-        let (arms, otherwise) = statement.branches();
-        for body in arms.iter().map(|arm| &arm.body[..]).chain([otherwise]) {
+        for body in statement.bodies() {
             here.extend(performed_in(model, body, together));
         }
         let room = (10 * MOST_PAIRS).saturating_sub(together.len());
@@ -206,7 +165,7 @@ fn performed_in(
 
 /// Every state in which these stages can leave the world, unless there are too many or one faults.
 fn outcomes(model: &Model, state: &[i64], order: &[Stage]) -> Option<BTreeSet<State>> {
-    let (mut machine, mut all) = (Machine::new(model), BTreeSet::new());
+    let (mut machine, mut all) = (Machine::new(model, &[]), BTreeSet::new());
     let mut ways = EveryWay::default();
     for _ in 0..MOST_OUTCOMES {
         machine.state = state.to_vec();

@@ -4,11 +4,11 @@
 //! more than an agent knows is two moments of choice that look the same to it, but differ in an
 //! outcome of chance that still matters to the question. Random runs look for such a pair.
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use agentc_engine::{Problem, Result};
 use agentc_markov::Program;
 use agentc_rules::{
-    AgentId, Arm, Body, Decision, Evaluator, Extreme, Model, Options, Probability, Question,
+    AgentId, Arm, Decision, Evaluator, Extreme, Model, Options, Probability, Question,
     QuestionKind, Role, State, Statement, VarId,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::walk;
 use crate::checks::Session;
 use crate::probability;
+use crate::words::Warning;
 
 /// The most choices of agents that are compared.
 const MOST_MOMENTS: usize = 4_000;
@@ -26,7 +27,7 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     if asked.peek().is_none() {
         return Ok(());
     }
-    let (drawn, moments) = (drawn(model), moments(session));
+    let (drawn, moments) = (model.drawn(), moments(session));
     let mut warned = FxHashSet::default();
     for (question, term) in asked.filter(|_| !drawn.is_empty() && !moments.is_empty()) {
         session.context.budget.check()?;
@@ -34,7 +35,10 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
             && let Some((moment, hidden)) = find_peek(problem, term, &moments, &drawn)
         {
             warned.insert(question.span);
-            session.warn(warning(model, question, moment, hidden));
+            let (agent, hidden) = (&model[moment.agent].name, &model[hidden].name);
+            let warning =
+                Warning::Peeking { question: &question.name, agent, choice: moment.span, hidden };
+            session.warn(warning.at(question.span));
         }
     }
     Ok(())
@@ -42,9 +46,9 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
 
 /// A `check` of a `Pmin` asks for a guarantee, which holds all the more of an agent that knows less.
 fn terms(question: &Question) -> impl Iterator<Item = (&Question, &Probability)> {
-    let terms = if let Body::Probability { terms, .. } = &question.body { &terms[..] } else { &[] };
     let is_number = question.kind == QuestionKind::Query;
-    let terms = terms
+    let terms = question
+        .terms()
         .iter()
         .filter(move |term| is_number || (term.extreme == Extreme::Max) == term.reward.is_none());
     terms.map(move |term| (question, term))
@@ -61,29 +65,16 @@ struct Moment {
     view: Vec<i64>,
 }
 
-/// The variables that an arm of a `random` writes.
-fn drawn(model: &Model) -> FxHashSet<VarId> {
-    let mut drawn = FxHashSet::default();
-    for block in model.blocks() {
-        Statement::walk(block, &mut |statement| {
-            if let Statement::Random { arms, .. } = statement {
-                drawn.extend(arms.iter().flat_map(|arm| Statement::written(&arm.body)));
-            }
-        });
-    }
-    drawn
-}
-
 fn moments(session: &Session<'_, '_>) -> Vec<Moment> {
     let model = session.model;
     let mut choosers: FxHashMap<*const Arm, AgentId> = FxHashMap::default();
     let mut has_choice = false;
     for (id, agent) in (0..).zip(&model.agents) {
-        Statement::walk(&agent.decide, &mut |statement| {
-            has_choice |= matches!(statement, Statement::Choose { .. } | Statement::Any { .. });
+        for statement in Statement::all(&agent.decide) {
+            has_choice |= statement.is_choice();
             choosers
                 .extend(statement.branches().0.iter().map(|arm| (&raw const *arm, AgentId(id))));
-        });
+        }
     }
     let mut moments = Vec::new();
     let record = |decision: &Decision<'_, '_>| {
@@ -150,14 +141,4 @@ fn find_peek<'a>(
 /// The variables whose values before the agents decide can still matter.
 fn live(model: &Model, term: &Probability, case: &[i64]) -> FxHashSet<VarId> {
     Program::new(&probability::task(model, case, term)).state_variables().collect()
-}
-
-fn warning(model: &Model, question: &Question, moment: &Moment, hidden: VarId) -> Diagnostic {
-    let (agent, hidden) = (&model[moment.agent].name, &model[hidden].name);
-    let message =
-        format!("in `{}`, a choice of `{agent}` may use what it does not see", question.name);
-    Diagnostic::new(Code::Peeking, message)
-        .label(question.span, "this ranges over ways of choosing that know the whole state")
-        .label(moment.span, format!("it chooses here without seeing `{hidden}`"))
-        .help("so the number is only a bound on what the agent can do; for a real agent's chance, settle the choice with `if` or `random`")
 }

@@ -1,13 +1,13 @@
 //! Left sides of implications that speak of runs, of knowledge or of tick 0, and are never true.
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Code;
 use agentc_engine::Query;
 use agentc_engine::Result;
-use agentc_rules::{Formula, Premise};
 
 use super::has_every_case;
 use super::search::Searcher;
 use crate::checks::Session;
+use crate::words::Warning;
 
 pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     let (model, mut searcher) = (session.model, Searcher::of(session));
@@ -21,26 +21,11 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
             }
             // A plain condition that is false at all the other ticks too has its warning already.
             if !(premise.at_start && session.has_warned(Code::VacuousPremise, premise.span)) {
-                session.warn(never_true(&question.name, premise.span, label(premise)).advisory());
+                let warning =
+                    Warning::NeverTrue { question: &question.name, premise: Some(premise) };
+                session.warn(warning.at(premise.span).advisory());
             }
         }
     }
     Ok(())
-}
-
-pub(super) fn never_true(question: &str, span: Span, label: &str) -> Diagnostic {
-    let message = format!("the left side of an implication in `{question}` is never true");
-    Diagnostic::new(Code::VacuousPremise, message).label(span, label).help(
-        "so the implication holds whatever its right side is: correct this side, or the model",
-    )
-}
-
-fn label(premise: &Premise) -> &'static str {
-    let is_linear = |part: &Formula| matches!(part, Formula::Linear(_) | Formula::Within(..));
-    match (premise.formula.contains(&is_linear), premise.at_start) {
-        (true, true) => "no fair run satisfies this",
-        (true, false) => "no fair run satisfies this from any of its ticks",
-        (false, true) => "this is read at tick 0 only, and is false in every initial state",
-        (false, false) => "false at every tick of every fair run",
-    }
 }

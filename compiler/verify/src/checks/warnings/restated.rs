@@ -3,16 +3,13 @@
 //! Such a question holds even in the model in which every variable takes any value at every tick,
 //! as long as that model keeps those lines.
 
-use agentc_base::{Code, Diagnostic};
 use agentc_engine::{Query, Result};
-use agentc_rules::{
-    Body, Fairness, FairnessOrigin, Formula, Model, Question, Role, Statement, VarId,
-};
+use agentc_rules::{Fairness, FairnessOrigin, Formula, Model, Role, Statement, VarId};
 use rustc_hash::FxHashSet;
 
 use super::search::Searcher;
 use crate::checks::Session;
-use crate::checks::starts::labelled;
+use crate::words::Warning;
 
 /// Each try encodes a model, so a file gets only so many.
 const MOST_TRIES: usize = 32;
@@ -26,7 +23,7 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
     let written: Vec<_> = written.map(|line| (line, reads(model, [line]))).collect();
     let mut prover = Prover { session, tries_left: MOST_TRIES };
     for (position, question) in model.questions.iter().enumerate() {
-        let (Body::Branching(formula) | Body::Linear(formula)) = &question.body else { continue };
+        let Some(formula) = question.formula() else { continue };
         if written.is_empty() || question.kind.wants_a_run() || !is_universal(formula, true) {
             continue;
         }
@@ -45,7 +42,9 @@ pub(super) fn warn(session: &Session<'_, '_>) -> Result<()> {
                 lines = others;
             }
         }
-        session.warn(warning(question, &lines));
+        let lines = lines.iter().map(|line| line.span).collect();
+        session
+            .warn(Warning::RestatedFairness { question: &question.name, lines }.at(question.span));
     }
     Ok(())
 }
@@ -74,7 +73,7 @@ impl Prover<'_, '_, '_> {
 fn chaos(model: &Model, position: usize, lines: &[&Fairness]) -> Model {
     let question = model.questions[position].clone();
     let mut free = reads(model, lines.iter().copied());
-    if let Body::Branching(formula) | Body::Linear(formula) = &question.body {
+    if let Some(formula) = question.formula() {
         free.extend(model.exprs.variables(formula.conditions()));
     }
     let is_param = |role| matches!(role, Role::Param { .. });
@@ -97,8 +96,7 @@ fn chaos(model: &Model, position: usize, lines: &[&Fairness]) -> Model {
 }
 
 fn reads<'m>(model: &Model, lines: impl IntoIterator<Item = &'m Fairness>) -> Vec<VarId> {
-    let conditions = lines.into_iter().flat_map(|line| line.when.into_iter().chain([line.holds]));
-    model.exprs.variables(conditions)
+    model.exprs.variables(lines.into_iter().flat_map(Fairness::conditions))
 }
 
 /// Whether having this truth value is a claim about every run, which fewer runs cannot spoil.
@@ -130,12 +128,4 @@ fn is_universal(formula: &Formula, truth: bool) -> bool {
         | Formula::Can(..)
         | Formula::KnowsHow(_) => false,
     }
-}
-
-fn warning(question: &Question, lines: &[&Fairness]) -> Diagnostic {
-    let message = format!("`{}` follows from the fairness alone", question.name);
-    let warning = Diagnostic::new(Code::RestatedFairness, message)
-        .label(question.span, "this would hold whatever the world and the agents did");
-    labelled(warning, lines.iter().map(|line| line.span), "this assumes it")
-        .help("assume fairness of a cause, such as a `fair event`, and ask about its effect")
 }

@@ -2,7 +2,7 @@
 //!
 //! A declaration is cleared as soon as any of its instances happens in any case.
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::{Diagnostic, Span};
 use agentc_engine::Query;
 use agentc_rules::{
     Body, Evaluator, ExprId, Formula, Happening, Model, NoteKind, Options, Path, QuestionKind,
@@ -10,7 +10,8 @@ use agentc_rules::{
 };
 use indexmap::IndexMap;
 
-use super::{flags, has_every_case, premises};
+use super::{flags, has_every_case};
+use crate::words::Warning;
 
 pub(super) struct Suspects<'m> {
     model: &'m Model,
@@ -128,17 +129,12 @@ impl<'m> Suspects<'m> {
             }
             let raised = suspect.variables.iter().map(|&var| model.exprs.var(var, Sort::Bool));
             let all: Vec<ExprId> = raised.chain(suspect.conditions).collect();
-            let has_phases = |formula: &Formula| {
-                matches!(formula, Formula::Necessarily(..) | Formula::Possibly(..))
-            };
-            let between_ticks = matches!(kind, Kind::Antecedent(at) if matches!(
-                &model.questions[at].body,
-                Body::Branching(formula) | Body::Linear(formula) if formula.contains(&has_phases)
-            ));
+            let between_ticks = matches!(kind, Kind::Antecedent(at)
+                if model.questions[at].formula().is_some_and(Formula::has_phases));
             sightings.push(Sighting {
                 condition: model.exprs.or(all),
                 between_ticks: between_ticks.then(|| &*ANY_PHASES),
-                warning: warning(kind, span, &suspect.name),
+                warning: warning(kind, &suspect.name).at(span),
             });
         }
         sightings
@@ -181,31 +177,12 @@ fn add_flag(model: &mut Model, kind: Kind, span: Span) -> VarId {
     var
 }
 
-fn warning(kind: Kind, span: Span, name: &str) -> Diagnostic {
-    let (message, label, help) = match kind {
-        Kind::Antecedent(_) => {
-            return premises::never_true(name, span, "false at every reachable tick");
-        }
-        Kind::Action => (
-            format!("the action `{name}` is never performed"),
-            "no reachable tick has it",
-            "an agent acts only when a behaviour, its program or a plan says `do`, and a plan's `do` fails while the action's guard is false",
-        ),
-        Kind::Event => (
-            format!("the event `{name}` never happens"),
-            "its guard is false at every turn",
-            "correct its guard, or remove it",
-        ),
-        Kind::Behaviour => (
-            format!("the behaviour `{name}` never fires"),
-            "its condition is false at every reachable tick",
-            "see whether the agent can perceive what the condition mentions",
-        ),
-        Kind::Plan => (
-            format!("a plan for `{name}` is never chosen"),
-            "no run chooses this plan",
-            "its goal is never pursued while its context holds",
-        ),
-    };
-    Diagnostic::new(Code::NeverFires, message).label(span, label).help(help)
+fn warning(kind: Kind, name: &str) -> Warning<'_> {
+    match kind {
+        Kind::Action => Warning::IdleAction { name },
+        Kind::Event => Warning::IdleEvent { name },
+        Kind::Behaviour => Warning::IdleBehaviour { name },
+        Kind::Plan => Warning::IdlePlan { name },
+        Kind::Antecedent(_) => Warning::NeverTrue { question: name, premise: None },
+    }
 }

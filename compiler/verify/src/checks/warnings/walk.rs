@@ -22,10 +22,8 @@ pub(super) fn explore<'m>(
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut ticks_left = (MOST_WORK / size(model)).min(MOST_TICKS);
     for run in 0.. {
-        let mut machine = Machine::new(model);
-        for param in model.params() {
-            machine.state[param.index()] = random.gen_range(model[param].values());
-        }
+        let case = Vec::from_iter(model.params().map(|it| random.gen_range(model[it].values())));
+        let mut machine = Machine::new(model, &case);
         for tick in 0..4_usize << (run / RUNS_OF_EACH_LENGTH).min(16) {
             if ticks_left == 0 || budget.check().is_err() {
                 return;

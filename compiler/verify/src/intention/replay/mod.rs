@@ -4,21 +4,21 @@
 //! out are dropped; `settle` then drops those that later rows rule out. The actor's own decision
 //! runs on each way too, which keeps its memory and shows where the trace departs from it.
 
+mod blame;
 mod settle;
 mod start;
-mod words;
 
 use agentc_base::Budget;
 use agentc_rules::{
-    ActionId, Chooser, Decision, EveryWay, Halt, Machine, Model, Options, Phase, Role, Stage,
-    State, Statement, VarId,
+    ActionId, Chooser, Decision, Evaluator, EveryWay, Halt, Machine, Model, Options, Phase, Role,
+    Stage, State, Statement, VarId,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::problem::{Attempt, Problem};
 use super::recording::Recording;
 use super::scene::Scene;
+use super::setback::{Attempt, Setback};
 
 type ActStep<'a> = (Stage, Option<&'a [Statement]>, Vec<VarId>);
 
@@ -72,7 +72,7 @@ struct Replay<'a> {
     layers: Vec<Layer>,
     /// Why a way through the present row ended: the first fault, and the first cell that the
     /// agents could not have given.
-    fault: Option<Problem>,
+    fault: Option<Setback>,
     misfit: Option<(VarId, i64)>,
     /// Whether the outcome may have happened, after which the actor need not have a decision.
     is_over: bool,
@@ -91,9 +91,9 @@ impl<'a> Replayer<'a> {
         let mut last_write = FxHashMap::default();
         for (at, (_, statement, _)) in act.iter().enumerate() {
             let written = Statement::written(statement.unwrap_or_default());
-            last_write.extend(written.into_iter().map(|var| (var, at)));
+            last_write.extend(written.map(|var| (var, at)));
         }
-        for var in model.var_ids().filter(|&var| model[var].role == Role::World) {
+        for var in model.with_role(Role::World) {
             act[last_write.get(&var).copied().unwrap_or(0)].2.push(var);
         }
         let mut transient = scene.idle_latches();
@@ -122,17 +122,9 @@ impl<'a> Replayer<'a> {
 impl<'a> Replay<'a> {
     fn new(replayer: &'a Replayer<'a>, recording: &'a Recording) -> Self {
         let model = &replayer.scene.own;
-        let (machine, layers) = (Machine::new(model), Vec::new());
-        Self {
-            replayer,
-            model,
-            recording,
-            machine,
-            layers,
-            fault: None,
-            misfit: None,
-            is_over: false,
-        }
+        let (machine, (layers, fault, misfit, is_over)) =
+            (Machine::new(model, &[]), Default::default());
+        Self { replayer, model, recording, machine, layers, fault, misfit, is_over }
     }
 
     /// Finishes the tick of a row, and gives the states that fit the next one.
@@ -205,7 +197,7 @@ impl<'a> Replay<'a> {
                     }
                     _ => true,
                 });
-                let is_open = agentc_rules::Evaluator::new(&model.exprs, &decided).holds(open);
+                let is_open = Evaluator::new(&model.exprs, &decided).holds(open);
                 if is_recorded && (is_open || !is_own && action.is_none()) {
                     let mut finished = decided.clone();
                     own.iter().for_each(|&own| finished[performs(own).index()] = 0);
@@ -218,18 +210,11 @@ impl<'a> Replay<'a> {
         }
         for (finished, action, departure) in ways {
             if !self.ends(&finished, |machine, chooser| machine.run(checks, chooser))?.is_empty() {
-                let mut evaluator = agentc_rules::Evaluator::new(&model.exprs, &finished);
+                let mut evaluator = Evaluator::new(&model.exprs, &finished);
                 let [outcome, score] =
                     [scene.intention.outcome, scene.intention.score].map(|id| evaluator.holds(id));
-                ticks.push(Tick {
-                    from,
-                    finished,
-                    action,
-                    departure,
-                    outcome,
-                    score,
-                    next: Vec::new(),
-                });
+                let next = Vec::new();
+                ticks.push(Tick { from, finished, action, departure, outcome, score, next });
             }
         }
         Ok(())
@@ -249,9 +234,8 @@ impl<'a> Replay<'a> {
         for state in others {
             let decided =
                 self.ends(&state, |machine, chooser| machine.run(scene.end_of_inf().0, chooser))?;
-            let has_happened = || {
-                agentc_rules::Evaluator::new(&model.exprs, &state).holds(scene.intention.outcome)
-            };
+            let has_happened =
+                || Evaluator::new(&model.exprs, &state).holds(scene.intention.outcome);
             if decided.is_empty() && (is_last || self.is_over || has_happened()) {
                 self.fault = None;
                 all.push((state, false));

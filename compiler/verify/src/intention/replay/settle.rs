@@ -4,12 +4,12 @@
 //! be the same on those that depart least often from its own decisions: if it acts at random and
 //! remembers how, then what it was seen to do tells what it remembers.
 
-use agentc_base::{Code, Diagnostic};
 use agentc_report::intention::{Departure, Discard};
 use agentc_rules::{Role, State, VarId};
 
 use super::{Layer, Replay, Tick};
-use crate::intention::problem::{Attempt, Problem};
+use crate::intention::setback::{Attempt, Setback};
+use crate::words::{IntentionMistake, TraceMistake};
 
 const NEVER: usize = usize::MAX;
 
@@ -29,7 +29,7 @@ impl<'a> Run<'a> {
             layer.ticks.retain(|tick| cost(tick, ahead.get(row + 1)) != NEVER);
         }
         for row in 0..replay.layers.len() {
-            replay.agree(row, model.var_ids().filter(|&var| model[var].role == Role::World))?;
+            replay.agree(row, model.with_role(Role::World))?;
         }
         let departure = replay.departure();
 
@@ -127,13 +127,8 @@ impl Replay<'_> {
             return Err(self.ambiguous_condition(row, self.replayer.scene.intention.outcome));
         }
         let last = self.layers.len() - 1;
-        let message = format!(
-            "the trace ends at {} without reaching the outcome",
-            self.recording.name_row(last)
-        );
-        let error = Diagnostic::new(Code::OutcomeNeverReached, message)
-            .help("the method asks about an outcome that happened: extend the trace to it, or correct `outcome`");
-        Err(Problem::discard(Discard::NoOutcome, self.recording.at(error, last, None)))
+        let error = TraceMistake::NoOutcome { row: self.recording.tick(last) };
+        Err(Setback::discard(Discard::NoOutcome, self.recording.at(error, last, None)))
     }
 
     fn scored(&self) -> Attempt<Vec<usize>> {
@@ -145,10 +140,8 @@ impl Replay<'_> {
             scored.extend(ticks[0].score.then_some(row));
         }
         if scored.is_empty() {
-            let error = Diagnostic::new(Code::NoScoredRow, "`score` holds in no row of the trace")
-                .label(self.replayer.scene.span, "this question has nothing to score")
-                .help("correct `score`, or leave it out to count every row");
-            return Err(Problem::discard(Discard::NoScoredRow, error));
+            let error = IntentionMistake::NoScoredRow.at(self.replayer.scene.span);
+            return Err(Setback::discard(Discard::NoScoredRow, error));
         }
         Ok(scored)
     }

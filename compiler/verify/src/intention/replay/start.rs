@@ -1,12 +1,12 @@
 //! The states in which a trace can begin: the initial ones, overridden by row 0.
 
-use agentc_base::{Code, Diagnostic};
 use agentc_report::intention::Discard;
 use agentc_rules::{Block, EveryWay, Machine, Role, State, Statement, VarId};
 
 use super::{Layer, MOST_STATES, Replay, Replayer, States};
-use crate::intention::problem::{Attempt, Problem, show_values};
 use crate::intention::recording::Recording;
+use crate::intention::setback::{Attempt, Setback};
+use crate::words::{TraceMistake, Why};
 
 impl<'a> Replayer<'a> {
     pub fn starts(&'a self, recording: &'a Recording, case: &[i64]) -> Attempt<Vec<State>> {
@@ -16,10 +16,7 @@ impl<'a> Replayer<'a> {
             .into_iter()
             .find(|(var, value)| case.get(var.index()).is_some_and(|own| own != value))
         {
-            return Err(Problem::OtherCase(format!(
-                "the trace has {}",
-                show_values(model, [cell])
-            )));
+            return Err(Setback::OtherCase(Why::TraceHas(model, cell).to_string()));
         }
         let given = |role: Role| -> Vec<(VarId, i64)> {
             let cells = recording.rows[0].values.iter().copied();
@@ -56,8 +53,7 @@ impl Replay<'_> {
             Statement::Assign { var, .. } | Statement::Any { var, .. } => !is_fixed(*var),
             _ => true,
         });
-        let mut machine = Machine::new(model);
-        machine.state[..case.len()].copy_from_slice(case);
+        let mut machine = Machine::new(model, case);
         fixed.iter().for_each(|&(var, value)| machine.state[var.index()] = value);
         let (start, mut states, mut ways) =
             (machine.state.clone(), States::default(), EveryWay::default());
@@ -76,10 +72,8 @@ impl Replay<'_> {
             }
         }
         if states.is_empty() {
-            let message = format!("no initial values fit {}", self.recording.name_row(0));
-            let error = Diagnostic::new(Code::ImpossibleTrace, message)
-                .help("with the row's values, `init` leaves none for the other variables; add their columns");
-            return Err(Problem::discard(Discard::Impossible, self.recording.at(error, 0, None)));
+            let error = TraceMistake::NoStart { row: self.recording.tick(0) };
+            return Err(Setback::discard(Discard::Impossible, self.recording.at(error, 0, None)));
         }
         Ok(states.into_iter().collect())
     }
@@ -87,12 +81,5 @@ impl Replay<'_> {
 
 fn retain(block: &mut Block, keep: &impl Fn(&Statement) -> bool) {
     block.retain(keep);
-    for statement in block {
-        if let Statement::If { arms, otherwise } | Statement::Choose { arms, otherwise, .. } =
-            statement
-        {
-            arms.iter_mut().for_each(|arm| retain(&mut arm.body, keep));
-            retain(otherwise, keep);
-        }
-    }
+    block.iter_mut().flat_map(Statement::blocks_mut).for_each(|body| retain(body, keep));
 }

@@ -7,24 +7,24 @@ const DEPTH: usize = 3;
 
 #[derive(Default)]
 pub struct Anderson {
-    last: Option<Step>,
+    last: Option<Iterate>,
     /// Differences between successive steps, combined so that their residuals are orthonormal.
-    changes: VecDeque<Step>,
+    changes: VecDeque<Iterate>,
 }
 
 #[derive(Clone)]
-struct Step {
+struct Iterate {
     result: Vec<f64>,
     residual: Vec<f64>,
 }
 
-impl Step {
+impl Iterate {
     /// Takes away as much of `other` as leaves the residuals orthogonal.
-    fn project(&mut self, other: &Step) {
+    fn project(&mut self, other: &Iterate) {
         self.subtract(dot(&self.residual, &other.residual), other);
     }
 
-    fn subtract(&mut self, factor: f64, other: &Step) {
+    fn subtract(&mut self, factor: f64, other: &Iterate) {
         for (own, other) in
             [(&mut self.result, &other.result), (&mut self.residual, &other.residual)]
         {
@@ -37,7 +37,7 @@ impl Anderson {
     /// Given that the map took `start` to `result`: where to start next, and how far this step moved.
     pub fn next(&mut self, mut start: Vec<f64>, result: Vec<f64>) -> (Vec<f64>, f64) {
         start.iter_mut().zip(&result).for_each(|(old, new)| *old = new - *old);
-        let mut step = Step { result, residual: start };
+        let mut step = Iterate { result, residual: start };
         let moved = dot(&step.residual, &step.residual).sqrt();
         // A guess that has done harm is taken back.
         if let Some(last) = self.last.take_if(|last| {

@@ -1,26 +1,26 @@
-//! Says why a trace is impossible or ambiguous, and where it departs from the actor.
+//! Finds why a trace is impossible or ambiguous, and where it departs from the actor.
 
 use std::collections::BTreeSet;
 
-use agentc_base::{Code, Diagnostic};
 use agentc_report::intention::Discard;
 use agentc_rules::{ActionId, ExprId, Role, State, VarId};
 
 use super::settle::differing;
 use super::{MOST_STATES, Own, Replay, States, Tick};
-use crate::intention::problem::{Problem, either, either_value};
-use crate::intention::scene::read_by;
+use crate::intention::setback::Setback;
+
+use crate::words::{TraceMistake, either};
 
 impl Replay<'_> {
     /// None of these ticks leads to the row.
-    pub(super) fn impossible_row(&mut self, row: usize, ticks: &[Tick]) -> Problem {
+    pub(super) fn impossible_row(&mut self, row: usize, ticks: &[Tick]) -> Setback {
         let (model, recording) = (self.model, self.recording);
         let (mut possible, anything) = (States::default(), vec![None; model.variables.len()]);
         for tick in ticks {
             match self.act(&tick.finished, &anything) {
                 Ok(states) if possible.len() <= MOST_STATES => possible.extend(states),
                 Ok(_) => break,
-                Err(problem) => return problem,
+                Err(setback) => return setback,
             }
         }
         let cells =
@@ -34,45 +34,32 @@ impl Replay<'_> {
             |cell: &(VarId, i64)| possible.iter().all(|state| state[cell.0.index()] != cell.1);
         let cell =
             closest.and_then(|cells| cells.iter().copied().find(never).or(cells.first().copied()));
-        let message = format!("{} cannot follow from the tick before it", recording.name_row(row));
-        let mut error = Diagnostic::new(Code::ImpossibleTrace, message);
-        if let Some((var, value)) = cell {
-            let (name, shown) = (&model[var].name, model[var].domain.show(value));
-            error = error.help(if never(&(var, value)) {
-                let values =
-                    either_value(model, var, possible.iter().map(|state| state[var.index()]));
-                format!("`{name}` is {shown}, but can only be {values}")
-            } else {
-                format!("`{name}` can be {shown}, but not together with the row's other values")
-            });
-        }
+        let blamed = cell.map(|(var, value)| {
+            (&model[var], value, possible.iter().map(|state| state[var.index()]).collect())
+        });
         let actor = &model[self.replayer.scene.intention.actor].name;
-        let error =
-            error.help(format!("every alternative of `{actor}` that fits the trace was tried"));
-        Problem::discard(Discard::Impossible, recording.at(error, row, cell.map(|cell| cell.0)))
+        let error = TraceMistake::NoStep { row: recording.tick(row), actor, cell: blamed };
+        Setback::discard(Discard::Impossible, recording.at(error, row, cell.map(|cell| cell.0)))
     }
 
     /// No decisions fit the row.
-    pub(super) fn impossible_decision(&self, row: usize) -> Problem {
-        let (model, place) = (self.model, self.recording.name_row(row));
+    pub(super) fn impossible_decision(&self, row: usize) -> Setback {
+        let (model, place) = (self.model, self.recording.tick(row));
         let actor = &model[self.replayer.scene.intention.actor];
-        let (message, var) = match self.misfit {
+        let (error, var) = match self.misfit {
             Some((var, found)) => {
-                let (name, found) = (&model[var].name, model[var].domain.show(found));
-                (format!("{place} is impossible: the rules make `{name}` {found} there"), Some(var))
+                (TraceMistake::OtherValue { row: place, variable: &model[var], found }, Some(var))
             }
             None => (
-                format!("what `{}` does in {place} is not among its alternatives", actor.name),
+                TraceMistake::OtherAction { row: place, actor: &actor.name },
                 actor.actions.first().map(|&action| model[action].performs),
             ),
         };
-        let error = Diagnostic::new(Code::ImpossibleTrace, message)
-            .help("a row shows what each agent has just decided; the effects show in the next row");
-        Problem::discard(Discard::Impossible, self.recording.at(error, row, var))
+        Setback::discard(Discard::Impossible, self.recording.at(error, row, var))
     }
 
     /// So many states fit the last layer that the search is given up.
-    pub(super) fn too_many(&self) -> Problem {
+    pub(super) fn too_many(&self) -> Setback {
         let last = self.layers.len() - 1;
         let states = |row: usize| self.layers[row].states.iter().collect::<Vec<_>>();
         let var = differing(&states(last), self.model.var_ids()).unwrap_or(VarId(0));
@@ -82,39 +69,31 @@ impl Replay<'_> {
     }
 
     /// The ways through a row differ on whether a condition holds.
-    pub(super) fn ambiguous_condition(&self, row: usize, condition: ExprId) -> Problem {
+    pub(super) fn ambiguous_condition(&self, row: usize, condition: ExprId) -> Setback {
         let finished: Vec<&State> =
             self.layers[row].ticks.iter().map(|tick| &tick.finished).collect();
         let read = self.model.exprs.variables([condition]).into_iter();
         self.ambiguous(row, differing(&finished, read).unwrap_or(VarId(0)), &finished)
     }
 
-    pub(super) fn ambiguous(&self, row: usize, var: VarId, states: &[&State]) -> Problem {
+    pub(super) fn ambiguous(&self, row: usize, var: VarId, states: &[&State]) -> Setback {
         let (model, recording) = (self.model, self.recording);
-        let values = either_value(model, var, states.iter().map(|state| state[var.index()]));
-        let place = recording.name_row(row);
-        let message = format!(
-            "the trace does not settle `{}` at {place}: it could be {values}",
-            model[var].name
-        );
+        let values = states.iter().map(|state| state[var.index()]).collect();
         let source = self.source_of(var);
         let column = match model[source].agent {
             Some(agent) if !model[source].is_declared() => &model[agent].name,
             _ => &model[source].name,
         };
-        let help = match recording.column(source) {
-            None => format!("add a column `{column}`"),
-            Some(_) if recording.rows[row].line.is_none() => format!("add a row for tick {row}"),
-            Some(_) => format!("fill in the unknown cells of the column `{column}`"),
-        };
-        let error = Diagnostic::new(Code::OpenValue, message).help(help);
-        Problem::discard(Discard::Ambiguous, recording.at(error, row, Some(source)))
+        let (variable, has_column) = (&model[var], recording.column(source).is_some());
+        let error =
+            TraceMistake::Open { row: recording.tick(row), variable, values, column, has_column };
+        Setback::discard(Discard::Ambiguous, recording.at(error, row, Some(source)))
     }
 
     /// For a latch, a variable that it remembers and that the trace leaves open somewhere.
     fn source_of(&self, var: VarId) -> VarId {
         let Some(next) = self.model[var].next else { return var };
-        let read: BTreeSet<VarId> = read_by(self.model, vec![next]).into_iter().collect();
+        let read = self.model.read_by([next]);
         let plain = || read.iter().copied().filter(|&var| self.model[var].next.is_none());
         let open = self.layers.iter().find_map(|layer| {
             differing(&layer.ticks.iter().map(|tick| &tick.finished).collect::<Vec<_>>(), plain())

@@ -1,21 +1,20 @@
 //! A table of decisions in place of the actor's program.
 //!
 //! The first row that matches applies, and an unknown cell matches anything. Rows with the same
-//! cells form a distribution. The table becomes a decision tree, so a look-up takes logarithmic time.
+//! cells form a distribution.
 
-use std::collections::BTreeMap;
-
-use agentc_base::{Code, Diagnostic, Files, Span};
+use agentc_base::{Diagnostic, Files, Span};
 use agentc_logs::{Log, Row, parse_value};
 use agentc_rules::{
-    ActionId, ActorFault, AgentId, Block, Evaluator, ExprId, Exprs, FileName, Local, LocalId,
-    Model, Real, Role, State, Statement, VarId, show_number,
+    ActionId, ActorFault, AgentId, Arm, Block, Evaluator, ExprId, FileName, Local, LocalId, Model,
+    Real, Role, State, Statement, VarId, parse_decimal,
 };
 use indexmap::{IndexMap, IndexSet};
 use num_traits::{One, Signed, Zero};
-use rustc_hash::FxHashMap;
 
-use super::scene::{arm, perform, perform_nothing, require};
+use crate::intention::scene::require;
+use crate::policy::lookup::{Pattern, lookup};
+use crate::words::{IntentionMistake, PolicyMistake};
 
 /// The headers that a table may have besides the specification's names and the actor's percepts.
 const ACTION: &str = "action";
@@ -39,8 +38,6 @@ enum Key {
     /// By its position among the actor's.
     Percept(usize),
 }
-
-pub type Pattern = Vec<Option<i64>>;
 
 /// Positive chances that sum to 1.
 type Decision = Vec<(Option<ActionId>, Real)>;
@@ -79,17 +76,11 @@ impl Table {
             decisions: IndexSet::new(),
         };
         if table.column == 0 {
-            let help = format!("add a column `{}` or `{ACTION}`", model[actor].name);
-            return Err(table.refuse(1, "the policy has no column of actions", &help));
+            return Err(table.refuse(1, PolicyMistake::NoActions { actor: &model[actor].name }));
         }
         for column in log.columns().iter().filter(|column| column.agent != Some(actor)) {
             if column.agent.is_some() {
-                let message = format!("the policy cannot depend on what `{}` does", column.header);
-                return Err(table.refuse(
-                    1,
-                    &message,
-                    "agents decide at the same time; remove the column",
-                ));
+                return Err(table.refuse(1, PolicyMistake::AnotherAgent { agent: &column.header }));
             }
             table.keys.extend(column.variables.iter().copied().map(Key::Variable));
         }
@@ -104,18 +95,13 @@ impl Table {
             let (pattern, action) = (table.pattern(model, &row)?, table.action(model, &row)?);
             let (first, group) = groups.entry(pattern).or_insert((line, Vec::new()));
             if log.has_extra(0) {
-                let Some(chance) = parse_chance(&row.extra[0]) else {
-                    let message = format!("row {line}: `{}` is not a probability", row.extra[0]);
-                    return Err(table.refuse(line, &message, "write a number from 0 to 1"));
-                };
-                group.push((action, chance));
+                let cell = &row.extra[0];
+                let refusal = || table.refuse(line, PolicyMistake::NoChance { line, cell });
+                group.push((action, parse_chance(cell).ok_or_else(refusal)?));
             } else if group.is_empty() {
                 group.push((action, Real::one()));
             } else if group[0].0 != action {
-                let message =
-                    format!("rows {first} and {line} give different actions for the same state");
-                let help = format!("remove one, or add a column `{PROBABILITY}`");
-                return Err(table.refuse(line, &message, &help));
+                return Err(table.refuse(line, PolicyMistake::TwoActions { first: *first, line }));
             }
         }
         for (pattern, (line, group)) in groups {
@@ -134,8 +120,7 @@ impl Table {
             Key::Percept(at) => {
                 let (percept, line) = (&model[self.actor].percepts[at], row.line.unwrap_or(1));
                 parse_value(&percept.domain, &row.extra[at + 2]).map_err(|cause| {
-                    let message = format!("row {line}, column `{}`: {cause}", percept.name);
-                    self.refuse(line, &message, "write a value, or `?` for any")
+                    self.refuse(line, PolicyMistake::NoValue { line, column: &percept.name, cause })
                 })
             }
         };
@@ -150,8 +135,7 @@ impl Table {
         let (line, cells) = (row.line.unwrap_or(1), cells.collect::<Vec<_>>());
         let done: Vec<ActionId> = cells.iter().flatten().copied().collect();
         if done.len() > 1 || cells.len() < model[self.actor].actions.len() {
-            let help = "write one action, or leave the cell empty for doing nothing";
-            return Err(self.refuse(line, &format!("row {line} does not name one action"), help));
+            return Err(self.refuse(line, PolicyMistake::NoAction { line }));
         }
         Ok(done.first().copied())
     }
@@ -160,20 +144,15 @@ impl Table {
     fn normalised(&self, line: usize, mut group: Decision) -> Result<Decision, Refusal> {
         let total: Real = group.iter().map(|(_, chance)| chance).sum();
         if (&total - Real::one()).abs() > Real::new(1.into(), 1000.into()) {
-            let total = show_number(&total);
-            let message =
-                format!("the probabilities for the state of row {line} sum to {total}, not 1");
-            return Err(self.refuse(line, &message, "give a row for each action of that state"));
+            return Err(self.refuse(line, PolicyMistake::WrongSum { line, total: &total }));
         }
         group.retain(|(_, chance)| !chance.is_zero());
         group.iter_mut().for_each(|(_, chance)| *chance /= &total);
         Ok(group)
     }
 
-    fn refuse(&self, line: usize, message: &str, help: &str) -> Refusal {
-        let error = Diagnostic::new(Code::MalformedPolicy, message)
-            .label(self.span, "the policy")
-            .help(help);
+    fn refuse(&self, line: usize, mistake: PolicyMistake<'_>) -> Refusal {
+        let error = mistake.worded().label(self.span, "the policy");
         Box::new(error.outside(&self.path, line, self.column.max(1)))
     }
 
@@ -199,16 +178,16 @@ impl Table {
     ) -> Block {
         let can_act = model.exprs.or(options[1..].iter().map(|option| option.1));
         let hole = require(model.exprs.not(can_act), ActorFault::HoleInPolicy, self.span);
-        [perform_nothing(model, actor, self.span), self.choose(model, Vec::new(), vec![hole])]
+        [model.perform_nothing(actor, self.span), self.choose(model, Vec::new(), vec![hole])]
             .concat()
     }
 
     /// Replaces what the actor has decided to do, wherever a row fits.
     pub fn overrule(&self, model: &mut Model) {
-        let block = self.choose(model, perform_nothing(model, self.actor, self.span), Vec::new());
+        let block = self.choose(model, model.perform_nothing(self.actor, self.span), Vec::new());
         let awake = model[self.actor].awake.map_or(ExprId::TRUE, |var| model.read(var));
         model.agents[self.actor.index()].decide.push(Statement::If {
-            arms: vec![arm(awake, block, self.span)],
+            arms: vec![Arm::plain(awake, block, self.span)],
             otherwise: Vec::new(),
         });
     }
@@ -230,8 +209,8 @@ impl Table {
         for decision in &self.decisions {
             let mut arms = Vec::new();
             for (action, chance) in decision {
-                let body = action.iter().map(|&action| perform(model, action, self.span)).collect();
-                arms.push(arm(model.exprs.number(chance.clone()), body, self.span));
+                let body = action.iter().map(|&action| model.perform(action, self.span)).collect();
+                arms.push(Arm::plain(model.exprs.number(chance.clone()), body, self.span));
             }
             let body = match &mut arms[..] {
                 [only] => std::mem::take(&mut only.body),
@@ -259,7 +238,7 @@ impl Table {
         let middle = first + below.len();
         let bound = model.exprs.int(middle as i64);
         let guard = model.exprs.less(chosen, bound);
-        let arms = vec![arm(guard, self.dispatch(model, chosen, first, below), self.span)];
+        let arms = vec![Arm::plain(guard, self.dispatch(model, chosen, first, below), self.span)];
         vec![Statement::If { arms, otherwise: self.dispatch(model, chosen, middle, above) }]
     }
 
@@ -284,16 +263,10 @@ impl Table {
                     (&percept.name, &percept.domain)
                 }
             };
-            format!("{name} = {}", value.map_or("?".to_owned(), |value| domain.show(value)))
+            (name.as_str(), value.map(|value| domain.show(value)))
         };
-        let cells: Vec<String> =
-            self.keys.iter().zip(self.values(model, state)).map(cell).collect();
-        Diagnostic::new(
-            Code::PolicyHole,
-            format!("`{}` has no row for {}", self.path, cells.join(", ")),
-        )
-        .label(self.span, "a run from the trace comes to that state")
-        .help("add a row for it; a last row with `?` for each value covers all that are left")
+        let cells = self.keys.iter().zip(self.values(model, state)).map(cell).collect();
+        IntentionMistake::Hole { path: &self.path, cells }.at(self.span)
     }
 
     /// Places a diagnostic at the row that applies in this state.
@@ -316,81 +289,9 @@ fn stored(model: &mut Model, value: ExprId, block: &mut Block) -> ExprId {
     model.exprs.local(local, sort)
 }
 
-/// The result of the first rule that fits the keys, as a decision tree.
-pub fn lookup(
-    exprs: &mut Exprs,
-    keys: &[ExprId],
-    rules: &[(&Pattern, i64)],
-    otherwise: i64,
-) -> ExprId {
-    Tree { rules, otherwise, exprs, keys, known: FxHashMap::default() }
-        .lookup(0, (0..rules.len()).collect())
-}
-
-struct Tree<'a> {
-    rules: &'a [(&'a Pattern, i64)],
-    otherwise: i64,
-    exprs: &'a mut Exprs,
-    keys: &'a [ExprId],
-    known: FxHashMap<(usize, Vec<usize>), ExprId>,
-}
-
-impl Tree<'_> {
-    /// Among these rules, for the keys from this one on.
-    fn lookup(&mut self, key: usize, mut rules: Vec<usize>) -> ExprId {
-        let all = self.rules;
-        let cells = |rule: usize| &all[rule].0[key..];
-        match rules.iter().position(|&rule| cells(rule).iter().all(Option::is_none)) {
-            _ if rules.is_empty() => return self.exprs.int(self.otherwise),
-            Some(0) => return self.exprs.int(all[rules[0]].1),
-            Some(last) => rules.truncate(last + 1),
-            None => {}
-        }
-        let question = (key, rules);
-        if let Some(&known) = self.known.get(&question) {
-            return known;
-        }
-        let mut by_value: BTreeMap<Option<i64>, Vec<usize>> = BTreeMap::new();
-        question.1.iter().for_each(|&rule| by_value.entry(cells(rule)[0]).or_default().push(rule));
-        let any = by_value.remove(&None).unwrap_or_default();
-        let otherwise = self.lookup(key + 1, any.clone());
-        // Each piece holds from its value up to the next piece's.
-        let mut pieces = vec![(i64::MIN, otherwise)];
-        for (value, mut rules) in by_value {
-            rules.extend(&any);
-            rules.sort_unstable();
-            let value = value.unwrap_or_default();
-            pieces.pop_if(|last| last.0 == value);
-            pieces.extend([(value, self.lookup(key + 1, rules)), (value + 1, otherwise)]);
-        }
-        pieces.dedup_by_key(|piece| piece.1);
-        let found = self.search(self.keys[key], &pieces);
-        self.known.insert(question, found);
-        found
-    }
-
-    fn search(&mut self, key: ExprId, pieces: &[(i64, ExprId)]) -> ExprId {
-        if let [(_, only)] = pieces {
-            return *only;
-        }
-        let (below, above) = pieces.split_at(pieces.len() / 2);
-        let bound = self.exprs.int(above[0].0);
-        let is_below = self.exprs.less(key, bound);
-        let (below, above) = (self.search(key, below), self.search(key, above));
-        self.exprs.if_else(is_below, below, above)
-    }
-}
-
 /// `0.25`, `0,25`, `2.5e-1`, `25%` or `1/4`.
 fn parse_chance(text: &str) -> Option<Real> {
-    let decimal = |text: &str| {
-        let text = text.trim().to_lowercase().replace(',', ".");
-        let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        let exponent = i32::from(exponent.parse::<i16>().ok().filter(|e| (-400..400).contains(e))?);
-        let number = Real::from_integer(format!("{whole}{fraction}").parse().ok()?);
-        Some(number * Real::from_integer(10.into()).pow(exponent - fraction.len() as i32))
-    };
+    let decimal = |text: &str| parse_decimal(&text.trim().to_lowercase().replace(',', "."));
     let (number, divisor) = match text.strip_suffix('%') {
         _ if text.len() > 400 => return None,
         Some(percent) => (percent, "100"),
