@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentc_base::{Code, Diagnostic, FileId, Source, Sources, Span};
+use agentc_base::{Diagnostic, FileId, Source, Sources, Span};
 use agentc_syntax::ast::{ItemKind, MemberKind};
 use rustc_hash::FxHashSet;
 
@@ -11,6 +11,7 @@ use crate::check::{check, misfits};
 use crate::database::{Db, File, Item, Specification, parse, parse_formula};
 use crate::elaborate;
 use crate::imports::layout;
+use crate::mistakes::Unusable;
 use crate::outline::members_of;
 use crate::problem::Problem;
 use crate::recursion::recursion;
@@ -58,9 +59,7 @@ impl<'db> Analysis<'db> {
             self.files().flat_map(|file| &parse(db, file).diagnostics).cloned().collect();
         if diagnostics.is_empty() && layout.items.is_empty() {
             let start = Span { file: self.root(), ..Span::default() };
-            let help = "declare a `world` or an `agent`; `agentc new` makes a starter project";
-            let empty = Diagnostic::new(Code::EmptySpecification, "the specification is empty");
-            return vec![empty.label(start, "no declarations").help(help)];
+            return vec![Unusable::Empty { start }.diagnostic()];
         }
         let sources = self.sources();
         let unparsed = if diagnostics.is_empty() { None } else { Some(self.unparsed(&sources)) };
@@ -104,10 +103,8 @@ impl<'db> Analysis<'db> {
         let declared = &layout(db, specification).items;
         match elaborate::program(self, declared, &items) {
             Ok(program) => (sources.clone(), Some(Program { sources, ..program }), diagnostics),
-            Err(span) => {
-                let unclear = Diagnostic::new(Code::Undeclared, "a name here has no clear meaning");
-                let help = "write each enum value with its type, as in `Place.left`";
-                diagnostics.push(unclear.label(span, "in this declaration").help(help));
+            Err(declaration) => {
+                diagnostics.push(Unusable::Unclear { declaration }.diagnostic());
                 (sources, None, diagnostics)
             }
         }

@@ -8,8 +8,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::database::{Db, Specification};
 use crate::imports::layout;
+use crate::mistakes::MOST_LISTED;
 use crate::outline::{Entity, Kind, Namespace, entities, enums};
-use crate::problem::MOST_LISTED;
 
 /// With more names than this, only those about one keystroke away are tried as spellings.
 const MOST_TRIED: usize = 500;

@@ -1,9 +1,10 @@
 //! The order of a specification's declarations, with each file where it is first imported.
 
-use agentc_base::{Code, FileId};
+use agentc_base::FileId;
 use rustc_hash::FxHashSet;
 
 use crate::database::{Db, Import, Item, Specification, contents};
+use crate::mistakes::BadImport;
 use crate::problem::{Place, Problem};
 
 #[derive(Debug, Default, PartialEq, Eq, salsa::SalsaValue)]
@@ -37,19 +38,13 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, specification: Specification) -> Layo
                 let Some(start) = open.iter().position(|(file, _)| file == id) else { continue };
                 let path = |id: &FileId| files.get(id).map_or("", |loaded| &loaded.path);
                 let cycle = open[start..].iter().map(|(id, _)| id).chain([id]);
-                let cycle = cycle.map(path).collect::<Vec<_>>().join(" -> ");
-                layout.problems.push(
-                    Problem::new(
-                        Code::ImportCycle,
-                        format!("these files import each other: {cycle}"),
-                    )
-                    .label(place, "this import closes the cycle")
-                    .help("remove it: the files of a specification share all their names"),
-                );
+                layout
+                    .problems
+                    .push(BadImport::Cycle { paths: cycle.map(path).collect() }.at(place));
             }
             Some(Err(reason)) => {
                 layout.incomplete = true;
-                layout.problems.push(unreadable(import, reason, place));
+                layout.problems.push(unreadable(import, reason).at(place));
             }
             None => {}
         }
@@ -57,20 +52,12 @@ pub(crate) fn layout<'db>(db: &'db dyn Db, specification: Specification) -> Layo
     layout
 }
 
-fn unreadable<'db>(import: &Import, reason: &str, place: Place<'db>) -> Problem<'db> {
+fn unreadable<'a>(import: &'a Import, reason: &'a str) -> BadImport<'a> {
     match import {
-        Import::File(path) => {
-            Problem::new(Code::UnreadableSource, format!("cannot read `{path}`: {reason}"))
-                .label(place, "imported here")
-                .help("a path is relative to the file that imports it")
-        }
+        Import::File(path) => BadImport::Unreadable { path, reason },
         Import::Library(name) => {
-            let modules: Vec<&str> = agentc_stdlib::MODULES.iter().map(|(name, _)| *name).collect();
-            Problem::new(Code::Undeclared, format!("unknown module `{name}`"))
-                .label(place, "not in the standard library")
-                .spelling(place, name, modules.iter().copied())
-                .help(format!("the modules are {}", modules.join(", ")))
-                .help("to import a file, put its path in quotes")
+            let modules = agentc_stdlib::MODULES.iter().map(|(name, _)| *name).collect();
+            BadImport::UnknownModule { name, modules }
         }
     }
 }

@@ -14,6 +14,7 @@ mod directory;
 mod editor;
 mod elaborate;
 mod imports;
+mod mistakes;
 mod outline;
 mod pieces;
 mod problem;

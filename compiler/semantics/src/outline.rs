@@ -145,6 +145,23 @@ impl Kind {
     }
 }
 
+impl Declared {
+    /// Its name with its parameters.
+    pub fn signature(&self) -> String {
+        let parameter = |(name, written): &(String, Written)| match written {
+            Written::Named(ty) => format!("{name}: {ty}"),
+            _ => name.clone(),
+        };
+        let (name, list) =
+            (&self.name, Vec::from_iter(self.parameters.iter().map(parameter)).join(", "));
+        match self.kind {
+            _ if list.is_empty() && self.kind != Kind::Procedure => name.clone(),
+            Kind::Variable | Kind::Agent | Kind::Const => format!("{name}[{list}]"),
+            _ => format!("{name}({list})"),
+        }
+    }
+}
+
 impl Outline {
     pub fn is_agent(&self) -> bool {
         self.declared.first().is_some_and(|first| first.kind == Kind::Agent)

@@ -1,6 +1,6 @@
 //! Diagnostics without positions, so that moving a declaration does not check it again.
 
-use agentc_base::{Code, Diagnostic, Sources, Span, TextRange, likely_spelling};
+use agentc_base::{Code, Diagnostic, Sources, Span, TextRange};
 use agentc_syntax::ast::{ItemKind, Loc};
 
 use crate::database::{Db, Item};
@@ -8,8 +8,8 @@ use crate::outline::Entity;
 
 #[derive(Clone, Debug, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Problem<'db> {
-    pub code: Code,
-    pub message: String,
+    code: Code,
+    message: String,
     pub labels: Vec<(Place<'db>, String)>,
     pub help: Vec<String>,
     fixes: Vec<(String, Place<'db>, Edit)>,
@@ -44,13 +44,6 @@ impl<'db> Problem<'db> {
         Self { code, message: message.into(), labels, help, fixes, missing: None }
     }
 
-    pub fn duplicate(name: &str, again: Place<'db>, first: Place<'db>) -> Self {
-        Self::new(Code::DeclaredTwice, format!("`{name}` is declared twice"))
-            .label(again, "declared again here")
-            .label(first, "first declared here")
-            .help("rename or remove one of them")
-    }
-
     pub fn label(mut self, place: Place<'db>, text: impl Into<String>) -> Self {
         self.labels.push((place, text.into()));
         self
@@ -61,30 +54,17 @@ impl<'db> Problem<'db> {
         self
     }
 
+    pub fn helps(self, texts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        texts.into_iter().fold(self, Self::help)
+    }
+
     pub fn fix(mut self, title: impl Into<String>, place: Place<'db>, edit: Edit) -> Self {
         self.fixes.push((title.into(), place, edit));
         self
     }
 
-    pub fn replace(self, place: Place<'db>, text: &str) -> Self {
-        self.fix(format!("Change to `{text}`"), place, Edit::Replace(text.to_owned()))
-    }
-
     pub fn missing(self, name: &str) -> Self {
         Self { missing: Some(name.to_owned()), ..self }
-    }
-
-    /// Suggests the candidate that `word` is likely a slip for, if there is one.
-    pub fn spelling<'a>(
-        self,
-        place: Place<'db>,
-        word: &str,
-        candidates: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        match likely_spelling(word, candidates.into_iter().filter(|&other| other != word)) {
-            Some(likely) => self.help(format!("did you mean `{likely}`?")).replace(place, likely),
-            None => self,
-        }
     }
 
     /// `None` if it concerns a name that has not been typed yet, which the parser has reported.
@@ -153,20 +133,5 @@ impl<'db> Place<'db> {
                 point(item, marked.map_or(0, |_| '\u{feff}'.len_utf8() as u32))
             }
         }
-    }
-}
-
-pub(crate) const MOST_LISTED: usize = 16;
-
-/// "`a`, `b` and `c`", cut short if it is long.
-pub(crate) fn listed<'a>(words: impl IntoIterator<Item = &'a str>, joint: &str) -> String {
-    let mut words: Vec<String> =
-        words.into_iter().take(MOST_LISTED + 1).map(|word| format!("`{word}`")).collect();
-    if let Some(excess) = words.get_mut(MOST_LISTED) {
-        "others".clone_into(excess);
-    }
-    match words.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} {joint} {last}", rest.join(", ")),
-        _ => words.concat(),
     }
 }

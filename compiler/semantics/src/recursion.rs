@@ -1,6 +1,5 @@
 //! Cycles among defs, procedures, consts, types and the guards of events.
 
-use agentc_base::Code;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxBuildHasher;
@@ -8,6 +7,7 @@ use rustc_hash::FxBuildHasher;
 use crate::check::check;
 use crate::database::{Db, Item, Specification};
 use crate::imports::layout;
+use crate::mistakes::Mistake;
 use crate::outline::Entity;
 use crate::problem::{Place, Problem};
 
@@ -39,25 +39,9 @@ pub(crate) fn recursion<'db>(db: &'db dyn Db, specification: Specification) -> V
         }
         let closes = |node| graph.contains_edge(node, first);
         let shortest = astar(&graph, first, closes, |_| 1, |_| 0).map(|(_, path)| path);
-        let cycle: Vec<_> = shortest.into_iter().flatten().map(|node| entities[node]).collect();
-        problems.push(describe(db, &cycle));
+        let link = |node: usize| (entities[node].name(db), Place::Name(entities[node]));
+        let cycle = shortest.unwrap_or(component).into_iter().map(link).collect();
+        problems.push(Mistake::Recursion { cycle }.at(Place::Name(entities[first])));
     }
     problems
-}
-
-fn describe<'db>(db: &'db dyn Db, cycle: &[Entity<'db>]) -> Problem<'db> {
-    const MOST: usize = 10;
-    let first = cycle.first().map_or("", |entity| entity.name(db));
-    let mut names: Vec<&str> = cycle.iter().take(MOST).map(|entity| entity.name(db)).collect();
-    names.extend((cycle.len() > MOST).then_some(".."));
-    names.push(first);
-    let message = format!("`{first}` is defined in terms of itself: {}", names.join(" -> "));
-    let mut problem = Problem::new(Code::SelfReference, message).help(
-        "definitions are expanded where they are used, so none may recurse; \
-         a quantifier or a `for` loop can often take its place",
-    );
-    for (&entity, &next) in cycle.iter().zip(cycle.iter().cycle().skip(1)).take(MOST) {
-        problem = problem.label(Place::Name(entity), format!("uses `{}`", next.name(db)));
-    }
-    problem
 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::database::{Db, Specification};
 use crate::imports::layout;
+use crate::mistakes::Mistake;
 use crate::outline::{Entity, Enum, Namespace, entities, enums, name_of};
 use crate::problem::{Place, Problem};
 
@@ -67,8 +68,9 @@ pub(crate) fn scope<'db>(db: &'db dyn Db, specification: Specification) -> Scope
             let table = &mut scope.tables[layer][declared.kind.namespace() as usize];
             match table.entry(declared.name.clone()) {
                 Entry::Occupied(first) => {
-                    let (again, first) = (Place::Name(entity), Place::Name(*first.get()));
-                    scope.problems.push(Problem::duplicate(&declared.name, again, first));
+                    let twice =
+                        Mistake::Twice { name: &declared.name, first: Place::Name(*first.get()) };
+                    scope.problems.push(twice.at(Place::Name(entity)));
                 }
                 Entry::Vacant(free) => scope.all[layer].push(*free.insert(entity)),
             }

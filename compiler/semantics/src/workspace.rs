@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use agentc_base::{Code, Diagnostic, FileId};
+use agentc_base::{Diagnostic, FileId};
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
 use crate::Analysis;
 use crate::database::{Database, File, Import, Loaded, Specification, contents};
+use crate::mistakes::Unusable;
 
 /// Supplies the text of files, so that this crate touches none.
 pub trait Reader {
@@ -46,11 +47,9 @@ impl Workspace {
 
     /// Reads a file and all that it imports. Loading it again takes in whatever has changed.
     pub fn load(&mut self, reader: &dyn Reader, path: &Path) -> Result<Root, Box<Diagnostic>> {
-        let shown = path.display().to_string();
-        let text = reader.read(path).map_err(|reason| {
-            Diagnostic::new(Code::UnreadableSource, format!("cannot read `{shown}`: {reason}"))
-                .outside(&shown, 1, 1)
-        })?;
+        let unreadable =
+            |reason| Unusable::Unreadable { path: &path.to_string_lossy(), reason }.diagnostic();
+        let text = reader.read(path).map_err(unreadable)?;
         let root = self.store(Origin::Path(reader.identity(path)), text);
         let mut files = BTreeMap::new();
         let mut waiting = vec![(root, path.to_owned())];

@@ -1,6 +1,5 @@
 //! Expressions that speak of an agent: its variables, predicates, actions and goals.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Invocation, ItemKind, Loc, Name};
 use rustc_hash::FxHashSet;
 
@@ -9,8 +8,9 @@ use crate::access::UseKind;
 use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::database::{Db, Item, Specification};
 use crate::imports::layout;
+use crate::mistakes::{Mistake, Namesake, Sought};
 use crate::outline::{Entity, Kind, Namespace};
-use crate::problem::{Place, Problem, listed};
+use crate::problem::{Place, Problem};
 use crate::types::{Type, global_types};
 
 /// How many `self` defs deep the type of an agent's variable is followed.
@@ -42,11 +42,9 @@ pub(crate) fn misfits<'db>(
             }
             let checked = check_for(db, specification, def.item, agent.item);
             waiting.extend(checked.receivers.iter().map(|it| (it.def, it.agent)));
-            for mut problem in checked.problems.iter().cloned() {
-                let label = format!("`self` is `{}` here", agent.name(db));
-                problem.labels.insert(0, (Place::At(item, loc), label));
-                problems.push(problem);
-            }
+            let used =
+                |it: &Problem<'db>| it.clone().with_self(Place::At(item, loc), agent.name(db));
+            problems.extend(checked.problems.iter().map(used));
         }
     }
     problems
@@ -114,29 +112,18 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// The agent of a predicate that is written without one.
-    pub(super) fn implied_subject(&mut self, name: &Name) -> Subject<'db> {
+    pub(super) fn implied_subject(&mut self, name: &'db Name) -> Subject<'db> {
         if let Some(subject) = self.own_subject() {
             self.note(name.loc, UseKind::Agent(None));
             return subject;
         }
-        let (db, text) = (self.db, &name.text);
-        let mut problem = self.problem(
-            Code::WrongBlock,
-            format!("`{text}` needs an agent"),
-            name.loc,
-            "of which agent?",
-        );
-        let agents: Vec<_> =
-            self.directory().first(None, Kind::Agent).iter().take(4).copied().collect();
-        let example = agents.first().map_or("agent".to_owned(), |&it| self.signature(it));
-        problem = problem.help(format!("outside an agent, write `{example}.{text}`"));
-        for agent in agents.iter().filter(|it| it.declared(db).parameters.is_empty()) {
-            problem = problem.replace(self.at(name.loc), &format!("{}.{text}", agent.name(db)));
-        }
-        if matches!(self.tree.kind, ItemKind::Def(_)) {
-            problem = problem.help("or make `self` this def's first parameter");
-        }
-        self.report(problem);
+        let agents = self.directory().first(None, Kind::Agent).iter().take(4);
+        let agents = Vec::from_iter(agents.map(|it| it.declared(self.db)));
+        let single =
+            agents.iter().filter(|it| it.parameters.is_empty()).map(|it| &*it.name).collect();
+        let (example, in_def) =
+            (agents.first().copied(), matches!(self.tree.kind, ItemKind::Def(_)));
+        self.report(name.loc, Mistake::NoAgent { name: &name.text, example, single, in_def });
         Subject::Unknown
     }
 
@@ -148,7 +135,7 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// Takes a name without an agent for the predicate `awake`, unless the user may mean their own.
-    pub(super) fn bare_awake(&mut self, name: &Name) -> Option<Type<'db>> {
+    pub(super) fn bare_awake(&mut self, name: &'db Name) -> Option<Type<'db>> {
         let subject = self.own_subject();
         if !self.is_awake(subject.unwrap_or(Subject::Unknown), name)
             || self.value_named(&name.text).is_some()
@@ -199,32 +186,25 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Name(name) => name,
             ExprKind::Error => return None,
             _ => {
-                let loc = self.tree[id].loc;
-                let problem =
-                    self.problem(Code::WrongKindOfName, "expected an agent", loc, "not an agent");
-                self.report(problem.help("name an agent, as in `mouse` or `robot[2]`"));
+                self.report(self.tree[id].loc, Mistake::NotAnAgent);
                 return None;
             }
         };
         let is_agent = |entity: Entity<'db>| entity.kind(db) == Kind::Agent;
         let Some(agent) = self.lookup(&name.text).find(|&entity| is_agent(entity)) else {
-            self.report(match self.value_named(&name.text) {
-                Some(other) => self.wrong_kind(name, other, "an agent"),
-                None if name.text == "self" => self.unknown("name", name, Vec::new()).help(
-                    "`self` exists only in a def whose first parameter it is; \
-                     an agent uses its own variables and predicates by their bare names",
-                ),
+            let sought = Sought::Declared(Kind::Agent);
+            let mistake = match self.value_named(&name.text) {
+                Some(other) => self.wrong_kind(other, sought),
+                None if name.text == "self" => Mistake::NoSelf,
                 None if self.binding(&name.text).is_some() => {
-                    let message = format!("`{}` is a value, not an agent", name.text);
-                    let problem =
-                        self.problem(Code::WrongKindOfName, message, name.loc, "expected an agent");
-                    problem.help(format!("use it as an index, as in `robot[{}]`", name.text))
+                    Mistake::ValueAsAgent { name: &name.text }
                 }
                 None => {
                     let owners = |it: Entity<'db>| matches!(it.kind(db), Kind::Agent | Kind::Type);
-                    self.unknown("agent", name, self.names(name, Namespace::General, owners))
+                    self.unknown(sought, name, self.names(name, Namespace::General, owners))
                 }
-            });
+            };
+            self.report(name.loc, mistake);
             return None;
         };
         self.mean(name, Meaning::Declared(agent));
@@ -244,7 +224,7 @@ impl<'db> Checker<'db, '_> {
     pub(super) fn member_value(
         &mut self,
         owner: ExprId,
-        name: &Name,
+        name: &'db Name,
         indices: &'db [ExprId],
         loc: Loc,
     ) -> Type<'db> {
@@ -285,35 +265,38 @@ impl<'db> Checker<'db, '_> {
                 self.mean(name, Meaning::Builtin(Builtin::Awake));
                 self.unindexed(Type::Bool, indices, loc)
             }
-            Subject::Agent(_) => self.report(self.no_member(subject, name)),
+            Subject::Agent(_) => self.report(name.loc, self.no_member(subject, name)),
             Subject::Unknown => Type::Error,
         }
     }
 
-    fn qualified_value(&mut self, owner: &Name, entity: Entity<'db>, name: &Name) -> Type<'db> {
+    fn qualified_value(
+        &mut self,
+        owner: &'db Name,
+        entity: Entity<'db>,
+        name: &'db Name,
+    ) -> Type<'db> {
         self.mean(owner, Meaning::Declared(entity));
         let of = match self.type_of(entity) {
             Type::Enum(of) => of,
             Type::Error => return Type::Error,
-            _ => return self.report(self.wrong_kind(owner, entity, "an enum or an agent")),
+            _ => return self.report(owner.loc, self.wrong_kind(entity, Sought::Owner)),
         };
         if let Some(index) = of.position(self.db, &name.text) {
             self.mean(name, Meaning::Value(of, index));
             return Type::Enum(of);
         }
-        let values = of.values(self.db).names.iter().map(String::as_str);
-        let message = format!("`{}` has no value `{}`", owner.text, name.text);
-        let problem = self
-            .problem(Code::Undeclared, message, name.loc, "not declared")
-            .spelling(self.at(name.loc), &name.text, self.value_names(name, of))
-            .help(format!("the values are {}", listed(values, "and")));
-        self.report(problem)
+        let (values, near) = (&of.values(self.db).names, self.value_names(name, of));
+        self.report(
+            name.loc,
+            Mistake::NoSuchValue { of: &owner.text, name: &name.text, near, values },
+        )
     }
 
     pub(super) fn member_call(
         &mut self,
         owner: ExprId,
-        name: &Name,
+        name: &'db Name,
         arguments: &'db [ExprId],
         loc: Loc,
     ) -> Type<'db> {
@@ -334,7 +317,7 @@ impl<'db> Checker<'db, '_> {
         self.skim_unread(arguments);
         match subject {
             Subject::Unknown => Type::Error,
-            _ => self.report(self.no_member(subject, name)),
+            _ => self.report(name.loc, self.no_member(subject, name)),
         }
     }
 
@@ -353,30 +336,29 @@ impl<'db> Checker<'db, '_> {
             .filter(|it| it.kind(self.db) == Kind::Def)
     }
 
-    fn no_member(&self, subject: Subject<'db>, name: &Name) -> Problem<'db> {
+    fn no_member(&self, subject: Subject<'db>, name: &'db Name) -> Mistake<'db> {
         let (db, text) = (self.db, name.text.as_str());
         let agent = if let Subject::Agent(agent) = subject { Some(agent) } else { None };
         let owner = agent.map_or("self", |agent| agent.name(db));
         let member = |namespace| agent?.member(db, namespace, text);
         let predicates = BUILTINS.iter().filter(|it| it.usage == Usage::Predicate);
-        let help = if let Some(predicate) =
-            predicates.clone().find(|it| it.name == text && it.is_callable())
+        let global = self.value_named(text).map(|it| it.kind(db));
+        let is = if let Some(it) = predicates.clone().find(|it| it.name == text && it.is_callable())
         {
-            format!("write `{owner}.{}`", predicate.signature())
+            Namesake::Predicate(it)
         } else if let Some(member) = member(Namespace::General) {
             if member.kind(db) == Kind::Variable {
-                return self.wrong_kind(name, member, "a def");
+                return self.wrong_kind(member, Sought::Function);
             }
-            "a def takes its arguments in round brackets, and only the agent calls its procedures"
-                .to_owned()
+            Namesake::Routine
         } else if member(Namespace::Actions).is_some() {
-            format!("to ask about the action, write `{owner}.performs({text})`")
+            Namesake::Action
         } else if member(Namespace::Plans).is_some() {
-            format!("to ask about the goal, write `{owner}.pursues({text})`")
-        } else if self.value_named(text).is_some_and(|it| it.kind(db) == Kind::Def) {
-            format!("the def `{text}` can be called on an agent if its first parameter is `self`")
-        } else if self.value_named(text).is_some_and(|it| it.kind(db) == Kind::Variable) {
-            format!("`{text}` is the world's; what the agent sees of it is `{owner}.observed(..)`")
+            Namesake::Goal
+        } else if global == Some(Kind::Def) {
+            Namesake::Def
+        } else if global == Some(Kind::Variable) {
+            Namesake::WorldVariable
         } else {
             let is_variable = |it: Entity<'db>| it.kind(db) == Kind::Variable;
             let variables = |agent| self.member_names(name, agent, Namespace::General, is_variable);
@@ -384,12 +366,9 @@ impl<'db> Checker<'db, '_> {
             candidates
                 .extend(self.names(name, Namespace::General, |it| it.declared(db).takes_self));
             candidates.extend(predicates.map(|it| it.name));
-            let mut problem = self.unknown("name", name, candidates);
-            problem.message = format!("`{owner}` has no variable or predicate `{text}`");
-            return problem;
+            return Mistake::UnknownMember { owner, name: text, lead: self.lead(text, candidates) };
         };
-        let message = format!("`{owner}` has no variable or predicate `{text}`");
-        self.problem(Code::Undeclared, message, name.loc, "not found").help(help).missing(text)
+        Mistake::NotAMember { owner, name: text, is }
     }
 
     /// An event, an action, a goal or a message that is written as an expression.
@@ -402,14 +381,7 @@ impl<'db> Checker<'db, '_> {
         match &self.tree[head].kind {
             ExprKind::Name(name) => self.invoke(kind, subject, name, arguments, loc),
             ExprKind::Error => {}
-            _ => {
-                let (message, label) =
-                    (format!("expected {}", kind.noun()), format!("not {}", kind.noun()));
-                let problem = self.problem(Code::WrongKindOfName, message, loc, label);
-                self.report(
-                    problem.help("write its bare name, with any arguments in round brackets"),
-                );
-            }
+            _ => _ = self.report(loc, Mistake::NotAMention { kind }),
         }
         Type::Bool
     }
@@ -424,7 +396,7 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// An action or a goal of the agent at hand, or a message.
-    pub(super) fn own_invocation(&mut self, kind: Kind, call: &Invocation) {
+    pub(super) fn own_invocation(&mut self, kind: Kind, call: &'db Invocation) {
         let subject = self.own_subject().unwrap_or(Subject::Unknown);
         self.invoke(kind, subject, &call.name, &call.arguments, call.loc);
     }
@@ -433,7 +405,7 @@ impl<'db> Checker<'db, '_> {
         &mut self,
         kind: Kind,
         subject: Subject<'db>,
-        name: &Name,
+        name: &'db Name,
         arguments: &[ExprId],
         loc: Loc,
     ) {
@@ -451,7 +423,7 @@ impl<'db> Checker<'db, '_> {
         &mut self,
         kind: Kind,
         subject: Subject<'db>,
-        name: &Name,
+        name: &'db Name,
         has_arguments: bool,
     ) -> Option<Entity<'db>> {
         let (db, text, namespace) = (self.db, name.text.as_str(), kind.namespace());
@@ -473,24 +445,12 @@ impl<'db> Checker<'db, '_> {
             None => self.names(name, namespace, |_| true),
         };
         candidates.extend(&known);
-        let mut problem = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
-            Some(other) => self.wrong_kind(name, other, &kind.noun()),
-            None => self.unknown(kind.word(), name, candidates),
+        let mistake = match self.anything_named(text).filter(|it| it.kind(db) != kind) {
+            Some(other) => self.wrong_kind(other, Sought::Declared(kind)),
+            None => self.unknown(Sought::Declared(kind), name, candidates),
         };
-        let parameters = if has_arguments { "(..)" } else { "" };
-        problem.help.extend(match kind {
-            Kind::Plan => Some(format!("a goal needs a plan: `plan {text}{parameters} {{ .. }}`")),
-            Kind::Message => Some(format!(
-                "a message is declared outside the agents: `message {text}{parameters};`"
-            )),
-            _ => None,
-        });
-        if !known.is_empty() {
-            let whole = if kind == Kind::Event { "the world" } else { "the specification" };
-            let owner = agent.map_or(whole.to_owned(), |it| format!("`{}`", it.name(db)));
-            problem = problem.help(format!("{owner} has {}", listed(known, "and")));
-        }
-        self.report(problem);
+        let problem = mistake.at(self.at(name.loc)).declaring(kind, text, has_arguments);
+        self.out.problems.push(problem.offering(kind, agent.map(|it| it.name(db)), &known));
         None
     }
 }

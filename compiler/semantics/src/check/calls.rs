@@ -1,16 +1,14 @@
 //! Calls of defs and built-in functions, and arguments in general.
 
-use std::ops::RangeInclusive;
-
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, ItemKind, Loc, Name};
 
 use super::agents::Subject;
 use super::{Checker, Meaning, Receiver};
 use crate::access::{Frame, UseKind};
 use crate::builtins::{BUILTINS, Builtin, Description, Usage};
-use crate::outline::{Entity, Kind, Namespace, Written};
-use crate::problem::{Place, Problem};
+use crate::mistakes::{Mistake, Sought};
+use crate::outline::{Entity, Kind, Namespace};
+use crate::problem::Place;
 use crate::types::Type;
 
 impl<'db> Checker<'db, '_> {
@@ -28,11 +26,7 @@ impl<'db> Checker<'db, '_> {
                 return self.member_call(*owner, name, arguments, loc);
             }
             ExprKind::Error => return Type::Error,
-            _ => {
-                let problem =
-                    self.problem(Code::WrongKindOfName, "this cannot be called", loc, "not a def");
-                return self.report(problem.help("is an operator missing before the bracket?"));
-            }
+            _ => return self.report(loc, Mistake::NotCallable),
         };
         let is_def = |entity: Entity<'db>| entity.kind(db) == Kind::Def;
         if let Some(def) = self.lookup(&name.text).find(|&entity| is_def(entity)) {
@@ -56,16 +50,16 @@ impl<'db> Checker<'db, '_> {
         if let Some(ty) = arguments.is_empty().then(|| self.bare_awake(name)).flatten() {
             return ty;
         }
-        let problem = match self.anything_named(&name.text) {
-            Some(other) => self.wrong_kind(name, other, "a def"),
+        let mistake = match self.anything_named(&name.text) {
+            Some(other) => self.wrong_kind(other, Sought::Function),
             None => self.in_another_agent(name).unwrap_or_else(|| {
                 let mut candidates = self.names(name, Namespace::General, is_def);
                 candidates.extend(BUILTINS.iter().filter(|it| it.is_callable()).map(|it| it.name));
-                self.unknown("function", name, candidates)
+                self.unknown(Sought::Function, name, candidates)
             }),
         };
         self.skim_unread(arguments);
-        self.report(problem)
+        self.report(name.loc, mistake)
     }
 
     /// Resolves what it can in the arguments of something unknown, which might not even be values.
@@ -77,7 +71,7 @@ impl<'db> Checker<'db, '_> {
 
     pub(super) fn bare_def_call(
         &mut self,
-        name: &Name,
+        name: &'db Name,
         def: Entity<'db>,
         arguments: &[ExprId],
         loc: Loc,
@@ -136,70 +130,17 @@ impl<'db> Checker<'db, '_> {
     }
 
     pub(super) fn has_arity(&mut self, entity: Entity<'db>, given: usize, loc: Loc) -> bool {
-        let declared = entity.declared(self.db);
-        let wanted = declared.parameters.len();
-        if given != wanted {
-            let nouns = match declared.kind {
-                Kind::Variable | Kind::Agent | Kind::Const => ["index", "indices"],
-                Kind::Type => ["field", "fields"],
-                _ => ["argument", "arguments"],
-            };
-            let problem = self
-                .miscount(&declared.name, wanted..=wanted, given, nouns, loc)
-                .label(Place::Name(entity), "declared here")
-                .help(format!("write it as `{}`", self.signature(entity)));
-            self.report(problem);
+        let (of, declared) = (entity.declared(self.db), Place::Name(entity));
+        if given != of.parameters.len() {
+            self.report(loc, Mistake::Miscount { of, declared, given });
         }
-        given == wanted
-    }
-
-    fn miscount(
-        &self,
-        name: &str,
-        wanted: RangeInclusive<usize>,
-        given: usize,
-        [one, many]: [&str; 2],
-        loc: Loc,
-    ) -> Problem<'db> {
-        let count = |number| match number {
-            0 => format!("no {many}"),
-            1 => format!("1 {one}"),
-            _ => format!("{number} {many}"),
-        };
-        let wanted = match wanted.into_inner() {
-            (least, usize::MAX) => format!("at least {}", count(least)),
-            (least, most) if least == most => count(most),
-            (least, most) => format!("{least} or {}", count(most)),
-        };
-        self.problem(
-            Code::WrongArity,
-            format!("`{name}` takes {wanted}"),
-            loc,
-            format!("given {}", count(given)),
-        )
-    }
-
-    /// The entity's name with its parameters.
-    pub(super) fn signature(&self, entity: Entity<'db>) -> String {
-        let declared = entity.declared(self.db);
-        let parameter = |(name, written): &(String, Written)| match written {
-            Written::Named(ty) => format!("{name}: {ty}"),
-            _ => name.clone(),
-        };
-        let parameters = declared.parameters.iter().map(parameter).collect::<Vec<_>>().join(", ");
-        match declared.kind {
-            _ if parameters.is_empty() && declared.kind != Kind::Procedure => declared.name.clone(),
-            Kind::Variable | Kind::Agent | Kind::Const => {
-                format!("{}[{parameters}]", declared.name)
-            }
-            _ => format!("{}({parameters})", declared.name),
-        }
+        given == of.parameters.len()
     }
 
     pub(super) fn builtin_call(
         &mut self,
-        name: &Name,
-        description: &Description,
+        name: &'db Name,
+        description: &'db Description,
         subject: Subject<'db>,
         arguments: &'db [ExprId],
         loc: Loc,
@@ -210,14 +151,12 @@ impl<'db> Checker<'db, '_> {
         if builtin == Builtin::Awake && arguments.is_empty() {
             return Type::Bool;
         }
-        let arity = description.arity();
+        let given = arguments.len();
         let Some((&first, rest)) =
-            arguments.split_first().filter(|_| arity.contains(&arguments.len()))
+            arguments.split_first().filter(|_| description.arity().contains(&given))
         else {
             self.skim_unread(arguments);
-            let nouns = ["argument", "arguments"];
-            let problem = self.miscount(&name.text, arity, arguments.len(), nouns, loc);
-            return self.report(problem.help(format!("write it as `{}`", description.signature())));
+            return self.report(loc, Mistake::BuiltinMiscount { of: description, given });
         };
         match builtin {
             Builtin::Abs | Builtin::Min | Builtin::Max | Builtin::Pow => {
@@ -261,11 +200,9 @@ impl<'db> Checker<'db, '_> {
                 self.expect(first, Type::Real);
                 for &end in rest {
                     let found = self.expr(end, Type::Open);
-                    self.demand(
-                        end,
-                        found,
-                        if found == Type::Int { Type::Int } else { Type::Bool },
-                    );
+                    if found != Type::Int {
+                        self.demand(end, found, Type::Bool);
+                    }
                 }
                 Type::Real
             }
@@ -335,14 +272,7 @@ impl<'db> Checker<'db, '_> {
             _ => false,
         };
         if !is_percept && ty != Type::Error {
-            let message = "`sensed` takes a variable of the world, or a def";
-            let problem = self.problem(
-                Code::WrongKindOfName,
-                message,
-                self.tree[percept].loc,
-                "not a percept",
-            );
-            self.report(problem.help("`observed(..)` asks whether a condition was seen to hold"));
+            self.report(self.tree[percept].loc, Mistake::NotAPercept);
         }
         Type::Bool
     }

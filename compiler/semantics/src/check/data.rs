@@ -1,13 +1,13 @@
 //! Records, `none`, and the lists of tables and arrays.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name, Parameter};
 
 use super::declarations::Sizes;
 use super::{Checker, Meaning};
 use crate::builtins::Builtin;
+use crate::mistakes::Mistake;
 use crate::outline::{Entity, Kind};
-use crate::problem::{Place, listed};
+use crate::problem::Place;
 use crate::types::Type;
 
 impl<'db> Checker<'db, '_> {
@@ -22,13 +22,7 @@ impl<'db> Checker<'db, '_> {
     pub(super) fn cells(&mut self, id: ExprId, depth: usize) -> Vec<ExprId> {
         let ExprKind::List(all) = &self.tree[id].kind else { return vec![id] };
         if depth == 0 {
-            let message = "there is no index for this list";
-            let problem = self.problem(Code::WrongArity, message, self.tree[id].loc, "a list");
-            self.report(
-                problem.help(
-                    "each level of a list needs one, as in `const price[i: 0..2] = [3, 1, 2];`",
-                ),
-            );
+            self.report(self.tree[id].loc, Mistake::ListTooDeep);
             return Vec::new();
         }
         all.iter().flat_map(|&cell| self.cells(cell, depth - 1)).collect()
@@ -76,7 +70,12 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// The type of a field of `owner`, whose own type is `ty`.
-    pub(super) fn record_field(&mut self, owner: ExprId, ty: Type<'db>, name: &Name) -> Type<'db> {
+    pub(super) fn record_field(
+        &mut self,
+        owner: ExprId,
+        ty: Type<'db>,
+        name: &'db Name,
+    ) -> Type<'db> {
         let (db, text) = (self.db, name.text.as_str());
         let record = match ty.plain() {
             Type::Record(record) => record,
@@ -86,12 +85,9 @@ impl<'db> Checker<'db, '_> {
                 return Type::Open;
             }
             _ => {
-                let (loc, is) = (self.tree[owner].loc, ty.show(db));
-                let message = format!("expected a record or an agent before `.{text}`");
-                let problem =
-                    self.problem(Code::WrongKindOfName, message, loc, format!("this is `{is}`"));
                 return self.report(
-                    problem.help("only records have fields, and only agents have variables"),
+                    self.tree[owner].loc,
+                    Mistake::NoFields { name: text, is: ty.show(db) },
                 );
             }
         };
@@ -100,13 +96,8 @@ impl<'db> Checker<'db, '_> {
             self.mean(name, Meaning::Field(record, position));
             return self.resolve(record.item, &fields[position].1);
         }
-        let names = || fields.iter().map(|(field, _)| field.as_str());
-        let message = format!("`{}` has no field `{text}`", record.name(db));
-        let problem = self
-            .problem(Code::Undeclared, message, name.loc, "unknown field")
-            .label(Place::Name(record), "declared here")
-            .spelling(self.at(name.loc), text, names())
-            .help(format!("the fields are {}", listed(names(), "and")));
-        self.report(problem)
+        let fields = fields.iter().map(|(field, _)| field.as_str()).collect();
+        let (of, declared) = (record.name(db), Place::Name(record));
+        self.report(name.loc, Mistake::NoSuchField { of, name: text, fields, declared })
     }
 }

@@ -1,6 +1,5 @@
 //! Items, and the members of worlds and agents.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{
     self, BehaviourForm, Delay, ExprId, ItemKind, Loc, MemberKind, Name, Parameter, QuestionKind,
     Seen, SeenArgument,
@@ -8,10 +7,11 @@ use agentc_syntax::ast::{
 use rustc_hash::FxHashMap;
 
 use super::statements::Setting;
-use super::{Checker, Meaning};
+use super::{Checker, EXPERIMENT, INTENTION, Meaning};
 use crate::access::{Role, UseKind};
+use crate::mistakes::{Mistake, Sought};
 use crate::outline::{Entity, Enum, Kind, Namespace, is_interval, survey};
-use crate::problem::{Place, Problem, listed};
+use crate::problem::Place;
 use crate::typed::{Aggregate, Inbox, Order};
 use crate::types::Type;
 
@@ -66,9 +66,13 @@ impl<'db> Checker<'db, '_> {
                 self.parameters(indices, whole, Sizes::Finite);
                 self.question(*kind, name, *formula);
             }
-            ItemKind::Intention { name, fields } => self.intention(name, fields),
+            ItemKind::Intention { name, fields } => {
+                self.fields("an intention", INTENTION, name, fields)
+            }
             ItemKind::Judgement { name, fields } => self.judgement(name, fields),
-            ItemKind::Experiment { name, fields } => self.experiment(name, fields),
+            ItemKind::Experiment { name, fields } => {
+                self.fields("an experiment", EXPERIMENT, name, fields)
+            }
             ItemKind::Measure(measure) => self.measure(measure),
             ItemKind::Log { columns, .. } => columns.iter().for_each(|it| self.log_column(it)),
         }
@@ -88,15 +92,12 @@ impl<'db> Checker<'db, '_> {
         }
     }
 
-    fn measure(&mut self, ast::Measure { aggregate, value, when, by, .. }: &ast::Measure) {
+    fn measure(&mut self, ast::Measure { aggregate, value, when, by, .. }: &'db ast::Measure) {
         self.word_among(aggregate, "a measure", &Aggregate::NAMED.map(|(word, _)| word));
         let ty = self.expr(*value, Type::Open);
         if !ty.serves_as(Type::Bool) {
-            self.demand(
-                *value,
-                ty,
-                if aggregate.text == "count" { Type::Bool } else { Type::Real },
-            );
+            let expected = if aggregate.text == "count" { Type::Bool } else { Type::Real };
+            self.demand(*value, ty, expected);
         }
         self.condition(*when);
         by.iter().for_each(|&split| _ = self.expr(split, Type::Open));
@@ -121,74 +122,58 @@ impl<'db> Checker<'db, '_> {
         }
     }
 
-    fn only_one(&mut self, word: &str, first: &mut Option<Loc>, loc: Loc) {
+    fn only_one(&mut self, word: &'db str, first: &mut Option<Loc>, loc: Loc) {
         let first = *first.get_or_insert(loc);
         if first != loc {
-            self.report(Problem::duplicate(word, self.at(loc), self.at(first)));
+            self.report(loc, Mistake::Twice { name: word, first: self.at(first) });
         }
     }
 
-    fn fallback(&mut self, name: &Name, earlier: Option<&ast::Member>) {
-        let (help, fix) = match earlier.map(|member| &member.kind) {
+    fn fallback(&mut self, name: &'db Name, earlier: Option<&'db ast::Member>) {
+        let earlier = match earlier.map(|member| &member.kind) {
             Some(MemberKind::Plan { rule, .. }) if rule.name.text == name.text => return,
             Some(MemberKind::Error) => return,
-            Some(MemberKind::Plan { rule, .. }) => {
-                ("name that plan's goal, or remove `else`", Some(&rule.name.text))
-            }
-            _ => ("remove `else`, or move this behind the plan that it backs up", None),
+            Some(MemberKind::Plan { rule, .. }) => Some(rule.name.text.as_str()),
+            _ => None,
         };
-        let message = format!("this `else plan` follows no plan for `{}`", name.text);
-        let problem =
-            self.problem(Code::WrongBlock, message, name.loc, "begins a chain").help(help);
-        self.report(
-            fix.into_iter().fold(problem, |problem, goal| problem.replace(self.at(name.loc), goal)),
-        );
+        self.report(name.loc, Mistake::StrayFallback { goal: &name.text, earlier });
     }
 
     /// A word that is no name, such as the one after `schedule`.
-    pub(super) fn word_among(&mut self, word: &Name, what: &str, words: &[&str]) {
+    pub(super) fn word_among(&mut self, word: &'db Name, noun: &'db str, words: &[&'db str]) {
         if !words.contains(&word.text.as_str()) {
-            let message = format!("`{}` is not {what}", word.text);
-            let problem = self.problem(Code::Undeclared, message, word.loc, "unknown word");
-            let problem = problem.spelling(self.at(word.loc), &word.text, words.iter().copied());
-            self.report(problem.help(format!("write {}", listed(words.iter().copied(), "or"))));
+            self.report(
+                word.loc,
+                Mistake::UnknownWord { word: &word.text, noun, words: words.to_vec() },
+            );
         }
     }
 
     fn is_misplaced(&mut self, member: &ast::Member) -> bool {
-        // Whether it belongs to an agent and not to the world, and the remedy.
-        const IN_WORLD: (bool, &str) = (false, "move it into a `world` block");
-        const IN_AGENT: (bool, &str) = (true, "move it into an `agent`");
-        const OUTSIDE: (bool, &str) = (true, "move it out of the `world` block");
-        let (word, (of_agent, remedy)) = match &member.kind {
+        let mistake = match &member.kind {
             MemberKind::Var(_) | MemberKind::Error => return false,
-            MemberKind::Init(_) => ("init", IN_WORLD),
-            MemberKind::Event { .. } => ("event", IN_WORLD),
-            MemberKind::EveryTick(_) => ("every tick", IN_WORLD),
-            MemberKind::Sees { .. } => ("sees", IN_AGENT),
-            MemberKind::Action(_) => ("action", IN_AGENT),
-            MemberKind::Believes(_) => ("believes", IN_AGENT),
-            MemberKind::Intends(_) => ("intends", IN_AGENT),
-            MemberKind::Behaviour(_) => ("behaviour", IN_AGENT),
-            MemberKind::Program(_) => ("program", IN_AGENT),
-            MemberKind::Request { .. } => ("request", IN_AGENT),
-            MemberKind::Suspend { .. } => ("suspend", IN_AGENT),
-            MemberKind::Cancel { .. } => ("cancel", IN_AGENT),
-            MemberKind::Plan { .. } => ("plan", IN_AGENT),
-            MemberKind::Schedule(_) => ("schedule", IN_AGENT),
-            MemberKind::Inbox { .. } => ("inbox", IN_AGENT),
-            MemberKind::Handler(_) => ("on", IN_AGENT),
-            MemberKind::Def(_) => ("def", OUTSIDE),
-            MemberKind::Procedure(_) => ("procedure", OUTSIDE),
+            MemberKind::Init(_) => Mistake::OfTheWorld { word: "init" },
+            MemberKind::Event { .. } => Mistake::OfTheWorld { word: "event" },
+            MemberKind::EveryTick(_) => Mistake::OfTheWorld { word: "every tick" },
+            MemberKind::Sees { .. } => Mistake::OfAnAgent { word: "sees" },
+            MemberKind::Action(_) => Mistake::OfAnAgent { word: "action" },
+            MemberKind::Believes(_) => Mistake::OfAnAgent { word: "believes" },
+            MemberKind::Intends(_) => Mistake::OfAnAgent { word: "intends" },
+            MemberKind::Behaviour(_) => Mistake::OfAnAgent { word: "behaviour" },
+            MemberKind::Program(_) => Mistake::OfAnAgent { word: "program" },
+            MemberKind::Request { .. } => Mistake::OfAnAgent { word: "request" },
+            MemberKind::Suspend { .. } => Mistake::OfAnAgent { word: "suspend" },
+            MemberKind::Cancel { .. } => Mistake::OfAnAgent { word: "cancel" },
+            MemberKind::Plan { .. } => Mistake::OfAnAgent { word: "plan" },
+            MemberKind::Schedule(_) => Mistake::OfAnAgent { word: "schedule" },
+            MemberKind::Inbox { .. } => Mistake::OfAnAgent { word: "inbox" },
+            MemberKind::Handler(_) => Mistake::OfAnAgent { word: "on" },
+            MemberKind::Def(_) => Mistake::Definition { word: "def" },
+            MemberKind::Procedure(_) => Mistake::Definition { word: "procedure" },
         };
-        let misplaced = of_agent != self.agent.is_some();
+        let misplaced = matches!(mistake, Mistake::OfTheWorld { .. }) == self.agent.is_some();
         if misplaced {
-            let here = if self.agent.is_some() { "an agent" } else { "the world" };
-            let message = format!("`{word}` cannot stand in {here}");
-            self.report(
-                self.problem(Code::WrongBlock, message, member.loc, "not allowed here")
-                    .help(remedy),
-            );
+            self.report(member.loc, mistake);
         }
         misplaced
     }
@@ -342,7 +327,7 @@ impl<'db> Checker<'db, '_> {
         for name in names {
             let first = *seen.entry(&name.text).or_insert(name.loc);
             if first != name.loc {
-                self.report(Problem::duplicate(&name.text, self.at(name.loc), self.at(first)));
+                self.report(name.loc, Mistake::Twice { name: &name.text, first: self.at(first) });
             }
         }
     }
@@ -350,12 +335,7 @@ impl<'db> Checker<'db, '_> {
     fn written_type(&mut self, ty: &'db ast::Type, sizes: Sizes) -> Type<'db> {
         match ty {
             ast::Type::Named(name) => match self.type_name(name, sizes) {
-                Type::Time => {
-                    let message = "only a quantifier can range over `time`";
-                    let problem =
-                        self.problem(Code::WrongType, message, name.loc, "not allowed here");
-                    self.report(problem.help("use a range, such as `0..10`"))
-                }
+                Type::Time => self.report(name.loc, Mistake::TimeAsType),
                 ty => ty,
             },
             ast::Type::Optional(plain) => self.written_type(plain, sizes).optional(),
@@ -364,11 +344,7 @@ impl<'db> Checker<'db, '_> {
                 self.expect(high, Type::Real);
                 if let Sizes::Finite | Sizes::Variable = sizes {
                     let place = Place::Across(self.item, self.tree[low].loc, self.tree[high].loc);
-                    let problem =
-                        Problem::new(Code::WrongType, "only a param can range between decimals")
-                            .label(place, "endlessly many values");
-                    return self
-                        .report(problem.help("use whole numbers; a variable may also be `real`"));
+                    return self.report_at(place, Mistake::DecimalRange);
                 }
                 Type::Real
             }
@@ -394,18 +370,13 @@ impl<'db> Checker<'db, '_> {
             let Some(first) = first.filter(|&first| first != member) else { continue };
             let (here, there) = (Place::Name(member), Place::Name(first));
             if declared.kind != Kind::Plan {
-                self.report(Problem::duplicate(&declared.name, here, there));
+                self.report_at(here, Mistake::Twice { name: &declared.name, first: there });
                 continue;
             }
             let (own, others) = (self.parameter_types(member), self.parameter_types(first));
             if own != others && !own.iter().chain(&others).any(|ty| ty.is_unknown()) {
-                let message = format!("the plans for `{}` differ in parameters", declared.name);
-                self.report(
-                    Problem::new(Code::WrongArity, message)
-                        .label(here, format!("this is `{}`", self.signature(member)))
-                        .label(there, format!("the first is `{}`", self.signature(first)))
-                        .help("give every plan for one goal the same types of parameter"),
-                );
+                let (plan, first) = (declared, first.declared(db));
+                self.report_at(here, Mistake::PlansDiffer { plan, first, declared: there });
             }
         }
     }
@@ -441,28 +412,26 @@ impl<'db> Checker<'db, '_> {
         }
     }
 
-    fn percept(&mut self, seen: &Seen) -> Option<Entity<'db>> {
-        const HELP: &str = "`sees` names the world's variables, or defs over them";
+    fn percept(&mut self, seen: &'db Seen) -> Option<Entity<'db>> {
         let (db, name) = (self.db, &seen.name);
         let visible = |entity: Entity<'db>| match entity.kind(db) {
             Kind::Variable => entity.owner(db).is_none() && !seen.called,
             kind => kind == Kind::Def,
         };
         let Some(entity) = self.lookup(&name.text).find(|&entity| visible(entity)) else {
-            let other = self.lookup(&name.text).next();
-            let problem = match other {
+            let mistake = match self.value_named(&name.text) {
                 Some(other) if other.owner(db).is_some() && other.kind(db) == Kind::Variable => {
-                    let message = format!("`{}` is the agent's own variable", name.text);
-                    self.problem(Code::WrongKindOfName, message, name.loc, "it needs no `sees`")
-                        .help(HELP)
+                    Mistake::SeesItsOwn { name: &name.text }
                 }
-                Some(other) if seen.called => self.wrong_kind(name, other, "a def"),
-                Some(other) => self.wrong_kind(name, other, "a variable or a def").help(HELP),
-                None => {
-                    self.unknown("variable", name, self.names(name, Namespace::General, visible))
-                }
+                Some(other) if seen.called => self.wrong_kind(other, Sought::Function),
+                Some(other) => self.wrong_kind(other, Sought::Percept),
+                None => self.unknown(
+                    Sought::Percept,
+                    name,
+                    self.names(name, Namespace::General, visible),
+                ),
             };
-            self.report(problem);
+            self.report(name.loc, mistake);
             return None;
         };
         self.mean(name, Meaning::Declared(entity));

@@ -1,14 +1,14 @@
 //! The types of operators and quantifiers.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{
     Binder, Binders, Comparison, Domain, ExprId, ExprKind, Loc, Operator, Quantifier,
 };
 
 use super::Checker;
 use super::declarations::Sizes;
+use crate::mistakes::Mistake;
 use crate::outline::is_logical;
-use crate::problem::{Edit, Place, Problem};
+use crate::problem::Place;
 use crate::types::Type;
 
 /// Whether a name may range over time.
@@ -34,62 +34,26 @@ impl<'db> Checker<'db, '_> {
     pub(super) fn demand(&mut self, id: ExprId, found: Type<'db>, expected: Type<'db>) -> bool {
         let fits = found.serves_as(expected);
         if !fits {
-            let mut problem = self.mismatch(self.tree[id].loc, found, expected);
-            if let Some(variable) = self.variable_hiding_value(id, expected) {
-                let name = variable.name(self.db);
-                let note = format!("this `{name}` hides the enum value of the same name");
-                problem = problem.label(Place::Name(variable), note);
-                problem.help = vec![format!("rename one, or write the value as `Type.{name}`")];
-            }
-            self.report(problem);
+            let (is, wanted) = (found.show(self.db), expected.show(self.db));
+            let mistake = match self.variable_hiding_value(id, expected) {
+                Some(it) => Mistake::HiddenValue {
+                    is,
+                    wanted,
+                    name: it.name(self.db),
+                    variable: Place::Name(it),
+                },
+                None => Mistake::Mismatch { found, expected, is, wanted },
+            };
+            self.report(self.tree[id].loc, mistake);
         }
         fits
     }
 
     pub(super) fn demand_at(&mut self, loc: Loc, found: Type<'db>, expected: Type<'db>) {
         if !found.serves_as(expected) {
-            self.report(self.mismatch(loc, found, expected));
+            let (is, wanted) = (found.show(self.db), expected.show(self.db));
+            self.report(loc, Mistake::Mismatch { found, expected, is, wanted });
         }
-    }
-
-    fn mismatch(&self, loc: Loc, found: Type<'db>, expected: Type<'db>) -> Problem<'db> {
-        let (is, wanted) = (found.show(self.db), expected.show(self.db));
-        let message = match expected {
-            Type::Real => format!("expected a number, found `{is}`"),
-            _ => format!("expected `{wanted}`, found `{is}`"),
-        };
-        let help = match (found.plain(), expected.plain()) {
-            (Type::None, _) => {
-                "only an optional can be `none`: put `?` after its type, as in `Id?`"
-            }
-            (Type::Record(_), Type::Record(_)) => {
-                "each record is a type of its own, whatever its fields"
-            }
-            (Type::Record(_), _) => {
-                "name one of its fields, as in `cell.x`; whole records are only compared with `==` and `!=`"
-            }
-            (_, Type::Record(_)) => "make a record from its fields in order, as in `Cell(0, 1)`",
-            (Type::Real, Type::Int) => {
-                "a real never becomes an integer silently: use `round`, `floor` or `ceil`, \
-                 or `div` in place of `/`"
-            }
-            (Type::Time, _) => {
-                "a time can only be compared, follow `@`, or bound a quantifier over time"
-            }
-            (_, Type::Time) => "a time is a time variable or `now`, plus or minus a constant",
-            (Type::Enum(_), Type::Enum(_)) => {
-                "each enum is a type of its own, even where values share a name; \
-                 declare one `type` and use it for both"
-            }
-            (Type::Enum(_) | Type::Int | Type::Real, Type::Bool) => {
-                "to make a condition of it, compare it with `==`"
-            }
-            (Type::Bool, Type::Int | Type::Real) => "to count it, write `if .. { 1 } else { 0 }`",
-            (Type::Enum(_), _) => "an enum's values are not numbers, and have no order",
-            (_, Type::Enum(_)) => "write one of the enum's values by name",
-            _ => "change the expression, or the declaration that gives the type",
-        };
-        self.problem(Code::WrongType, message, loc, format!("this is `{is}`")).help(help)
     }
 
     pub(super) fn record(&mut self, id: ExprId, ty: Type<'db>) {
@@ -109,15 +73,7 @@ impl<'db> Checker<'db, '_> {
             ExprKind::Integer(_) => Type::Int,
             ExprKind::Decimal(_) => Type::Real,
             ExprKind::Error | ExprKind::List(_) => Type::Error,
-            ExprKind::Text(_) => {
-                let problem = self.problem(
-                    Code::WrongType,
-                    "a string is not a value",
-                    self.tree[id].loc,
-                    "a string",
-                );
-                self.report(problem.help("strings only name files; write a value without quotes"))
-            }
+            ExprKind::Text(_) => self.report(self.tree[id].loc, Mistake::TextAsValue),
             ExprKind::Brackets(inner) => self.expr(*inner, hint),
             ExprKind::Name(_) | ExprKind::Member { .. } | ExprKind::Index { .. } => {
                 self.reference(id, hint)
@@ -183,14 +139,9 @@ impl<'db> Checker<'db, '_> {
                 (Type::Error, ..) | (.., Type::Error) => Type::Error,
                 (Type::Time, Operator::Add | Operator::Subtract, Type::Int | Type::Open)
                 | (Type::Int | Type::Open, Operator::Add, Type::Time) => Type::Time,
-                (Type::Time, ..) | (.., Type::Time) => self.report(
-                    Problem::new(
-                        Code::WrongType,
-                        "a time can only have an integer added or subtracted",
-                    )
-                    .label(Place::Across(self.item, start, end), "not a time")
-                    .help("compare two times as in `t1 <= t + 3`"),
-                ),
+                (Type::Time, ..) | (.., Type::Time) => {
+                    self.report_at(Place::Across(self.item, start, end), Mistake::TimeArithmetic)
+                }
                 (_, Operator::Divide, _) => Type::Real,
                 (_, Operator::Div | Operator::Mod, _) => {
                     let _ = self.demand(operand, right, Type::Int)
@@ -207,40 +158,27 @@ impl<'db> Checker<'db, '_> {
     }
 
     fn compare(&mut self, left: ExprId, comparison: Comparison, right: ExprId) -> Type<'db> {
+        let is_ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
         if let ExprKind::At { formula, time } = self.tree[right].kind {
             self.expect(time, Type::Time);
             self.record(right, Type::Bool);
             let ty = self.alike(&[left, formula], Type::Open);
             if !ty.serves_as(Type::Bool) {
-                let meant = Place::Across(self.item, self.tree[left].loc, self.tree[formula].loc);
-                let message = "`@` takes a formula, and binds tighter than a comparison";
-                self.report(
-                    self.problem(
-                        Code::WrongType,
-                        message,
-                        self.tree[right].loc,
-                        "`@` applies only to this",
-                    )
-                    .help("put the comparison in brackets, as in `(x == 3) @ t`")
-                    .fix(
-                        "Put the comparison in brackets",
-                        meant,
-                        Edit::Enclose("(", ")"),
-                    ),
-                );
-            } else if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+                let comparison =
+                    Place::Across(self.item, self.tree[left].loc, self.tree[formula].loc);
+                self.report(self.tree[right].loc, Mistake::AtInComparison { comparison });
+            } else if is_ordered {
                 self.demand(left, ty, Type::Real);
             }
             return Type::Bool;
         }
         let ty = self.alike(&[left, right], Type::Open);
-        if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && ty != Type::Time {
+        if is_ordered && ty != Type::Time {
             self.demand(left, ty, Type::Real);
         }
         for (none, other) in [(left, right), (right, left)] {
             let [is, beside] = [none, other].map(|id| self.out.types.get(id.0 as usize).copied());
             if let (Some(Type::None), Some(beside)) = (is, beside) {
-                let is_ordered = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
                 self.demand(none, Type::None, if is_ordered { Type::Real } else { beside });
             }
         }
@@ -316,10 +254,7 @@ impl<'db> Checker<'db, '_> {
                 }
             };
             if (ty, times) == (Type::Time, Times::Refused) {
-                let message = "only a quantifier can range over time";
-                let problem =
-                    self.problem(Code::WrongType, message, name.loc, "this would be a time");
-                ty = self.report(problem.help("use `forall` or `exists` in a condition"));
+                ty = self.report(name.loc, Mistake::LoopOverTime);
             }
             self.out.times.extend((ty == Type::Time).then_some(name.loc.0));
             self.bind(name, ty, within);

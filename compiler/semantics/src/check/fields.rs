@@ -1,14 +1,13 @@
 //! The fields of intentions, judgements and experiments.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, Name};
 use rustc_hash::FxHashMap;
 
 use super::declarations::Sizes;
 use super::{Checker, Meaning};
 use crate::access::Role;
+use crate::mistakes::Mistake;
 use crate::outline::Kind;
-use crate::problem::listed;
 use crate::types::Type;
 
 pub(crate) struct Rule {
@@ -90,31 +89,23 @@ pub(crate) const EXPERIMENT: &[Rule] = &[
 ];
 
 impl<'db> Checker<'db, '_> {
-    pub(super) fn experiment(&mut self, name: &Name, fields: &'db [Field]) {
-        self.fields("an experiment", EXPERIMENT, name, fields);
-    }
-
-    pub(super) fn intention(&mut self, name: &Name, fields: &'db [Field]) {
-        self.fields("an intention", INTENTION, name, fields);
-    }
-
     pub(super) fn judgement(&mut self, name: &Name, fields: &'db [Field]) {
         self.fields("a judgement", JUDGEMENT, name, fields);
         let named = |name| fields.iter().find(|field| field.name.text == name);
         for (one, other) in [("actor", "higher"), ("higher", "actor")] {
             if let (Some(field), None) = (named(one), named(other)) {
-                let problem = self.problem(
-                    Code::WrongField,
-                    format!("`{one}` needs `{other}`"),
-                    field.loc,
-                    "alone",
-                );
-                self.report(problem.help("`higher` is a norm that outranks `norm`, and `actor` the agent whose alternatives count"));
+                self.report(field.loc, Mistake::LoneField { name: one, other });
             }
         }
     }
 
-    fn fields(&mut self, what: &str, rules: &[Rule], name: &Name, fields: &'db [Field]) {
+    pub(super) fn fields(
+        &mut self,
+        noun: &'db str,
+        rules: &[Rule],
+        name: &Name,
+        fields: &'db [Field],
+    ) {
         let names = || rules.iter().map(|rule| rule.name);
         let mut given = FxHashMap::default();
         for field in fields {
@@ -122,43 +113,23 @@ impl<'db> Checker<'db, '_> {
             let Some(rule) = rules.iter().find(|rule| rule.name == text) else {
                 // The field that was meant is not also missing.
                 given.extend(agentc_base::likely_spelling(text, names()).map(|it| (it, None)));
-                let problem = self
-                    .problem(
-                        Code::WrongField,
-                        format!("{what} has no field `{text}`"),
-                        loc,
-                        "unknown field",
-                    )
-                    .spelling(self.at(loc), text, names())
-                    .help(format!("the fields are {}", listed(names(), "and")));
-                self.report(problem);
+                let fields = names().collect();
+                self.report(loc, Mistake::UnknownField { noun, name: text, fields });
                 continue;
             };
             if let Some(Some(first)) = given.insert(rule.name, Some(loc))
                 && rule.presence != Presence::Repeatable
             {
-                let help = match rule.values {
-                    None => "list the values in one field, with commas between them",
-                    Some(_) => "remove one of them",
-                };
-                let problem = self.problem(
-                    Code::WrongField,
-                    format!("`{text}` is given twice"),
-                    loc,
-                    "again",
-                );
-                self.report(problem.label(self.at(first), "first given here").help(help));
+                let (first, takes_many) = (self.at(first), rule.values.is_none());
+                self.report(loc, Mistake::FieldTwice { name: text, first, takes_many });
             }
             self.field(rule, field);
         }
         let required = rules.iter().filter(|rule| rule.presence == Presence::Required);
         let lacking: Vec<_> =
             required.map(|it| it.name).filter(|it| !given.contains_key(it)).collect();
-        if let Some(first) = lacking.first() {
-            let message = format!("{what} needs {}", listed(lacking.iter().copied(), "and"));
-            let problem =
-                self.problem(Code::WrongField, message, name.loc, "incomplete").missing(first);
-            self.report(problem.help(format!("add a line such as `{first}: ..;`")));
+        if !lacking.is_empty() {
+            self.report(name.loc, Mistake::MissingFields { noun, lacking });
         }
     }
 
@@ -171,67 +142,44 @@ impl<'db> Checker<'db, '_> {
         };
         let intact = field.values.iter().all(|&it| self.tree[it].kind != ExprKind::Error);
         if let Some(wanted) = wanted.filter(|&wanted| wanted != field.values.len() && intact) {
-            let values =
-                if wanted == 1 { "one value".to_owned() } else { format!("{wanted} values") };
-            let help = match rule.form {
-                Form::Formula | Form::Nearness => "join conditions with `and`",
-                Form::Number => "give the lower and upper quotient, then the agency",
-                Form::Counterfactual => "give each trace a `what_if` of its own",
-                _ => "remove the others",
-            };
-            let label = format!("given {}", field.values.len());
-            let message = format!("`{}` takes {values}", rule.name);
-            self.report(self.problem(Code::WrongField, message, field.loc, label).help(help));
+            let (name, form, given) = (rule.name, rule.form, field.values.len());
+            self.report(field.loc, Mistake::ValueCount { name, form, wanted, given });
         }
         self.begin(if matches!(rule.form, Form::Nearness) { Role::Near } else { Role::Free });
         field.values.iter().for_each(|&value| self.field_value(rule, value));
     }
 
     fn field_value(&mut self, rule: &Rule, value: ExprId) {
-        let (kind, loc) = (&self.tree[value].kind, self.tree[value].loc);
-        let wanted = match (rule.form, kind) {
-            (_, ExprKind::Error) | (Form::Path | Form::Counterfactual, ExprKind::Text(_)) => return,
-            (Form::Agent, _) => {
-                self.subject(value);
-                return;
-            }
-            (Form::Formula | Form::Nearness, _) => return self.expect(value, Type::Bool),
-            (Form::Value, _) => {
-                self.expr(value, Type::Open);
-                return;
-            }
+        let (name, form, loc) = (rule.name, rule.form, self.tree[value].loc);
+        match (form, &self.tree[value].kind) {
+            (_, ExprKind::Error) | (Form::Path | Form::Counterfactual, ExprKind::Text(_)) => {}
+            (Form::Agent, _) => _ = self.subject(value),
+            (Form::Formula | Form::Nearness, _) => self.expect(value, Type::Bool),
+            (Form::Value, _) => _ = self.expr(value, Type::Open),
             (Form::Param, _) => match self.expr(value, Type::Open) {
-                Type::Error => return,
-                ty if ty != Type::Real && self.kind_named_by(value) == Some(Kind::Param) => return,
-                _ => "the name of a param with finitely many values".to_owned(),
+                Type::Error => {}
+                ty if ty != Type::Real && self.kind_named_by(value) == Some(Kind::Param) => {}
+                _ => _ = self.report(loc, Mistake::WrongValue { name, form }),
             },
-            (Form::Number, _) => return self.expect(value, Type::Real),
-            (Form::Integer, _) => return self.expect(value, Type::Int),
-            (Form::Word(words), ExprKind::Name(word)) if words.contains(&&*word.text) => return,
-            (Form::Counterfactual, &ExprKind::Compare(name, Comparison::Equal, new)) => {
-                self.record(value, Type::Bool);
-                let ty = self.changed_const(name);
-                return self.new_value(new, ty);
+            (Form::Number, _) => self.expect(value, Type::Real),
+            (Form::Integer, _) => self.expect(value, Type::Int),
+            (Form::Word(words), ExprKind::Name(word)) if words.contains(&&*word.text) => {}
+            (Form::Word(words), ExprKind::Name(word)) => {
+                self.report(loc, Mistake::WrongWord { name, word: &word.text, words });
             }
-            (Form::Variation, ExprKind::In(name, domain)) => {
+            (Form::Counterfactual, &ExprKind::Compare(changed, Comparison::Equal, new)) => {
                 self.record(value, Type::Bool);
-                return self.variation(*name, domain);
+                let ty = self.changed_const(changed);
+                self.new_value(new, ty);
             }
-            (Form::Word(words), _) => listed(words.iter().copied(), "or"),
-            (Form::Path, _) => "a file's name in quotes".to_owned(),
-            (Form::Counterfactual, _) => "`const == value`, or a file's name in quotes".to_owned(),
-            (Form::Variation, _) => "`const in 1..5` or `const in {a, b}`".to_owned(),
-        };
-        let mut problem = self.problem(
-            Code::WrongField,
-            format!("`{}` takes {wanted}", rule.name),
-            loc,
-            "not allowed here",
-        );
-        if let (Form::Word(words), ExprKind::Name(word)) = (rule.form, kind) {
-            problem = problem.spelling(self.at(loc), &word.text, words.iter().copied());
+            (Form::Variation, ExprKind::In(varied, domain)) => {
+                self.record(value, Type::Bool);
+                self.variation(*varied, domain);
+            }
+            (Form::Word(_) | Form::Path | Form::Counterfactual | Form::Variation, _) => {
+                self.report(loc, Mistake::WrongValue { name, form });
+            }
         }
-        self.report(problem.help(format!("write {wanted}")));
     }
 
     fn variation(&mut self, name: ExprId, domain: &'db Domain) {
@@ -254,12 +202,11 @@ impl<'db> Checker<'db, '_> {
     }
 
     fn new_value(&mut self, value: ExprId, expected: Type<'db>) {
-        let found = self.expr(value, expected);
-        if !self.demand(value, found, expected)
-            && (found, expected) == (Type::Real, Type::Int)
-            && let Some(problem) = self.out.problems.last_mut()
-        {
-            problem.help = vec!["to make the const a real, declare it with a point: `2.0`".into()];
+        match (self.expr(value, expected), expected) {
+            (Type::Real, Type::Int) => {
+                _ = self.report(self.tree[value].loc, Mistake::RealForWholeConst)
+            }
+            (found, _) => _ = self.demand(value, found, expected),
         }
     }
 
@@ -271,9 +218,7 @@ impl<'db> Checker<'db, '_> {
         if ty == Type::Error || is_const {
             return ty;
         }
-        let message = "a counterfactual can change only consts";
-        let problem = self.problem(Code::WrongField, message, self.tree[id].loc, "not a const");
-        self.report(problem.help("declare a `const`, and use it where the value matters"))
+        self.report(self.tree[id].loc, Mistake::ChangesNoConst)
     }
 
     /// What `x`, `x[..]` or `agent.x` has been found to name.

@@ -1,9 +1,9 @@
 //! The columns of logs.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, LogColumn};
 
 use super::Checker;
+use crate::mistakes::Mistake;
 use crate::outline::Kind;
 use crate::types::Type;
 
@@ -23,31 +23,17 @@ impl<'db> Checker<'db, '_> {
             _ => self.word(target, &["run", "tick", "keep", "ignore"]),
         };
         if column.kept.is_some() != (word == Some("keep")) {
-            let problem = self.problem(
-                Code::WrongField,
-                "`keep` goes with `in` or `not in`, and nothing else does",
-                column.loc,
-                "",
-            );
-            self.report(problem.help("write `keep: \"Event\" in {\"Left\", \"Right\"};`"));
+            self.report(column.loc, Mistake::WrongKeep);
         }
         column.from.iter().chain(&column.after).for_each(|&it| self.expect(it, Type::Int));
         if let Some(extra) =
             column.headers.get(1).filter(|_| !matches!(word, Some("run" | "ignore")))
         {
-            let message = "only `run` and `ignore` take several headers";
-            let problem = self.problem(Code::WrongField, message, extra.loc, "a second header");
-            self.report(problem.help("give this column one header"));
+            self.report(extra.loc, Mistake::SecondHeader);
         }
         if let Some(word) = word {
             if let Some((code, _)) = column.codes.first() {
-                let problem = self.problem(
-                    Code::WrongField,
-                    format!("`{word}` has no codes"),
-                    code.loc,
-                    "a code",
-                );
-                self.report(problem.help("only a param, a variable or an agent has codes"));
+                self.report(code.loc, Mistake::StrayCode { word });
             }
             return;
         }
@@ -69,11 +55,7 @@ impl<'db> Checker<'db, '_> {
         if ty != Type::Error
             && !matches!(self.kind_named_by(target), Some(Kind::Variable | Kind::Param))
         {
-            let message = "a column holds a param, a variable or an agent's actions";
-            let problem =
-                self.problem(Code::WrongField, message, self.tree[target].loc, "none of these");
-            ty = self
-                .report(problem.help("the other columns are `run`, `tick`, `keep` and `ignore`"));
+            ty = self.report(self.tree[target].loc, Mistake::WrongColumn);
         }
         for code in codes {
             let is_value =

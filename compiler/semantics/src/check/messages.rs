@@ -1,18 +1,18 @@
 //! `send` and `on`.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, Handler, Invocation, Loc};
 
 use super::Checker;
 use super::agents::Subject;
 use super::statements::Setting;
 use crate::access::{Role, UseKind};
+use crate::mistakes::Mistake;
 use crate::outline::{Entity, Kind, outline};
-use crate::problem::{Edit, Place};
+use crate::problem::Place;
 use crate::types::Type;
 
 impl<'db> Checker<'db, '_> {
-    pub(super) fn send(&mut self, message: &Invocation, to: ExprId, whole: Loc) {
+    pub(super) fn send(&mut self, message: &'db Invocation, to: ExprId, whole: Loc) {
         self.note(whole, UseKind::Send);
         self.own_invocation(Kind::Message, message);
         let (head, indices) = self.split_index(to);
@@ -35,20 +35,7 @@ impl<'db> Checker<'db, '_> {
         for (position, name) in names.iter().enumerate() {
             let ty = types.get(position).copied().unwrap_or(Type::Error);
             if matches!(ty.plain(), Type::Enum(of) if of.position(self.db, &name.text).is_some()) {
-                let message = format!(
-                    "`{}` is a value, but a handler's head only names the arguments",
-                    name.text
-                );
-                let problem = self.problem(
-                    Code::WrongKindOfName,
-                    message,
-                    name.loc,
-                    "this would match any value",
-                );
-                self.report(problem.help(format!(
-                    "give the argument a name, and test it: `if x == {} {{ .. }}`",
-                    name.text
-                )));
+                self.report(name.loc, Mistake::ValueInHandler { name: &name.text });
             }
             self.bind(name, ty, whole);
         }
@@ -57,14 +44,8 @@ impl<'db> Checker<'db, '_> {
 
     pub(super) fn needs_inbox(&mut self, agent: Entity<'db>, loc: Loc) {
         if !outline(self.db, agent.item).has_inbox {
-            let message = format!("`{}` has no inbox", agent.name(self.db));
-            let edit = Edit::Replace("\n  inbox 1;".to_owned());
-            let problem = self
-                .problem(Code::NoInbox, message, loc, "this needs one")
-                .label(Place::Name(agent), "declared here")
-                .help("add `inbox N;` to the agent, where `N` is the most messages that can wait")
-                .fix("Add `inbox 1;`", Place::FirstMember(agent.item), edit);
-            self.report(problem.missing("inbox"));
+            let (declared, members) = (Place::Name(agent), Place::FirstMember(agent.item));
+            self.report(loc, Mistake::NoInbox { agent: agent.name(self.db), declared, members });
         }
     }
 }

@@ -14,13 +14,13 @@ mod messages;
 mod names;
 mod statements;
 
-use agentc_base::Code;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::access::{Body, Frame, Role, Use, UseKind};
 use crate::builtins::Builtin;
 use crate::database::{Db, Item, Specification};
+use crate::mistakes::Mistake;
 use crate::outline::{Entity, Enum, Kind, Written, outline, survey};
 use crate::problem::{Place, Problem};
 use crate::scope::{Layer, Scope, scope};
@@ -287,19 +287,12 @@ impl<'db, 'a> Checker<'db, 'a> {
         Place::At(self.item, loc)
     }
 
-    /// A problem with its first label.
-    fn problem(
-        &self,
-        code: Code,
-        message: impl Into<String>,
-        loc: Loc,
-        label: impl Into<String>,
-    ) -> Problem<'db> {
-        Problem::new(code, message).label(self.at(loc), label)
+    fn report(&mut self, loc: Loc, mistake: Mistake<'db>) -> Type<'db> {
+        self.report_at(self.at(loc), mistake)
     }
 
-    fn report(&mut self, problem: Problem<'db>) -> Type<'db> {
-        self.out.problems.push(problem);
+    fn report_at(&mut self, place: Place<'db>, mistake: Mistake<'db>) -> Type<'db> {
+        self.out.problems.push(mistake.at(place));
         Type::Error
     }
 

@@ -1,6 +1,5 @@
 //! What a name means where it stands.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
 use super::declarations::Sizes;
@@ -8,8 +7,9 @@ use super::{Checker, Meaning};
 use crate::access::UseKind;
 use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::directory::{Directory, directory};
+use crate::mistakes::{Lead, MOST_LISTED, Mistake, Reach, Sought};
 use crate::outline::{Entity, Enum, Kind, Namespace, Written, enums};
-use crate::problem::{Edit, MOST_LISTED, Place, Problem, listed};
+use crate::problem::Place;
 use crate::scope::{Layer, enum_values, module_declaring};
 use crate::types::Type;
 
@@ -101,64 +101,26 @@ impl<'db> Checker<'db, '_> {
         self.near(name, |other| values.positions.contains_key(other))
     }
 
-    pub(super) fn unknown(&self, what: &str, name: &Name, candidates: Vec<&str>) -> Problem<'db> {
-        let text = &name.text;
-        let problem = self
-            .problem(Code::Undeclared, format!("unknown {what} `{text}`"), name.loc, "not declared")
-            .missing(text);
-        if let Some(module) = module_declaring(text).filter(|_| self.is_unimported(text)) {
-            let import = format!("import {module};");
-            let edit = Edit::Replace(format!("{import}\n"));
-            return (problem.help(format!("it is in the standard library: add `{import}`"))).fix(
-                format!("Add `{import}`"),
-                Place::Top(self.item),
-                edit,
-            );
-        }
-        let problem = problem.spelling(self.at(name.loc), text, candidates);
-        if problem.help.is_empty() {
-            problem.help("declare it, or check its spelling")
-        } else {
-            problem
+    pub(super) fn unknown(
+        &self,
+        sought: Sought,
+        name: &'db Name,
+        near: Vec<&'db str>,
+    ) -> Mistake<'db> {
+        Mistake::Unknown { sought, name: &name.text, lead: self.lead(&name.text, near) }
+    }
+
+    pub(super) fn lead(&self, name: &str, near: Vec<&'db str>) -> Lead<'db> {
+        let is_imported =
+            self.scope.find(Layer::Library, Namespace::General, name).next().is_some();
+        match module_declaring(name).filter(|_| !is_imported) {
+            Some(module) => Lead::Module(module, Place::Top(self.item)),
+            None => Lead::Spellings(near),
         }
     }
 
-    fn is_unimported(&self, name: &str) -> bool {
-        self.scope.find(Layer::Library, Namespace::General, name).next().is_none()
-    }
-
-    pub(super) fn wrong_kind(&self, name: &Name, is: Entity<'db>, wanted: &str) -> Problem<'db> {
-        let (text, kind) = (&name.text, is.kind(self.db));
-        let help = match kind {
-            Kind::Action => {
-                format!("`do {text}` performs it, and `performs({text})` asks about it")
-            }
-            Kind::Plan => {
-                format!("`achieve {text}` pursues it, and `pursues({text})` asks about it")
-            }
-            Kind::Event => format!("the world makes it happen; `enabled({text})` is its guard"),
-            Kind::Message => {
-                format!("`send {text} to ..;` sends it, and `received({text})` asks about it")
-            }
-            Kind::Type if !is.fields(self.db).is_empty() => {
-                format!("make a value of it with `{}`", self.signature(is))
-            }
-            Kind::Question => "to share a formula, give it a name with `def`".to_owned(),
-            Kind::Procedure => format!("a procedure is called as a statement: `{text}(..);`"),
-            Kind::Agent => format!("name a variable or a predicate of it: `{text}.performs(..)`"),
-            Kind::Type => format!("a type stands after `:` or `in`, as in `x in {text}`"),
-            Kind::Def => "a def stands for a value, and is used in an expression".to_owned(),
-            Kind::Variable | Kind::Const if !is.declared(self.db).parameters.is_empty() => {
-                format!("its indices go in square brackets: `{text}[..]`")
-            }
-            Kind::Const | Kind::Param | Kind::Variable | Kind::Behaviour | Kind::Log => {
-                format!("name {wanted} here")
-            }
-        };
-        let message = format!("`{text}` is {}, not {wanted}", kind.noun());
-        self.problem(Code::WrongKindOfName, message, name.loc, format!("expected {wanted}"))
-            .label(Place::Name(is), "declared here")
-            .help(help)
+    pub(super) fn wrong_kind(&self, is: Entity<'db>, sought: Sought) -> Mistake<'db> {
+        Mistake::WrongKind { is: is.declared(self.db), declared: Place::Name(is), sought }
     }
 
     pub(super) fn named_type(
@@ -183,15 +145,16 @@ impl<'db> Checker<'db, '_> {
         self.scope.find(from, Namespace::General, name).find(|it| it.kind(self.db) == Kind::Type)
     }
 
-    pub(super) fn type_name(&mut self, name: &Name, sizes: Sizes) -> Type<'db> {
+    pub(super) fn type_name(&mut self, name: &'db Name, sizes: Sizes) -> Type<'db> {
         let db = self.db;
         let Some((meaning, ty)) = self.named_type(self.layer, &name.text) else {
             let mut types = self.names(name, Namespace::General, |it| it.kind(db) == Kind::Type);
             types.extend(["bool", "int", "real", "time"]);
-            return self.report(match self.value_named(&name.text) {
-                Some(other) => self.wrong_kind(name, other, "a type"),
-                None => self.unknown("type", name, types),
-            });
+            let mistake = match self.value_named(&name.text) {
+                Some(other) => self.wrong_kind(other, Sought::Declared(Kind::Type)),
+                None => self.unknown(Sought::Declared(Kind::Type), name, types),
+            };
+            return self.report(name.loc, mistake);
         };
         self.mean(name, meaning);
         let fits = match sizes {
@@ -200,13 +163,7 @@ impl<'db> Checker<'db, '_> {
             Sizes::Any => true,
         };
         if !fits && self.is_endless(meaning, ty) {
-            let message = format!("`{}` has endlessly many values", name.text);
-            self.report(
-                self.problem(Code::WrongType, message, name.loc, "expected a finite type").help(
-                    "use a range such as `0..9`; a variable may also be `real`, and the parameters of \
-                     defs and procedures `int` or `real`",
-                ),
-            );
+            self.report(name.loc, Mistake::Endless { name: &name.text });
         }
         ty
     }
@@ -236,11 +193,7 @@ impl<'db> Checker<'db, '_> {
         match &self.tree[head].kind {
             ExprKind::Name(name) => self.name(name, indices, loc, hint),
             ExprKind::Member { owner, name } => self.member_value(*owner, name, indices, loc),
-            ExprKind::Index { .. } => {
-                let problem =
-                    self.problem(Code::WrongArity, "too many brackets", loc, "indexed twice");
-                self.report(problem.help("several indices are written `x[i, j]`"))
-            }
+            ExprKind::Index { .. } => self.report(loc, Mistake::IndexedTwice),
             _ => {
                 let ty = self.expr(head, Type::Error);
                 self.unindexed(ty, indices, loc)
@@ -253,22 +206,22 @@ impl<'db> Checker<'db, '_> {
         if indices.is_empty() || ty == Type::Error {
             return ty;
         }
-        let problem = self.problem(Code::WrongArity, "this takes no index", loc, "not an array");
-        self.report(
-            problem.help("only what is declared as `var x[i: T]` or `const x[i: T]` has indices"),
-        )
+        self.report(loc, Mistake::NotAnArray)
     }
 
-    fn name(&mut self, name: &Name, indices: &[ExprId], loc: Loc, hint: Type<'db>) -> Type<'db> {
+    fn name(
+        &mut self,
+        name: &'db Name,
+        indices: &[ExprId],
+        loc: Loc,
+        hint: Type<'db>,
+    ) -> Type<'db> {
         let db = self.db;
         if let Some(binding) = self.binding(&name.text) {
             let (bound, ty, position) = (binding.name.loc, binding.ty, binding.position);
             self.mean(name, Meaning::Bound(bound));
             if self.receiver == Some(bound) {
-                let message = "`self` is an agent, not a value";
-                let problem =
-                    self.problem(Code::WrongKindOfName, message, name.loc, "expected a value");
-                return self.report(problem.help("name a variable or a predicate: `self.x`"));
+                return self.report(name.loc, Mistake::SelfAsValue);
             }
             position.into_iter().for_each(|it| self.note(name.loc, UseKind::Parameter(it)));
             return self.unindexed(ty, indices, loc);
@@ -310,9 +263,7 @@ impl<'db> Checker<'db, '_> {
             Some((def, Kind::Def)) if !indices.is_empty() => {
                 self.mean(name, Meaning::Declared(def));
                 self.skim(indices);
-                let message = format!("`{}` is a def, not an array", name.text);
-                let problem = self.problem(Code::WrongKindOfName, message, loc, "indexed here");
-                self.report(problem.help(format!("call it as `{}`", self.signature(def))))
+                self.report(loc, Mistake::IndexedDef { def: def.declared(db) })
             }
             Some((def, Kind::Def))
                 if def.declared(db).parameters.is_empty()
@@ -342,13 +293,13 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// A name that is no declared value, nor a value of the expected enum.
-    fn lone_value(&mut self, name: &Name, hint: Type<'db>) -> Type<'db> {
+    fn lone_value(&mut self, name: &'db Name, hint: Type<'db>) -> Type<'db> {
         let (db, text) = (self.db, name.text.as_str());
         let candidates = self.enums_with(text);
         if let Some(ty) = candidates.is_empty().then(|| self.none(name)).flatten() {
             return ty;
         }
-        let problem = match (candidates.as_slice(), hint) {
+        let mistake = match (candidates.as_slice(), hint) {
             (&[of], _) => {
                 self.mean(name, Meaning::Value(of, of.position(db, text).unwrap_or_default()));
                 return Type::Enum(of);
@@ -362,49 +313,30 @@ impl<'db> Checker<'db, '_> {
             (_, Type::Open) => self.ambiguous(name, &candidates),
             (&[of, ..], _) => return Type::Enum(of),
         };
-        self.report(problem)
+        self.report(name.loc, mistake)
     }
 
-    fn ambiguous(&self, name: &Name, candidates: &[Enum<'db>]) -> Problem<'db> {
-        let (db, text) = (self.db, &name.text);
-        let candidates = &candidates[..candidates.len().min(MOST_LISTED + 1)];
-        let shown: Vec<String> = candidates.iter().map(|&of| Type::Enum(of).show(db)).collect();
-        let label = format!("a value of {}", listed(shown.iter().map(String::as_str), "and"));
-        let mut problem = self.problem(
-            Code::AmbiguousValue,
-            format!("`{text}` belongs to several enums"),
-            name.loc,
-            label,
-        );
-        for named in candidates.iter().filter_map(|of| of.values(db).name.as_ref()).take(4) {
-            let qualified = format!("{named}.{text}");
-            if problem.help.is_empty() {
-                problem = problem.help(format!("say which, as in `{qualified}`"));
-            }
-            problem = problem.replace(self.at(name.loc), &qualified);
-        }
-        if problem.help.is_empty() {
-            problem = problem.help(format!("name the enum with `type`, and write `Name.{text}`"));
-        }
-        problem
+    fn ambiguous(&self, name: &'db Name, candidates: &[Enum<'db>]) -> Mistake<'db> {
+        let candidates = || candidates.iter().take(MOST_LISTED + 1);
+        let enums = candidates().map(|&of| Type::Enum(of).show(self.db)).collect();
+        let named = candidates().filter_map(|of| of.values(self.db).name.as_deref());
+        Mistake::Ambiguous { name: &name.text, enums, named: named.take(4).collect() }
     }
 
-    fn not_a_value(&self, name: &Name, hint: Type<'db>) -> Problem<'db> {
+    fn not_a_value(&self, name: &'db Name, hint: Type<'db>) -> Mistake<'db> {
         let (db, text) = (self.db, name.text.as_str());
         if let Some(other) = self.anything_named(text) {
-            return self.wrong_kind(name, other, "a value");
+            return self.wrong_kind(other, Sought::Value);
         }
         if let Some(builtin) = Description::named(text).filter(|it| it.is_callable()) {
-            let message = format!("`{text}` needs its arguments");
-            return (self.problem(Code::WrongArity, message, name.loc, "not called").missing(text))
-                .help(format!("write `{}`", builtin.signature()));
+            return Mistake::Uncalled { builtin };
         }
         let expected = if let Type::Enum(of) = hint { &of.values(db).names[..] } else { &[] };
         let mut candidates =
             if let Type::Enum(of) = hint { self.value_names(name, of) } else { Vec::new() };
         if self.seeks_spellings() {
-            if let Some(problem) = self.in_another_agent(name) {
-                return problem;
+            if let Some(mistake) = self.in_another_agent(name) {
+                return mistake;
             }
             candidates.extend(self.hidden.iter().rev().map(|(name, _)| *name));
             candidates.extend(self.names(name, Namespace::General, |it| {
@@ -416,40 +348,26 @@ impl<'db> Checker<'db, '_> {
                 .extend(BUILTINS.iter().filter(|it| it.usage == Usage::Value).map(|it| it.name));
             candidates.extend(["true", "false"]);
         }
-        let problem = self.unknown("name", name, candidates);
-        if expected.is_empty() {
-            return problem;
+        match expected {
+            [] => self.unknown(Sought::Value, name, candidates),
+            _ => Mistake::UnknownValue { name: text, lead: self.lead(text, candidates), expected },
         }
-        problem
-            .help(format!("the values are {}", listed(expected.iter().map(String::as_str), "and")))
     }
 
     /// Explains a bare name that is a variable or a def inside an agent.
-    pub(super) fn in_another_agent(&self, name: &Name) -> Option<Problem<'db>> {
+    pub(super) fn in_another_agent(&self, name: &'db Name) -> Option<Mistake<'db>> {
         let (db, text) = (self.db, &name.text);
         let member = self.directory().member_named(text).filter(|_| self.layer == Layer::User)?;
         let agent = member.owner(db)?;
         let owner = agent.name(db);
-        let problem = self
-            .problem(
-                Code::Undeclared,
-                format!("unknown name `{text}`"),
-                name.loc,
-                "not in scope here",
-            )
-            .label(Place::Name(member), format!("declared inside `{owner}`"))
-            .missing(text);
-        Some(if member.kind(db) != Kind::Variable {
-            problem.help("only that agent can use it; move it outside the agent")
-        } else if self.agent.is_some() {
-            problem.help("agents share only the world: make it a world variable, with a `sees`")
-        } else if self.receiver.is_none() && !agent.declared(db).parameters.is_empty() {
-            problem.help(format!("outside the agent it is `{owner}[..].{text}`"))
-        } else {
-            let qualified = format!("{}.{text}", self.receiver.map_or(owner, |_| "self"));
-            (problem.help(format!("outside the agent it is `{qualified}`")))
-                .replace(self.at(name.loc), &qualified)
-        })
+        let reach = match self.receiver {
+            _ if member.kind(db) != Kind::Variable => Reach::Never,
+            _ if self.agent.is_some() => Reach::NotFromAnAgent,
+            Some(_) => Reach::Through("self"),
+            None if agent.declared(db).parameters.is_empty() => Reach::Through(owner),
+            None => Reach::WithIndices,
+        };
+        Some(Mistake::InsideAgent { name: text, owner, declared: Place::Name(member), reach })
     }
 
     pub(super) fn vagueness(&self, id: ExprId) -> Vagueness {

@@ -1,13 +1,13 @@
 //! Statements, and the steps of plans.
 
-use agentc_base::Code;
 use agentc_syntax::ast::{Block, ExprId, ExprKind, Invocation, Statement, StatementKind};
 
 use super::expressions::Times;
 use super::{Checker, Meaning};
 use crate::access::UseKind;
+use crate::mistakes::{Mistake, Sought};
 use crate::outline::{Entity, Kind, Namespace};
-use crate::problem::Edit;
+use crate::problem::Place;
 use crate::types::Type;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,45 +30,30 @@ impl<'db> Checker<'db, '_> {
     }
 
     fn check_setting(&mut self, statement: &Statement, setting: Setting) {
-        const MOVE: &str = "move it into an agent's `plan`";
-        let (word, help) = match statement.kind {
+        let word = match statement.kind {
             StatementKind::Call(ref call)
                 if setting == Setting::Plan && self.procedure_named(&call.name.text).is_some() =>
             {
-                let message = "a call of a procedure cannot stand in a plan";
-                let problem = self.problem(Code::WrongBlock, message, statement.loc, "not a step");
-                let help = "put it in `atomic { .. }` to run it in one step, or `achieve` a goal";
-                self.report(problem.help(help).fix(
-                    "Put it in `atomic`",
-                    self.at(statement.loc),
-                    Edit::Enclose("atomic { ", " }"),
-                ));
+                self.report(statement.loc, Mistake::CallInPlan);
                 return;
             }
             _ if setting == Setting::Plan => return,
-            StatementKind::Achieve { .. } => {
-                ("achieve", "move it into an agent's `plan`, or start the goal with `request`")
-            }
-            StatementKind::Test(_) => ("test", MOVE),
-            StatementKind::Await(_) => ("await", MOVE),
-            StatementKind::Parallel(_) => ("parallel", MOVE),
-            StatementKind::While(..) => {
-                ("while", "a program ends within its tick: use `for`, or move this into a `plan`")
-            }
-            StatementKind::Atomic(_) => {
-                ("atomic", "these statements run in one tick already: remove `atomic`")
-            }
+            StatementKind::Achieve { .. } => "achieve",
+            StatementKind::Test(_) => "test",
+            StatementKind::Await(_) => "await",
+            StatementKind::Parallel(_) => "parallel",
+            StatementKind::While(..) => "while",
+            StatementKind::Atomic(_) => "atomic",
             _ => return,
         };
-        let message = format!("`{word}` can stand only in a plan");
-        let help = if setting == Setting::Atomic {
-            "move it out of `atomic`, which is one step"
-        } else {
-            help
+        let mistake = match statement.kind {
+            _ if setting == Setting::Atomic => Mistake::StepInAtomic { word },
+            StatementKind::Achieve { .. } => Mistake::StrayAchieve,
+            StatementKind::While(..) => Mistake::StrayWhile,
+            StatementKind::Atomic(_) => Mistake::StrayAtomic,
+            _ => Mistake::StrayStep { word },
         };
-        self.report(
-            self.problem(Code::WrongBlock, message, statement.loc, "not allowed here").help(help),
-        );
+        self.report(statement.loc, mistake);
     }
 
     fn statement(&mut self, statement: &'db Statement, within: &Block, setting: Setting) {
@@ -105,17 +90,11 @@ impl<'db> Checker<'db, '_> {
                 });
                 otherwise.iter().for_each(|block| self.block(block, setting));
             }
-            StatementKind::Do(_) | StatementKind::Request(_) if self.agent.is_none() => {
-                let message = match statement.kind {
-                    StatementKind::Do(_) => "only an agent can `do` an action",
-                    _ => "only an agent can `request` a goal",
-                };
-                let problem =
-                    self.problem(Code::WrongBlock, message, statement.loc, "not inside an agent");
-                self.report(problem.help(
-                    "move this into an agent's `program`, one of its plans, \
-                     or a procedure declared inside it",
-                ));
+            StatementKind::Do(_) if self.agent.is_none() => {
+                self.report(statement.loc, Mistake::StrayDo);
+            }
+            StatementKind::Request(_) if self.agent.is_none() => {
+                self.report(statement.loc, Mistake::StrayRequest);
             }
             StatementKind::Do(action) => {
                 self.note(statement.loc, UseKind::Do);
@@ -172,13 +151,12 @@ impl<'db> Checker<'db, '_> {
             return self.arguments(procedure, &call.arguments, call.loc);
         }
         let is_procedure = |entity: Entity<'db>| entity.kind(db) == Kind::Procedure;
-        let problem = match self.anything_named(&name.text) {
-            Some(other) => self.wrong_kind(name, other, "a procedure"),
-            None => {
-                self.unknown("procedure", name, self.names(name, Namespace::General, is_procedure))
-            }
+        let sought = Sought::Declared(Kind::Procedure);
+        let mistake = match self.anything_named(&name.text) {
+            Some(other) => self.wrong_kind(other, sought),
+            None => self.unknown(sought, name, self.names(name, Namespace::General, is_procedure)),
         };
-        self.report(problem);
+        self.report(name.loc, mistake);
         self.skim(&call.arguments);
     }
 
@@ -199,46 +177,37 @@ impl<'db> Checker<'db, '_> {
         let (db, loc) = (self.db, self.tree[target].loc);
         let (head, indices) = self.split_index(target);
         let ExprKind::Name(name) = &self.tree[head].kind else {
-            if self.tree[head].kind == ExprKind::Error {
-                return Type::Error;
-            }
-            let problem =
-                self.problem(Code::NotWritable, "this cannot be assigned", loc, "not a variable");
-            return self.report(problem.help(
-                "only an agent writes its own variables, and it does so by their bare names",
-            ));
+            let is_reported = self.tree[head].kind == ExprKind::Error;
+            return if is_reported {
+                Type::Error
+            } else {
+                self.report(loc, Mistake::NotAssignable)
+            };
         };
         let is_variable = |entity: Entity<'db>| entity.kind(db) == Kind::Variable;
-        let problem = match (self.binding(&name.text), self.value_named(&name.text)) {
-            (None, Some(variable)) if is_variable(variable) => {
-                self.mean(name, Meaning::Declared(variable));
-                self.note(name.loc, UseKind::Write(variable));
-                self.arguments(variable, indices, loc);
-                return self.type_of(variable);
-            }
-            (None, None) => {
-                self.unknown("variable", name, self.names(name, Namespace::General, is_variable))
-            }
-            (binding, other) => {
-                let (meaning, noun, place) = match (binding, other) {
-                    (None, Some(other)) => (
-                        Meaning::Declared(other),
-                        other.kind(db).noun(),
-                        crate::problem::Place::Name(other),
-                    ),
-                    _ => {
-                        let loc = binding.map_or(loc, |binding| binding.name.loc);
-                        (Meaning::Bound(loc), "a name for a value".to_owned(), self.at(loc))
-                    }
-                };
-                self.out.meanings.insert(name.loc, meaning);
-                let message = format!("`{}` is {noun}, which never changes", name.text);
-                self.problem(Code::NotWritable, message, name.loc, "assigned here")
-                    .label(place, "declared here")
-                    .help("only what is declared with `var` can be assigned")
-            }
-        };
+        let mistake =
+            match (self.binding(&name.text).map(|it| it.name.loc), self.value_named(&name.text)) {
+                (None, Some(variable)) if is_variable(variable) => {
+                    self.mean(name, Meaning::Declared(variable));
+                    self.note(name.loc, UseKind::Write(variable));
+                    self.arguments(variable, indices, loc);
+                    return self.type_of(variable);
+                }
+                (None, None) => {
+                    let near = self.names(name, Namespace::General, is_variable);
+                    self.unknown(Sought::Declared(Kind::Variable), name, near)
+                }
+                (None, Some(other)) => {
+                    self.out.meanings.insert(name.loc, Meaning::Declared(other));
+                    let (kind, declared) = (Some(other.kind(db)), Place::Name(other));
+                    Mistake::Unchanging { name: &name.text, kind, declared }
+                }
+                (Some(bound), _) => {
+                    self.mean(name, Meaning::Bound(bound));
+                    Mistake::Unchanging { name: &name.text, kind: None, declared: self.at(bound) }
+                }
+            };
         self.skim(indices);
-        self.report(problem)
+        self.report(name.loc, mistake)
     }
 }
