@@ -5,6 +5,7 @@ mod format;
 mod highlight;
 mod keywords;
 mod lexer;
+mod mistakes;
 mod parser;
 #[cfg(test)]
 mod tests;

@@ -10,9 +10,10 @@ mod layout;
 mod phrase;
 mod shape;
 
-use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
+use agentc_base::{Diagnostic, FileId, Span};
 
 use crate::lexer::lex;
+use crate::mistakes::Mistake;
 use crate::{MAX_SOURCE_BYTES, ast, parse};
 
 const WIDTH: usize = 120;
@@ -33,7 +34,8 @@ pub fn format(file: FileId, text: &str) -> Result<String, Vec<Diagnostic>> {
     // suit. So a second run of the formatter would change something unless this one goes on.
     let mut current = text.to_owned();
     for _ in 0..crate::MAX_NESTING {
-        let next = pass(&current, &tree, mark, newline).ok_or_else(|| vec![too_large(file)])?;
+        let too_large = || vec![Mistake::TooLargeFormatted.at(Span { file, ..Span::default() })];
+        let next = pass(&current, &tree, mark, newline).ok_or_else(too_large)?;
         if next == current {
             break;
         }
@@ -63,14 +65,4 @@ fn pass(text: &str, tree: &ast::File, mark: &str, newline: &str) -> Option<Strin
         result.extend([line.trim_end(), newline]);
     }
     (result.len() <= MAX_SOURCE_BYTES).then_some(result)
-}
-
-fn too_large(file: FileId) -> Diagnostic {
-    let limit = MAX_SOURCE_BYTES >> 20;
-    Diagnostic::new(
-        Code::NotASourceFile,
-        format!("formatted, this file would be over the limit of {limit} MiB"),
-    )
-    .label(Span { file, range: TextRange::default() }, "")
-    .help("split it, and `import` the parts")
 }

@@ -3,14 +3,12 @@
 
 use std::sync::Arc;
 
-use agentc_base::{Code, Diagnostic, TextRange, likely_spelling};
+use agentc_base::{TextRange, likely_spelling};
 
-use super::{Errors, Input, MAX_NESTING};
+use super::{Errors, Input, MAX_NESTING, MOST_BINDERS};
 use crate::ast::*;
 use crate::lexer::{Kind, Token, unquote};
-
-/// The most names that one quantifier, loop or choice binds.
-const MOST_BINDERS: usize = 16;
+use crate::mistakes::Mistake;
 
 pub(super) struct Builder<'a> {
     input: Input<'a>,
@@ -116,14 +114,7 @@ impl<'a> Builder<'a> {
         let range = self.ranges[first.loc.0 as usize];
         let next = self.tokens.iter().find(|token| token.range.start >= range.end);
         if !first.text.is_empty() && next.is_some_and(|next| !next.invented) {
-            self.errors.add(
-                Diagnostic::new(
-                    Code::MissingText,
-                    format!("the parameter `{}` has no type", first.text),
-                )
-                .label(self.input.span(range), "expected `:` and a type after this")
-                .help(format!("write `{}: int`, for example; only `self` has no type", first.text)),
-            );
+            self.report(range, Mistake::Untyped { name: &first.text });
         }
         let gap = Token::invent(Kind::Name, TextRange { start: range.end, ..range });
         let ty = Type::Named(self.name(gap));
@@ -133,11 +124,7 @@ impl<'a> Builder<'a> {
 
     pub fn binders(&mut self, mut each: Vec<(Name, Binder)>, filter: Option<ExprId>) -> Binders {
         if let Some((name, _)) = each.get(MOST_BINDERS) {
-            let span = self.input.span(self.ranges[name.loc.0 as usize]);
-            let message = format!("more than {MOST_BINDERS} names are bound at once");
-            let error = Diagnostic::new(Code::NestedTooDeeply, message);
-            self.errors
-                .add(error.label(span, "one too many").help("nest two quantifiers or loops"));
+            self.report(self.ranges[name.loc.0 as usize], Mistake::TooManyBinders);
             each.truncate(MOST_BINDERS);
         }
         Binders { each, filter }
@@ -150,21 +137,11 @@ impl<'a> Builder<'a> {
             "act" => Path::Act,
             "" => Path::Any,
             word => {
-                let span = self.input.span(token.range);
-                let mut error =
-                    Diagnostic::new(Code::NotAPhase, format!("`{word}` is not a phase"))
-                        .label(span, "expected `act`, `obs`, `inf` or `any`");
-                error = match likely_spelling(word, ["act", "obs", "inf", "any"]) {
-                    Some(phase) => error.help(format!("did you mean `{phase}`?")).fix(
-                        format!("Replace with `{phase}`"),
-                        span,
-                        phase,
-                    ),
-                    None => {
-                        error.help("a modality steps through phases, as in `[act; obs; inf] p`")
-                    }
+                let mistake = match likely_spelling(word, ["act", "obs", "inf", "any"]) {
+                    Some(meant) => Mistake::MisspeltPhase { word, meant },
+                    None => Mistake::NotAPhase { word },
                 };
-                self.errors.add(error);
+                self.report(token.range, mistake);
                 Path::Any
             }
         }
@@ -215,17 +192,7 @@ impl<'a> Builder<'a> {
         let (text, whole) = (self.input.text, self.range(first).to(self.range(last)));
         let before = TextRange { start: whole.start, end: operand.start }.of(text);
         let after = TextRange { start: operand.end, end: whole.end }.of(text);
-        let bracketed = format!("({})", operand.of(text));
-        let span = self.input.span(operand);
-        self.errors.add(
-            Diagnostic::new(
-                Code::AtNeedsBrackets,
-                "`@` binds more tightly than arithmetic and comparisons",
-            )
-            .label(span, "this needs brackets")
-            .help(format!("write `{before}{bracketed}{after}`"))
-            .fix("Add brackets", span, bracketed),
-        );
+        self.report(operand, Mistake::AtNeedsBrackets { before, operand: operand.of(text), after });
         self.expr(whole.start, whole.end, ExprKind::Error)
     }
 
@@ -240,14 +207,7 @@ impl<'a> Builder<'a> {
             done = middle.start;
         }
         joined += TextRange { start: done, end: whole.end }.of(text);
-        let span = self.input.span(whole);
-        let example = if joined.len() <= 80 { joined.as_str() } else { "a < b and b < c" };
-        self.errors.add(
-            Diagnostic::new(Code::ChainedOperators, "comparisons cannot be chained")
-                .label(span, "more than one comparison")
-                .help(format!("join them with `and`: `{example}`"))
-                .fix("Join the comparisons with `and`", span, joined),
-        );
+        self.report(whole, Mistake::ChainedComparisons { joined });
     }
 
     pub fn expr(&mut self, start: u32, end: u32, mut kind: ExprKind) -> ExprId {
@@ -256,7 +216,7 @@ impl<'a> Builder<'a> {
             if !std::mem::replace(&mut self.too_deep, true) {
                 let at = self.tokens.partition_point(|token| token.range.start < start);
                 let range = self.tokens.get(at).map_or(TextRange { start, end }, |it| it.range);
-                self.errors.add(super::too_deep(self.input.span(range), "operators"));
+                self.report(range, Mistake::DeepOperators);
             }
             (kind, tower) = (ExprKind::Error, 0);
         }
@@ -264,6 +224,10 @@ impl<'a> Builder<'a> {
         self.exprs.push(Expr { kind, loc });
         self.towers.push(tower);
         ExprId(self.exprs.len() as u32 - 1)
+    }
+
+    fn report(&mut self, range: TextRange, mistake: Mistake) {
+        self.errors.add(mistake.at(self.input.span(range)));
     }
 
     fn range(&self, id: ExprId) -> TextRange {

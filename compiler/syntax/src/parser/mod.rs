@@ -13,7 +13,7 @@ lalrpop_util::lalrpop_mod!(
 
 use std::cell::Cell;
 
-use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
+use agentc_base::{Diagnostic, FileId, Span, TextRange};
 use lalrpop_util::ParseError;
 
 use crate::ast::{Declaration, File, ItemKind, Loc};
@@ -23,6 +23,8 @@ use builder::Builder;
 /// How deep brackets, and towers of operators such as `not not p`, may go.
 pub const MAX_NESTING: usize = 256;
 pub const MAX_SOURCE_BYTES: usize = 16 << 20;
+/// The most names that one quantifier, loop or choice binds.
+pub(crate) const MOST_BINDERS: usize = 16;
 const MAX_ERRORS: usize = 100;
 
 /// The best tree for `text`, and its mistakes in order of position.
@@ -149,13 +151,4 @@ impl Errors {
         }
         self.0
     }
-}
-
-fn too_deep(span: Span, what: &str) -> Diagnostic {
-    Diagnostic::new(
-        Code::NestedTooDeeply,
-        format!("{what} are nested more than {MAX_NESTING} deep"),
-    )
-    .label(span, "the limit on nesting is passed here")
-    .help("simplify this, or write it as a flat chain such as `a and b and c`")
 }

@@ -2,23 +2,20 @@
 
 use std::borrow::Cow;
 
-use agentc_base::{Code, Diagnostic, FileId, Span, TextRange};
+use agentc_base::{Diagnostic, FileId, Span, TextRange};
 
-use super::{Errors, Input, MAX_NESTING, MAX_SOURCE_BYTES, too_deep};
+use super::{Errors, Input, MAX_NESTING, MAX_SOURCE_BYTES};
 use crate::lexer::{Kind, Token};
+use crate::mistakes::Mistake;
 
 /// Why a text is not worth reading at all.
 pub(super) fn refuse(file: FileId, text: &str) -> Option<Diagnostic> {
     let span = |start, end| Span { file, range: TextRange { start, end } };
     if text.len() > MAX_SOURCE_BYTES {
-        let limit = MAX_SOURCE_BYTES >> 20;
-        let message = format!("this file is over the limit of {limit} MiB for a source file");
-        let error = Diagnostic::new(Code::NotASourceFile, message).label(span(0, 0), "");
-        return Some(error.help("split it, and `import` the parts"));
+        return Some(Mistake::TooLarge.at(span(0, 0)));
     }
     let at = text.find('\0')? as u32;
-    let error = Diagnostic::new(Code::NotASourceFile, "this is not a text file");
-    Some(error.label(span(at, at + 1), "a zero byte").help("save the specification as UTF-8 text"))
+    Some(Mistake::ZeroByte.at(span(at, at + 1)))
 }
 
 pub(super) fn comments(input: Input, errors: &mut Errors) {
@@ -26,15 +23,9 @@ pub(super) fn comments(input: Input, errors: &mut Errors) {
         let start = comment.range.start;
         let opening = |length| input.span(TextRange { start, end: start + length });
         if comment.kind == Kind::UnclosedComment {
-            let error = Diagnostic::new(Code::NeverClosed, "this comment is never closed");
-            errors.add(error.label(opening(2), "it starts here").help("end it with `*/`"));
+            errors.add(Mistake::OpenComment.at(opening(2)));
         } else if comment.kind == Kind::HashComment {
-            errors.add(
-                Diagnostic::new(Code::OtherSpelling, "a comment starts with `//`, not `#`")
-                    .label(opening(1), "write `//` here")
-                    .help("replace `#` with `//`")
-                    .fix("Replace with `//`", opening(1), "//"),
-            );
+            errors.add(Mistake::HashComment.at(opening(1)));
         }
     }
 }
@@ -55,13 +46,11 @@ pub(super) fn tokens<'a>(
                 && next.range.start == token.range.end
         });
         if token.kind == Kind::UnclosedText {
-            let error = Diagnostic::new(Code::NeverClosed, "this string is never closed")
-                .label(input.span(token.range), "no closing `\"` on this line");
-            errors.add(error.help("end it with `\"`; a string cannot span lines"));
+            errors.add(Mistake::OpenText.at(input.span(token.range)));
             tokens.to_mut()[at] = Token::invent(Kind::Text, token.range);
         } else if token.kind == Kind::BadNumber || point.is_some() {
             let range = token.range.to(point.unwrap_or(&token).range);
-            errors.add(bad_number(input, range));
+            errors.add(bad_number(range.of(input.text)).at(input.span(range)));
             tokens.to_mut()[at] = Token::invent(Kind::Skipped, range);
             merged.extend(point.map(|point| point.range));
         }
@@ -75,30 +64,15 @@ pub(super) fn tokens<'a>(
     tokens
 }
 
-fn bad_number(input: Input, range: TextRange) -> Diagnostic {
-    let (text, span) = (range.of(input.text), input.span(range));
-    let error =
-        Diagnostic::new(Code::MalformedNumber, format!("`{}` is not a number", shorten(text)));
-    let (label, corrected) = if text.starts_with('.') {
-        ("a decimal has digits on both sides of its point", format!("0{text}"))
+fn bad_number(text: &str) -> Mistake<'_> {
+    if text.starts_with('.') {
+        Mistake::BarePoint { text, meant: format!("0{text}") }
     } else if text.ends_with('.') {
-        ("a decimal has digits on both sides of its point", format!("{text}0"))
+        Mistake::BarePoint { text, meant: format!("{text}0") }
     } else if text.bytes().all(|byte| byte.is_ascii_digit() || b"._".contains(&byte)) {
-        ("a number has no separators", text.replace('_', ""))
+        Mistake::Separators { text, meant: text.replace('_', "") }
     } else {
-        return error.label(span, "only digits and one point may stand here").help(
-            "write a number in full, such as `1000` or `0.001`; a name starts with a letter",
-        );
-    };
-    let error = error.label(span, label).help(format!("write `{}`", shorten(&corrected)));
-    error.fix(format!("Replace with `{}`", shorten(&corrected)), span, corrected)
-}
-
-/// The start of a token's text, for a message.
-pub(super) fn shorten(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(40) {
-        Some((end, _)) => Cow::Owned(format!("{}...", &text[..end])),
-        None => Cow::Borrowed(text),
+        Mistake::NotANumber { text }
     }
 }
 
@@ -111,7 +85,7 @@ fn cut_deep_brackets(input: Input, tokens: &[Token], errors: &mut Errors) -> Opt
             (depth + usize::from(token.kind.opens())).saturating_sub(token.kind.closes().into());
         depth > MAX_NESTING
     })?;
-    errors.add(too_deep(input.span(tokens[cut].range), "brackets and blocks"));
+    errors.add(Mistake::DeepBrackets.at(input.span(tokens[cut].range)));
     let rest = Token::invent(Kind::Skipped, tokens[cut].range.to(tokens.last()?.range));
     Some(tokens[..cut].iter().copied().chain([rest]).collect())
 }

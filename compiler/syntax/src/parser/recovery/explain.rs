@@ -1,10 +1,10 @@
 //! A repair, in words.
 
-use agentc_base::{Code, Diagnostic, TextRange};
+use agentc_base::{Code, Diagnostic, TextRange, listed};
 
 use super::{Edit, Expected, Reason, Site};
 use crate::lexer::{Kind, Token};
-use crate::parser::screen::shorten;
+use crate::mistakes::shorten;
 
 impl Site<'_> {
     pub(super) fn explain(&self, edit: Option<&Edit>) -> Diagnostic {
@@ -263,7 +263,6 @@ impl Site<'_> {
         let symbols = expected.spelt().filter(|&(kind, _)| !(after_operand && continues(kind)));
         let mut options: Vec<_> = symbols.map(|(_, spelling)| format!("`{spelling}`")).collect();
         options.extend(after_operand.then(|| "an operator".to_owned()));
-        let last = options.pop().unwrap_or_default();
-        if options.is_empty() { last } else { format!("{} or {last}", options.join(", ")) }
+        listed(&options, "or", usize::MAX)
     }
 }
