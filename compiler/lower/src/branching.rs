@@ -8,7 +8,7 @@ use crate::build::checks::{self, Guard};
 use crate::build::{blocks, words};
 use crate::expr::quantifier::{self, Combination, Element};
 use crate::time::settle;
-use crate::{Context, Fallible, Scope, expr, weights};
+use crate::{Context, Fallible, Hazard, Scope, expr, weights};
 
 /// A block, and the words for the arm that leads to it, which an `else` lacks. `None` if no block runs.
 pub type Taken<'a, 'p, T> = Option<(&'p typed::Block<T>, Option<&'a str>)>;
@@ -177,15 +177,15 @@ fn random<'p, T>(
     for (written, _) in arms {
         let weight = expr::value(cx, written, scope)?;
         let not_negative = cx.model.exprs.at_most(zero, weight);
-        cx.checks.require_of(not_negative, weight, written.span, ["the weight ", " is negative"]);
+        cx.checks.require(not_negative, Hazard::NegativeWeight(weight), written.span);
         weights.push(weight);
     }
     let total = cx.model.exprs.sum(weights.iter().copied());
-    let (fits, rest) = match otherwise {
-        Some(_) => (cx.model.exprs.at_most(total, one), ", which is more than 1"),
-        None => (cx.model.exprs.equal(total, one), ", not to 1"),
+    let (fits, hazard) = match otherwise {
+        Some(_) => (cx.model.exprs.at_most(total, one), Hazard::WeightsOverOne(total)),
+        None => (cx.model.exprs.equal(total, one), Hazard::WeightsNotOne(total)),
     };
-    cx.checks.require_of(fits, total, span, ["the weights sum to ", rest]);
+    cx.checks.require(fits, hazard, span);
     checks::flush(cx, out);
     let mut arms = lower_arms(cx, arms, &weights, scope, body)?;
     if let Some(block) = otherwise {

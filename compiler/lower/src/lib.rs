@@ -17,7 +17,7 @@ mod continuous;
 mod expr;
 mod finish;
 mod log;
-mod mistake;
+mod mistakes;
 mod question;
 mod scope;
 mod settings;
@@ -32,7 +32,7 @@ use agentc_semantics::typed::Program;
 
 use crate::context::Context;
 use crate::expr::argument::Arguments;
-use crate::mistake::{Fallible, Mistake, OutOfPlace};
+use crate::mistakes::{Fallible, Hazard, Mistake, OutOfPlace, Target};
 use crate::scope::{Binding, Reader, Scope};
 use crate::time::phases;
 

@@ -1,12 +1,12 @@
 //! The values that come from outside the specification.
 
-use agentc_base::{Code, Diagnostic, likely_spelling};
-use agentc_rules::{Domain, ExprId, Real, exactly, show_number};
+use agentc_rules::{Domain, ExprId, Real, exactly};
 use agentc_semantics::typed::{self, Input, Param, Symbol, Ty};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use crate::expr::{arithmetic, constant, data, types};
+use crate::mistakes::{BadOption, Failure, Takes};
 use crate::{Context, Fallible, Scope, continuous};
 
 /// What may differ between two lowerings of one program.
@@ -64,13 +64,10 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
                 Ok(())
             }),
             Some(Input::Param(param)) => params.push((param, text)),
-            None => cx.report(unknown_name(
-                Code::WrongSet,
-                "--set",
-                "const or param",
-                name,
-                inputs.keys().copied(),
-            )),
+            None => {
+                let known = inputs.keys().map(|&it| it.to_owned()).collect();
+                cx.report(BadOption::NoSuchInput { name: name.clone(), known }.diagnostic());
+            }
         }
     }
     for (name, number) in &settings.counterfactual {
@@ -97,11 +94,7 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
                     text.trim().parse().ok().filter(|it: &f64| it.is_finite()).map(exactly)
                 });
                 let Some(value) = number.filter(|it| least <= *it && *it <= most) else {
-                    return refuse(
-                        &name.text,
-                        text,
-                        &format!("a number from {} to {}", show_number(&least), show_number(&most)),
-                    );
+                    return refuse(&name.text, text, Takes::Between([least, most]));
                 };
                 given.note(&name.text, text, value.clone());
                 cx.declared.continuous.insert(*symbol, value);
@@ -113,7 +106,7 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
             Ok(())
         });
     }
-    given.warnings().for_each(|warning| cx.report(warning));
+    given.overridden().for_each(|warning| cx.report(warning.diagnostic()));
     fixed
 }
 
@@ -129,32 +122,24 @@ impl<'a> Given<'a> {
     }
 
     /// One for each name that was given different values.
-    fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        self.0.iter().filter_map(|(name, values)| {
-            let options: Vec<_> =
-                values.iter().map(|(text, _)| format!("`--set {name}={text}`")).collect();
-            let (last, earlier) = options.split_last().filter(|_| options.len() > 1)?;
-            let message = format!("{last} overrides {}", earlier.join(" and "));
-            let help = "only the last value counts; to try several, run the command once for each";
-            Some(Diagnostic::new(Code::SetTwice, message).help(help))
+    fn overridden(self) -> impl Iterator<Item = BadOption> {
+        self.0.into_iter().filter_map(|(name, values)| {
+            let mut earlier = Vec::from_iter(values.iter().map(|it| it.0.to_owned()));
+            let last = earlier.pop().filter(|_| !earlier.is_empty())?;
+            Some(BadOption::SetTwice { name: name.to_owned(), last, earlier })
         })
     }
 }
 
-fn refuse<T>(name: &str, text: &str, expected: &str) -> Fallible<T> {
-    let message = format!("`--set {name}={text}` does not fit `{name}`");
-    let help = format!("`{name}` takes {expected}");
-    Err(Box::new(Diagnostic::new(Code::WrongSet, message).help(help)).into())
+fn refuse<T>(name: &str, text: &str, takes: Takes) -> Fallible<T> {
+    let (name, text) = (name.to_owned(), text.to_owned());
+    Err(Box::new(Failure::BadOption(BadOption::Unfit { name, text, takes })))
 }
 
 fn parse_const(cx: &mut Context, text: &str, declared: &typed::Const) -> Fallible<ExprId> {
     let (name, ty) = (declared.name.text.as_str(), declared.ty);
     if !declared.indices.is_empty() {
-        return refuse(
-            name,
-            text,
-            "no value from outside, as it is a table; make its cells read other consts",
-        );
+        return refuse(name, text, Takes::Nothing);
     } else if let Ty::Record(id) = ty {
         types::alias(cx, id)?;
     }
@@ -163,8 +148,8 @@ fn parse_const(cx: &mut Context, text: &str, declared: &typed::Const) -> Fallibl
     }
     match arithmetic::parse_number(text.trim()) {
         Some(number) if ty == Ty::Real || number.is_integer() => Ok(cx.model.exprs.number(number)),
-        _ if ty == Ty::Real => refuse(name, text, "a number, such as 2 or 0.25"),
-        _ => refuse(name, text, "a whole number"),
+        _ if ty == Ty::Real => refuse(name, text, Takes::Number),
+        _ => refuse(name, text, Takes::Integer),
     }
 }
 
@@ -180,35 +165,5 @@ fn parse_value(name: &str, text: &str, domain: &Domain) -> Fallible<i64> {
         };
         found.filter(|value| domain.values().contains(value)).ok_or_else(String::new)
     };
-    domain.parse(text, &scalar).or_else(|_| refuse(name, text, &expected(domain)))
-}
-
-fn expected(domain: &Domain) -> String {
-    match domain {
-        Domain::Bool => "`true` or `false`".to_owned(),
-        Domain::Real => "a number".to_owned(),
-        Domain::Range { min, max } => format!("a whole number in {min}..{max}"),
-        Domain::Enum(values) => format!("one of {}", values.join(", ")),
-        Domain::Records(_) => {
-            format!("a record, from `{}` to `{}`", domain.show(0), domain.show(domain.bounds().1))
-        }
-        Domain::Optional(plain) => format!("`none`, or {}", expected(plain)),
-    }
-}
-
-/// For a name on the command line that the specification lacks.
-pub(crate) fn unknown_name<'a>(
-    code: Code,
-    option: &str,
-    kind: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Diagnostic {
-    let listed: Vec<&str> = known.clone().take(20).collect();
-    let help = match likely_spelling(name, known) {
-        Some(spelling) => format!("did you mean `{spelling}`?"),
-        None if listed.is_empty() => format!("the specification has no {kind}"),
-        None => format!("the specification has {}", listed.join(", ")),
-    };
-    Diagnostic::new(code, format!("`{option}` names `{name}`, which is not a {kind}")).help(help)
+    domain.parse(text, &scalar).or_else(|_| refuse(name, text, Takes::Among(domain.clone())))
 }

@@ -9,7 +9,7 @@ use crate::build::select::{self, Array};
 use crate::build::variables::{self, Naming};
 use crate::build::{blocks, checks, optional, record, words};
 use crate::expr::{self, call, data, names, quantifier, types};
-use crate::{Binding, Context, Fallible, OutOfPlace, Reader, Scope, branching};
+use crate::{Binding, Context, Fallible, Hazard, OutOfPlace, Reader, Scope, Target, branching};
 
 /// A variable of the world, or of the scope's owner.
 pub fn declare<'p>(
@@ -37,8 +37,7 @@ pub fn declare<'p>(
         };
         let initial = data::written_for(initial, &cell.indices)?;
         let value = expr::value_or_none(cx, initial, &cell.scope)?;
-        let subject = || ["the initial value ".to_owned(), format!(" of `{cell_name}`")];
-        let value = checks::narrow(cx, value, &domain, initial.span, subject);
+        let value = checks::narrow(cx, value, &domain, initial.span, Target::Initial(&cell_name));
         checks::flush(cx, &mut init);
         init.push(Statement::Assign { var, value, span });
     }
@@ -135,16 +134,15 @@ pub fn assign<'p>(
     let mut current = if fields.is_empty() { ExprId::FALSE } else { names::read(cx, &cells)? };
     for &field in fields {
         let Some(record) = domain.record().cloned() else { break };
-        let whole = optional::plain(cx, current, span, |_| format!("`{name}` is none"))
-            .unwrap_or(ExprId::FALSE);
+        let whole = optional::plain(cx, current, span, |_| Hazard::ReadsNone(name.clone()));
+        let whole = whole.unwrap_or(ExprId::FALSE);
         current = record::field(cx, &record, whole, field);
         (name, domain) =
             (format!("{name}.{}", record.fields[field].0), record.fields[field].1.clone());
         records.push((record, whole, field));
     }
-    let subject = || ["the value ".to_owned(), format!(" for `{name}`")];
-    let (number, mut out) =
-        (value.map(|value| checks::narrow(cx, value, &domain, span, subject)), Vec::new());
+    let number = value.map(|it| checks::narrow(cx, it, &domain, span, Target::Assigned(&name)));
+    let mut out = Vec::new();
     checks::flush(cx, &mut out);
     let write = |cx: &mut Context, number: Option<ExprId>| {
         let around = |number, (record, whole, field): &(_, _, _)| {

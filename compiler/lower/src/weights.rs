@@ -9,7 +9,7 @@ use agentc_semantics::typed::Expr;
 
 use crate::build::{blocks, checks};
 use crate::expr::quantifier::{self, Combination};
-use crate::{Context, Fallible, expr};
+use crate::{Context, Fallible, Hazard, expr};
 
 const EXP: Unary = Unary::Elementary(Elementary::Exp);
 /// Only so many operators of a weight are looked through.
@@ -31,12 +31,7 @@ pub fn chances<'p>(
         let exprs = &mut cx.model.exprs;
         let [factor, exponent] = split(exprs, value, MOST_DEPTH);
         let place = weight.as_ref().map_or(span, |it| it.span);
-        cx.checks.require_of(
-            exprs.at_most(zero, factor),
-            value,
-            place,
-            ["the weight ", " is negative"],
-        );
+        cx.checks.require(exprs.at_most(zero, factor), Hazard::NegativeWeight(value), place);
         let is_positive = exprs.less(zero, factor);
         factors.push(exprs.if_else(*present, factor, zero));
         exponents.push((exprs.and([*present, is_positive]), exponent));
@@ -44,7 +39,7 @@ pub fn chances<'p>(
     }
     let (is_any_positive, greatest) =
         quantifier::extreme(&mut cx.model.exprs, Node::Max, &exponents);
-    cx.checks.require(is_any_positive, span, "no value has a positive weight");
+    cx.checks.require(is_any_positive, Hazard::NoPositiveWeight, span);
     checks::flush(cx, out);
     let greatest = blocks::hold(cx, greatest, "greatest exponent", out);
     let exprs = &mut cx.model.exprs;

@@ -13,7 +13,7 @@ use crate::build::{blocks, checks, optional, select};
 use crate::expr::perception::{self, Sense, Subject};
 use crate::expr::{self, call, names, types};
 use crate::time::settle;
-use crate::{Binding, Context, Fallible, Mistake, Reader, Scope};
+use crate::{Binding, Context, Fallible, Hazard, Mistake, Reader, Scope, Target};
 
 /// All that an agent's `sees` say of one subject.
 struct Sight {
@@ -98,12 +98,7 @@ fn chance<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fal
     let (value, exprs) = (expr::value(cx, written, scope)?, &mut cx.model.exprs);
     let [zero, one] = [0, 1].map(|end| exprs.int(end));
     let ends = [exprs.at_most(zero, value), exprs.at_most(value, one)];
-    cx.checks.require_of(
-        exprs.and(ends),
-        value,
-        written.span,
-        ["the chance ", " is not between 0 and 1"],
-    );
+    cx.checks.require(exprs.and(ends), Hazard::NotAChance(value), written.span);
     Ok(value)
 }
 
@@ -216,7 +211,7 @@ fn truth(cx: &mut Context, agent: AgentId, subject: &Subject) -> Fallible<Truth>
     let domain = types::holding(cx, types::of(cx, def.body.ty), &[value], span)?;
     if optional::is_optional(cx, value) {
         let Some(domain) = &domain else { return Mistake::EndlessValue.at(span) };
-        value = checks::narrow(cx, value, domain, span, Default::default);
+        value = checks::narrow(cx, value, domain, span, Target::Room);
     }
     let array = def.name.text.clone();
     let name =

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use agentc_base::Span;
 use agentc_rules::{
-    Block, Check, Domain, Expr as Node, ExprId, Fault, FaultKind, Offender, Sort, Statement, Unary,
+    Block, Check, Domain, Expr as Node, ExprId, Fault, FaultKind, Sort, Statement, Unary,
 };
 use rustc_hash::FxHashSet;
 
 use crate::build::optional::{self, Parts};
 use crate::build::stand_in::{self, Traits};
-use crate::{Context, Fallible};
+use crate::{Context, Fallible, Hazard, Target};
 
 #[derive(Default)]
 pub struct Checks {
@@ -38,19 +38,9 @@ impl Checks {
         self.pending.len()
     }
 
-    pub fn require(&mut self, holds: ExprId, span: Span, message: &str) {
+    pub fn require(&mut self, holds: ExprId, against: Hazard, span: Span) {
         if holds != ExprId::TRUE {
-            let (message, kind) = (message.to_owned(), FaultKind::EndsTheRun);
-            self.add(holds, Fault { message, offender: None, kind, span });
-        }
-    }
-
-    /// `words` are the parts of the sentence before and after the value.
-    pub fn require_of(&mut self, holds: ExprId, value: ExprId, span: Span, words: [&str; 2]) {
-        if holds != ExprId::TRUE {
-            let [message, rest] = words.map(str::to_owned);
-            let offender = Some(Offender { value, rest });
-            self.add(holds, Fault { message, offender, kind: FaultKind::EndsTheRun, span });
+            self.add(holds, against.at(span));
         }
     }
 
@@ -132,25 +122,14 @@ fn usable_guards(
 }
 
 /// Checks that a value lies in a domain, and gives its number there, with that domain's bounds.
-/// `subject` gives the words before and after the value.
-pub fn narrow(
-    cx: &mut Context,
-    value: ExprId,
-    domain: &Domain,
-    span: Span,
-    subject: impl Fn() -> [String; 2],
-) -> ExprId {
+pub fn narrow(cx: &mut Context, value: ExprId, domain: &Domain, span: Span, of: Target) -> ExprId {
     let least = cx.model.exprs.value(domain.bounds().0, domain.sort());
     if domain.none().is_none() {
-        let fault = |_: &Context| {
-            let [start, rest] = subject();
-            format!("{}{rest} is none", start.trim_end())
-        };
-        let plain = optional::plain(cx, value, span, fault);
-        return plain.map_or(least, |plain| narrow_plain(cx, plain, domain, span, subject));
+        let plain = optional::plain(cx, value, span, |_| Hazard::GivesNone(of));
+        return plain.map_or(least, |plain| narrow_plain(cx, plain, domain, span, of));
     }
     let (Parts { is_none, plain }, from) = (optional::split(cx, value), cx.checks.mark());
-    let plain = plain.map_or(least, |plain| narrow_plain(cx, plain, domain.plain(), span, subject));
+    let plain = plain.map_or(least, |plain| narrow_plain(cx, plain, domain.plain(), span, of));
     let has_value = cx.model.exprs.not(is_none);
     only_under(cx, from, has_value);
     let plain = cx.model.exprs.sum([plain]);
@@ -162,7 +141,7 @@ fn narrow_plain(
     value: ExprId,
     domain: &Domain,
     span: Span,
-    subject: impl Fn() -> [String; 2],
+    of: Target,
 ) -> ExprId {
     let (min, max) = domain.bounds();
     if domain.is_real()
@@ -172,8 +151,7 @@ fn narrow_plain(
     }
     let value = whole(cx, value, span);
     let inside = cx.model.exprs.within(value, min, max);
-    let [start, rest] = subject();
-    cx.checks.require_of(inside, value, span, [&start, &format!("{rest} is outside {min}..{max}")]);
+    cx.checks.require(inside, Hazard::Outside(value, of, (min, max)), span);
     cx.model.exprs.unary(Unary::Clamp { min, max }, value)
 }
 
@@ -184,7 +162,7 @@ pub fn whole(cx: &mut Context, value: ExprId, span: Span) -> ExprId {
     }
     let floor = cx.model.exprs.unary(Unary::Floor, value);
     let exact = cx.model.exprs.equal(floor, value);
-    cx.checks.require_of(exact, value, span, ["", " is not a whole number"]);
+    cx.checks.require(exact, Hazard::NotWhole(value), span);
     floor
 }
 

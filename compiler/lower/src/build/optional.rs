@@ -8,8 +8,8 @@ use agentc_base::Span;
 use agentc_rules::{Domain, Expr as Node, ExprId, Sort, Unary};
 use rustc_hash::FxHashMap;
 
-use crate::Context;
 use crate::build::stand_in::{StandIn, Traits};
+use crate::{Context, Hazard};
 
 #[derive(Clone, Copy)]
 pub struct Parts {
@@ -78,17 +78,17 @@ pub fn join(cx: &mut Context, Parts { is_none, plain }: Parts) -> ExprId {
     }
 }
 
-/// Checks that it is not `none`. `fault` gives the sentence for when it is.
-pub fn plain(
+/// Checks that it is not `none`.
+pub fn plain<'a>(
     cx: &mut Context,
     value: ExprId,
     span: Span,
-    fault: impl FnOnce(&Context) -> String,
+    hazard: impl FnOnce(&Context) -> Hazard<'a>,
 ) -> Option<ExprId> {
     let Parts { is_none, plain } = split(cx, value);
     if is_none != ExprId::FALSE {
-        let (has_value, fault) = (cx.model.exprs.not(is_none), fault(cx));
-        cx.checks.require(has_value, span, &fault);
+        let (has_value, hazard) = (cx.model.exprs.not(is_none), hazard(cx));
+        cx.checks.require(has_value, hazard, span);
     }
     plain
 }

@@ -3,14 +3,13 @@
 use agentc_base::Span;
 use agentc_rules::{Domain, Expr as Node, ExprId, Record, Unary};
 
-use crate::Context;
 use crate::build::{checks, optional};
+use crate::{Context, Target};
 
 /// Checks each value against its field.
 pub fn make(cx: &mut Context, record: &Record, values: &[(ExprId, Span)]) -> ExprId {
     let narrow = |((name, domain), &(value, span)): (&(String, Domain), _)| {
-        let subject = || ["the value ".to_owned(), format!(" for `{name}` of `{}`", record.name)];
-        checks::narrow(cx, value, domain, span, subject)
+        checks::narrow(cx, value, domain, span, Target::Field { name, record: &record.name })
     };
     let numbers: Vec<ExprId> = record.fields.iter().zip(values).map(narrow).collect();
     pack(cx, record, &numbers)

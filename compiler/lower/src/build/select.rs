@@ -8,7 +8,7 @@ use agentc_semantics::typed::Name;
 
 use crate::build::optional::{self, Parts};
 use crate::build::{blocks, checks};
-use crate::{Context, Fallible, Mistake};
+use crate::{Context, Fallible, Mistake, Target};
 
 /// Consecutive variables, agents or actions: one for each combination of indices, the last index moving fastest.
 #[derive(Clone)]
@@ -16,17 +16,17 @@ pub struct Array {
     pub name: String,
     pub first: u32,
     pub domains: Vec<Domain>,
-    /// What faults call one of its indices.
-    pub noun: &'static str,
+    /// Whether its indices are arguments, in round brackets.
+    pub is_called: bool,
 }
 
 impl Array {
     pub fn indexed(name: &Name, first: usize, domains: Vec<Domain>) -> Self {
-        Self { name: name.text.clone(), first: first as u32, domains, noun: "index" }
+        Self { name: name.text.clone(), first: first as u32, domains, is_called: false }
     }
 
     pub fn called(name: &str, first: usize, domains: Vec<Domain>) -> Self {
-        Self { name: name.to_owned(), first: first as u32, domains, noun: "argument" }
+        Self { name: name.to_owned(), first: first as u32, domains, is_called: true }
     }
 
     pub fn entries(&self) -> std::ops::Range<u32> {
@@ -107,10 +107,10 @@ fn instance_name(name: &str, indices: &[Index], [open, close]: [char; 2]) -> Str
 
 /// Checks each index against its domain.
 pub fn entries(cx: &mut Context, array: &Array, indices: &[(ExprId, Span)]) -> Fallible<Selection> {
-    let mut selection = Selection::one(0);
+    let target = if array.is_called { Target::ArgumentOf } else { Target::IndexOf };
+    let (mut selection, target) = (Selection::one(0), target(&array.name));
     for (domain, &(index, span)) in array.domains.iter().zip(indices) {
-        let subject = || [format!("the {} ", array.noun), format!(" of `{}`", array.name)];
-        let index = checks::narrow(cx, index, domain, span, subject);
+        let index = checks::narrow(cx, index, domain, span, target);
         let (min, max) = cx.model.exprs.sort(index).bounds().unwrap_or(domain.bounds());
         let (least, size) = (domain.bounds().0, domain.size() as u32);
         if min < max {

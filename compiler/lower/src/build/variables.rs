@@ -50,7 +50,7 @@ pub fn array(cx: &Context, agent: Option<AgentId>, mention: &Mention) -> Fallibl
     let symbol = agent.map_or(mention.symbol, |it| cx.minds[it.index()].family.resolve(mention));
     if let (None, Some(agent)) = (symbol, agent) {
         let (agent, name) = (cx.model[agent].name.clone(), mention.name.clone());
-        return Mistake::NoSuchMember { agent, kind: mention.kind.word(), name }.at(mention.span);
+        return Mistake::NoSuchMember { agent, kind: mention.kind, name }.at(mention.span);
     }
     let array = symbol.and_then(|symbol| cx.declared.arrays.get(&(symbol, agent)));
     array.cloned().map_or_else(|| OutOfPlace::Undeclared.at(mention.span), Ok)

@@ -7,14 +7,14 @@
 use std::ops::RangeInclusive;
 
 use agentc_base::Span;
-use agentc_rules::{AgentId, Domain, ExprId, Fault, FaultKind};
+use agentc_rules::{AgentId, Domain, ExprId};
 use agentc_semantics::typed::{Def, Parameter};
 use rustc_hash::FxHashMap;
 
 use crate::build::optional;
 use crate::build::stand_in::Traits;
 use crate::expr::types;
-use crate::{Context, Reader, Scope};
+use crate::{Context, Hazard, Reader, Scope};
 
 #[derive(Default)]
 pub struct Arguments {
@@ -61,8 +61,7 @@ pub fn check(cx: &mut Context, value: ExprId, span: Span, parameter: Span, scope
         return;
     }
     let name = cx.program.sources.text(parameter);
-    let message = format!("the argument for `{name}` can be outside {min}..{max}");
-    let fault = Fault { message, offender: None, kind: FaultKind::DefArgument, span };
+    let fault = Hazard::DefArgument { name, min, max }.at(span);
     if scope.reader == Reader::Constant {
         cx.report(fault.as_warning());
     } else if !cx.traits(value).any(Traits::TIMED | Traits::LOGIC | Traits::PROBABILITY) {

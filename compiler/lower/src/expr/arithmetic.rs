@@ -6,7 +6,7 @@ use agentc_semantics::typed::{Expr, Function, Operator};
 use num_bigint::BigInt;
 
 use crate::build::checks;
-use crate::{Context, Fallible, Mistake, Scope, expr};
+use crate::{Context, Fallible, Hazard, Mistake, Scope, expr};
 
 /// An integer or a decimal, perhaps with a sign.
 pub fn parse_number(text: &str) -> Option<Real> {
@@ -57,7 +57,7 @@ pub fn chain<'p>(
         };
         if operator != Operator::Multiply {
             let zero = cx.model.exprs.equals(value, 0);
-            cx.checks.require(cx.model.exprs.not(zero), span, "division by zero");
+            cx.checks.require(cx.model.exprs.not(zero), Hazard::DivisionByZero, span);
         }
         if let Operator::Div | Operator::Mod = operator {
             (total, value) = (checks::whole(cx, total, first.span), checks::whole(cx, value, span));
@@ -107,16 +107,15 @@ pub fn function(
     };
     let exprs = &mut cx.model.exprs;
     let (zero, largest) = (exprs.int(0), exprs.int(Elementary::LARGEST_EXPONENT));
-    let (is_defined, words) = match function {
+    match function {
         // The weights of a draw are scaled so that none overflows.
         Function::Exp if !scope.weighing || exprs.is_constant(value) => {
-            (exprs.at_most(value, largest), ["`exp` of ", " is too large"])
+            cx.checks.require(exprs.at_most(value, largest), Hazard::Exp(value), span);
         }
-        Function::Ln => (exprs.less(zero, value), ["`ln` of ", " is not a number"]),
-        Function::Sqrt => (exprs.at_most(zero, value), ["`sqrt` of ", " is not a number"]),
-        _ => (ExprId::TRUE, ["", ""]),
-    };
-    cx.checks.require_of(is_defined, value, span, words);
+        Function::Ln => cx.checks.require(exprs.less(zero, value), Hazard::Ln(value), span),
+        Function::Sqrt => cx.checks.require(exprs.at_most(zero, value), Hazard::Sqrt(value), span),
+        _ => {}
+    }
     cx.model.exprs.unary(unary, value)
 }
 
@@ -135,8 +134,6 @@ fn power(cx: &mut Context, base: ExprId, exponent: ExprId, span: Span) -> ExprId
         return exprs.select(position, powers.split_off(min as usize));
     }
     let power = exprs.binary(Node::Pow, base, exponent);
-    let defined = exprs.power_is_defined(base, exponent);
-    let words = ["this power with exponent ", " is undefined or too large"];
-    cx.checks.require_of(defined, exponent, span, words);
+    cx.checks.require(exprs.power_is_defined(base, exponent), Hazard::Power(exponent), span);
     power
 }

@@ -10,7 +10,7 @@ use crate::build::{variables, words};
 use crate::expr::spelling::{self, Key};
 use crate::expr::types::{self, Instance};
 use crate::expr::{self, names, perception};
-use crate::mistake::Failure;
+use crate::mistakes::Failure;
 use crate::{Context, Fallible, Mistake, Reader, Scope};
 
 const MOST_LISTED: usize = 12;

@@ -6,7 +6,7 @@ use agentc_semantics::typed::{self, Call, Expr, Home, Parameter, Pattern, TypeKi
 
 use crate::build::{blocks, checks, optional, select, words};
 use crate::expr::{self, argument, names, perception, types};
-use crate::{Binding, Context, Fallible, Reader, Scope};
+use crate::{Binding, Context, Fallible, Reader, Scope, Target};
 
 pub fn def<'p>(
     cx: &mut Context<'p>,
@@ -80,10 +80,10 @@ pub fn bind_values<'p>(
     let lower = if out.is_some() { expr::value_or_none } else { expr::or_none };
     for (Parameter { name, ty }, argument) in parameters.iter().zip(arguments) {
         let (domain, value) = (types::finite(cx, ty, &inner)?, lower(cx, argument, scope)?);
-        let subject = || ["the argument ".to_owned(), format!(" for `{}`", name.text)];
         let mut value = match (&domain, &ty.kind) {
             (Some(domain), _) => {
-                let number = checks::narrow(cx, value, domain, argument.span, subject);
+                let target = Target::Parameter(&name.text);
+                let number = checks::narrow(cx, value, domain, argument.span, target);
                 optional::decode(cx, domain, number)
             }
             (None, TypeKind::Int) => {

@@ -22,7 +22,7 @@ use agentc_semantics::typed::{Expr, ExprKind, Ty};
 use crate::build::{optional, variables, words};
 use crate::time::{logic, past, reward, settle, timed};
 use crate::world;
-use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
+use crate::{Context, Fallible, Hazard, Mistake, OutOfPlace, Reader, Scope};
 
 /// An expression that has a value in one state.
 pub fn value<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
@@ -92,10 +92,10 @@ pub fn lower<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fal
 }
 
 fn plain(cx: &mut Context, value: ExprId, expr: &Expr, scope: &Scope) -> ExprId {
-    let fault = |cx: &Context| format!("`{}` is none", words::of(cx, expr.span, scope));
+    let hazard = |cx: &Context| Hazard::ReadsNone(words::of(cx, expr.span, scope));
     let stand_in =
         |cx: &mut Context| if expr.ty == Ty::Bool { ExprId::FALSE } else { cx.model.exprs.int(0) };
-    optional::plain(cx, value, expr.span, fault).unwrap_or_else(|| stand_in(cx))
+    optional::plain(cx, value, expr.span, hazard).unwrap_or_else(|| stand_in(cx))
 }
 
 /// Like [`lower`], but an optional stays one.

@@ -98,9 +98,9 @@ pub fn selected<'p>(
     mut lower: impl FnMut(&mut Context<'p>, &'p Expr) -> Fallible<ExprId>,
 ) -> Fallible<Selection> {
     // The members of `self` are known only here.
-    let (wanted, noun) = (array.domains.len(), array.noun);
+    let (wanted, is_called) = (array.domains.len(), array.is_called);
     if mention.arguments.len() != wanted {
-        return Mistake::Miscount { name: array.name.clone(), noun, wanted }.at(mention.span);
+        return Mistake::Miscount { name: array.name.clone(), is_called, wanted }.at(mention.span);
     }
     let indices = mention.arguments.iter().map(|index| Ok((lower(cx, index)?, index.span)));
     let indices: Vec<(ExprId, Span)> = indices.collect::<Fallible<_>>()?;

@@ -6,7 +6,7 @@ use agentc_semantics::typed::{Binders, Expr, Name, Quantifier, Values};
 
 use crate::build::{checks, optional};
 use crate::expr::{self, compare, connective, types};
-use crate::{Binding, Context, Fallible, Scope};
+use crate::{Binding, Context, Fallible, Hazard, Scope};
 
 /// One of the values of a quantifier or a loop.
 pub struct Element {
@@ -55,7 +55,7 @@ pub fn lower<'p>(
         Quantifier::Min | Quantifier::Max => {
             let pick = if quantifier == Quantifier::Min { Node::Min } else { Node::Max };
             let (found, best) = extreme(&mut cx.model.exprs, pick, &terms);
-            cx.checks.require(found, span, "there is no value to take the least or greatest of");
+            cx.checks.require(found, Hazard::NoExtreme, span);
             return Ok(best);
         }
     };

@@ -7,7 +7,7 @@ mod premise;
 
 use std::rc::Rc;
 
-use agentc_base::{Code, Span};
+use agentc_base::Span;
 use agentc_rules::{Body, Check, ExprId, Extra, Formula, Part, Question, QuestionKind, Sort};
 use agentc_semantics::typed::{self, Asked, Expr, Ty};
 use indexmap::IndexMap;
@@ -17,9 +17,10 @@ use crate::build::stand_in::{self, StandIn, Traits};
 use crate::build::{checks, optional, select, words};
 use crate::expr;
 use crate::expr::types::{self, Instance};
+use crate::mistakes::BadOption;
 use crate::settings::{self, Settings};
 use crate::time::{logic, phases, settle, unfold};
-use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
+use crate::{Context, Fallible, Mistake, OutOfPlace, Reader, Scope, Target};
 
 pub fn lower(cx: &mut Context, settings: &Settings) {
     let program = cx.program;
@@ -46,14 +47,9 @@ pub fn lower(cx: &mut Context, settings: &Settings) {
         names.clone().any(|known| known == *name)
             || cx.model.questions.iter().any(|it| settings::is_same_name(&it.name, name))
     };
-    for name in Vec::from_iter(settings.only.iter().filter(|name| !is_known(name))) {
-        cx.report(settings::unknown_name(
-            Code::WrongOnly,
-            "--only",
-            "question",
-            name,
-            names.clone(),
-        ));
+    for name in Vec::from_iter(settings.only.iter().filter(|name| !is_known(name)).cloned()) {
+        let known = names.clone().map(str::to_owned).collect();
+        cx.report(BadOption::NoSuchQuestion { name, known }.diagnostic());
     }
 }
 
@@ -76,7 +72,7 @@ fn shown<'p>(
         types::of(cx, if cx.model.exprs.sort(value) == Sort::Bool { Ty::Bool } else { written.ty });
     if optional::is_optional(cx, value) {
         let domain = types::to_store(cx, names, &[value], written.span)?;
-        value = checks::narrow(cx, value, &domain, written.span, Default::default);
+        value = checks::narrow(cx, value, &domain, written.span, Target::Room);
         names = Some(domain);
     }
     Ok(Extra { part: words::part(cx, value, written.span, &scope), names, checks: Vec::new() })

@@ -1,15 +1,15 @@
 //! The left sides of a question's implications, kept so that one that is never true gets a warning.
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use agentc_rules::{ExprId, Formula, Part, Premise};
 use agentc_semantics::typed::{
     self, Asked, Connective, CtlOperator, ExprKind, LinearOperator, LogicOperator,
 };
 use rustc_hash::FxHashSet;
 
-use crate::Context;
 use crate::build::stand_in::Traits;
 use crate::time::{settle, unfold};
+use crate::{Context, Mistake};
 
 /// Those of the question just lowered: the plain conditions, and the premises.
 pub fn take(cx: &mut Context, question: &typed::Question) -> (Vec<Part>, Vec<Premise>) {
@@ -21,7 +21,8 @@ pub fn take(cx: &mut Context, question: &typed::Question) -> (Vec<Part>, Vec<Pre
         let (traits, at_start) = (cx.traits(expr), at_start.contains(&span));
         // A left side about params only picks the cases that are asked about.
         if sought(&question.body) == Some(span) && !traits.only(Traits::PARAM) {
-            cx.report(sought_implication(&question.name.text, span));
+            let question = question.name.text.clone();
+            cx.report(Mistake::SoughtImplication { question }.diagnostic(span));
         }
         if traits.only(of_a_tick) && expr != ExprId::TRUE {
             let words: Vec<_> = cx.program.sources.text(span).split_whitespace().collect();
@@ -86,11 +87,4 @@ fn sought(asked: &Asked) -> Option<Span> {
     };
     let ExprKind::Chain(Connective::Implies, sides) = goal.bare() else { return None };
     Some(sides.first()?.span)
-}
-
-fn sought_implication(question: &str, left: Span) -> Diagnostic {
-    let message = format!("`{question}` asks only for a tick at which an implication holds");
-    Diagnostic::new(Code::SoughtImplication, message)
-        .label(left, "any tick at which this is false will do")
-        .help("for a tick with both sides, write `and`; for a response, `AG (p -> AF q)`")
 }

@@ -11,7 +11,7 @@ use crate::expr::{self, constant, types};
 use crate::time::memory::{Origin, Sight, Worded};
 use crate::time::moments::{NOW, at, shifted};
 use crate::time::{settle, unfold};
-use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
+use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope, Target};
 
 /// `times` over a time variable's formula becomes this many nested quantifiers at most.
 const MOST_TIMES_IN_TTL: u32 = 32;
@@ -254,7 +254,7 @@ fn kept<'p>(
     settle::refuse_fleeting(cx, value, e.span)?;
     let domain =
         types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
-    let number = checks::narrow(cx, value, &domain, span, Default::default);
+    let number = checks::narrow(cx, value, &domain, span, Target::Room);
     checks::only_under(cx, from, when);
     settle::defer_checks(cx, from, span)?;
     cx.reserve_bits(domain.bits().into(), span)?;

@@ -10,7 +10,7 @@ use crate::build::stand_in::Traits;
 use crate::build::{checks, variables};
 use crate::expr::{self, constant};
 use crate::time::{logic, settle};
-use crate::{Context, Fallible, OutOfPlace, Reader, Scope};
+use crate::{Context, Fallible, Hazard, OutOfPlace, Reader, Scope};
 
 pub fn expectation<'p>(
     cx: &mut Context<'p>,
@@ -42,12 +42,8 @@ fn lower<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fall
     let value = expr::value(cx, written, &inner)?;
     let (value, zero) = (plain(cx, value, written.span)?, cx.model.exprs.int(0));
     if !is_never_negative(&cx.model.exprs, value) {
-        cx.checks.require_of(
-            cx.model.exprs.at_most(zero, value),
-            value,
-            written.span,
-            ["the reward ", " is negative"],
-        );
+        let holds = cx.model.exprs.at_most(zero, value);
+        cx.checks.require(holds, Hazard::NegativeReward(value), written.span);
     }
     checks::rewrite(cx, from, |cx, expr| plain(cx, expr, written.span))?;
     Ok(Reward { value, checks: cx.checks.pending.drain(from..).map(|it| it.check).collect() })

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use agentc_base::Span;
-use agentc_rules::{
-    AgentId, Block, Check, Expr as Node, ExprId, Fault, FaultKind, NoteKind, Role, Statement, VarId,
-};
+use agentc_rules::{AgentId, Block, Check, Expr as Node, ExprId, NoteKind, Role, Statement, VarId};
 use agentc_semantics::typed::{Handler, MessageId, Pattern};
 use indexmap::IndexMap;
 
@@ -13,7 +11,7 @@ use super::{Alphabet, NONE, number_of};
 use crate::build::variables::{self, Naming};
 use crate::build::{blocks, record};
 use crate::expr::constant;
-use crate::{Binding, Context, Fallible, Mistake, Scope, statement};
+use crate::{Binding, Context, Fallible, Hazard, Mistake, Scope, statement};
 
 #[derive(Clone)]
 pub(super) struct Inbox {
@@ -150,8 +148,7 @@ impl Inbox {
             });
             return blocks::choice(arms.into(), Vec::new(), span);
         }
-        let message = format!("a message from {from} finds the inbox of {to} full");
-        let fault = Arc::new(Fault { message, offender: None, kind: FaultKind::EndsTheRun, span });
+        let fault = Arc::new(Hazard::InboxFull { from: &from, to: &to }.at(span));
         insert.insert(0, Statement::Require(Check { holds: has_room, fault }));
         insert
     }

@@ -7,7 +7,7 @@
 mod inbox;
 mod outbox;
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use agentc_rules::{Domain, ExprId, Record};
 use agentc_semantics::typed::{MessageId, Pattern};
 use rustc_hash::FxHashSet;
@@ -16,7 +16,7 @@ pub use self::inbox::{declare, handlers, received, take};
 pub use self::outbox::{send, sends};
 use crate::build::record;
 use crate::expr::{self, types};
-use crate::{Context, Fallible, Scope};
+use crate::{Context, Fallible, Mistake, Scope};
 
 #[derive(Default)]
 pub struct Mailbox {
@@ -52,7 +52,7 @@ impl Alphabet {
             let first = next;
             next += record.size();
             if next as u64 > Record::MOST_VALUES {
-                return crate::Mistake::RecordTooLarge.at(span);
+                return Mistake::RecordTooLarge.at(span);
             }
             messages.push((id, first, record));
         }
@@ -119,32 +119,18 @@ fn warn_of_the_unheard(cx: &mut Context) {
         for handler in &family.handlers {
             heard.insert((handler.message, Some(family.symbol)));
             if !sent.contains(&(handler.message, family.symbol)) {
-                let (message, agent) = (&program[handler.message].name.text, &family.name.text);
-                let warning = Diagnostic::new(
-                    Code::UnheardMessage,
-                    format!("nothing sends `{message}` to `{agent}`"),
-                );
-                cx.report(
-                    warning
-                        .label(handler.span, "this handler never runs")
-                        .help("add a `send`, or remove the handler"),
-                );
+                let (message, agent) =
+                    (program[handler.message].name.text.clone(), family.name.text.clone());
+                cx.report(Mistake::Unsent { message, agent }.diagnostic(handler.span));
             }
         }
     }
     for &(message, to, span) in &program.sendings {
         if heard.insert((message, Some(to))) && !heard.contains(&(message, None)) {
-            let agent =
-                program.families.iter().find(|it| it.symbol == to).map_or("", |it| &it.name.text);
-            let message = &program[message].name.text;
-            let warning = Diagnostic::new(
-                Code::UnheardMessage,
-                format!("`{agent}` drops every `{message}` unread"),
-            );
-            let help = format!(
-                "add `on {message} {{ .. }}` to `{agent}`, or ask about it with `received({message})`"
-            );
-            cx.report(warning.label(span, "sent here").help(help));
+            let family = program.families.iter().find(|it| it.symbol == to);
+            let agent = family.map(|it| it.name.text.clone()).unwrap_or_default();
+            let message = program[message].name.text.clone();
+            cx.report(Mistake::Unread { message, agent }.diagnostic(span));
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::branching::{self, Taken};
 use crate::build::variables::{self, Naming};
 use crate::build::{blocks, checks, words};
 use crate::expr::types;
-use crate::{Binding, Context, Fallible, Scope};
+use crate::{Binding, Context, Fallible, Scope, Target};
 
 impl<'p> Writer<'_, 'p> {
     /// Runs what `lower` makes in one step, which cannot fail.
@@ -194,7 +194,7 @@ fn bound<'a>(scope: &'a Scope, name: &Name) -> Option<(ExprId, &'a Option<Domain
 
 /// The variable has room for the value.
 fn write(cx: &mut Context, var: VarId, value: ExprId, span: Span) -> Statement {
-    let value = checks::narrow(cx, value, &cx.model[var].domain.clone(), span, Default::default);
+    let value = checks::narrow(cx, value, &cx.model[var].domain.clone(), span, Target::Room);
     Statement::Assign { var, value, span }
 }
 

@@ -17,7 +17,7 @@ use crate::build::select;
 use crate::build::variables::{self, Naming};
 use crate::context::NESTING_LIMIT;
 use crate::expr::{self, constant, quantifier, types};
-use crate::mistake::Failure;
+use crate::mistakes::Failure;
 use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 
 /// Declares each thread's variables together, since they change together.

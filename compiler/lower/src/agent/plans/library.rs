@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use agentc_rules::{AgentId, Domain, Index};
 use agentc_semantics::typed::{self, Guarded, Loop, Mention, Plan, StepKind, Symbol};
 use indexmap::IndexMap;
@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 use crate::build::select;
 use crate::expr::types;
-use crate::{Context, Fallible};
+use crate::mistakes::Kept;
+use crate::{Context, Fallible, Mistake};
 
 /// A goal's position in the library.
 pub(super) type GoalId = usize;
@@ -43,7 +44,7 @@ struct Call {
     from: GoalId,
     to: GoalId,
     /// Why the calling plan must be kept meanwhile, if it must.
-    kept: Option<&'static str>,
+    kept: Option<Kept>,
     span: Span,
 }
 
@@ -71,19 +72,19 @@ impl Library<'_> {
             let mut blocks: VecDeque<_> = goal.plans.iter().map(|it| (&it.body, None)).collect();
             while let Some((block, outside)) = blocks.pop_front() {
                 for (at, statement) in block.statements.iter().enumerate() {
-                    let follows =
-                        (at + 1 < block.statements.len()).then_some("more steps follow this");
+                    let follows = (at + 1 < block.statements.len()).then_some(Kept::ForLaterSteps);
                     match &statement.kind {
-                        StepKind::Parallel(all) => blocks
-                            .extend(all.iter().map(|it| (it, Some("this is inside `parallel`")))),
+                        StepKind::Parallel(all) => {
+                            blocks.extend(all.iter().map(|it| (it, Some(Kept::InParallel))))
+                        }
                         StepKind::While(_, body) | StepKind::For(Loop { body, .. }) => {
-                            blocks.push_back((body, Some("this is inside a loop")));
+                            blocks.push_back((body, Some(Kept::InLoop)));
                         }
                         StepKind::Branch(it) => blocks
                             .extend(it.blocks().into_iter().map(|it| (it, outside.or(follows)))),
                         StepKind::Achieve { goal, until, unless } => {
-                            let repeats = (until.is_some() || unless.is_some())
-                                .then_some("this has an `until`");
+                            let repeats =
+                                (until.is_some() || unless.is_some()).then_some(Kept::ToRepeat);
                             let (kept, span) = (outside.or(repeats).or(follows), statement.span);
                             calls.push(Call { from, to: self.goal_of(goal), kept, span });
                         }
@@ -96,7 +97,7 @@ impl Library<'_> {
     }
 
     /// Gives, for each group that has one, a call that would nest without bound.
-    fn form_groups(&mut self, calls: &[Call]) -> Vec<Call> {
+    fn form_groups(&mut self, calls: &[Call]) -> Vec<(Call, Kept)> {
         let mut graph: DiGraph<(), (), usize> = DiGraph::default();
         let nodes: Vec<_> = self.goals.iter().map(|_| graph.add_node(())).collect();
         graph.extend_with_edges(calls.iter().map(|call| (nodes[call.from], nodes[call.to])));
@@ -106,21 +107,21 @@ impl Library<'_> {
             goals.iter().for_each(|&goal| self.goals[goal].group = self.groups.len());
             self.groups.push(Group { goals, loops: false });
         }
-        let mut unbounded: IndexMap<usize, Call> = IndexMap::new();
+        let mut unbounded: IndexMap<usize, _> = IndexMap::new();
         for call in calls {
             let group = self.goals[call.from].group;
             if group == self.goals[call.to].group {
                 self.groups[group].loops = true;
-                if call.kept.is_some() {
-                    unbounded.entry(group).or_insert(*call);
+                if let Some(kept) = call.kept {
+                    unbounded.entry(group).or_insert((*call, kept));
                 }
             }
         }
         unbounded.into_values().collect()
     }
 
-    /// Shows a shortest cycle through the call.
-    fn recursion(&self, call: Call, calls: &[Call]) -> Diagnostic {
+    /// A shortest cycle through the call: each goal, with its call of the next.
+    fn cycle(&self, call: Call, calls: &[Call]) -> Vec<(String, Span)> {
         let mut into: FxHashMap<GoalId, Vec<Call>> = FxHashMap::default();
         calls.iter().for_each(|call| into.entry(call.to).or_default().push(*call));
         let mut way_back: FxHashMap<GoalId, Call> = FxHashMap::default();
@@ -133,21 +134,8 @@ impl Library<'_> {
                 }
             }
         }
-        let cycle: Vec<Call> =
-            std::iter::successors(Some(call), |last| way_back.get(&last.to).copied()).collect();
-        let name = |goal: GoalId| self.goals[goal].name;
-        let names: Vec<&str> =
-            cycle.iter().map(|it| name(it.from)).chain([name(call.from)]).collect();
-        let message = format!("plans can nest without bound: {}", names.join(" -> "));
-        let first = Diagnostic::new(Code::UnboundedPlans, message)
-            .label(call.span, call.kept.unwrap_or(""));
-        let label = |so_far: Diagnostic, it: &Call| {
-            so_far.label(it.span, format!("`{}` leads to `{}` here", name(it.from), name(it.to)))
-        };
-        cycle[1..].iter().fold(first, label).help(
-            "a loop needs each `achieve` on it to be plain and to end its plan; \
-             or repeat a goal from outside it, with `achieve .. until ..`",
-        )
+        let cycle = std::iter::successors(Some(call), |last| way_back.get(&last.to).copied());
+        cycle.map(|it| (self.goals[it.from].name.to_owned(), it.span)).collect()
     }
 }
 
@@ -166,20 +154,17 @@ pub(super) fn read<'p>(cx: &mut Context<'p>, agent: AgentId) -> Fallible<Option<
         };
         let goal = library.goals.entry(*symbol).or_insert_with(new);
         if goal.domains != domains {
-            let message = format!("the plans for `{name}` differ in their ranges");
-            mistakes.push(
-                Diagnostic::new(Code::PlanRangesDiffer, message)
-                    .label(plan.name.span, "this takes other values")
-                    .label(goal.plans[0].name.span, "than this")
-                    .help("give them the same ranges, and narrow a plan with `when`"),
-            );
+            let mistake =
+                Mistake::RangesDiffer { goal: name.clone(), first: goal.plans[0].name.span };
+            mistakes.push(mistake.diagnostic(plan.name.span));
         }
         goal.plans.push(plan);
         goal.fallbacks.push(*is_fallback);
     }
     let calls = library.calls();
-    for call in library.form_groups(&calls) {
-        mistakes.push(library.recursion(call, &calls));
+    for (call, kept) in library.form_groups(&calls) {
+        let cycle = library.cycle(call, &calls);
+        mistakes.push(Mistake::Unbounded { cycle, kept }.diagnostic(call.span));
     }
     let usable = mistakes.is_empty();
     mistakes.into_iter().for_each(|mistake| cx.report(mistake));

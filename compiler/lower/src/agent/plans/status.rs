@@ -6,7 +6,7 @@ use agentc_semantics::typed::{GoalStatus, Mention};
 
 use super::control::{Control, Status};
 use crate::build::{blocks, checks};
-use crate::{Context, Fallible, Mistake, Scope, expr};
+use crate::{Context, Fallible, Mistake, Scope, Target, expr};
 
 /// The values of all of the agent's goal predicates, for knowledge.
 pub fn view(cx: &mut Context, agent: AgentId) -> Vec<ExprId> {
@@ -87,8 +87,8 @@ pub(super) fn intentions_meant(
         return Mistake::NeverRequested { agent, goal, has_arguments }.at(span);
     }
     cx.spend(control.intentions.len() as u64, span)?;
-    let subject = || ["the argument ".to_owned(), format!(" of `{name}`")];
-    let narrow = |(&(value, _), domain)| checks::narrow(cx, value, domain, span, subject);
+    let target = Target::ArgumentOf(name);
+    let narrow = |(&(value, _), domain)| checks::narrow(cx, value, domain, span, target);
     let arguments: Vec<ExprId> = arguments.iter().zip(&goal.domains).map(narrow).collect();
     let (exprs, mut meant) = (&mut cx.model.exprs, Vec::new());
     for (at, intention) in control.intentions.iter().enumerate().filter(|it| it.1.goal == id) {

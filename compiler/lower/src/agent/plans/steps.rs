@@ -10,7 +10,7 @@ use super::{Caller, Writer, first_of, one_of};
 use crate::build::select::{Array, Selection};
 use crate::build::{blocks, checks, variables, words};
 use crate::expr::names;
-use crate::{Fallible, statement};
+use crate::{Fallible, Target, statement};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a, 'p> {
@@ -201,8 +201,7 @@ impl<'p> Writer<'_, 'p> {
         let domain = self.cx.model[VarId(array.first)].domain.clone();
         let narrowed = |written| -> Fallible<_> {
             let value = site.around.scope.read_or_none(self.cx, written)?;
-            let subject = || ["the value ".to_owned(), format!(" of `{}`", array.name)];
-            Ok(checks::narrow(self.cx, value, &domain, written.span, subject))
+            Ok(checks::narrow(self.cx, value, &domain, written.span, Target::Stepped(&array.name)))
         };
         let value = value.map(narrowed).transpose()?;
         let write = |(selected, cell)| (selected, vec![blocks::write(VarId(cell), value, span)]);
@@ -232,11 +231,10 @@ impl<'p> Writer<'_, 'p> {
     ) -> Fallible<(Vec<ExprId>, Block)> {
         let library = &self.control.library;
         let domains = &library.goals[library.goal_of(goal)].domains;
-        let subject = || ["the argument ".to_owned(), format!(" of `{}`", goal.name)];
+        let target = Target::ArgumentOf(&goal.name);
         let read = |it: &'p Expr| Ok((site.around.scope.read_or_none(self.cx, it)?, it.span));
         let given: Vec<_> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
-        let narrow =
-            |((value, span), domain)| checks::narrow(self.cx, value, domain, span, subject);
+        let narrow = |((value, span), domain)| checks::narrow(self.cx, value, domain, span, target);
         let arguments = given.into_iter().zip(domains).map(narrow).collect();
         Ok((arguments, self.checks_under(ExprId::TRUE)))
     }

@@ -16,13 +16,13 @@ mod sentence;
 #[cfg(test)]
 mod tests;
 
-use agentc_base::{Code, Diagnostic};
 use agentc_rules::{ExprId, Formula, Model, Moment, Ttl};
 use rustc_hash::FxHashMap;
 
 use self::form::{Bounds, Form, Importer, Overreach};
 use self::past::Pasts;
 use super::memory::{Memory, Origin};
+use crate::{Fallible, Mistake};
 
 const MOST_STATES: usize = 100_000;
 const MOST_STEPS: u64 = 20_000_000;
@@ -58,21 +58,20 @@ pub fn is_past(statement: &Ttl) -> bool {
 impl Compiler<'_> {
     /// The truth of a statement at the present tick. Its only free moment is `Now`. It is an error
     /// if the statement can look past `now`, or if its automaton passes the limit.
-    pub fn past(&mut self, statement: &Ttl) -> Result<ExprId, Box<Diagnostic>> {
+    pub fn past(&mut self, statement: &Ttl) -> Fallible<ExprId> {
         let mut pasts = Pasts::default();
         let form = Importer::new(&mut pasts).import(statement);
-        form.and_then(|form| self.present_truth(&form, &mut pasts))
-            .map_err(|refusal| self.explain(refusal))
+        form.and_then(|form| self.present_truth(&form, &mut pasts)).or_else(|it| self.refuse(it))
     }
 
     /// A sentence as a linear-time formula, or `None` if it has no form that can be checked. Its `Now` is tick 0.
-    pub fn sentence(&mut self, sentence: &Ttl) -> Result<Option<Formula>, Box<Diagnostic>> {
+    pub fn sentence(&mut self, sentence: &Ttl) -> Fallible<Option<Formula>> {
         let mut pasts = Pasts::default();
         let form = Importer::new(&mut pasts).import(sentence);
         let linear = form.map(|form| sentence::translate(&form));
         let formula =
             |linear: Option<_>| linear.map(|it| self.formula(&it, &mut pasts)).transpose();
-        linear.and_then(formula).map_err(|refusal| self.explain(refusal))
+        linear.and_then(formula).or_else(|it| self.refuse(it))
     }
 
     fn present_truth(&mut self, form: &Form, pasts: &mut Pasts) -> Result<ExprId, Refusal> {
@@ -83,52 +82,19 @@ impl Compiler<'_> {
         self.realise(past, pasts)
     }
 
-    fn explain(&self, refusal: Refusal) -> Box<Diagnostic> {
-        let ticks = |count: i64| format!("{count} tick{}", if count == 1 { "" } else { "s" });
-        let future = |label: String, help: &str| {
-            Diagnostic::new(Code::LooksPastNow, "this statement about the past can look past `now`")
-                .label(self.origin.span, label)
-                .help(help)
-        };
-        let too_large = |label: String| {
-            Diagnostic::new(
-                Code::AutomatonTooLarge,
-                "this statement about the past needs too large an automaton",
-            )
-            .label(self.origin.span, label)
-            .help("shorten its offsets, or write parts of it with `once`, `since` and `previously`")
-        };
-        let too_far = |label: String| {
-            Diagnostic::new(Code::TooManyTicks, "this statement reaches over too many ticks")
-                .label(self.origin.span, label)
-        };
-        Box::new(match refusal {
-            Refusal::Future(Overreach::Unbounded) => future(
-                "a time variable here has no upper bound".into(),
-                "bound it by `now` or by an earlier time, as in `exists t <= now { .. }`",
-            ),
-            Refusal::Future(Overreach::Binder(by)) => future(
-                format!("a time variable here can be {} after `now`", ticks(by)),
-                "lower its upper bound until that is at most `now`",
-            ),
-            Refusal::Future(Overreach::Reading(condition, by)) => future(
-                format!("`{}` can be read {} after `now`", self.words_for(condition), ticks(by)),
-                "every term after `@` must be at most `now`, whatever values the time variables take",
-            ),
-            Refusal::TooManyStates => {
-                too_large("it passes the limit of 100,000 states".to_owned())
+    fn refuse<T>(&self, refusal: Refusal) -> Fallible<T> {
+        let mistake = match refusal {
+            Refusal::Future(Overreach::Unbounded) => Mistake::NoUpperBound,
+            Refusal::Future(Overreach::Binder(by)) => Mistake::LateBound { by },
+            Refusal::Future(Overreach::Reading(condition, by)) => {
+                Mistake::LateReading { condition: self.words_for(condition).to_owned(), by }
             }
-            Refusal::TooMuchWork => too_large("building it passes the limit of 20 million steps of work".to_owned()),
-            Refusal::TooManyBits(span) => too_far(format!(
-                "an exact distance of {} passes the limit of 20,000 state bits",
-                ticks(span)
-            ))
-            .help("an exact distance costs a bit for each tick, but a window such as `once(p, n)` costs one counter"),
-            Refusal::HugeOffset(offset) => {
-                too_far(format!("the offset {offset} passes the limit of {LARGEST_OFFSET}"))
-                    .help("leave the bound out if it is meant to cover the whole run")
-            }
-        })
+            Refusal::TooManyStates => Mistake::TooManyStates,
+            Refusal::TooMuchWork => Mistake::TooMuchWork,
+            Refusal::TooManyBits(ticks) => Mistake::LongDistance { ticks },
+            Refusal::HugeOffset(offset) => Mistake::HugeOffset { offset, most: LARGEST_OFFSET },
+        };
+        mistake.at(self.origin.span)
     }
 
     fn words_for(&self, condition: ExprId) -> &str {

@@ -389,7 +389,7 @@ fn inclusions_agree_with_their_definition() {
 #[test]
 fn statements_that_look_ahead_or_too_far_are_refused() {
     let refusal = |statement: Ttl| {
-        let error = Bench::new().compiler().past(&statement).unwrap_err();
+        let error = Bench::new().compiler().past(&statement).unwrap_err().diagnostic();
         format!("{} {}", error.code, error.labels[0].text)
     };
     let at_p = |offset| [Ttl::At(P, t(0, offset))];
