@@ -41,19 +41,14 @@ impl<'a> Places<'a> {
     /// Whether the user may change the file.
     pub fn is_own(&self, file: FileId) -> bool {
         self.files.get(&file).is_some_and(|Place { source, .. }| {
-            !is_library(source) && !self.project.scratch.holds(Path::new(&source.path))
+            source.is_file && !self.project.scratch.holds(Path::new(&source.path))
         })
     }
 }
 
-/// The server loads every file by its absolute path, so any other name is a module's.
-pub(crate) fn is_library(source: &Source) -> bool {
-    !Path::new(&source.path).is_absolute()
-}
-
 /// A file that an editor can open.
 pub(crate) fn path_of(project: &Project, source: &Source) -> Option<PathBuf> {
-    if !is_library(source) {
+    if source.is_file {
         return Some(PathBuf::from(&source.path));
     }
     project.scratch.write(Path::new(""), &format!("{}.agent", source.path), &source.text).ok()

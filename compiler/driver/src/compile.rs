@@ -74,28 +74,18 @@ pub fn compile(loader: &dyn Loader, path: &Path, request: &Request) -> Compilati
         }
         model
     });
-    let narrow = |(model, path): (&mut Model, &PathBuf)| {
-        Given::read(model, loader, path, &mut diagnostics)
-            .and_then(|policy| policy.apply(model).map(|()| policy))
-    };
-    let policy =
-        model.as_mut().zip(request.policy.as_ref()).map(narrow).transpose().unwrap_or_else(
-            |error| {
+    let (mut policy, policy_path) = (None, request.policy.clone());
+    if let (Some(rules), Some(path)) = (&mut model, &policy_path) {
+        let given = Given::read(rules, loader, path, &mut diagnostics);
+        match given.and_then(|given| given.apply(rules).map(|()| given)) {
+            Ok(given) => policy = Some(given),
+            Err(error) => {
                 diagnostics.push(*error);
                 model = None;
-                None
-            },
-        );
-    Compilation {
-        sources,
-        diagnostics,
-        model,
-        unused,
-        program,
-        settings,
-        policy,
-        policy_path: request.policy.clone(),
+            }
+        }
     }
+    Compilation { sources, diagnostics, model, unused, program, settings, policy, policy_path }
 }
 
 fn drop_undeclared(program: &Program, settings: &mut Settings) -> Vec<Unused> {
@@ -159,30 +149,21 @@ impl Compilation {
         let relower = |consts: &[(String, Real)]| {
             self.relower(|settings| settings.counterfactual = consts.to_vec())
         };
-        let wording = keeping.pool.0.and_then(|_| {
-            let policy = self
-                .policy_path
-                .iter()
-                .map(|path| files.digest(path))
-                .collect::<Option<Vec<_>>>()?;
-            let declarations = crate::outline(model)
-                .questions
-                .into_iter()
-                .map(|it| (it.span, it.declaration.span));
-            let declarations = declarations.filter(|(name, whole)| {
-                name.file == whole.file && name.range.end <= whole.range.end
-            });
-            Some(Wording::new(
-                &model.sources,
-                declarations.collect(),
-                &Key::of((&self.settings.assignments, policy)),
-            ))
-        });
+        let wording = keeping.pool.0.and_then(|_| self.wording(model, files));
         let keeping = Keeping { wording: wording.as_ref(), ..keeping };
-        agentc_verify::checks::answer_all(
-            &Context { model, options, budget, files, relower: &relower, keeping },
-            send,
-        );
+        let context = Context { model, options, budget, files, relower: &relower, keeping };
+        agentc_verify::checks::answer_all(&context, send);
+    }
+
+    /// `None` if the policy's table cannot be read.
+    fn wording<'a>(&self, model: &'a Model, files: &dyn Files) -> Option<Wording<'a>> {
+        let policy: Option<Vec<_>> = self.policy_path.iter().map(|it| files.digest(it)).collect();
+        let key = Key::of((&self.settings.assignments, policy?));
+        let questions = crate::outline(model).questions.into_iter();
+        let declarations = questions
+            .map(|it| (it.span, it.declaration.span))
+            .filter(|(name, whole)| name.file == whole.file && name.range.end <= whole.range.end);
+        Some(Wording::new(&model.sources, declarations.collect(), &key))
     }
 }
 

@@ -37,10 +37,7 @@ pub fn outline(model: &Model) -> Outline {
                         (name.text.clone(), matches!(item.kind, ItemKind::Param { .. }));
                     outline.settings.push(Setting { name, is_param, declaration: whole() });
                 }
-                ItemKind::Question { name, .. }
-                | ItemKind::Intention { name, .. }
-                | ItemKind::Experiment { name, .. }
-                | ItemKind::Judgement { name, .. } => {
+                ItemKind::Question { name, .. } | ItemKind::Inquiry { name, .. } => {
                     questions.insert(span(name.loc), whole());
                 }
                 _ => {}
@@ -64,11 +61,7 @@ fn introduction(tree: &ast::File, text: &str) -> String {
     // A report shows their own `///` comments beside these.
     let keeps_doc = matches!(
         first.item.kind,
-        ItemKind::Param { .. }
-            | ItemKind::Question { .. }
-            | ItemKind::Intention { .. }
-            | ItemKind::Judgement { .. }
-            | ItemKind::Experiment { .. }
+        ItemKind::Param { .. } | ItemKind::Question { .. } | ItemKind::Inquiry { .. }
     );
     let (mut lines, mut end) = (Vec::new(), 0);
     for comment in tree.comments.iter().take_while(|it| it.start < start) {

@@ -6,8 +6,6 @@ use agentc_base::{Diagnostic, FileId, Source, Sources, Span};
 use agentc_syntax::ast::{ItemKind, MemberKind};
 use rustc_hash::FxHashSet;
 
-use crate::access::trespasses;
-use crate::check::{check, misfits};
 use crate::database::{Db, File, Item, Specification, parse, parse_formula};
 use crate::elaborate;
 use crate::imports::layout;
@@ -123,7 +121,7 @@ impl<'db> Analysis<'db> {
             let members = members_of(tree).iter().filter(|it| matches!(it.kind, MemberKind::Error));
             let broken = (matches!(tree.kind, ItemKind::Error).then_some(tree.loc).into_iter())
                 .chain(members.map(|member| member.loc))
-                .chain(check(db, specification, item).unparsed.iter().copied());
+                .chain(self.checked(item).unparsed.iter().copied());
             for loc in broken {
                 let text = sources.text(item.span(db, loc));
                 words.extend(text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'));
@@ -145,8 +143,7 @@ pub(crate) fn problems<'db>(
     specification: Specification,
     item: Item<'db>,
 ) -> Vec<Problem<'db>> {
-    let mut problems = check(db, specification, item).problems.clone();
-    problems.extend(misfits(db, specification, item));
-    problems.extend(trespasses(db, specification, item));
-    problems
+    let analysis = Analysis { db, specification };
+    [analysis.checked(item).problems.clone(), analysis.misfits(item), analysis.trespasses(item)]
+        .concat()
 }

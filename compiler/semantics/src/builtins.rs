@@ -48,13 +48,20 @@ impl Description {
         }
     }
 
+    /// As its signature lists them.
+    pub fn entries(&self) -> Vec<String> {
+        let more = match self.more {
+            More::Nothing => None,
+            More::Optional(last) => Some(format!("{last}?")),
+            More::AnyNumber => Some("..".to_owned()),
+        };
+        self.parameters.iter().map(|&it| it.to_owned()).chain(more).collect()
+    }
+
     pub fn signature(&self) -> String {
-        let (name, needed) = (self.name, self.parameters.join(", "));
-        match self.more {
-            More::Nothing if !self.is_callable() => name.to_owned(),
-            More::Nothing => format!("{name}({needed})"),
-            More::Optional(last) => format!("{name}({needed}, {last}?)"),
-            More::AnyNumber => format!("{name}({needed}, ..)"),
+        match self.is_callable() {
+            true => format!("{}({})", self.name, self.entries().join(", ")),
+            false => self.name.to_owned(),
         }
     }
 }

@@ -91,22 +91,14 @@ impl<'db> Item<'db> {
         db: &'db dyn Db,
         file: FileId,
         in_library: bool,
-        declaration: &ast::Declaration,
+        ast::Declaration { item, ranges }: &ast::Declaration,
         offset: u32,
     ) -> Self {
-        let title = match Import::of(&declaration.item) {
+        let title = match Import::of(item) {
             Some(Import::Library(name) | Import::File(name)) => name,
-            None => outline::name_of(&declaration.item).map_or("", |name| &name.text).to_owned(),
+            None => outline::name_of(item).map_or("", |name| &name.text).to_owned(),
         };
-        Self::new(
-            db,
-            file,
-            in_library,
-            title,
-            declaration.item.clone(),
-            declaration.ranges.clone(),
-            offset,
-        )
+        Self::new(db, file, in_library, title, item.clone(), ranges.clone(), offset)
     }
 
     pub fn span(self, db: &'db dyn Db, loc: Loc) -> Span {

@@ -281,9 +281,7 @@ pub(crate) fn name_of(tree: &ast::Item) -> Option<&Name> {
         | ItemKind::Procedure(ast::Procedure { name, .. })
         | ItemKind::Agent(ast::Agent { name, .. })
         | ItemKind::Question { name, .. }
-        | ItemKind::Intention { name, .. }
-        | ItemKind::Judgement { name, .. }
-        | ItemKind::Experiment { name, .. }
+        | ItemKind::Inquiry { name, .. }
         | ItemKind::Measure(ast::Measure { name, .. })
         | ItemKind::Log { name, .. } => Some(name),
         ItemKind::ImportLibrary(_)
@@ -326,10 +324,7 @@ impl Surveyor<'_> {
             ItemKind::Question { name, indices, .. } => {
                 self.declare(name, Kind::Question, indices, None);
             }
-            ItemKind::Intention { name, .. }
-            | ItemKind::Judgement { name, .. }
-            | ItemKind::Experiment { name, .. }
-            | ItemKind::Measure(ast::Measure { name, .. }) => {
+            ItemKind::Inquiry { name, .. } | ItemKind::Measure(ast::Measure { name, .. }) => {
                 self.declare(name, Kind::Question, &[], None)
             }
             ItemKind::Log { name, .. } => self.declare(name, Kind::Log, &[], None),

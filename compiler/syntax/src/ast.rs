@@ -107,15 +107,8 @@ pub enum ItemKind {
         indices: Vec<Parameter>,
         formula: ExprId,
     },
-    Intention {
-        name: Name,
-        fields: Vec<Field>,
-    },
-    Judgement {
-        name: Name,
-        fields: Vec<Field>,
-    },
-    Experiment {
+    Inquiry {
+        kind: Inquiry,
         name: Name,
         fields: Vec<Field>,
     },
@@ -143,6 +136,14 @@ pub enum QuestionKind {
     Reach,
     Query,
     Refute,
+}
+
+/// A question that is made of fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Inquiry {
+    Intention,
+    Judgement,
+    Experiment,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

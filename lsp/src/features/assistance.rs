@@ -112,7 +112,7 @@ fn in_the_first_version(kind: CompletionItemKind) -> CompletionItemKind {
 }
 
 pub(crate) fn signature_help(subject: &Subject, offset: u32) -> Option<SignatureHelp> {
-    let (Description { signature, parameters, doc }, argument) =
+    let (Description { signature, parameters, last_repeats, doc }, argument) =
         subject.analysis.signature(subject.file, offset)?;
     let units = |offset: usize| match subject.project.encoding {
         Encoding::Utf8 => offset as u32,
@@ -121,9 +121,8 @@ pub(crate) fn signature_help(subject: &Subject, offset: u32) -> Option<Signature
     const OFFERS: &str = "textDocument/signatureHelp/signatureInformation";
     let counts = subject.client.can(&format!("{OFFERS}/parameterInformation/labelOffsetSupport"));
     let markup = subject.client.markup(&format!("{OFFERS}/documentationFormat"));
-    let last = parameters.last()?;
-    let repeats = &signature[last.clone()] == "..";
-    let active = if repeats { argument.min(parameters.len() - 1) } else { argument };
+    let last = parameters.len().checked_sub(1)?;
+    let active = if last_repeats { argument.min(last) } else { argument };
     let parameters = parameters.iter().map(|range| ParameterInformation {
         label: match counts {
             true => ParameterLabel::LabelOffsets([units(range.start), units(range.end)]),

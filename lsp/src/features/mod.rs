@@ -15,7 +15,7 @@ use agentc_semantics::Analysis;
 use crate::client::Client;
 use crate::lines::Lines;
 use crate::places::Places;
-use crate::project::Project;
+use crate::project::{Project, View};
 
 /// The file that a request is about.
 pub(crate) struct Subject<'a> {
@@ -32,19 +32,10 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     pub fn new(project: &'a Project, client: &'a Client, key: &Path) -> Option<Self> {
-        let view = project.view(key)?;
-        let sources = view.analysis.sources();
-        let lines = Lines::new(sources.get(view.file)?.text.clone(), project.encoding);
-        Some(Self {
-            project,
-            client,
-            root: view.root,
-            path: view.path,
-            analysis: view.analysis,
-            file: view.file,
-            sources,
-            lines,
-        })
+        let View { root, path, analysis, file, .. } = project.view(key)?;
+        let sources = analysis.sources();
+        let lines = Lines::new(sources.get(file)?.text.clone(), project.encoding);
+        Some(Self { project, client, root, path, analysis, file, sources, lines })
     }
 
     pub fn places(&self) -> Places<'_> {

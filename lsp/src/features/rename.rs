@@ -15,7 +15,7 @@ use lsp_types::{Location, Range, TextEdit, WorkspaceEdit};
 use super::Subject;
 use super::navigation::occurrences_of;
 use crate::client::{Refusal, Reply};
-use crate::places::{Places, is_library};
+use crate::places::Places;
 use crate::project::{Project, View};
 
 pub(crate) fn prepare(subject: &Subject, offset: u32) -> Reply<Range> {
@@ -76,11 +76,8 @@ type Point<'a> = (&'a str, u32);
 impl Renaming<'_> {
     fn verify(&self, View { path, analysis: before, .. }: View) -> Reply<()> {
         let (old_sources, old_errors) = (before.sources(), before.diagnostics());
-        if let Some(label) = old_errors
-            .iter()
-            .filter(|it| it.code.is_about_syntax())
-            .find_map(|it| it.labels.first())
-        {
+        let mut of_syntax = old_errors.iter().filter(|it| it.code.is_about_syntax());
+        if let Some(label) = of_syntax.find_map(|it| it.labels.first()) {
             let place = old_sources.place(label.span);
             return Err(Refusal::because(format!("the syntax error at {place} may hide a use")));
         }
@@ -99,7 +96,7 @@ impl Renaming<'_> {
         let new = BTreeMap::from_iter(
             links(after, &new_sources, |span| span.range.start).map(|(span, it)| (it, span)),
         );
-        let ranges: HashMap<_, _> = (old_sources.0.iter().filter(|(_, it)| !is_library(it)))
+        let ranges: HashMap<_, _> = (old_sources.0.iter().filter(|(_, it)| it.is_file))
             .filter_map(|(&file, it)| {
                 Some((file, self.ranges.get(&self.identity(Path::new(&it.path)))?))
             })

@@ -10,8 +10,6 @@ use agentc_report::worker::{Job, Limits, Message, Task, Verifier};
 use agentc_report::{CaseAnswer, FileReport, Update};
 use crossbeam_channel::Sender;
 
-use crate::places::is_library;
-
 pub(crate) struct Children {
     verifier: Verifier,
     news: Sender<(ChildId, News)>,
@@ -82,7 +80,7 @@ impl Drop for Child {
 
 /// The child gets the text of every file, so that its positions are those of this very version.
 pub(crate) fn job(path: &Path, sources: &Sources, task: Task) -> Job {
-    let files = sources.0.values().filter(|source| !is_library(source));
+    let files = sources.0.values().filter(|source| source.is_file);
     let cores = thread::available_parallelism().map_or(1, usize::from);
     Job {
         path: path.into(),

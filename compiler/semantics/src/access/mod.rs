@@ -16,6 +16,7 @@ use std::rc::Rc;
 use agentc_syntax::ast::{ExprId, ExprKind, ItemKind, Loc, MemberKind, Reliability};
 use rustc_hash::FxHashMap;
 
+use crate::Analysis;
 use crate::check::{Meaning, check};
 use crate::database::{Db, Item, Specification};
 use crate::outline::{Entity, Kind, members_of, outline};
@@ -125,27 +126,25 @@ struct Offence<'db> {
     loc: Loc,
 }
 
-/// Every read or write that the item's bodies have no right to.
-pub(crate) fn trespasses<'db>(
-    db: &'db dyn Db,
-    specification: Specification,
-    item: Item<'db>,
-) -> Vec<Problem<'db>> {
-    let mut judge = Judge::new(db, specification, item);
-    let mut problems = Vec::new();
-    if outline(db, item).is_agent() && judge.agent_name().is_empty() {
-        // Every message names the agent, whose name has not been typed yet.
-        return problems;
-    }
-    let bodies = check(db, specification, item).bodies.iter();
-    for body in bodies.filter(|body| body.role != Role::Definition && !body.uses.is_empty()) {
-        let frames = judge.frames(&body.frames, body.role, Ways::BARE);
-        for used in &body.uses {
-            let offences = judge.judge(item, used, body.role, frames[used.frame]);
-            problems.extend(offences.iter().map(|it| judge.describe(body.role, used, it)));
+impl<'db> Analysis<'db> {
+    /// Every read or write that the item's bodies have no right to.
+    pub(crate) fn trespasses(self, item: Item<'db>) -> Vec<Problem<'db>> {
+        let mut judge = Judge::new(self, item);
+        let mut problems = Vec::new();
+        if outline(self.db, item).is_agent() && judge.agent_name().is_empty() {
+            // Every message names the agent, whose name has not been typed yet.
+            return problems;
         }
+        let bodies = self.checked(item).bodies.iter();
+        for body in bodies.filter(|body| body.role != Role::Definition && !body.uses.is_empty()) {
+            let frames = judge.frames(&body.frames, body.role, Ways::BARE);
+            for used in &body.uses {
+                let offences = judge.judge(item, used, body.role, frames[used.frame]);
+                problems.extend(offences.iter().map(|it| judge.describe(body.role, used, it)));
+            }
+        }
+        problems
     }
-    problems
 }
 
 pub(crate) struct Judge<'db> {
@@ -165,7 +164,7 @@ struct Summary<'db> {
 }
 
 impl<'db> Judge<'db> {
-    pub fn new(db: &'db dyn Db, specification: Specification, item: Item<'db>) -> Self {
+    pub fn new(Analysis { db, specification }: Analysis<'db>, item: Item<'db>) -> Self {
         let (sights, summaries) = Default::default();
         let mut judge = Self { db, specification, item, sights, summaries, depth: 0 };
         let meanings = &check(db, specification, item).meanings;

@@ -3,7 +3,9 @@
 use agentc_syntax::ast::{ExprId, ExprKind, Invocation, ItemKind, Loc, Name};
 use rustc_hash::FxHashSet;
 
-use super::{Checked, Checker, Meaning, Receiver, check};
+use super::calls::Applied;
+use super::{Checked, Checker, Meaning, Receiver};
+use crate::Analysis;
 use crate::access::UseKind;
 use crate::builtins::{BUILTINS, Builtin, Description, Usage};
 use crate::database::{Db, Item, Specification};
@@ -25,58 +27,52 @@ pub(super) enum Subject<'db> {
     Unknown,
 }
 
-/// The mistakes in `self` defs that show only with the agents that this item calls them on.
-pub(crate) fn misfits<'db>(
-    db: &'db dyn Db,
-    specification: Specification,
-    item: Item<'db>,
-) -> Vec<Problem<'db>> {
-    let mut problems = Vec::new();
-    let mut seen = FxHashSet::default();
-    for &Receiver { def: called, agent, loc } in &check(db, specification, item).receivers {
-        let mut waiting = vec![(called, agent)];
-        while let Some((def, agent)) = waiting.pop() {
-            if !seen.insert((def, agent)) || !check(db, specification, def.item).problems.is_empty()
-            {
-                continue;
+impl<'db> Analysis<'db> {
+    /// The mistakes in `self` defs that show only with the agents that this item calls them on.
+    pub(crate) fn misfits(self, item: Item<'db>) -> Vec<Problem<'db>> {
+        let mut problems = Vec::new();
+        let mut seen = FxHashSet::default();
+        for &Receiver { def: called, agent, loc } in &self.checked(item).receivers {
+            let mut waiting = vec![(called, agent)];
+            while let Some((def, agent)) = waiting.pop() {
+                if !seen.insert((def, agent)) || !self.checked(def.item).problems.is_empty() {
+                    continue;
+                }
+                let checked = check_for(self.db, self.specification, def.item, agent.item);
+                waiting.extend(checked.receivers.iter().map(|it| (it.def, it.agent)));
+                let used = |it: &Problem<'db>| {
+                    it.clone().with_self(Place::At(item, loc), agent.name(self.db))
+                };
+                problems.extend(checked.problems.iter().map(used));
             }
-            let checked = check_for(db, specification, def.item, agent.item);
-            waiting.extend(checked.receivers.iter().map(|it| (it.def, it.agent)));
-            let used =
-                |it: &Problem<'db>| it.clone().with_self(Place::At(item, loc), agent.name(db));
-            problems.extend(checked.problems.iter().map(used));
         }
+        problems
     }
-    problems
-}
 
-/// What the names after `self.` in a def stand for, with each agent that it is used on.
-pub(crate) fn meanings_of_self<'db>(
-    db: &'db dyn Db,
-    specification: Specification,
-    def: Item<'db>,
-) -> Vec<(Loc, Meaning<'db>)> {
-    let meanings = check(db, specification, def).meanings.iter();
-    let names: Vec<Loc> = meanings
-        .filter(|(_, it)| matches!(it, Meaning::OfSelf | Meaning::FieldOfSelf))
-        .map(|(loc, _)| loc)
-        .collect();
-    if names.is_empty() {
-        return Vec::new();
-    }
-    let items = layout(db, specification).items.iter();
-    let mut waiting: Vec<_> =
-        items.flat_map(|&item| &check(db, specification, item).receivers).collect();
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    while let Some(call) = waiting.pop() {
-        if seen.insert((call.def, call.agent)) {
-            let checked = check_for(db, specification, call.def.item, call.agent.item);
-            waiting.extend(&checked.receivers);
-            let names = names.iter().filter(|_| call.def.item == def);
-            found.extend(names.filter_map(|&loc| Some((loc, *checked.meanings.get(&loc)?))));
+    /// What the names after `self.` in a def stand for, with each agent that it is used on.
+    pub(crate) fn meanings_of_self(self, def: Item<'db>) -> Vec<(Loc, Meaning<'db>)> {
+        let meanings = self.checked(def).meanings.iter();
+        let names: Vec<Loc> = meanings
+            .filter(|(_, it)| matches!(it, Meaning::OfSelf | Meaning::FieldOfSelf))
+            .map(|(loc, _)| loc)
+            .collect();
+        if names.is_empty() {
+            return Vec::new();
         }
+        let items = layout(self.db, self.specification).items.iter();
+        let mut waiting: Vec<_> = items.flat_map(|&item| &self.checked(item).receivers).collect();
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some(call) = waiting.pop() {
+            if seen.insert((call.def, call.agent)) {
+                let checked =
+                    check_for(self.db, self.specification, call.def.item, call.agent.item);
+                waiting.extend(&checked.receivers);
+                let names = names.iter().filter(|_| call.def.item == def);
+                found.extend(names.filter_map(|&loc| Some((loc, *checked.meanings.get(&loc)?))));
+            }
+        }
+        found
     }
-    found
 }
 
 #[salsa::tracked]
@@ -221,14 +217,8 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// `Place.p1`, `cell.x`, `robot.aim`, or an agent's def without arguments.
-    pub(super) fn member_value(
-        &mut self,
-        owner: ExprId,
-        name: &'db Name,
-        indices: &'db [ExprId],
-        loc: Loc,
-    ) -> Type<'db> {
-        let db = self.db;
+    pub(super) fn member_value(&mut self, owner: ExprId, used: Applied<'db>) -> Type<'db> {
+        let (db, Applied { name, arguments: indices, loc }) = (self.db, used);
         if self.is_value(owner) {
             let ty = self.expr(owner, Type::Open);
             let ty = self.record_field(owner, ty, name);
@@ -247,13 +237,12 @@ impl<'db> Checker<'db, '_> {
             Subject::Receiver | Subject::Unknown => None,
         };
         if let Some(variable) = variable.filter(|it| it.kind(db) == Kind::Variable) {
-            self.mean(name, Meaning::Declared(variable));
-            self.arguments(variable, indices, loc);
+            self.apply(variable, used);
             return self.type_of(variable);
         }
         let def = self.self_def(subject, &name.text).or_else(|| self.own_def(subject, name));
         if let Some(def) = def.filter(|_| indices.is_empty()) {
-            return self.def_call(name, def, subject, &[], loc);
+            return self.def_call(def, subject, used);
         }
         match subject {
             Subject::Receiver => {
@@ -287,34 +276,27 @@ impl<'db> Checker<'db, '_> {
             return Type::Enum(of);
         }
         let (values, near) = (&of.values(self.db).names, self.value_names(name, of));
-        self.report(
-            name.loc,
-            Mistake::NoSuchValue { of: &owner.text, name: &name.text, near, values },
-        )
+        let mistake = Mistake::NoSuchValue { of: &owner.text, name: &name.text, near, values };
+        self.report(name.loc, mistake)
     }
 
-    pub(super) fn member_call(
-        &mut self,
-        owner: ExprId,
-        name: &'db Name,
-        arguments: &'db [ExprId],
-        loc: Loc,
-    ) -> Type<'db> {
+    pub(super) fn member_call(&mut self, owner: ExprId, call: Applied<'db>) -> Type<'db> {
+        let name = call.name;
         let predicate = Description::named(&name.text).filter(|it| it.usage == Usage::Predicate);
         let of_family = predicate.is_some_and(|it| it.builtin == Builtin::Knows);
         let subject = if of_family { self.subjects(owner) } else { self.subject(owner) };
         if let Some(def) = self.self_def(subject, &name.text) {
-            return self.def_call(name, def, subject, arguments, loc);
+            return self.def_call(def, subject, call);
         }
         if let Some(predicate) =
             predicate.filter(|it| it.is_callable() || self.is_awake(subject, name))
         {
-            return self.builtin_call(name, predicate, subject, arguments, loc, Type::Open);
+            return self.builtin_call(predicate, subject, call, Type::Open);
         }
         if let Some(def) = self.own_def(subject, name) {
-            return self.def_call(name, def, subject, arguments, loc);
+            return self.def_call(def, subject, call);
         }
-        self.skim_unread(arguments);
+        self.skim_unread(call.arguments);
         match subject {
             Subject::Unknown => Type::Error,
             _ => self.report(name.loc, self.no_member(subject, name)),
@@ -379,7 +361,7 @@ impl<'db> Checker<'db, '_> {
             _ => (id, [].as_slice()),
         };
         match &self.tree[head].kind {
-            ExprKind::Name(name) => self.invoke(kind, subject, name, arguments, loc),
+            ExprKind::Name(name) => self.invoke(kind, subject, Applied { name, arguments, loc }),
             ExprKind::Error => {}
             _ => _ = self.report(loc, Mistake::NotAMention { kind }),
         }
@@ -397,18 +379,13 @@ impl<'db> Checker<'db, '_> {
 
     /// An action or a goal of the agent at hand, or a message.
     pub(super) fn own_invocation(&mut self, kind: Kind, call: &'db Invocation) {
+        let Invocation { name, arguments, loc } = call;
         let subject = self.own_subject().unwrap_or(Subject::Unknown);
-        self.invoke(kind, subject, &call.name, &call.arguments, call.loc);
+        self.invoke(kind, subject, Applied { name, arguments, loc: *loc });
     }
 
-    fn invoke(
-        &mut self,
-        kind: Kind,
-        subject: Subject<'db>,
-        name: &'db Name,
-        arguments: &[ExprId],
-        loc: Loc,
-    ) {
+    fn invoke(&mut self, kind: Kind, subject: Subject<'db>, call: Applied<'db>) {
+        let Applied { name, arguments, loc } = call;
         if subject == Subject::Receiver && matches!(kind, Kind::Action | Kind::Plan) {
             self.mean(name, Meaning::OfSelf);
             return arguments.iter().for_each(|&argument| self.expect(argument, Type::Open));

@@ -11,6 +11,15 @@ use crate::outline::{Entity, Kind, Namespace};
 use crate::problem::Place;
 use crate::types::Type;
 
+/// A name with its arguments or indices, if it has any.
+#[derive(Clone, Copy)]
+pub(super) struct Applied<'db> {
+    pub name: &'db Name,
+    pub arguments: &'db [ExprId],
+    /// Of the whole.
+    pub loc: Loc,
+}
+
 impl<'db> Checker<'db, '_> {
     pub(super) fn call(
         &mut self,
@@ -23,21 +32,22 @@ impl<'db> Checker<'db, '_> {
         let name = match &self.tree[callee].kind {
             ExprKind::Name(name) => name,
             ExprKind::Member { owner, name } => {
-                return self.member_call(*owner, name, arguments, loc);
+                return self.member_call(*owner, Applied { name, arguments, loc });
             }
             ExprKind::Error => return Type::Error,
             _ => return self.report(loc, Mistake::NotCallable),
         };
+        let call = Applied { name, arguments, loc };
         let is_def = |entity: Entity<'db>| entity.kind(db) == Kind::Def;
         if let Some(def) = self.lookup(&name.text).find(|&entity| is_def(entity)) {
-            return self.bare_def_call(name, def, arguments, loc);
+            return self.bare_def_call(def, call);
         }
         let builtin = Description::named(&name.text).filter(|it| it.is_callable());
         let may_be_record = builtin.is_none()
             || self
                 .declared_type(self.layer, &name.text)
                 .is_some_and(|it| !it.fields(db).is_empty());
-        if let Some(ty) = may_be_record.then(|| self.construction(name, arguments, loc)).flatten() {
+        if let Some(ty) = may_be_record.then(|| self.construction(call)).flatten() {
             return ty;
         }
         if let Some(builtin) = builtin {
@@ -45,7 +55,7 @@ impl<'db> Checker<'db, '_> {
                 Usage::Predicate => self.implied_subject(name),
                 _ => Subject::Unknown,
             };
-            return self.builtin_call(name, builtin, subject, arguments, loc, hint);
+            return self.builtin_call(builtin, subject, call, hint);
         }
         if let Some(ty) = arguments.is_empty().then(|| self.bare_awake(name)).flatten() {
             return ty;
@@ -69,37 +79,34 @@ impl<'db> Checker<'db, '_> {
         self.out.problems.truncate(reported);
     }
 
-    pub(super) fn bare_def_call(
-        &mut self,
-        name: &'db Name,
-        def: Entity<'db>,
-        arguments: &[ExprId],
-        loc: Loc,
-    ) -> Type<'db> {
+    pub(super) fn bare_def_call(&mut self, def: Entity<'db>, call: Applied<'db>) -> Type<'db> {
         let takes_self = def.declared(self.db).takes_self;
-        let subject = if takes_self { self.implied_subject(name) } else { Subject::Unknown };
-        self.def_call(name, def, subject, arguments, loc)
+        let subject = if takes_self { self.implied_subject(call.name) } else { Subject::Unknown };
+        self.def_call(def, subject, call)
     }
 
     pub(super) fn def_call(
         &mut self,
-        name: &Name,
         def: Entity<'db>,
-        subject: Subject<'db>,
-        arguments: &[ExprId],
-        loc: Loc,
+        of: Subject<'db>,
+        call: Applied,
     ) -> Type<'db> {
-        self.mean(name, Meaning::Declared(def));
-        self.note(name.loc, UseKind::Call(def));
-        self.arguments(def, arguments, loc);
+        self.note(call.name.loc, UseKind::Call(def));
+        self.apply(def, call);
         let ty = self.type_of(def);
-        match subject {
+        match of {
             Subject::Agent(agent) if def.owner(self.db).is_none() => {
-                self.out.receivers.push(Receiver { def, agent, loc: name.loc });
+                self.out.receivers.push(Receiver { def, agent, loc: call.name.loc });
                 if ty == Type::Open { self.result_for(def, agent) } else { ty }
             }
             _ => ty,
         }
+    }
+
+    /// Notes that the name stands for the entity, and checks what follows it.
+    pub(super) fn apply(&mut self, entity: Entity<'db>, Applied { name, arguments, loc }: Applied) {
+        self.mean(name, Meaning::Declared(entity));
+        self.arguments(entity, arguments, loc);
     }
 
     /// Checks arguments, or indices, against the entity's parameters.
@@ -139,11 +146,9 @@ impl<'db> Checker<'db, '_> {
 
     pub(super) fn builtin_call(
         &mut self,
-        name: &'db Name,
         description: &'db Description,
         subject: Subject<'db>,
-        arguments: &'db [ExprId],
-        loc: Loc,
+        Applied { name, arguments, loc }: Applied<'db>,
         hint: Type<'db>,
     ) -> Type<'db> {
         let builtin = description.builtin;

@@ -1,7 +1,8 @@
 //! Records, `none`, and the lists of tables and arrays.
 
-use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name, Parameter};
+use agentc_syntax::ast::{ExprId, ExprKind, Name, Parameter};
 
+use super::calls::Applied;
 use super::declarations::Sizes;
 use super::{Checker, Meaning};
 use crate::builtins::Builtin;
@@ -37,20 +38,15 @@ impl<'db> Checker<'db, '_> {
     }
 
     /// `Cell(0, 1)`, if the name is that of a record type.
-    pub(super) fn construction(
-        &mut self,
-        name: &Name,
-        arguments: &[ExprId],
-        loc: Loc,
-    ) -> Option<Type<'db>> {
-        let named = self.declared_type(self.layer, &name.text)?;
+    pub(super) fn construction(&mut self, call: Applied) -> Option<Type<'db>> {
+        let named = self.declared_type(self.layer, &call.name.text)?;
         let record = match self.type_of(named) {
             Type::Record(record) => record,
             Type::Error => return Some(Type::Error),
             _ => return None,
         };
-        self.mean(name, Meaning::Declared(named));
-        self.arguments(record, arguments, loc);
+        self.mean(call.name, Meaning::Declared(named));
+        self.arguments(record, call.arguments, call.loc);
         Some(Type::Record(record))
     }
 
@@ -85,10 +81,8 @@ impl<'db> Checker<'db, '_> {
                 return Type::Open;
             }
             _ => {
-                return self.report(
-                    self.tree[owner].loc,
-                    Mistake::NoFields { name: text, is: ty.show(db) },
-                );
+                let mistake = Mistake::NoFields { name: text, is: ty.show(db) };
+                return self.report(self.tree[owner].loc, mistake);
             }
         };
         let fields = &record.declared(db).parameters;

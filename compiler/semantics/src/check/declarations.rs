@@ -7,7 +7,7 @@ use agentc_syntax::ast::{
 use rustc_hash::FxHashMap;
 
 use super::statements::Setting;
-use super::{Checker, EXPERIMENT, INTENTION, Meaning};
+use super::{Checker, Meaning};
 use crate::access::{Role, UseKind};
 use crate::mistakes::{Mistake, Sought};
 use crate::outline::{Entity, Enum, Kind, Namespace, is_interval, survey};
@@ -66,13 +66,7 @@ impl<'db> Checker<'db, '_> {
                 self.parameters(indices, whole, Sizes::Finite);
                 self.question(*kind, name, *formula);
             }
-            ItemKind::Intention { name, fields } => {
-                self.fields("an intention", INTENTION, name, fields)
-            }
-            ItemKind::Judgement { name, fields } => self.judgement(name, fields),
-            ItemKind::Experiment { name, fields } => {
-                self.fields("an experiment", EXPERIMENT, name, fields)
-            }
+            ItemKind::Inquiry { kind, name, fields } => self.fields(*kind, name, fields),
             ItemKind::Measure(measure) => self.measure(measure),
             ItemKind::Log { columns, .. } => columns.iter().for_each(|it| self.log_column(it)),
         }
@@ -142,10 +136,8 @@ impl<'db> Checker<'db, '_> {
     /// A word that is no name, such as the one after `schedule`.
     pub(super) fn word_among(&mut self, word: &'db Name, noun: &'db str, words: &[&'db str]) {
         if !words.contains(&word.text.as_str()) {
-            self.report(
-                word.loc,
-                Mistake::UnknownWord { word: &word.text, noun, words: words.to_vec() },
-            );
+            let words = words.to_vec();
+            self.report(word.loc, Mistake::UnknownWord { word: &word.text, noun, words });
         }
     }
 

@@ -32,19 +32,13 @@ impl<'db> Checker<'db, '_> {
     }
 
     pub(super) fn demand(&mut self, id: ExprId, found: Type<'db>, expected: Type<'db>) -> bool {
-        let fits = found.serves_as(expected);
-        if !fits {
+        let (fits, loc) = (found.serves_as(expected), self.tree[id].loc);
+        if !fits && let Some(variable) = self.variable_hiding_value(id, expected) {
             let (is, wanted) = (found.show(self.db), expected.show(self.db));
-            let mistake = match self.variable_hiding_value(id, expected) {
-                Some(it) => Mistake::HiddenValue {
-                    is,
-                    wanted,
-                    name: it.name(self.db),
-                    variable: Place::Name(it),
-                },
-                None => Mistake::Mismatch { found, expected, is, wanted },
-            };
-            self.report(self.tree[id].loc, mistake);
+            let (name, variable) = (variable.name(self.db), Place::Name(variable));
+            self.report(loc, Mistake::HiddenValue { is, wanted, name, variable });
+        } else if !fits {
+            self.demand_at(loc, found, expected);
         }
         fits
     }
@@ -256,7 +250,7 @@ impl<'db> Checker<'db, '_> {
             if (ty, times) == (Type::Time, Times::Refused) {
                 ty = self.report(name.loc, Mistake::LoopOverTime);
             }
-            self.out.times.extend((ty == Type::Time).then_some(name.loc.0));
+            self.out.times.extend((ty == Type::Time).then_some(name.loc));
             self.bind(name, ty, within);
         }
         self.condition(binders.filter);

@@ -1,6 +1,6 @@
 //! The fields of intentions, judgements and experiments.
 
-use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, Name};
+use agentc_syntax::ast::{Comparison, Domain, ExprId, ExprKind, Field, Inquiry, Name};
 use rustc_hash::FxHashMap;
 
 use super::declarations::Sizes;
@@ -51,7 +51,7 @@ const fn rule(name: &'static str, form: Form, values: Option<usize>, presence: P
 const FINDINGS: &[&str] = &["intentional", "unintentional", "undecided"];
 const VERDICTS: &[&str] = &["excused", "culpable", "open", "unexplained", "justified"];
 
-pub(crate) const INTENTION: &[Rule] = &[
+const INTENTION: &[Rule] = &[
     rule("actor", Form::Agent, Some(1), Presence::Required),
     rule("outcome", Form::Formula, Some(1), Presence::Required),
     rule("trace", Form::Path, Some(1), Presence::Required),
@@ -69,7 +69,7 @@ pub(crate) const INTENTION: &[Rule] = &[
     rule("expect", Form::Word(FINDINGS), Some(1), Presence::Optional),
 ];
 
-pub(crate) const JUDGEMENT: &[Rule] = &[
+const JUDGEMENT: &[Rule] = &[
     rule("norm", Form::Formula, Some(1), Presence::Required),
     rule("assume", Form::Formula, None, Presence::Optional),
     rule("blame", Form::Formula, Some(1), Presence::Required),
@@ -82,30 +82,23 @@ pub(crate) const JUDGEMENT: &[Rule] = &[
     rule("expect", Form::Word(VERDICTS), Some(1), Presence::Optional),
 ];
 
-pub(crate) const EXPERIMENT: &[Rule] = &[
+const EXPERIMENT: &[Rule] = &[
     rule("between", Form::Param, Some(1), Presence::Required),
     rule("observe", Form::Value, None, Presence::Required),
     rule("expect", Form::Word(&["separable", "inseparable"]), Some(1), Presence::Optional),
 ];
 
-impl<'db> Checker<'db, '_> {
-    pub(super) fn judgement(&mut self, name: &Name, fields: &'db [Field]) {
-        self.fields("a judgement", JUDGEMENT, name, fields);
-        let named = |name| fields.iter().find(|field| field.name.text == name);
-        for (one, other) in [("actor", "higher"), ("higher", "actor")] {
-            if let (Some(field), None) = (named(one), named(other)) {
-                self.report(field.loc, Mistake::LoneField { name: one, other });
-            }
-        }
+pub(crate) fn rules(of: Inquiry) -> &'static [Rule] {
+    match of {
+        Inquiry::Intention => INTENTION,
+        Inquiry::Judgement => JUDGEMENT,
+        Inquiry::Experiment => EXPERIMENT,
     }
+}
 
-    pub(super) fn fields(
-        &mut self,
-        noun: &'db str,
-        rules: &[Rule],
-        name: &Name,
-        fields: &'db [Field],
-    ) {
+impl<'db> Checker<'db, '_> {
+    pub(super) fn fields(&mut self, of: Inquiry, name: &Name, fields: &'db [Field]) {
+        let rules = rules(of);
         let names = || rules.iter().map(|rule| rule.name);
         let mut given = FxHashMap::default();
         for field in fields {
@@ -114,7 +107,7 @@ impl<'db> Checker<'db, '_> {
                 // The field that was meant is not also missing.
                 given.extend(agentc_base::likely_spelling(text, names()).map(|it| (it, None)));
                 let fields = names().collect();
-                self.report(loc, Mistake::UnknownField { noun, name: text, fields });
+                self.report(loc, Mistake::UnknownField { of, name: text, fields });
                 continue;
             };
             if let Some(Some(first)) = given.insert(rule.name, Some(loc))
@@ -129,7 +122,14 @@ impl<'db> Checker<'db, '_> {
         let lacking: Vec<_> =
             required.map(|it| it.name).filter(|it| !given.contains_key(it)).collect();
         if !lacking.is_empty() {
-            self.report(name.loc, Mistake::MissingFields { noun, lacking });
+            self.report(name.loc, Mistake::MissingFields { of, lacking });
+        }
+        let named =
+            |name| fields.iter().find(|it| of == Inquiry::Judgement && it.name.text == name);
+        for (one, other) in [("actor", "higher"), ("higher", "actor")] {
+            if let (Some(field), None) = (named(one), named(other)) {
+                self.report(field.loc, Mistake::LoneField { name: one, other });
+            }
         }
     }
 

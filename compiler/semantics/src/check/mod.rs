@@ -17,6 +17,7 @@ mod statements;
 use agentc_syntax::ast::{self, ItemKind, Loc, MemberKind, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Analysis;
 use crate::access::{Body, Frame, Role, Use, UseKind};
 use crate::builtins::Builtin;
 use crate::database::{Db, Item, Specification};
@@ -26,8 +27,7 @@ use crate::problem::{Place, Problem};
 use crate::scope::{Layer, Scope, scope};
 use crate::types::{Inferred, Type, global_types, needs_inference, solve};
 
-pub(crate) use agents::{meanings_of_self, misfits};
-pub(crate) use fields::{EXPERIMENT, Form, INTENTION, JUDGEMENT, Rule};
+pub(crate) use fields::{Form, Rule, rules};
 
 #[derive(Debug, Default, PartialEq, Eq, salsa::SalsaValue)]
 pub(crate) struct Checked<'db> {
@@ -43,7 +43,7 @@ pub(crate) struct Checked<'db> {
     pub references: Vec<(Entity<'db>, Entity<'db>)>,
     pub receivers: Vec<Receiver<'db>>,
     /// The names that range over time.
-    pub times: FxHashSet<u32>,
+    pub times: FxHashSet<Loc>,
     /// The statements that did not parse.
     pub unparsed: Vec<Loc>,
 }
@@ -112,24 +112,32 @@ pub(crate) fn check<'db>(
     checker.out
 }
 
-/// The type of a const, an alias, a param, a variable's cells or a def's result.
-pub(crate) fn type_of<'db>(
-    db: &'db dyn Db,
-    specification: Specification,
-    entity: Entity<'db>,
-) -> Type<'db> {
-    let locals = needs_inference(db, entity).then(|| member_types(db, specification, entity.item));
-    let globals = global_types(db, specification);
-    Checker::new(db, specification, entity.item, globals, locals).type_of(entity)
-}
+impl<'db> Analysis<'db> {
+    pub(crate) fn checked(self, item: Item<'db>) -> &'db Checked<'db> {
+        check(self.db, self.specification, item)
+    }
 
-pub(crate) fn parameter_types<'db>(
-    db: &'db dyn Db,
-    specification: Specification,
-    entity: Entity<'db>,
-) -> Vec<Type<'db>> {
-    let globals = global_types(db, specification);
-    Checker::new(db, specification, entity.item, globals, None).parameter_types(entity)
+    /// The type of a const, an alias, a param, a variable's cells or a def's result.
+    pub(crate) fn type_of(self, entity: Entity<'db>) -> Type<'db> {
+        let Self { db, specification } = self;
+        let locals =
+            needs_inference(db, entity).then(|| member_types(db, specification, entity.item));
+        Checker { locals, ..self.checker(entity.item) }.type_of(entity)
+    }
+
+    pub(crate) fn parameter_types(self, entity: Entity<'db>) -> Vec<Type<'db>> {
+        self.checker(entity.item).parameter_types(entity)
+    }
+
+    fn checker(self, item: Item<'db>) -> Checker<'db, 'db> {
+        Checker::new(
+            self.db,
+            self.specification,
+            item,
+            global_types(self.db, self.specification),
+            None,
+        )
+    }
 }
 
 /// The types of the defs inside an agent.

@@ -2,6 +2,7 @@
 
 use agentc_syntax::ast::{ExprId, ExprKind, Loc, Name};
 
+use super::calls::Applied;
 use super::declarations::Sizes;
 use super::{Checker, Meaning};
 use crate::access::UseKind;
@@ -188,15 +189,17 @@ impl<'db> Checker<'db, '_> {
 
     /// A name or a member, with its indices if it has any.
     pub(super) fn reference(&mut self, id: ExprId, hint: Type<'db>) -> Type<'db> {
-        let (head, indices) = self.split_index(id);
+        let (head, arguments) = self.split_index(id);
         let loc = self.tree[id].loc;
         match &self.tree[head].kind {
-            ExprKind::Name(name) => self.name(name, indices, loc, hint),
-            ExprKind::Member { owner, name } => self.member_value(*owner, name, indices, loc),
+            ExprKind::Name(name) => self.name(Applied { name, arguments, loc }, hint),
+            ExprKind::Member { owner, name } => {
+                self.member_value(*owner, Applied { name, arguments, loc })
+            }
             ExprKind::Index { .. } => self.report(loc, Mistake::IndexedTwice),
             _ => {
                 let ty = self.expr(head, Type::Error);
-                self.unindexed(ty, indices, loc)
+                self.unindexed(ty, arguments, loc)
             }
         }
     }
@@ -209,14 +212,8 @@ impl<'db> Checker<'db, '_> {
         self.report(loc, Mistake::NotAnArray)
     }
 
-    fn name(
-        &mut self,
-        name: &'db Name,
-        indices: &[ExprId],
-        loc: Loc,
-        hint: Type<'db>,
-    ) -> Type<'db> {
-        let db = self.db;
+    fn name(&mut self, used: Applied<'db>, hint: Type<'db>) -> Type<'db> {
+        let (db, Applied { name, arguments: indices, loc }) = (self.db, used);
         if let Some(binding) = self.binding(&name.text) {
             let (bound, ty, position) = (binding.name.loc, binding.ty, binding.position);
             self.mean(name, Meaning::Bound(bound));
@@ -243,16 +240,14 @@ impl<'db> Checker<'db, '_> {
         }
         match entity.zip(kind) {
             Some((variable, Kind::Variable)) => {
-                self.mean(name, Meaning::Declared(variable));
                 let read =
                     variable.owner(db).map_or(UseKind::Read(variable), |_| UseKind::Agent(None));
                 self.note(name.loc, read);
-                self.arguments(variable, indices, loc);
+                self.apply(variable, used);
                 self.type_of(variable)
             }
             Some((table, Kind::Const)) if !table.declared(db).parameters.is_empty() => {
-                self.mean(name, Meaning::Declared(table));
-                self.arguments(table, indices, loc);
+                self.apply(table, used);
                 self.type_of(table)
             }
             Some((entity, Kind::Const | Kind::Param)) => {
@@ -269,7 +264,7 @@ impl<'db> Checker<'db, '_> {
                 if def.declared(db).parameters.is_empty()
                     || self.enums_with(&name.text).is_empty() =>
             {
-                self.bare_def_call(name, def, &[], loc)
+                self.bare_def_call(def, used)
             }
             None if name.text == "now" => {
                 self.mean(name, Meaning::Builtin(Builtin::Now));

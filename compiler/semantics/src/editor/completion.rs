@@ -1,6 +1,7 @@
 //! Completion and signature help. An agent is offered only what [`crate::access`] would let pass.
 
 use agentc_base::{FileId, TextRange};
+use agentc_syntax::ast::Inquiry;
 use rustc_hash::FxHashSet;
 
 use super::cursor::{Call, Cursor, Wanted};
@@ -8,7 +9,7 @@ use super::{Completion, Description, Referent, Sort};
 use crate::Analysis;
 use crate::access::{Frame, Judge, Role, UseKind};
 use crate::builtins::{BUILTINS, Builtin, Usage};
-use crate::check::{EXPERIMENT, Form, INTENTION, JUDGEMENT, Rule, check, parameter_types, type_of};
+use crate::check::{Form, Rule, rules};
 use crate::database::Item;
 use crate::imports::layout;
 use crate::outline::{Entity, Enum, Kind, enums, outline};
@@ -90,23 +91,22 @@ impl<'db, 'a> Completer<'db, 'a> {
         };
         let (in_agent, in_plan) = (cursor.declaration() == "agent", cursor.takes_steps());
         let when = |condition, words| if condition { words } else { "" };
-        let keywords = match cursor.wanted() {
+        let keywords = |all: &[&str]| all.iter().map(|it| word(it, Sort::Keyword)).collect();
+        let lists = match cursor.wanted() {
             Wanted::Declaration => [DECLARATIONS, ""],
             Wanted::Member => [if in_agent { AGENT_MEMBERS } else { WORLD_MEMBERS }, ""],
             Wanted::Statement => [
                 if in_plan { STEPS } else { STATEMENTS },
                 when(self.role() == Role::Mind, "do send request"),
             ],
-            Wanted::Word(words) => return words.iter().map(|it| word(it, Sort::Keyword)).collect(),
+            Wanted::Word(words) => return keywords(words),
             Wanted::Operator => [OPERATORS, self.clauses()],
             Wanted::Field if cursor.declaration() == "log" => [LOG_LINES, ""],
             Wanted::Field => {
                 return self.rules().map(|rule| word(rule.name, Sort::Field)).collect();
             }
             Wanted::FieldValue(field) => match self.form(field) {
-                Some(Form::Word(words)) => {
-                    return words.iter().map(|it| word(it, Sort::Keyword)).collect();
-                }
+                Some(Form::Word(words)) => return keywords(words),
                 Some(Form::Agent | Form::Param | Form::Path) | None => ["", ""],
                 Some(_) => [OPERANDS, ""],
             },
@@ -124,7 +124,7 @@ impl<'db, 'a> Completer<'db, 'a> {
             | Wanted::Recipient
             | Wanted::Percept => ["", ""],
         };
-        let keywords = keywords.into_iter().flat_map(str::split_whitespace);
+        let keywords = lists.into_iter().flat_map(str::split_whitespace);
         let takes_values = matches!(cursor.wanted(), Wanted::Value | Wanted::Domain);
         let receiver = self.has_self().then_some("self");
         let bound = cursor.bound().chain(receiver).filter(|_| takes_values);
@@ -147,9 +147,8 @@ impl<'db, 'a> Completer<'db, 'a> {
     }
 
     fn binding(&self, name: &str) -> Option<Description> {
-        let (Analysis { db, specification }, item) = (self.analysis, self.item?);
-        let named =
-            check(db, specification, item).bindings.iter().filter(|it| it.name.text == name);
+        let item = self.item?;
+        let named = self.analysis.checked(item).bindings.iter().filter(|it| it.name.text == name);
         let mut all = named.map(|it| self.analysis.describe(Referent::Bound(item, it.name.loc)));
         let first = all.next()?;
         all.all(|other| other == first).then_some(first)
@@ -157,9 +156,9 @@ impl<'db, 'a> Completer<'db, 'a> {
 
     fn rules(&self) -> impl Iterator<Item = &'static Rule> {
         match self.cursor.declaration() {
-            "intention" => INTENTION.iter(),
-            "experiment" => EXPERIMENT.iter(),
-            "judgement" | "judgment" => JUDGEMENT.iter(),
+            "intention" => rules(Inquiry::Intention).iter(),
+            "experiment" => rules(Inquiry::Experiment).iter(),
+            "judgement" | "judgment" => rules(Inquiry::Judgement).iter(),
             _ => [].iter(),
         }
     }
@@ -260,9 +259,8 @@ impl<'db, 'a> Completer<'db, 'a> {
 
     /// The type of the value that the word at a position names.
     fn type_named(&self, name: &str, at: usize) -> Option<Type<'db>> {
-        let Analysis { db, specification } = self.analysis;
         if self.cursor.bound().any(|bound| bound == name) {
-            let bindings = &check(db, specification, self.item?).bindings;
+            let bindings = &self.analysis.checked(self.item?).bindings;
             return bindings.iter().rfind(|it| it.name.text == name).map(|it| it.ty);
         }
         let earlier = self.cursor.back_to(at);
@@ -273,20 +271,18 @@ impl<'db, 'a> Completer<'db, 'a> {
             _ => self.named(name, at),
         };
         match named? {
-            Referent::Declared(it) if it.kind(db) != Kind::Agent => {
-                Some(type_of(db, specification, it))
+            Referent::Declared(it) if it.kind(self.analysis.db) != Kind::Agent => {
+                Some(self.analysis.type_of(it))
             }
-            Referent::Field(of, index) => {
-                parameter_types(db, specification, of).get(index).copied()
-            }
+            Referent::Field(of, index) => self.analysis.parameter_types(of).get(index).copied(),
             _ => None,
         }
     }
 
     fn after_dot(&self, owner: &str) -> Vec<Referent<'db>> {
-        let Analysis { db, specification } = self.analysis;
+        let db = self.analysis.db;
         let named = self.globals().find(|it| it.name(db) == owner && it.kind(db) == Kind::Type);
-        if let Some(Type::Enum(of)) = named.map(|it| type_of(db, specification, it)) {
+        if let Some(Type::Enum(of)) = named.map(|it| self.analysis.type_of(it)) {
             return self.values_of(of).collect();
         }
         let ty = self.cursor.owner_position().and_then(|at| self.type_named(owner, at));
@@ -367,17 +363,12 @@ impl<'db, 'a> Completer<'db, 'a> {
     }
 
     fn expected_enum(&self) -> Option<Enum<'db>> {
-        let Analysis { db, specification } = self.analysis;
-        let declared = |referent| match referent {
-            Some(Referent::Declared(entity)) => Some(entity),
-            _ => None,
-        };
         let ty = match self.cursor.counterpart() {
             Some((name, at)) => self.type_named(name, at)?,
             None => {
                 let call = self.cursor.calls().next_back()?;
-                let entity = declared(self.callee(&call))?;
-                *parameter_types(db, specification, entity).get(call.argument)?
+                let Referent::Declared(entity) = self.callee(&call)? else { return None };
+                *self.analysis.parameter_types(entity).get(call.argument)?
             }
         };
         if let Type::Enum(of) = ty.plain() { Some(of) } else { None }
@@ -411,12 +402,12 @@ impl<'db, 'a> Completer<'db, 'a> {
 
     /// Drops what the agent at hand may not read or write.
     fn permitted(&self, mut candidates: Vec<Referent<'db>>) -> Vec<Referent<'db>> {
-        let (Analysis { db, specification }, role) = (self.analysis, self.role());
+        let (db, role) = (self.analysis.db, self.role());
         let Some(agent) = self.agent else { return candidates };
         let writes = self.cursor.wanted() == Wanted::Statement;
         let in_behaviour = matches!(self.cursor.member(), "behaviour" | "behavior");
         let frames = self.frames();
-        let mut judge = Judge::new(db, specification, agent.item);
+        let mut judge = Judge::new(self.analysis, agent.item);
         candidates.retain(|&referent| {
             let Referent::Declared(entity) = referent else { return true };
             let kind = match entity.kind(db) {

@@ -5,6 +5,7 @@
 
 use agentc_syntax::{TokenKind, is_name, tokens};
 
+use crate::builtins::{Builtin, Description};
 use crate::outline::Kind;
 use crate::typed::Inbox;
 
@@ -423,11 +424,12 @@ impl<'a> Cursor<'a> {
     /// At the start of the argument of `performs` and its like.
     fn wanted_in_call(&self) -> Option<Wanted<'a>> {
         let call = self.calls().next_back().filter(|call| call.at + 2 == self.words.len())?;
-        let kind = match call.name {
-            "performs" | "prepared" => Kind::Action,
-            "requested" | "desires" | "pursues" | "succeeded" | "failed" => Kind::Plan,
-            "enabled" | "happens" => Kind::Event,
-            "received" | "sends" => Kind::Message,
+        let kind = match Description::named(call.name)?.builtin {
+            Builtin::Performs | Builtin::Prepared => Kind::Action,
+            Builtin::Requested | Builtin::Desires | Builtin::Pursues => Kind::Plan,
+            Builtin::Succeeded | Builtin::Failed => Kind::Plan,
+            Builtin::Enabled | Builtin::Happens => Kind::Event,
+            Builtin::Received | Builtin::Sends => Kind::Message,
             _ => return None,
         };
         Some(Wanted::Invocation(kind, self.owner_of(call.at)))

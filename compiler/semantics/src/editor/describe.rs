@@ -6,7 +6,7 @@ use agentc_base::TextRange;
 
 use super::{Description, Referent};
 use crate::Analysis;
-use crate::check::{check, type_of};
+use crate::builtins::More;
 use crate::outline::{Entity, Kind};
 use crate::types::Type;
 
@@ -23,7 +23,7 @@ impl<'db> Analysis<'db> {
                 plain(format!("{}: {}", of.values(db).names[index], Type::Enum(of).show(db)))
             }
             Referent::Bound(item, loc) => {
-                let mut bindings = check(db, self.specification, item).bindings.iter();
+                let mut bindings = self.checked(item).bindings.iter();
                 let binding = bindings.find(|binding| binding.name.loc == loc);
                 plain(binding.map_or(String::new(), |it| it.name.text.clone() + &self.typed(it.ty)))
             }
@@ -34,9 +34,18 @@ impl<'db> Analysis<'db> {
                 plain(format!("{}.{}", of.name(db), written.unwrap_or_default()))
             }
             Referent::Builtin(builtin) => {
-                let signature = builtin.signature();
-                let (parameters, _) = parameters(&signature, builtin.name.len());
-                Description { signature, parameters, doc: Some(builtin.doc.to_owned()) }
+                let mut start = builtin.name.len() + "(".len();
+                let range = |entry: &String| {
+                    let range = start..start + entry.len();
+                    start = range.end + ", ".len();
+                    range
+                };
+                Description {
+                    signature: builtin.signature(),
+                    parameters: builtin.entries().iter().map(range).collect(),
+                    last_repeats: matches!(builtin.more, More::AnyNumber),
+                    doc: Some(builtin.doc.to_owned()),
+                }
             }
         }
     }
@@ -52,7 +61,7 @@ impl<'db> Analysis<'db> {
         if !entity.fields(db).is_empty() {
             let signature = on_one_line(text.strip_suffix(';').unwrap_or(text));
             let (parameters, _) = parameters(&signature, signature.find('{').unwrap_or(0));
-            return Description { signature, parameters, doc: doc.clone() };
+            return Description { signature, parameters, last_repeats: false, doc: doc.clone() };
         }
         let named = whole.to(name).of(self.text(item.file(db))).len();
         let (_, end) = parameters(text, named);
@@ -66,16 +75,16 @@ impl<'db> Analysis<'db> {
         }
         let kind = entity.kind(db);
         if matches!(kind, Kind::Const | Kind::Def) {
-            signature += &self.typed(type_of(db, self.specification, entity));
+            signature += &self.typed(self.type_of(entity));
         }
         let shows_rest =
             matches!(kind, Kind::Const | Kind::Def | Kind::Type | Kind::Param | Kind::Variable);
         if shows_rest && rest.len() <= MOST_BYTES {
             signature += rest.strip_suffix(';').unwrap_or(rest);
         } else if matches!(kind, Kind::Param | Kind::Variable) {
-            signature += &self.typed(type_of(db, self.specification, entity));
+            signature += &self.typed(self.type_of(entity));
         }
-        Description { signature, parameters, doc: doc.clone() }
+        Description { signature, parameters, last_repeats: false, doc: doc.clone() }
     }
 
     fn typed(self, ty: Type<'db>) -> String {

@@ -45,6 +45,8 @@ pub struct Description {
     pub signature: String,
     /// Byte ranges of the signature.
     pub parameters: Vec<Range<usize>>,
+    /// Whether the last of those stands for any number of arguments.
+    pub last_repeats: bool,
     pub doc: Option<String>,
 }
 

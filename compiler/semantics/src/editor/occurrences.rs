@@ -6,7 +6,7 @@ use agentc_syntax::ast::Loc;
 use super::{Description, Occurrence, Referent};
 use crate::Analysis;
 use crate::builtins::BUILTINS;
-use crate::check::{Meaning, check, meanings_of_self};
+use crate::check::Meaning;
 use crate::database::{Import, Item};
 use crate::outline::{entities, enums, survey};
 
@@ -60,8 +60,7 @@ impl<'db> Analysis<'db> {
     }
 
     fn mentions(self, item: Item<'db>) -> Vec<Mention<'db>> {
-        let Self { db, specification } = self;
-        let checked = check(db, specification, item);
+        let (db, checked) = (self.db, self.checked(item));
         let values = enums(db, item).flat_map(|of| {
             let values = survey(db, item).enums[of.index].iter().enumerate();
             values.map(move |(index, &loc)| (loc, Referent::Value(of, index)))
@@ -78,7 +77,7 @@ impl<'db> Analysis<'db> {
             .chain(fields)
             .chain(bound.map(|loc| (loc, Referent::Bound(item, loc))))
             .map(|(loc, referent)| Mention { loc, referent, declares: true });
-        let meanings = checked.meanings.iter().chain(meanings_of_self(db, specification, item));
+        let meanings = checked.meanings.iter().chain(self.meanings_of_self(item));
         let uses = meanings.filter_map(|(loc, meaning)| {
             let referent = match meaning {
                 Meaning::Declared(entity) => Referent::Declared(entity),

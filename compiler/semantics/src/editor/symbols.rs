@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use agentc_base::{FileId, TextRange};
-use agentc_syntax::ast::{ExprKind, ItemKind, Loc};
+use agentc_syntax::ast::{ExprKind, Inquiry, ItemKind, Loc};
 
 use super::{Heading, QuestionName, Sort};
 use crate::Analysis;
@@ -23,7 +23,8 @@ impl<'db> Analysis<'db> {
             let entity = entities(db, item).next().filter(|it| {
                 it.kind(db) == Kind::Question && !matches!(item.tree(db).kind, ItemKind::Measure(_))
             })?;
-            let is_intention = matches!(item.tree(db).kind, ItemKind::Intention { .. });
+            let is_intention =
+                matches!(item.tree(db).kind, ItemKind::Inquiry { kind: Inquiry::Intention, .. });
             Some(QuestionName {
                 name: Some(entity.name(db)).filter(|name| !name.is_empty())?.to_owned(),
                 span: item.span(db, entity.loc(db)),
@@ -81,10 +82,8 @@ impl<'db> Analysis<'db> {
 
     fn heading(self, item: Item<'db>, name: Loc, whole: Loc, sort: Sort) -> Option<Heading> {
         let [name_range, range] = [name, whole].map(|loc| item.span(self.db, loc).range);
+        let is_missing = item.tree(self.db).gaps.binary_search(&name).is_ok();
         let name = name_range.of(self.text(item.file(self.db))).to_owned();
-        // A missing name covers the gap where it belongs, with any comment in it.
-        let is_missing =
-            name.is_empty() || name.contains(|it: char| it.is_whitespace() || it == '/');
         (!is_missing).then_some(Heading { name, sort, name_range, range, children: Vec::new() })
     }
 }

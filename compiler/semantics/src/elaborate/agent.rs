@@ -115,12 +115,8 @@ fn seen(from: &CheckedItem, seen: &ast::Seen, bound: &mut Vec<Parameter>) -> Opt
             };
             let binding = from.checked.bindings.iter().rfind(|it| it.name.loc == binder)?;
             let (kind, ty) = (ExprKind::Bound(from.span(binder)), expr::ty(from, binding.ty)?);
-            Some(Expr {
-                kind,
-                ty,
-                may_be_none: binding.ty.may_be_none(),
-                span: from.span(every.name.loc),
-            })
+            let (may_be_none, span) = (binding.ty.may_be_none(), from.span(every.name.loc));
+            Some(Expr { kind, ty, may_be_none, span })
         }
     })?;
     let (name, span) = (seen.name.text.clone(), from.span(seen.loc));

@@ -16,12 +16,8 @@ use crate::types::Type;
 
 pub(super) fn expr(from: &CheckedItem, id: ExprId) -> Option<Expr> {
     let (found, span) = (*from.checked.types.get(id.0 as usize)?, from.span(from.tree[id].loc));
-    Some(Expr {
-        kind: kind(from, id)?,
-        ty: ty(from, found)?,
-        may_be_none: found.may_be_none(),
-        span,
-    })
+    let may_be_none = found.may_be_none();
+    Some(Expr { kind: kind(from, id)?, ty: ty(from, found)?, may_be_none, span })
 }
 
 pub(super) fn ty<'db>(from: &CheckedItem<'db, '_>, ty: Type<'db>) -> Option<Ty> {
@@ -124,7 +120,7 @@ fn quantified(
     mut body: Expr,
     span: Span,
 ) -> Option<ExprKind> {
-    let is_time = |(name, _): &(ast::Name, _)| from.checked.times.contains(&name.loc.0);
+    let is_time = |(name, _): &(ast::Name, _)| from.checked.times.contains(&name.loc);
     if !written.each.iter().any(is_time) {
         return Some(ExprKind::Quantified(quantifier, binders(from, written)?.into(), body.into()));
     }

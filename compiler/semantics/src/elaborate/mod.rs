@@ -11,13 +11,13 @@ mod statement;
 use std::cell::RefCell;
 
 use agentc_base::{Path, Span};
-use agentc_syntax::ast::{self, ExprKind, ItemKind, Loc, MemberKind};
+use agentc_syntax::ast::{self, ExprKind, Inquiry, ItemKind, Loc, MemberKind};
 use rustc_hash::FxHashMap;
 
 use crate::Analysis;
 use crate::builtins::Builtin;
-use crate::check::{Checked, Meaning, check, type_of};
-use crate::database::{Db, Item, Specification};
+use crate::check::{Checked, Meaning};
+use crate::database::{Db, Item};
 use crate::outline::{Entity, Enum, Kind, entities, enums, is_interval, survey};
 use crate::typed::{
     AliasId, Asked, Cells, Const, ConstId, Def, EnumId, Event, EventId, Guarded, Home, Input,
@@ -31,7 +31,7 @@ pub(crate) fn program<'db>(
     items: &[Item<'db>],
     extras: &[Item<'db>],
 ) -> Result<Program, Span> {
-    let Analysis { db, specification } = analysis;
+    let db = analysis.db;
     let (mut program, mut ids) = (Program::default(), Ids::default());
     let mut counts: FxHashMap<Option<Kind>, usize> = FxHashMap::default();
     for &item in items {
@@ -49,16 +49,9 @@ pub(crate) fn program<'db>(
         }
     }
     for (position, &item) in items.iter().chain(extras).enumerate() {
-        let (tree, checked) = (item.tree(db), check(db, specification, item));
-        let from = &CheckedItem {
-            db,
-            specification,
-            ids: &ids,
-            item,
-            tree,
-            checked,
-            found: RefCell::default(),
-        };
+        let (tree, checked) = (item.tree(db), analysis.checked(item));
+        let found = RefCell::default();
+        let from = &CheckedItem { db, analysis, ids: &ids, item, tree, checked, found };
         let done = match tree.kind {
             ItemKind::Question { formula, .. } if position >= items.len() => {
                 expr::expr(from, formula).map(|extra| program.extras.push(extra))
@@ -69,12 +62,11 @@ pub(crate) fn program<'db>(
         let Found { sendings, receptions, .. } = from.found.take();
         program.sendings.extend(sendings);
         program.receptions.extend(receptions);
-        program.bound_uses.extend(checked.meanings.iter().filter_map(
-            |(loc, meaning)| match meaning {
-                Meaning::Bound(binder) => Some((from.span(loc), from.span(binder))),
-                _ => None,
-            },
-        ));
+        for (loc, meaning) in checked.meanings.iter() {
+            if let Meaning::Bound(binder) = meaning {
+                program.bound_uses.push((from.span(loc), from.span(binder)));
+            }
+        }
     }
     program.bound_uses.sort_unstable();
     program.bound_uses.dedup_by_key(|(used, _)| *used);
@@ -90,7 +82,8 @@ struct Ids<'db> {
 
 struct CheckedItem<'db, 'a> {
     db: &'db dyn Db,
-    specification: Specification,
+
+    analysis: Analysis<'db>,
     ids: &'a Ids<'db>,
     item: Item<'db>,
     tree: &'db ast::Item,
@@ -164,14 +157,9 @@ fn declaration(from: &CheckedItem, program: &mut Program) -> Option<()> {
         ItemKind::ImportLibrary(_) | ItemKind::ImportFile(_) => {}
         ItemKind::Const { name, indices, value } => {
             program.inputs.push(Input::Const(ConstId(definitions.consts.len())));
-            let ty = type_of(from.db, from.specification, Entity { item: from.item, index: 0 });
+            let ty = expr::ty(from, from.analysis.type_of(Entity { item: from.item, index: 0 }))?;
             let (indices, value) = (parameters(from, indices)?, cells(from, *value)?);
-            definitions.consts.push(Const {
-                name: from.name(name),
-                indices,
-                value,
-                ty: expr::ty(from, ty)?,
-            });
+            definitions.consts.push(Const { name: from.name(name), indices, value, ty });
         }
         ItemKind::Record { name, fields } => {
             let kind = TypeKind::Record(record(name, fields)?);
@@ -202,14 +190,13 @@ fn declaration(from: &CheckedItem, program: &mut Program) -> Option<()> {
             let body = Asked::Formula(*kind, expr::expr(from, *formula)?);
             program.questions.push(question(name, parameters(from, indices)?, body));
         }
-        ItemKind::Intention { name, fields } => {
-            program.questions.push(question(name, Vec::new(), fields::intention(from, fields)?))
-        }
-        ItemKind::Judgement { name, fields } => {
-            program.questions.push(question(name, Vec::new(), fields::judgement(from, fields)?))
-        }
-        ItemKind::Experiment { name, fields } => {
-            program.questions.push(question(name, Vec::new(), fields::experiment(from, fields)?))
+        ItemKind::Inquiry { kind, name, fields } => {
+            let body = match kind {
+                Inquiry::Intention => fields::intention(from, fields),
+                Inquiry::Judgement => fields::judgement(from, fields),
+                Inquiry::Experiment => fields::experiment(from, fields),
+            };
+            program.questions.push(question(name, Vec::new(), body?));
         }
         ItemKind::Measure(it) => {
             program.questions.push(question(&it.name, Vec::new(), fields::measure(from, it)?))

@@ -14,17 +14,13 @@ use crate::typed::{
 type Body<T> = fn(&CheckedItem, &ast::Block) -> Option<Block<T>>;
 
 pub(super) fn block(from: &CheckedItem, block: &ast::Block) -> Option<Block> {
-    Some(Block {
-        statements: each(&block.statements, |it| statement(from, it))?,
-        span: from.span(block.loc),
-    })
+    let statements = each(&block.statements, |it| statement(from, it))?;
+    Some(Block { statements, span: from.span(block.loc) })
 }
 
 pub(super) fn steps(from: &CheckedItem, block: &ast::Block) -> Option<Block<Step>> {
-    Some(Block {
-        statements: each(&block.statements, |it| step(from, it))?,
-        span: from.span(block.loc),
-    })
+    let statements = each(&block.statements, |it| step(from, it))?;
+    Some(Block { statements, span: from.span(block.loc) })
 }
 
 fn statement(from: &CheckedItem, written: &ast::Statement) -> Option<Statement> {

@@ -1,6 +1,7 @@
 //! The parts of messages that several mistakes share, or that vary with their facts.
 
 use agentc_base::likely_spelling;
+use agentc_syntax::ast::Inquiry;
 
 use super::listed;
 use crate::builtins::Description;
@@ -258,6 +259,14 @@ pub(super) fn arity(builtin: &Description) -> String {
         (least, usize::MAX) => format!("at least {}", count(least, Kind::Def)),
         (least, most) if least == most => count(most, Kind::Def),
         (least, most) => format!("{least} or {}", count(most, Kind::Def)),
+    }
+}
+
+pub(super) fn noun(inquiry: Inquiry) -> &'static str {
+    match inquiry {
+        Inquiry::Intention => "an intention",
+        Inquiry::Judgement => "a judgement",
+        Inquiry::Experiment => "an experiment",
     }
 }
 

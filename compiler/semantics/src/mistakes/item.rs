@@ -1,6 +1,7 @@
 //! Mistakes in the names, types and form of one item.
 
 use agentc_base::diagnostics;
+use agentc_syntax::ast::Inquiry;
 
 use super::advice::{self, Lead, Namesake, Reach, SEES, SPELLING, Sought};
 use super::listed;
@@ -193,8 +194,8 @@ diagnostics! {
         .fix("Add `inbox 1;`", members, Edit::Replace("\n  inbox 1;".to_owned()));
 
     // The fields of questions, and the columns of logs.
-    UnknownField { noun: &'a str, name: &'a str, fields: Vec<&'a str> } =>
-        WrongField("{noun} has no field `{name}`").label("unknown field")
+    UnknownField { of: Inquiry, name: &'a str, fields: Vec<&'a str> } =>
+        WrongField("{} has no field `{name}`", advice::noun(of)).label("unknown field")
         .spelling(place, name, &fields).help("the fields are {}", listed(fields, "and"));
     FieldTwice { name: &'a str, first: Place<'a>, takes_many: bool } =>
         WrongField("`{name}` is given twice").label("again").label(first, "first given here")
@@ -202,8 +203,8 @@ diagnostics! {
             true => "list the values in one field, with commas between them",
             false => "remove one of them",
         });
-    MissingFields { noun: &'a str, lacking: Vec<&'a str> } =>
-        WrongField("{noun} needs {}", listed(&lacking, "and")).label("incomplete")
+    MissingFields { of: Inquiry, lacking: Vec<&'a str> } =>
+        WrongField("{} needs {}", advice::noun(of), listed(&lacking, "and")).label("incomplete")
         .help("add a line such as `{}: ..;`", lacking[0]).missing(lacking[0]);
     LoneField { name: &'a str, other: &'a str } => WrongField("`{name}` needs `{other}`")
         .label("alone")

@@ -50,6 +50,10 @@ impl Program {
         }
     }
 
+    pub fn params(&self) -> impl Iterator<Item = &Param> {
+        self.inputs.iter().filter_map(|it| if let Input::Param(it) = it { Some(it) } else { None })
+    }
+
     pub fn is_optional(&self, ty: &Type) -> bool {
         matches!(self.unaliased(ty).kind, TypeKind::Optional(_))
     }
