@@ -17,6 +17,7 @@ use crate::build::select::Array;
 use crate::build::stand_in::{Formulas, Traits};
 use crate::build::words::Wording;
 use crate::expr::argument::Arguments;
+use crate::time::memory::{Latches, Origin};
 use crate::{Fallible, Mistake};
 
 /// The most nodes that a model may have once everything is expanded.
@@ -61,8 +62,8 @@ pub struct Declared {
     /// The array's entries are the positions of the values.
     pub tables: FxHashMap<ConstId, Rc<(Array, Vec<ExprId>)>>,
     pub types: FxHashMap<AliasId, Option<Domain>>,
-    /// The continuous params that `--set` gave a value.
-    pub continuous: FxHashMap<Symbol, Real>,
+    /// The continuous params, each with the value that `--set` gave it.
+    pub continuous: FxHashMap<Symbol, Option<Real>>,
     pub messages: FxHashMap<MessageId, Record>,
     /// The flag for an event's instance at this position, or for any of its instances.
     pub happenings: IndexMap<(EventId, Option<u32>), VarId>,
@@ -170,6 +171,10 @@ impl<'p> Context<'p> {
         let local = LocalId(self.model.locals.len() as u32);
         self.model.locals.push(Local { name: name.to_owned(), sort });
         (local, self.model.exprs.local(local, sort))
+    }
+
+    pub fn latches(&mut self, origin: Origin) -> Latches<'_> {
+        Latches { model: &mut self.model, memory: &mut self.formulas.memory, origin }
     }
 
     pub fn traits(&mut self, expr: ExprId) -> Traits {

@@ -1,18 +1,15 @@
 //! Params with decimal ends.
 
 use agentc_rules::{Continuous, Domain, Real, Role, nearest_double};
-use agentc_semantics::typed::{Param, TypeKind};
+use agentc_semantics::typed::{Param, Type, TypeKind};
 
 use crate::build::select::Array;
-use crate::build::variables::{self, Naming};
+use crate::build::variables;
 use crate::expr::constant;
 use crate::{Context, Fallible, Mistake, Scope};
 
-/// Its ends, or `None` if the param is finite.
-pub fn bounds<'p>(
-    cx: &mut Context<'p>,
-    Param { ty, .. }: &'p Param,
-) -> Fallible<Option<[Real; 2]>> {
+/// The ends of a param's type, or `None` if it is finite.
+pub fn bounds<'p>(cx: &mut Context<'p>, ty: &'p Type) -> Fallible<Option<[Real; 2]>> {
     let ends = match &cx.program.unaliased(ty).kind {
         TypeKind::Interval(ends) => ends,
         TypeKind::Real => return Mistake::UnboundedParam.at(ty.span),
@@ -30,23 +27,16 @@ pub fn bounds<'p>(
 
 /// One that `--set` gave a value gets no variable, and so leaves the model exact.
 pub fn declare<'p>(cx: &mut Context<'p>, param: &'p Param) -> Fallible<()> {
-    let (Some(ends), Param { symbol, name, .. }) = (bounds(cx, param)?, param) else {
-        return Ok(());
+    let Param { symbol, name, ty } = param;
+    let Some(ends) = bounds(cx, ty)? else { return Ok(()) };
+    let open = if let Some(value) = cx.declared.continuous.entry(*symbol).or_default() {
+        Err(nearest_double(value))
+    } else {
+        let var =
+            variables::single(cx, None, &name.text, Domain::Real, Role::Continuous, name.span)?;
+        cx.declared.arrays.insert((*symbol, None), Array::indexed(name, var.index(), Vec::new()));
+        Ok(var)
     };
-    let open = match cx.declared.continuous.get(symbol) {
-        Some(value) => Err(nearest_double(value)),
-        None => Ok(variables::declare(
-            cx,
-            None,
-            Naming::single(&name.text),
-            Domain::Real,
-            Role::Continuous,
-            name.span,
-        )?),
-    };
-    cx.declared.arrays.extend(
-        open.ok().map(|var| ((*symbol, None), Array::indexed(name, var.index(), Vec::new()))),
-    );
     let bounds = ends.each_ref().map(nearest_double);
     cx.model.continuous.push(Continuous { name: name.text.clone(), bounds, open, span: name.span });
     Ok(())

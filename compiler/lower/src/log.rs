@@ -2,10 +2,9 @@
 
 use agentc_rules::{
     ActionId, AgentId, CellMeaning, ColumnTarget, LogMapping, MappedColumn, Model, Role, Statement,
-    VarId, nearest_double,
+    VarId, Variable, nearest_double,
 };
-use agentc_semantics::Kind;
-use agentc_semantics::typed::{Coded, Column, Content, Log};
+use agentc_semantics::typed::{Coded, Column, Content, Expr, Log};
 
 use crate::expr::constant;
 use crate::{Context, Fallible, Mistake, OutOfPlace, Scope};
@@ -35,11 +34,7 @@ fn lower_column<'p>(cx: &mut Context<'p>, column: &'p Column) -> Fallible<Vec<Ma
         Content::Ignored => ColumnTarget::Ignored,
         &Content::Keep { is_negated, .. } => ColumnTarget::Keep { is_negated },
         Content::Variable { variable, .. }
-            if cx
-                .model
-                .continuous
-                .iter()
-                .any(|it| variable.kind == Kind::Param && it.name == variable.name) =>
+            if variable.symbol.is_some_and(|it| cx.declared.continuous.contains_key(&it)) =>
         {
             return OutOfPlace::ContinuousColumn.at(variable.span);
         }
@@ -103,28 +98,24 @@ fn meaning<'p>(
             let agent = if let ColumnTarget::Agent(agent) = target { Some(agent) } else { None };
             CellMeaning::Action(ActionId(constant::entry(cx, agent, action)?))
         }
-        Coded::Value(written) => {
-            let given = constant::or_none(cx, written, &Scope::default())?;
-            if let (ColumnTarget::Variable(var), true) = (target, cx.formulas.none == Some(given))
-                && let Some(none) = cx.model[var].domain.none()
-            {
-                return Ok(CellMeaning::Value(none));
-            }
-            if let ColumnTarget::Variable(var) = target
-                && cx.model[var].domain.is_real()
-            {
-                let number = nearest_double(&constant::number(cx, written, &Scope::default())?);
-                return Ok(CellMeaning::Value(number.to_bits().cast_signed()));
-            }
-            let value = constant::int(cx, written, &Scope::default())?;
-            if let ColumnTarget::Variable(var) = target
-                && !cx.model[var].domain.plain().values().contains(&value)
-            {
-                let (variable, (min, max)) =
-                    (cx.model[var].name.clone(), cx.model[var].domain.plain().bounds());
-                return Mistake::CodeOutOfRange { variable, value, min, max }.at(written.span);
-            }
-            CellMeaning::Value(value)
-        }
+        Coded::Value(written) => CellMeaning::Value(value(cx, written, target)?),
     })
+}
+
+/// As the column's variable stores it.
+fn value<'p>(cx: &mut Context<'p>, written: &'p Expr, target: ColumnTarget) -> Fallible<i64> {
+    let scope = &Scope::default();
+    let given = constant::or_none(cx, written, scope)?;
+    let ColumnTarget::Variable(var) = target else { return constant::int(cx, written, scope) };
+    let Variable { name: variable, domain, .. } = cx.model[var].clone();
+    if let Some(none) = domain.none().filter(|_| cx.formulas.none == Some(given)) {
+        return Ok(none);
+    } else if domain.is_real() {
+        return Ok(nearest_double(&constant::number(cx, written, scope)?).to_bits().cast_signed());
+    }
+    let (value, (min, max)) = (constant::int(cx, written, scope)?, domain.plain().bounds());
+    if !domain.plain().values().contains(&value) {
+        return Mistake::CodeOutOfRange { variable, value, min, max }.at(written.span);
+    }
+    Ok(value)
 }

@@ -87,9 +87,9 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
             });
         }
     }
-    for (param @ Param { symbol, name, ty }, text) in params {
+    for (Param { symbol, name, ty }, text) in params {
         cx.attempt(|cx| {
-            if let Some([least, most]) = continuous::bounds(cx, param)? {
+            if let Some([least, most]) = continuous::bounds(cx, ty)? {
                 let number = arithmetic::parse_number(text.trim()).or_else(|| {
                     text.trim().parse().ok().filter(|it: &f64| it.is_finite()).map(exactly)
                 });
@@ -97,7 +97,7 @@ pub(crate) fn apply(cx: &mut Context, settings: &Settings) -> FxHashMap<Symbol, 
                     return refuse(&name.text, text, Takes::Between([least, most]));
                 };
                 given.note(&name.text, text, value.clone());
-                cx.declared.continuous.insert(*symbol, value);
+                cx.declared.continuous.insert(*symbol, Some(value));
                 return Ok(());
             }
             let value = parse_value(&name.text, text, &types::domain(cx, ty, &Scope::default())?)?;

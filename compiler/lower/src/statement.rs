@@ -20,10 +20,8 @@ pub fn declare<'p>(
     let (name, span) = (&variable.name.text, variable.name.span);
     let domain = types::of_variable(cx, &variable.ty, scope)?;
     let domains = types::domains(cx, &variable.indices, scope)?;
-    cx.reserve_bits(
-        select::combination_count(&domains).saturating_mul(domain.bits().into()),
-        span,
-    )?;
+    let bits = select::combination_count(&domains).saturating_mul(domain.bits().into());
+    cx.reserve_bits(bits, span)?;
     let array = Array::indexed(&variable.name, cx.model.variables.len(), domains);
     let role = if scope.owner.is_some() { Role::Agent } else { Role::World };
     let mut init = Vec::new();
@@ -169,12 +167,8 @@ fn any_of(
     cx.spend(domain.size().saturating_mul(8), span)?;
     let arm = |value| {
         let number = cx.model.exprs.value(value, domain.sort());
-        blocks::arm(
-            ExprId::TRUE,
-            write(cx, Some(number)),
-            format!("{name} = {}", domain.show(value)),
-            span,
-        )
+        let text = format!("{name} = {}", domain.show(value));
+        blocks::arm(ExprId::TRUE, write(cx, Some(number)), text, span)
     };
     Ok(blocks::choice(domain.values().map(arm).collect(), Vec::new(), span))
 }

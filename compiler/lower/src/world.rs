@@ -2,7 +2,7 @@
 
 use agentc_base::Span;
 use agentc_rules::{Domain, Event, ExprId, Fairness, FairnessOrigin, Role, Statement};
-use agentc_semantics::typed::{self, Input, Param, Pattern, Symbol, WorldPart};
+use agentc_semantics::typed::{self, Param, Pattern, Symbol, WorldPart};
 use rustc_hash::FxHashMap;
 
 use crate::build::select::{self, Array};
@@ -17,33 +17,25 @@ pub fn declare(cx: &mut Context, fixed: &FxHashMap<Symbol, i64>) {
     for ty in &program.definitions.aliases {
         cx.attempt(|cx| types::finite(cx, ty, &scope).map(drop));
     }
-    let params = || {
-        program
-            .inputs
-            .iter()
-            .filter_map(|it| if let Input::Param(param) = it { Some(param) } else { None })
-    };
-    for param @ Param { symbol, name, ty } in params() {
-        cx.attempt(|cx| {
-            if continuous::bounds(cx, param)?.is_some() {
-                return Ok(());
-            }
-            let (domain, role) =
-                (types::domain(cx, ty, &scope)?, Role::Param { fixed: fixed.get(symbol).copied() });
-            let var =
-                variables::declare(cx, None, Naming::single(&name.text), domain, role, name.span)?;
-            cx.declared
-                .arrays
-                .insert((*symbol, None), Array::indexed(name, var.index(), Vec::new()));
-            Ok(())
-        });
+    for param in program.params() {
+        cx.attempt(|cx| declare_param(cx, param, fixed.get(&param.symbol).copied()));
     }
-    params().for_each(|param| cx.attempt(|cx| continuous::declare(cx, param)));
+    program.params().for_each(|param| cx.attempt(|cx| continuous::declare(cx, param)));
     for part in &program.world {
         if let WorldPart::Variable(variable) = part {
             cx.attempt(|cx| statement::declare(cx, variable, &scope));
         }
     }
+}
+
+/// Unless it is continuous.
+fn declare_param<'p>(cx: &mut Context<'p>, param: &'p Param, fixed: Option<i64>) -> Fallible<()> {
+    let Param { symbol, name, ty } = param;
+    let None = continuous::bounds(cx, ty)? else { return Ok(()) };
+    let domain = types::domain(cx, ty, &Scope::default())?;
+    let var = variables::single(cx, None, &name.text, domain, Role::Param { fixed }, name.span)?;
+    cx.declared.arrays.insert((*symbol, None), Array::indexed(name, var.index(), Vec::new()));
+    Ok(())
 }
 
 /// `happens(e)`, as a flag that [`raise_flags`] has the event raise.
@@ -59,27 +51,20 @@ pub fn happens<'p>(
     let rule = &cx.program[event.of].rule;
     let domains = types::domains(cx, &rule.parameters, &Scope::default())?;
     let flag = |cx: &mut Context, position: Option<u32>| {
-        if !cx.declared.happenings.contains_key(&(event.of, position)) {
-            let indices =
-                position.map_or(Vec::new(), |at| select::combination(&domains, at.into()));
-            let [name, array] = &[&indices[..], &[]]
-                .map(|it| format!("happens({})", select::call_name(&rule.name.text, it)));
-            let var = variables::declare(
-                cx,
-                None,
-                Naming { name, array, indices: &indices },
-                Domain::Bool,
-                Role::Happens,
-                span,
-            )?;
-            cx.declared.happenings.insert((event.of, position), var);
+        if let Some(&known) = cx.declared.happenings.get(&(event.of, position)) {
+            return Ok(cx.read(known));
         }
-        Ok(cx.read(cx.declared.happenings[&(event.of, position)]))
+        let indices = &position.map_or(Vec::new(), |at| select::combination(&domains, at.into()));
+        let named = |indices| format!("happens({})", select::call_name(&rule.name.text, indices));
+        let naming = Naming { name: &named(indices), array: &named(&[]), indices };
+        let var = variables::declare(cx, None, naming, Domain::Bool, Role::Happens, span)?;
+        cx.declared.happenings.insert((event.of, position), var);
+        Ok(cx.read(var))
     };
     if event.arguments.is_empty() {
         return flag(cx, None);
     }
-    let arguments = expr::arguments(cx, &event.arguments, scope)?;
+    let arguments = expr::arguments(cx, &event.arguments, scope, expr::or_none)?;
     let instances =
         select::entries(cx, &Array::called(&rule.name.text, 0, domains.clone()), &arguments)?;
     select::value(cx, &instances, |cx, position| flag(cx, Some(position)))
@@ -143,12 +128,8 @@ fn lower_part<'p>(cx: &mut Context<'p>, part: &'p WorldPart) -> Fallible<()> {
             let mut lower = |it| expr::condition(cx, it, &Scope::of(Reader::Tick));
             let (holds, when) = (lower(holds)?, when.as_ref().map(lower).transpose()?);
             checks::flush_to_tick(cx);
-            cx.model.fairness.push(Fairness {
-                when,
-                holds,
-                origin: FairnessOrigin::Declared,
-                span,
-            });
+            let origin = FairnessOrigin::Declared;
+            cx.model.fairness.push(Fairness { when, holds, origin, span });
         }
     }
     Ok(())

@@ -11,11 +11,11 @@ use agentc_semantics::typed::{
 use crate::agent::obligation::{self, Demand, Window};
 use crate::build::checks::{self, Guard};
 use crate::build::select::{self, Selection};
-use crate::build::stand_in;
+
 use crate::expr::types::{self, Instance};
 use crate::expr::{self, constant, names};
 use crate::time::moments::{self, NOW, at};
-use crate::time::{past, settle, timed, unfold};
+use crate::time::{Here, settle, timed, unfold};
 use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope};
 
 struct Called {
@@ -49,12 +49,12 @@ fn instances<'p>(
     }
     let scope = cx.minds[agent.index()].scope.by(Reader::Behaviour(agent));
     for Instance { indices, scope } in types::instances(cx, &written.parameters, &scope, span)? {
-        let (condition, called) = match &written.form {
-            BehaviourForm::Short { when, responses } => {
-                short_form(cx, agent, when, responses, &scope)?
-            }
-            BehaviourForm::Long(formula) => long_form(cx, agent, formula, &scope)?,
+        let mut reading = Reading { cx, agent, called: Vec::new() };
+        let condition = match &written.form {
+            BehaviourForm::Short { when, responses } => reading.short(when, responses, &scope)?,
+            BehaviourForm::Long(formula) => reading.long(formula, &scope)?,
         };
+        let called = reading.called;
         checks::flush_to_tick(cx);
         let (behaviour, mut responses) =
             (BehaviourId(cx.model.behaviours.len() as u32), Vec::new());
@@ -90,83 +90,108 @@ fn instances<'p>(
     Ok(demands)
 }
 
-fn short_form<'p>(
-    cx: &mut Context<'p>,
+/// Finds the responses of one instance. Each form gives its condition.
+struct Reading<'a, 'p> {
+    cx: &'a mut Context<'p>,
     agent: AgentId,
-    when: &'p Expr,
-    responses: &'p [typed::Response],
-    scope: &Scope<'p>,
-) -> Fallible<(ExprId, Vec<Called>)> {
-    let condition = expr::condition(cx, when, scope)?;
-    let (from, mut called) = (cx.checks.mark(), Vec::new());
-    for typed::Response { action, earliest, latest } in responses {
-        let ends = Vec::from_iter(std::iter::once(earliest).chain(latest));
-        for (ticks, cases) in constant::by_case(cx, &ends, scope)? {
-            let window = window(ticks[0], ticks.get(1).copied(), earliest.span)?;
-            called.push(Called {
-                actions: names::actions(cx, agent, action, scope)?,
-                window,
-                cases,
-                span: action.span,
-            });
-        }
-    }
-    checks::only_under(cx, from, condition);
-    Ok((condition, called))
+    called: Vec<Called>,
 }
 
-/// The conditions of `a -> b -> c`, and what follows from them.
-fn implication(formula: &Expr) -> (&[Expr], &Expr) {
-    match formula.bare() {
-        ExprKind::Chain(Connective::Implies, all) if let [conditions @ .., last] = &all[..] => {
-            (conditions, last)
+impl<'p> Reading<'_, 'p> {
+    fn short(
+        &mut self,
+        when: &'p Expr,
+        responses: &'p [typed::Response],
+        scope: &Scope<'p>,
+    ) -> Fallible<ExprId> {
+        let (condition, from) = (expr::condition(self.cx, when, scope)?, self.cx.checks.mark());
+        for typed::Response { action, earliest, latest } in responses {
+            let ends = Vec::from_iter(std::iter::once(earliest).chain(latest));
+            for (ticks, cases) in constant::by_case(self.cx, &ends, scope)? {
+                let window = window(ticks[0], ticks.get(1).copied(), earliest.span)?;
+                let actions = names::actions(self.cx, self.agent, action, scope)?;
+                self.called.push(Called { actions, window, cases, span: action.span });
+            }
         }
-        _ => (&[], formula),
+        checks::only_under(self.cx, from, condition);
+        Ok(condition)
     }
-}
 
-fn over_time(wanted: Quantifier, formula: &Expr) -> Option<&OverTime> {
-    match formula.bare() {
-        ExprKind::OverTime(it) if it.quantifier == wanted => Some(it),
-        _ => None,
+    fn long(&mut self, formula: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
+        let (cx, span) = (&mut *self.cx, formula.span);
+        let Some(OverTime { name, over: Times::In(Values::Type(_)), body, .. }) =
+            over_time(Quantifier::Forall, formula)
+        else {
+            return Mistake::NotAllTimes.at(span);
+        };
+        let (time, t) = cx.formulas.time_variables.fresh();
+        let (scope, (past, rest)) = (scope.bind(name, Binding::Time(t)), implication(body));
+        let past = all_of(cx, past, &scope, span)?;
+        let (statement, trigger, actions, scope) = match over_time(Quantifier::Forall, rest) {
+            None => (past, t, rest, scope),
+            Some(OverTime { name, over, body, .. }) => {
+                let (from, to) = Here { cx, scope: &scope, span }.bounds(over)?;
+                let (_, t1) = cx.formulas.time_variables.fresh();
+                let (scope, (interval, actions)) =
+                    (scope.bind(name, Binding::Time(t1)), implication(body));
+                // The binder of `t1` stands where `now` is `t`.
+                let bounds =
+                    [from.map(|from| Ttl::AtMost(from, t1)), to.map(|to| Ttl::AtMost(t1, to))];
+                let outer = Ttl::And(bounds.into_iter().flatten().chain([past]).collect());
+                let body =
+                    Box::new(Ttl::And(vec![at(&outer, t), all_of(cx, interval, &scope, span)?]));
+                (Ttl::Exists { time, from: None, to: None, body }, t1, actions, scope)
+            }
+        };
+        let statement = moments::replaced(&statement, trigger.base, NOW);
+        let condition = Here { cx, scope: &scope, span }.timed(statement)?;
+        let condition = settle::statements(cx, condition, scope.reader)?;
+        self.responses(actions, trigger.base, &scope)?;
+        checks::only_under(self.cx, 0, condition);
+        Ok(condition)
     }
-}
 
-fn long_form<'p>(
-    cx: &mut Context<'p>,
-    agent: AgentId,
-    formula: &'p Expr,
-    scope: &Scope<'p>,
-) -> Fallible<(ExprId, Vec<Called>)> {
-    let span = formula.span;
-    let Some(OverTime { name, over: Times::In(Values::Type(_)), body, .. }) =
-        over_time(Quantifier::Forall, formula)
-    else {
-        return Mistake::NotAllTimes.at(span);
-    };
-    let (time, t) = cx.formulas.time_variables.fresh();
-    let (scope, (past, rest)) = (scope.bind(name, Binding::Time(t)), implication(body));
-    let past = all_of(cx, past, &scope, span)?;
-    let (statement, trigger, actions, scope) = match over_time(Quantifier::Forall, rest) {
-        None => (past, t, rest, scope),
-        Some(OverTime { name, over, body, .. }) => {
-            let (from, to) = timed::bounds(cx, over, &scope, span)?;
-            let (_, t1) = cx.formulas.time_variables.fresh();
-            let (scope, (interval, actions)) =
-                (scope.bind(name, Binding::Time(t1)), implication(body));
-            // The binder of `t1` stands where `now` is `t`.
-            let bounds = [from.map(|from| Ttl::AtMost(from, t1)), to.map(|to| Ttl::AtMost(t1, to))];
-            let outer = Ttl::And(bounds.into_iter().flatten().chain([past]).collect());
-            let body = Box::new(Ttl::And(vec![at(&outer, t), all_of(cx, interval, &scope, span)?]));
-            (Ttl::Exists { time, from: None, to: None, body }, t1, actions, scope)
+    /// Those in the `ACTIONS` of a long form.
+    fn responses(&mut self, written: &'p Expr, trigger: Moment, scope: &Scope<'p>) -> Fallible<()> {
+        let span = written.span;
+        if let ExprKind::Chain(Connective::And, all) = written.bare() {
+            return all.iter().try_for_each(|each| self.responses(each, trigger, scope));
         }
-    };
-    let statement = moments::replaced(&statement, trigger.base, NOW);
-    let condition = stand_in::add_timed(cx, statement, past::origin(cx, &scope, span))?;
-    let (condition, mut called) = (settle::statements(cx, condition, scope.reader)?, Vec::new());
-    responses(cx, agent, actions, trigger.base, &scope, &mut called)?;
-    checks::only_under(cx, 0, condition);
-    Ok((condition, called))
+        let delay = |term: Term| match term.base {
+            base if base == trigger || base == Moment::Now => Ok(term.offset),
+            _ => Mistake::NotALaterTime.at(span),
+        };
+        let (performance, inner, later) = match over_time(Quantifier::Exists, written) {
+            Some(OverTime { name, over, body, .. }) => {
+                let bounds = Here { cx: self.cx, scope, span }.bounds(over)?;
+                let (_, time) = self.cx.formulas.time_variables.fresh();
+                (body, scope.bind(name, Binding::Time(time)), Some((time.base, bounds)))
+            }
+            None => (written, scope.clone(), None),
+        };
+        let (formula, time) = match performance.bare() {
+            ExprKind::At(parts) => (&parts[0], timed::term(self.cx, &parts[1], &inner)?),
+            _ => (performance, NOW),
+        };
+        let (earliest, latest) = match later {
+            None => (delay(time)?, Some(delay(time)?)),
+            Some((base, (Some(from), to))) if base == time.base => {
+                let shifted =
+                    |term| delay(term).map(|ticks: i64| ticks.saturating_add(time.offset));
+                (shifted(from)?, to.map(shifted).transpose()?)
+            }
+            Some(_) => return Mistake::NotAWindow.at(span),
+        };
+        let actions = match formula.bare() {
+            ExprKind::OfAgent(_, it) if let Predicate::Performs(action) = &**it => {
+                names::actions(self.cx, self.agent, action, &inner)?
+            }
+            _ => return Mistake::NotAnAction.at(formula.span),
+        };
+        let window = window(earliest, latest, span)?;
+        self.called.push(Called { actions, window, cases: ExprId::TRUE, span });
+        Ok(())
+    }
 }
 
 fn all_of<'p>(
@@ -187,56 +212,21 @@ fn all_of<'p>(
     Ok(Ttl::And(all))
 }
 
-/// Those in the `ACTIONS` of a long form.
-fn responses<'p>(
-    cx: &mut Context<'p>,
-    agent: AgentId,
-    written: &'p Expr,
-    trigger: Moment,
-    scope: &Scope<'p>,
-    out: &mut Vec<Called>,
-) -> Fallible<()> {
-    let span = written.span;
-    if let ExprKind::Chain(Connective::And, all) = written.bare() {
-        return all.iter().try_for_each(|each| responses(cx, agent, each, trigger, scope, out));
+/// The conditions of `a -> b -> c`, and what follows from them.
+fn implication(formula: &Expr) -> (&[Expr], &Expr) {
+    match formula.bare() {
+        ExprKind::Chain(Connective::Implies, all) if let [conditions @ .., last] = &all[..] => {
+            (conditions, last)
+        }
+        _ => (&[], formula),
     }
-    let delay = |term: Term| match term.base {
-        base if base == trigger || base == Moment::Now => Ok(term.offset),
-        _ => Mistake::NotALaterTime.at(span),
-    };
-    let (performance, inner, later) = match over_time(Quantifier::Exists, written) {
-        Some(OverTime { name, over, body, .. }) => {
-            let bounds = timed::bounds(cx, over, scope, span)?;
-            let (_, time) = cx.formulas.time_variables.fresh();
-            (body, scope.bind(name, Binding::Time(time)), Some((time.base, bounds)))
-        }
-        None => (written, scope.clone(), None),
-    };
-    let (formula, time) = match performance.bare() {
-        ExprKind::At(parts) => (&parts[0], timed::term(cx, &parts[1], &inner)?),
-        _ => (performance, NOW),
-    };
-    let (earliest, latest) = match later {
-        None => (delay(time)?, Some(delay(time)?)),
-        Some((base, (Some(from), to))) if base == time.base => {
-            let shifted = |term| delay(term).map(|ticks: i64| ticks.saturating_add(time.offset));
-            (shifted(from)?, to.map(shifted).transpose()?)
-        }
-        Some(_) => return Mistake::NotAWindow.at(span),
-    };
-    let actions = match formula.bare() {
-        ExprKind::OfAgent(_, it) if let Predicate::Performs(action) = &**it => {
-            names::actions(cx, agent, action, &inner)?
-        }
-        _ => return Mistake::NotAnAction.at(formula.span),
-    };
-    out.push(Called {
-        actions,
-        window: window(earliest, latest, span)?,
-        cases: ExprId::TRUE,
-        span,
-    });
-    Ok(())
+}
+
+fn over_time(wanted: Quantifier, formula: &Expr) -> Option<&OverTime> {
+    match formula.bare() {
+        ExprKind::OverTime(it) if it.quantifier == wanted => Some(it),
+        _ => None,
+    }
 }
 
 fn window(earliest: i64, latest: Option<i64>, span: Span) -> Fallible<Window> {

@@ -97,14 +97,7 @@ fn declare_agent<'p>(
         control,
     });
     if family.schedule != Schedule::EveryTick {
-        let awake = variables::declare(
-            cx,
-            Some(agent),
-            Naming::single("awake"),
-            Domain::Bool,
-            Role::Awake,
-            span,
-        )?;
+        let awake = variables::single(cx, Some(agent), "awake", Domain::Bool, Role::Awake, span)?;
         cx.model.agents[agent.index()].awake = Some(awake);
         if family.schedule == Schedule::FairInterleaved {
             let (holds, origin) = (cx.read(awake), FairnessOrigin::Awake);

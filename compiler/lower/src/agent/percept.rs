@@ -16,6 +16,7 @@ use crate::time::settle;
 use crate::{Binding, Context, Fallible, Hazard, Mistake, Reader, Scope, Target};
 
 /// All that an agent's `sees` say of one subject.
+#[derive(Default)]
 struct Sight {
     /// When it is seen reliably, noisily and unreliably.
     when: [Vec<ExprId>; 3],
@@ -67,12 +68,7 @@ pub fn lower(cx: &mut Context, agent: AgentId, between_phases: bool) -> Fallible
                     continue;
                 }
                 for (selected, subject) in subjects(cx, agent, seen, &scope)? {
-                    let sight = sights.entry(subject).or_insert(Sight {
-                        when: Default::default(),
-                        chances: Vec::new(),
-                        open: Vec::new(),
-                        span,
-                    });
+                    let sight = sights.entry(subject).or_insert(Sight { span, ..Sight::default() });
                     let applies = cx.model.exprs.and([condition, selected]);
                     sight.when[rank].push(applies);
                     sight.chances.extend(chance.map(|chance| (applies, chance)));
@@ -265,37 +261,25 @@ fn sense(
     // Each writes its variable, if the percept has it. `None` is `any`.
     let sense = |to| Block::from_iter(sensed_var.map(|var| blocks::write(var, to, span)));
     let show = |to| Block::from_iter(value_var.map(|var| blocks::write(var, to, span)));
-    let noise = blocks::branch(
-        vec![blocks::arm(sensed, show(None), "it is sensed", span)],
-        show(Some(least)),
-    );
+    let anything = blocks::arm(sensed, show(None), "it is sensed", span);
+    let noise = blocks::branch(vec![anything], show(Some(least)));
+    let glimpsed = glimpse(&mut cx.model.exprs, &sight, sense);
     let ways = [
         (reliably, [sense(Some(ExprId::TRUE)), show(Some(truth.value))], "it is seen"),
         (noisily, [sense(None), noise], "it is seen noisily"),
-        (
-            unreliably,
-            [glimpse(&mut cx.model.exprs, &sight, sense), show(Some(kept))],
-            "it is seen unreliably",
-        ),
+        (unreliably, [glimpsed, show(Some(kept))], "it is seen unreliably"),
     ];
     let arms = ways.map(|(guard, writes, text)| blocks::arm(guard, writes.concat(), text, span));
-    obs.extend(blocks::branch(
-        arms.into(),
-        [sense(Some(ExprId::FALSE)), show(Some(least))].concat(),
-    ));
+    let unseen = [sense(Some(ExprId::FALSE)), show(Some(least))].concat();
+    obs.extend(blocks::branch(arms.into(), unseen));
 
     let masked = if value_var.is_some() { value } else { kept };
     let (entry, name) = (&mut cx.model.agents[agent.index()], truth.name);
     entry
         .view
         .extend([sensed, masked].into_iter().filter(|&part| !cx.model.exprs.is_constant(part)));
-    entry.percepts.extend(truth.domain.clone().map(|domain| Percept {
-        name,
-        domain,
-        sensed,
-        value,
-        span,
-    }));
+    let percept = |domain| Percept { name, domain, sensed, value, span };
+    entry.percepts.extend(truth.domain.clone().map(percept));
     let value = truth.domain.map_or(value, |domain| optional::decode(cx, &domain, value));
     Ok(Some(Sense { sensed, value, certain }))
 }

@@ -74,8 +74,19 @@ pub fn note(cx: &mut Context, note: Note) -> NoteId {
 }
 
 /// A note that names no goal.
-pub fn tell(cx: &mut Context, agent: AgentId, kind: NoteKind, text: String, span: Span) -> NoteId {
-    note(cx, Note { agent, kind, text, goal: None, span })
+pub fn tell(
+    cx: &mut Context,
+    agent: AgentId,
+    kind: NoteKind,
+    text: String,
+    span: Span,
+) -> Statement {
+    Statement::Note(note(cx, Note { agent, kind, text, goal: None, span }))
+}
+
+/// The note of a step, for a caller that must know it again.
+pub fn step(cx: &mut Context, agent: AgentId, text: String, span: Span) -> NoteId {
+    note(cx, Note { agent, kind: NoteKind::Step, text, goal: None, span })
 }
 
 /// Gives a variable its least value.
@@ -87,5 +98,5 @@ pub fn clear(cx: &mut Context, var: VarId, span: Span) -> Statement {
 pub fn perform(cx: &mut Context, action: ActionId, kind: NoteKind, span: Span) -> Block {
     let Action { agent, performs, ref name, .. } = cx.model[action];
     let told = tell(cx, agent, kind, format!("does {name}"), span);
-    vec![write(performs, Some(ExprId::TRUE), span), Statement::Note(told)]
+    vec![write(performs, Some(ExprId::TRUE), span), told]
 }

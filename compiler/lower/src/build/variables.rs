@@ -16,12 +16,6 @@ pub struct Naming<'a> {
     pub indices: &'a [Index],
 }
 
-impl<'a> Naming<'a> {
-    pub fn single(name: &'a str) -> Self {
-        Self { name, array: name, indices: &[] }
-    }
-}
-
 /// Adds a variable that starts at its least value. An agent's name and indices are put in front of its own.
 pub fn declare(
     cx: &mut Context,
@@ -43,6 +37,18 @@ pub fn declare(
     let variable = Variable { name, array, indices, domain, role, agent, next: None, span };
     cx.model.variables.push(variable);
     Ok(VarId(cx.model.variables.len() as u32 - 1))
+}
+
+/// The same for one that is no cell of an array.
+pub fn single(
+    cx: &mut Context,
+    agent: Option<AgentId>,
+    name: &str,
+    domain: Domain,
+    role: Role,
+    span: Span,
+) -> Fallible<VarId> {
+    declare(cx, agent, Naming { name, array: name, indices: &[] }, domain, role, span)
 }
 
 /// What a param, a variable, a family or an action has become, for the agent that has it.

@@ -57,6 +57,11 @@ pub fn of(cx: &Context, span: Span, scope: &Scope) -> String {
     }
 }
 
+/// The same for a statement, or for its start, without the `;`.
+pub fn heading(cx: &Context, span: Span, scope: &Scope) -> String {
+    of(cx, span, scope).trim_end_matches([';', ' ']).to_owned()
+}
+
 pub fn of_binding(cx: &Context, binding: &Binding) -> Option<String> {
     Some(match binding {
         Binding::Value(value, _) if cx.formulas.none == Some(*value) => "none".to_owned(),

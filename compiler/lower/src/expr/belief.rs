@@ -87,7 +87,7 @@ pub fn holds<'p>(
         // What `--set` hides may be seen in another case, so asking for it is no mistake.
         let is_set = |var: VarId| matches!(cx.model[var].role, Role::Param { fixed: Some(_) });
         let is_one_case = cx.model.params().any(is_set);
-        match perception::of(cx, agent, statement, scope) {
+        match perception::of(cx, agent, statement, scope, expr::lower) {
             Ok(both @ [sensed, _]) if sensed != ExprId::FALSE || is_one_case => {
                 grounds.push(cx.model.exprs.and(both))
             }

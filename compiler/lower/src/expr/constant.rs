@@ -23,22 +23,19 @@ pub fn of_const(cx: &mut Context, id: ConstId) -> Fallible<ExprId> {
 }
 
 pub fn or_none<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
-    evaluate(cx, written.span, |cx| expr::or_none(cx, written, &scope.by(Reader::Constant)))
-}
-
-fn lower<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
-    evaluate(cx, written.span, |cx| expr::lower(cx, written, &scope.by(Reader::Constant)))
+    evaluate(cx, written, scope, expr::or_none)
 }
 
 fn evaluate<'p>(
     cx: &mut Context<'p>,
-    span: Span,
-    lower: impl FnOnce(&mut Context<'p>) -> Fallible<ExprId>,
+    written: &'p Expr,
+    scope: &Scope<'p>,
+    lower: expr::Lower<'p>,
 ) -> Fallible<ExprId> {
     let from = cx.checks.mark();
-    let value = lower(cx)?;
+    let value = lower(cx, written, &scope.by(Reader::Constant))?;
     if !is_constant(cx, value) {
-        return Mistake::NotConstant.at(span);
+        return Mistake::NotConstant.at(written.span);
     }
     refuse_faults(cx, from).map(|()| value)
 }
@@ -58,11 +55,12 @@ pub fn refuse_faults(cx: &mut Context, from: usize) -> Fallible<()> {
 }
 
 pub fn number<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<Real> {
-    lower(cx, written, scope).map(|value| cx.model.exprs.as_number(value).unwrap_or_default())
+    evaluate(cx, written, scope, expr::lower)
+        .map(|value| cx.model.exprs.as_number(value).unwrap_or_default())
 }
 
 pub fn int<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> Fallible<i64> {
-    let value = lower(cx, written, scope)?;
+    let value = evaluate(cx, written, scope, expr::lower)?;
     cx.model.exprs.as_int(value).map_or_else(|| Mistake::NotAnInteger.at(written.span), Ok)
 }
 
@@ -71,7 +69,7 @@ pub fn count<'p>(cx: &mut Context<'p>, written: &'p Expr, scope: &Scope<'p>) -> 
     as_count(int(cx, written, scope)?, written.span)
 }
 
-fn as_count(value: i64, span: Span) -> Fallible<u32> {
+pub fn as_count(value: i64, span: Span) -> Fallible<u32> {
     u32::try_from(value).or_else(|_| Mistake::NotACount { value }.at(span))
 }
 
@@ -86,7 +84,7 @@ pub fn by_case<'p>(
     for written in all {
         let value = expr::lower(cx, written, &scope.by(Reader::Case)).ok();
         let value = value.filter(|&it| cx.traits(it).only(Traits::PARAM));
-        values.push(value.map_or_else(|| lower(cx, written, scope), Ok)?);
+        values.push(value.map_or_else(|| evaluate(cx, written, scope, expr::lower), Ok)?);
     }
     let checks = Vec::from_iter(cx.checks.pending.drain(from..).map(|pending| pending.check));
     let params =
@@ -126,21 +124,6 @@ pub fn by_case<'p>(
         *earlier = exprs.or([*earlier, here]);
     }
     Ok(found)
-}
-
-/// Lowers something for each value of a count, and gives that of the case at hand.
-pub fn for_count<'p>(
-    cx: &mut Context<'p>,
-    count: &'p Expr,
-    scope: &Scope<'p>,
-    mut lower: impl FnMut(&mut Context<'p>, u32) -> Fallible<ExprId>,
-) -> Fallible<ExprId> {
-    let mut so_far = None;
-    for (values, cases) in by_case(cx, &[count], scope)? {
-        let value = lower(cx, as_count(values[0], count.span)?)?;
-        so_far = Some(so_far.map_or(value, |others| cx.model.exprs.if_else(cases, value, others)));
-    }
-    Ok(so_far.unwrap_or(ExprId::FALSE))
 }
 
 /// The one cell, agent or action that a field or a column names.

@@ -17,7 +17,8 @@ pub fn record<'p>(
     values: &'p [Expr],
     scope: &Scope<'p>,
 ) -> Fallible<ExprId> {
-    let (domain, values) = (types::alias(cx, id)?, expr::arguments(cx, values, scope)?);
+    let (domain, values) =
+        (types::alias(cx, id)?, expr::arguments(cx, values, scope, expr::or_none)?);
     let made = domain.as_ref().and_then(Domain::record).map(|it| record::make(cx, it, &values));
     Ok(made.unwrap_or(ExprId::FALSE))
 }

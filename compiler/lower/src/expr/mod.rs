@@ -20,9 +20,12 @@ use agentc_rules::{ExprId, Sort, Unary};
 use agentc_semantics::typed::{Expr, ExprKind, Ty};
 
 use crate::build::{optional, variables, words};
-use crate::time::{logic, past, reward, settle, timed};
+use crate::time::{Here, reward, settle};
 use crate::world;
 use crate::{Context, Fallible, Hazard, Mistake, OutOfPlace, Reader, Scope};
+
+/// One of the ways below to lower an expression.
+pub type Lower<'p> = fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>;
 
 /// An expression that has a value in one state.
 pub fn value<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
@@ -81,8 +84,9 @@ pub fn arguments<'p>(
     cx: &mut Context<'p>,
     all: &'p [Expr],
     scope: &Scope<'p>,
+    lower: Lower<'p>,
 ) -> Fallible<Vec<(ExprId, Span)>> {
-    all.iter().map(|expr| Ok((or_none(cx, expr, scope)?, expr.span))).collect()
+    all.iter().map(|expr| Ok((lower(cx, expr, scope)?, expr.span))).collect()
 }
 
 /// Any expression. Formulas of other logics are left in it as stand-ins, and `none` is a fault.
@@ -102,6 +106,7 @@ fn plain(cx: &mut Context, value: ExprId, expr: &Expr, scope: &Scope) -> ExprId 
 pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> Fallible<ExprId> {
     let span = expr.span;
     cx.spend(1, span)?;
+    let mut here = Here { cx, scope, span };
     let value = match &expr.kind {
         ExprKind::Bool(value) => Ok(cx.model.exprs.truth(*value)),
         ExprKind::Number(digits) => arithmetic::literal(cx, digits, span),
@@ -126,7 +131,7 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
         ExprKind::Before(inner) if scope.earning && !scope.remembering => {
             reward::before(cx, inner, scope)
         }
-        ExprKind::Before(inner) if scope.is_question() => past::before(cx, inner, scope, span),
+        ExprKind::Before(inner) if scope.is_question() => here.before(inner),
         ExprKind::Before(_) => OutOfPlace::Before.at(span),
         ExprKind::Original(inner) if scope.reader == Reader::Near => {
             value_or_none(cx, inner, &scope.by(Reader::Tick))
@@ -147,24 +152,18 @@ pub fn or_none<'p>(cx: &mut Context<'p>, expr: &'p Expr, scope: &Scope<'p>) -> F
         ExprKind::Quantified(it, binders, body) => {
             quantifier::lower(cx, *it, binders, body, scope, span)
         }
-        ExprKind::Past(operator, p, count) => {
-            past::operator(cx, *operator, p, count.as_deref(), scope, span)
-        }
-        ExprKind::Since(sides) => past::since(cx, sides, scope, span),
-        ExprKind::Last(parts) => past::last(cx, parts, scope, span),
-        ExprKind::At(parts) => timed::at(cx, parts, scope, span),
-        ExprKind::CompareTimes(comparison, sides) => {
-            timed::compare(cx, *comparison, sides, scope, span)
-        }
-        ExprKind::TimeIn(time, values) => timed::membership(cx, time, values, scope, span),
-        ExprKind::OverTime(it) => timed::quantified(cx, it, scope, span),
-        ExprKind::Logic(operator, operands) => logic::operator(cx, operator, operands, scope, span),
-        ExprKind::Within(parts) => logic::within(cx, parts, scope, span),
-        ExprKind::Group(operator, p, agents) => logic::group(cx, *operator, p, agents, scope, span),
-        ExprKind::Expectation(extreme, parts) => {
-            reward::expectation(cx, *extreme, parts, scope, span)
-        }
-        ExprKind::Probability(extreme, path) => logic::probability(cx, *extreme, path, scope, span),
+        ExprKind::Past(operator, p, count) => here.past(*operator, p, count.as_deref()),
+        ExprKind::Since(sides) => here.since(sides),
+        ExprKind::Last(parts) => here.last(parts),
+        ExprKind::At(parts) => here.at(parts),
+        ExprKind::CompareTimes(comparison, sides) => here.compare(*comparison, sides),
+        ExprKind::TimeIn(time, values) => here.membership(time, values),
+        ExprKind::OverTime(it) => here.quantified(it),
+        ExprKind::Logic(operator, operands) => here.logic(operator, operands),
+        ExprKind::Within(parts) => here.within(parts),
+        ExprKind::Group(operator, p, agents) => here.group(*operator, p, agents),
+        ExprKind::Expectation(extreme, parts) => here.expectation(*extreme, parts),
+        ExprKind::Probability(extreme, path) => here.probability(*extreme, path),
     }?;
     // A def's parameter may be plain where its argument is not.
     let value = if expr.may_be_none { value } else { plain(cx, value, expr, scope) };

@@ -32,7 +32,7 @@ pub fn param(cx: &mut Context, param: &Mention, scope: &Scope) -> Fallible<ExprI
     if scope.reader == Reader::Constant {
         return Mistake::NotConstant.at(param.span);
     }
-    if let Some(value) = param.symbol.and_then(|symbol| cx.declared.continuous.get(&symbol)) {
+    if let Some(value) = param.symbol.and_then(|it| cx.declared.continuous.get(&it)?.as_ref()) {
         return Ok(cx.model.exprs.number(value.clone()));
     }
     variables::array(cx, None, param).map(|array| cx.value_of(VarId(array.first)))

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::build::select::{self, Selection};
 use crate::build::{checks, variables};
-use crate::{Context, Fallible, OutOfPlace, Reader, Scope, expr};
+use crate::expr::{self, Lower};
+use crate::{Context, Fallible, OutOfPlace, Reader, Scope};
 
 #[derive(Default)]
 pub struct Senses {
@@ -38,27 +39,11 @@ pub fn of<'p>(
     agent: AgentId,
     written: &'p Expr,
     scope: &Scope<'p>,
+    lower: Lower<'p>,
 ) -> Fallible<[ExprId; 2]> {
-    through_senses(cx, scope, |cx| expr::lower(cx, written, &scope.observed_by(agent)))
-}
-
-/// The first of those alone, for which `none` is as good as any value.
-pub fn sensed<'p>(
-    cx: &mut Context<'p>,
-    agent: AgentId,
-    written: &'p Expr,
-    scope: &Scope<'p>,
-) -> Fallible<ExprId> {
-    Ok(through_senses(cx, scope, |cx| expr::or_none(cx, written, &scope.observed_by(agent)))?[0])
-}
-
-fn through_senses<'p>(
-    cx: &mut Context<'p>,
-    scope: &Scope<'p>,
-    lower: impl FnOnce(&mut Context<'p>) -> Fallible<ExprId>,
-) -> Fallible<[ExprId; 2]> {
+    let inner = scope.observed_by(agent);
     let (outer, from) = (std::mem::take(&mut cx.checks.perceived), cx.checks.mark());
-    let value = variables::as_ended(cx, scope.reader, lower);
+    let value = variables::as_ended(cx, scope.reader, |cx| lower(cx, written, &inner));
     let sensed = cx.model.exprs.and(std::mem::replace(&mut cx.checks.perceived, outer));
     let sensed = if scope.reader == Reader::Act { variables::ended(cx, sensed) } else { sensed };
     checks::only_under(cx, from, sensed);

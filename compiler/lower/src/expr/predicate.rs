@@ -7,7 +7,7 @@ use agentc_semantics::typed::{Mention, Owner, Predicate};
 use crate::agent::{mail, plans};
 use crate::build::{select, variables, words};
 use crate::expr::{self, belief, names, perception};
-use crate::time::logic;
+use crate::time::Here;
 use crate::{Context, Fallible, OutOfPlace, Scope};
 
 pub fn lower<'p>(
@@ -18,10 +18,10 @@ pub fn lower<'p>(
     span: Span,
 ) -> Fallible<ExprId> {
     if let Predicate::Knows(p) = predicate {
-        return logic::knows(cx, owner, p, scope, span);
+        return Here { cx, scope, span }.knows(owner, p);
     }
     let value = names::for_owner(cx, owner, scope, span, |cx, agent| {
-        of_agent(cx, agent, predicate, scope, span)
+        of_agent(Here { cx, scope, span }, agent, predicate)
     })?;
     Ok(match predicate {
         Predicate::Variable(_) | Predicate::Awake(_) => value,
@@ -29,28 +29,29 @@ pub fn lower<'p>(
     })
 }
 
-fn of_agent<'p>(
-    cx: &mut Context<'p>,
-    agent: AgentId,
-    predicate: &'p Predicate,
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
+fn of_agent<'p>(here: Here<'_, 'p>, agent: AgentId, asked: &'p Predicate) -> Fallible<ExprId> {
+    let Here { cx, scope, span } = here;
     let family = cx.minds[agent.index()].family;
-    match predicate {
-        Predicate::Variable(it) => variable(cx, agent, it, scope),
-        Predicate::Awake(Some(it)) if family.resolve(it).is_some() => {
-            variable(cx, agent, it, scope)
-        }
+    let variable = |cx: &mut Context<'p>, variable: &'p Mention| {
+        names::refuse_mind_in_behaviour(scope, variable.span)?;
+        let cells = names::entries(cx, Some(agent), variable, scope)?;
+        names::read(cx, &cells)
+    };
+    match asked {
+        Predicate::Variable(it) => variable(cx, it),
+        Predicate::Awake(Some(it)) if family.resolve(it).is_some() => variable(cx, it),
         Predicate::Awake(_) => Ok(variables::awake(cx, agent)),
-        Predicate::Sensed(percept) => perception::sensed(cx, agent, percept, scope),
+        Predicate::Sensed(percept) => {
+            // `none` is as good as any value.
+            perception::of(cx, agent, percept, scope, expr::or_none).map(|[sensed, _]| sensed)
+        }
         Predicate::Received(message) => mail::received(cx, agent, message, scope),
         Predicate::Sends(message) => mail::sends(cx, agent, message, scope),
         Predicate::Observed { p, .. } => {
-            perception::of(cx, agent, p, scope).map(|both| cx.model.exprs.and(both))
+            perception::of(cx, agent, p, scope, expr::lower).map(|both| cx.model.exprs.and(both))
         }
         Predicate::Attitude(attitude, p) => belief::holds(cx, agent, *attitude, p, scope),
-        Predicate::Knows(p) => logic::known_to(cx, agent, p, scope, span),
+        Predicate::Knows(p) => Here { cx, scope, span }.known_to(agent, p),
         Predicate::Performs(action) => {
             of_action(cx, agent, action, scope, |cx, id| cx.read(cx.model[id].performs))
         }
@@ -61,21 +62,10 @@ fn of_agent<'p>(
         }),
         Predicate::Goal(status, goal) => {
             names::refuse_mind_in_behaviour(scope, span)?;
-            let arguments = expr::arguments(cx, &goal.arguments, scope)?;
+            let arguments = expr::arguments(cx, &goal.arguments, scope, expr::or_none)?;
             plans::has_goal(cx, agent, *status, goal, &arguments)
         }
     }
-}
-
-fn variable<'p>(
-    cx: &mut Context<'p>,
-    agent: AgentId,
-    variable: &'p Mention,
-    scope: &Scope<'p>,
-) -> Fallible<ExprId> {
-    names::refuse_mind_in_behaviour(scope, variable.span)?;
-    let cells = names::entries(cx, Some(agent), variable, scope)?;
-    names::read(cx, &cells)
 }
 
 fn of_action<'p>(

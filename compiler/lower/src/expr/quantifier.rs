@@ -112,7 +112,7 @@ pub fn filtered<'p>(
     cx: &mut Context<'p>,
     all: Vec<Combination<'p>>,
     filter: &'p Option<Expr>,
-    lower: fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>,
+    lower: expr::Lower<'p>,
 ) -> Fallible<Vec<Combination<'p>>> {
     let Some(filter) = filter else { return Ok(all) };
     let mut kept = Vec::new();

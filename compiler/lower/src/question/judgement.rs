@@ -45,5 +45,5 @@ fn norm<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<(Part, ExprId)>
     let norm = part(cx, written, Reader::Tick)?;
     let breach = Worded::new(cx.model.exprs.not(norm.expr), words::negated(&norm.text));
     let origin = Origin { agent: None, indices: Vec::new(), span: norm.span };
-    Ok((norm, cx.formulas.memory.once(&mut cx.model, &breach, &origin)))
+    Ok((norm, cx.latches(origin).once(&breach)))
 }

@@ -61,11 +61,7 @@ fn extra<'p>(cx: &mut Context<'p>, written: &'p Expr) -> Fallible<()> {
 }
 
 /// An expression whose value a report shows. Its checks are left pending.
-fn shown<'p>(
-    cx: &mut Context<'p>,
-    written: &'p Expr,
-    lower: fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>,
-) -> Fallible<Extra> {
+fn shown<'p>(cx: &mut Context<'p>, written: &'p Expr, lower: expr::Lower<'p>) -> Fallible<Extra> {
     let scope = Scope::of(Reader::Tick);
     let mut value = lower(cx, written, &scope)?;
     let mut names =

@@ -1,54 +1,178 @@
 //! The past operators.
 
-use agentc_base::Span;
 use agentc_rules::{Domain, ExprId, Ttl};
 use agentc_semantics::typed::{Expr, ExprKind, PastOperator};
 
 use crate::build::stand_in::{self, Traits};
 use crate::build::{checks, optional, variables, words};
 use crate::context::BIT_LIMIT;
-use crate::expr::{self, constant, types};
-use crate::time::memory::{Origin, Sight, Worded};
+use crate::expr::{self, types};
+use crate::time::memory::{Latches, Sight, Worded};
 use crate::time::moments::{NOW, at, shifted};
-use crate::time::{settle, unfold};
+use crate::time::{Here, settle, unfold};
 use crate::{Binding, Context, Fallible, Mistake, OutOfPlace, Reader, Scope, Target};
 
 /// `times` over a time variable's formula becomes this many nested quantifiers at most.
 const MOST_TIMES_IN_TTL: u32 = 32;
 
-/// Lowers a formula that reads other ticks, where its reader may have one.
-pub fn across_ticks<'p>(
-    cx: &mut Context<'p>,
-    scope: &Scope<'p>,
-    span: Span,
-    lower: impl FnOnce(&mut Context<'p>, &Scope<'p>) -> Fallible<ExprId>,
-) -> Fallible<ExprId> {
-    match scope.reader {
-        _ if scope.observer.is_some() => OutOfPlace::PastInObserved.at(span),
-        Reader::Constant => Mistake::NotConstant.at(span),
-        Reader::Case => OutOfPlace::PastInCase.at(span),
-        Reader::Guard => OutOfPlace::PastInGuard.at(span),
-        Reader::Act => variables::as_ended(cx, Reader::Act, |cx| {
-            let from = cx.checks.mark();
-            let value = lower(cx, &scope.by(Reader::Tick).remembered())?;
-            settle::plain(cx, value, from, span, Reader::Tick)
-        }),
-        Reader::Tick | Reader::Near => lower(cx, &scope.remembered()),
-        Reader::Agent(agent) | Reader::Ascription(agent) | Reader::Behaviour(agent) => {
-            if cx.model[agent].awake.is_some() {
-                return OutOfPlace::PastAsleep.at(span);
+impl<'p> Here<'_, 'p> {
+    pub fn past(
+        &mut self,
+        operator: PastOperator,
+        p: &'p Expr,
+        count: Option<&'p Expr>,
+    ) -> Fallible<ExprId> {
+        let value = self.across_ticks(|here| {
+            let mut p = operand(here.cx, p, here.scope)?;
+            if operator == PastOperator::Historically {
+                p = Worded::new(here.cx.model.exprs.not(p.expr), words::negated(&p.text));
             }
-            let value = lower(cx, &scope.remembered())?;
-            if !scope.remembering {
-                settle::refuse_present_variables(cx, value, scope.reader, span)?;
+            let value = match count {
+                Some(count) => {
+                    here.for_count(count, |here, it| here.memory(operator, &p, Some(it)))?
+                }
+                None => here.memory(operator, &p, None)?,
+            };
+            let exprs = &mut here.cx.model.exprs;
+            Ok(if operator == PastOperator::Historically { exprs.not(value) } else { value })
+        })?;
+        Ok(words::phrase(self.cx, value, self.span, self.scope))
+    }
+
+    /// For `historically` it gives `once`.
+    fn memory(
+        &mut self,
+        operator: PastOperator,
+        p: &Worded,
+        count: Option<u32>,
+    ) -> Fallible<ExprId> {
+        let bits = count.filter(|_| operator == PastOperator::Previously).map_or(1, u64::from);
+        let value = if self.cx.traits(p.expr).any(Traits::TIMED) {
+            self.in_ttl(operator, p.expr, count)?
+        } else {
+            if bits > BIT_LIMIT {
+                self.cx.reserve_bits(u64::MAX, self.span)?;
             }
-            Ok(value)
+            match (operator, count) {
+                (PastOperator::Previously, _) => self.latches().previously(p, count.unwrap_or(1)),
+                (PastOperator::Times, _) => self.latches().times(p, count.unwrap_or(1)),
+                (_, Some(ticks)) => self.latches().within(p, ticks),
+                (_, None) => self.latches().once(p),
+            }
+        };
+        self.cx.spend(bits, self.span)?;
+        self.cx.reserve_bits(0, self.span)?;
+        Ok(value)
+    }
+
+    fn in_ttl(&mut self, operator: PastOperator, p: ExprId, n: Option<u32>) -> Fallible<ExprId> {
+        let p = unfold::ttl(self.cx, p, self.span)?;
+        let ago = |ticks: u32| shifted(NOW, -i64::from(ticks));
+        let statement = match (operator, n) {
+            (PastOperator::Previously, _) => at(&p, ago(n.unwrap_or(1))),
+            (PastOperator::Times, Some(cap @ ..=MOST_TIMES_IN_TTL)) => {
+                let (mut at_least, mut counts) = (Ttl::Const(true), Vec::new());
+                for count in 0..cap {
+                    let earlier = if count == 0 { at_least } else { at(&at_least, ago(1)) };
+                    let once_more = |_: &mut _, t| Ttl::And(vec![at(&p, t), at(&earlier, t)]);
+                    at_least = self.cx.formulas.time_variables.sometime(None, Some(NOW), once_more);
+                    counts.push(self.timed(at_least.clone())?);
+                }
+                return Ok(self.cx.model.exprs.sum(counts));
+            }
+            (PastOperator::Times, _) => {
+                return Mistake::CapTooLarge { most: MOST_TIMES_IN_TTL }.at(self.span);
+            }
+            _ => self.cx.formulas.time_variables.sometime(n.map(ago), Some(NOW), |_, t| at(&p, t)),
+        };
+        self.timed(statement)
+    }
+
+    pub fn since(&mut self, [p, q]: &'p [Expr; 2]) -> Fallible<ExprId> {
+        let value = self.across_ticks(|here| {
+            let (cx, span) = (&mut *here.cx, here.span);
+            let (p, q) = (operand(cx, p, here.scope)?, operand(cx, q, here.scope)?);
+            if !(cx.traits(p.expr) | cx.traits(q.expr)).any(Traits::TIMED) {
+                return Ok(here.latches().since(&p, &q));
+            }
+            let (p, q) = (unfold::ttl(cx, p.expr, span)?, unfold::ttl(cx, q.expr, span)?);
+            let statement = cx.formulas.time_variables.sometime(None, Some(NOW), |times, start| {
+                Ttl::And(vec![at(&q, start), times.throughout(shifted(start, 1), Some(NOW), &p)])
+            });
+            here.timed(statement)
+        })?;
+        Ok(words::phrase(self.cx, value, self.span, self.scope))
+    }
+
+    pub fn last(&mut self, [e, p]: &'p [Expr; 2]) -> Fallible<ExprId> {
+        self.across_ticks(|here| {
+            let holds = remembered(here.cx, p, here.scope)?;
+            let from = here.cx.checks.mark();
+            let holds = settle::plain(here.cx, holds, from, p.span, Reader::Tick)?;
+            let ((number, domain), text) = (here.kept(e, holds)?, here.words());
+            let number = here.latches().last(number, holds, &domain, text);
+            Ok(optional::decode(here.cx, &domain, number))
+        })
+    }
+
+    /// `before(e)` in a question.
+    pub fn before(&mut self, e: &'p Expr) -> Fallible<ExprId> {
+        self.across_ticks(|here| {
+            let ((number, domain), text) = (here.kept(e, ExprId::TRUE)?, here.words());
+            let number = here.latches().before(number, &domain, text);
+            Ok(optional::decode(here.cx, &domain, number))
+        })
+    }
+
+    /// A value that a latch keeps from the ticks at which a condition holds, as a number in an optional domain.
+    fn kept(&mut self, e: &'p Expr, when: ExprId) -> Fallible<(ExprId, Domain)> {
+        let (from, cx, span) = (self.cx.checks.mark(), &mut *self.cx, self.span);
+        let value = expr::or_none(cx, e, self.scope)?;
+        let value = settle::plain(cx, value, from, e.span, Reader::Tick)?;
+        settle::refuse_fleeting(cx, value, e.span)?;
+        let domain =
+            types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
+        let number = checks::narrow(cx, value, &domain, span, Target::Room);
+        checks::only_under(cx, from, when);
+        settle::defer_checks(cx, from, span)?;
+        cx.reserve_bits(domain.bits().into(), span)?;
+        Ok((number, domain))
+    }
+
+    fn latches(&mut self) -> Latches<'_> {
+        let origin = self.origin();
+        self.cx.latches(origin)
+    }
+
+    /// Lowers a formula that reads other ticks, where its reader may have one.
+    pub(super) fn across_ticks(
+        &mut self,
+        lower: impl FnOnce(&mut Here<'_, 'p>) -> Fallible<ExprId>,
+    ) -> Fallible<ExprId> {
+        let (cx, scope, span) = (&mut *self.cx, &self.scope.remembered(), self.span);
+        match scope.reader {
+            _ if scope.observer.is_some() => OutOfPlace::PastInObserved.at(span),
+            Reader::Constant => Mistake::NotConstant.at(span),
+            Reader::Case => OutOfPlace::PastInCase.at(span),
+            Reader::Guard => OutOfPlace::PastInGuard.at(span),
+            Reader::Act => variables::as_ended(cx, Reader::Act, |cx| {
+                let (from, scope) = (cx.checks.mark(), &scope.by(Reader::Tick).remembered());
+                let value = lower(&mut Here { cx, scope, span })?;
+                settle::plain(cx, value, from, span, Reader::Tick)
+            }),
+            Reader::Tick | Reader::Near => lower(&mut Here { cx, scope, span }),
+            Reader::Agent(agent) | Reader::Ascription(agent) | Reader::Behaviour(agent) => {
+                if cx.model[agent].awake.is_some() {
+                    return OutOfPlace::PastAsleep.at(span);
+                }
+                let value = lower(&mut Here { cx, scope, span })?;
+                if !self.scope.remembering {
+                    settle::refuse_present_variables(cx, value, scope.reader, span)?;
+                }
+                Ok(value)
+            }
         }
     }
-}
-
-pub fn origin(cx: &Context, scope: &Scope, span: Span) -> Origin {
-    Origin { agent: scope.reader.agent(), indices: scope.indices(&cx.model.exprs), span }
 }
 
 /// A formula that is read at other ticks, so that its checks apply at every one.
@@ -98,165 +222,4 @@ fn observed(written: Written) -> Option<Written> {
     let (p, scope) = as_written(written);
     let ExprKind::OfAgent(_, predicate) = &p.kind else { return None };
     Some((predicate.sight()?, scope))
-}
-
-pub fn operator<'p>(
-    cx: &mut Context<'p>,
-    operator: PastOperator,
-    p: &'p Expr,
-    count: Option<&'p Expr>,
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
-    let value = across_ticks(cx, scope, span, |cx, scope| {
-        let mut p = operand(cx, p, scope)?;
-        if operator == PastOperator::Historically {
-            p = Worded::new(cx.model.exprs.not(p.expr), words::negated(&p.text));
-        }
-        let origin = origin(cx, scope, span);
-        let lower = |cx: &mut Context<'p>, count| memory(cx, operator, &p, count, &origin);
-        let value = match count {
-            Some(count) => {
-                constant::for_count(cx, count, scope, |cx, count| lower(cx, Some(count)))?
-            }
-            None => lower(cx, None)?,
-        };
-        Ok(if operator == PastOperator::Historically { cx.model.exprs.not(value) } else { value })
-    })?;
-    Ok(words::phrase(cx, value, span, scope))
-}
-
-/// For `historically` it gives `once`.
-fn memory(
-    cx: &mut Context,
-    operator: PastOperator,
-    p: &Worded,
-    count: Option<u32>,
-    origin: &Origin,
-) -> Fallible<ExprId> {
-    let latches = count.filter(|_| operator == PastOperator::Previously).map_or(1, u64::from);
-    let value = if cx.traits(p.expr).any(Traits::TIMED) {
-        timed_operator(cx, operator, p.expr, count, origin.clone())?
-    } else {
-        if latches > BIT_LIMIT {
-            cx.reserve_bits(u64::MAX, origin.span)?;
-        }
-        let (memory, model) = (&mut cx.formulas.memory, &mut cx.model);
-        match (operator, count) {
-            (PastOperator::Previously, _) => {
-                memory.previously(model, p, count.unwrap_or(1), origin)
-            }
-            (PastOperator::Times, _) => memory.times(model, p, count.unwrap_or(1), origin),
-            (_, Some(ticks)) => memory.within(model, p, ticks, origin),
-            (_, None) => memory.once(model, p, origin),
-        }
-    };
-    cx.spend(latches, origin.span)?;
-    cx.reserve_bits(0, origin.span)?;
-    Ok(value)
-}
-
-fn timed_operator(
-    cx: &mut Context,
-    operator: PastOperator,
-    p: ExprId,
-    count: Option<u32>,
-    origin: Origin,
-) -> Fallible<ExprId> {
-    let p = unfold::ttl(cx, p, origin.span)?;
-    let ago = |ticks: u32| shifted(NOW, -i64::from(ticks));
-    let statement = match (operator, count) {
-        (PastOperator::Previously, _) => at(&p, ago(count.unwrap_or(1))),
-        (PastOperator::Times, Some(cap @ ..=MOST_TIMES_IN_TTL)) => {
-            let (mut at_least, mut counts) = (Ttl::Const(true), Vec::new());
-            for count in 0..cap {
-                let earlier = if count == 0 { at_least } else { at(&at_least, ago(1)) };
-                let once_more = |_: &mut _, time| Ttl::And(vec![at(&p, time), at(&earlier, time)]);
-                at_least = cx.formulas.time_variables.sometime(None, Some(NOW), once_more);
-                counts.push(stand_in::add_timed(cx, at_least.clone(), origin.clone())?);
-            }
-            return Ok(cx.model.exprs.sum(counts));
-        }
-        (PastOperator::Times, _) => {
-            return Mistake::CapTooLarge { most: MOST_TIMES_IN_TTL }.at(origin.span);
-        }
-        _ => cx.formulas.time_variables.sometime(count.map(ago), Some(NOW), |_, time| at(&p, time)),
-    };
-    stand_in::add_timed(cx, statement, origin)
-}
-
-pub fn since<'p>(
-    cx: &mut Context<'p>,
-    [p, q]: &'p [Expr; 2],
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
-    let value = across_ticks(cx, scope, span, |cx, scope| {
-        let (p, q) = (operand(cx, p, scope)?, operand(cx, q, scope)?);
-        let origin = origin(cx, scope, span);
-        if !(cx.traits(p.expr) | cx.traits(q.expr)).any(Traits::TIMED) {
-            return Ok(cx.formulas.memory.since(&mut cx.model, &p, &q, &origin));
-        }
-        let (p, q) = (unfold::ttl(cx, p.expr, span)?, unfold::ttl(cx, q.expr, span)?);
-        let statement = cx.formulas.time_variables.sometime(None, Some(NOW), |times, start| {
-            Ttl::And(vec![at(&q, start), times.throughout(shifted(start, 1), Some(NOW), &p)])
-        });
-        stand_in::add_timed(cx, statement, origin)
-    })?;
-    Ok(words::phrase(cx, value, span, scope))
-}
-
-/// `last(e, p)`
-pub fn last<'p>(
-    cx: &mut Context<'p>,
-    [e, p]: &'p [Expr; 2],
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
-    across_ticks(cx, scope, span, |cx, scope| {
-        let holds = remembered(cx, p, scope)?;
-        let from = cx.checks.mark();
-        let holds = settle::plain(cx, holds, from, p.span, Reader::Tick)?;
-        let (number, domain) = kept(cx, e, holds, scope, span)?;
-        let (text, origin) = (words::of(cx, span, scope), origin(cx, scope, span));
-        let number =
-            cx.formulas.memory.last(&mut cx.model, [number, holds], &domain, text, &origin);
-        Ok(optional::decode(cx, &domain, number))
-    })
-}
-
-/// `before(e)` in a question.
-pub fn before<'p>(
-    cx: &mut Context<'p>,
-    e: &'p Expr,
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
-    across_ticks(cx, scope, span, |cx, scope| {
-        let (number, domain) = kept(cx, e, ExprId::TRUE, scope, span)?;
-        let (text, origin) = (words::of(cx, span, scope), origin(cx, scope, span));
-        let number = cx.formulas.memory.before(&mut cx.model, number, &domain, text, &origin);
-        Ok(optional::decode(cx, &domain, number))
-    })
-}
-
-/// A value that a latch keeps from the ticks at which a condition holds, as a number in an optional domain.
-fn kept<'p>(
-    cx: &mut Context<'p>,
-    e: &'p Expr,
-    when: ExprId,
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<(ExprId, Domain)> {
-    let from = cx.checks.mark();
-    let value = expr::or_none(cx, e, scope)?;
-    let value = settle::plain(cx, value, from, e.span, Reader::Tick)?;
-    settle::refuse_fleeting(cx, value, e.span)?;
-    let domain =
-        types::with_none(types::to_store(cx, types::of(cx, e.ty), &[value], e.span)?, span)?;
-    let number = checks::narrow(cx, value, &domain, span, Target::Room);
-    checks::only_under(cx, from, when);
-    settle::defer_checks(cx, from, span)?;
-    cx.reserve_bits(domain.bits().into(), span)?;
-    Ok((number, domain))
 }

@@ -2,37 +2,30 @@
 
 use agentc_base::Span;
 use agentc_rules::{Expr as Node, ExprId, Exprs, Probability, Reward, Role};
-use agentc_semantics::typed::{self, Expr, Ty};
+use agentc_semantics::typed::{Expr, Extreme, Ty};
 use num_traits::Signed;
 use rustc_hash::FxHashSet;
 
 use crate::build::stand_in::Traits;
 use crate::build::{checks, variables};
-use crate::expr::{self, constant};
-use crate::time::{logic, settle};
+use crate::expr;
+use crate::time::{Here, settle};
 use crate::{Context, Fallible, Hazard, OutOfPlace, Reader, Scope};
 
-pub fn expectation<'p>(
-    cx: &mut Context<'p>,
-    extreme: typed::Extreme,
-    [reward, end]: &'p [Expr; 2],
-    scope: &Scope<'p>,
-    span: Span,
-) -> Fallible<ExprId> {
-    logic::admit(scope, span)?;
-    let reward = Some(lower(cx, reward, scope)?);
-    if end.ty == Ty::Int {
-        return constant::for_count(cx, end, scope, |cx, ticks| {
-            Ok(logic::term(cx, extreme, span, |term| Probability {
-                within: Some(ticks),
-                reward: reward.clone(),
-                ..term
-            }))
-        });
+impl<'p> Here<'_, 'p> {
+    pub fn expectation(&mut self, extreme: Extreme, parts: &'p [Expr; 2]) -> Fallible<ExprId> {
+        self.admit()?;
+        let (reward, end) = (Some(lower(self.cx, &parts[0], self.scope)?), &parts[1]);
+        if end.ty == Ty::Int {
+            return self.for_count(end, |here, ticks| {
+                let (within, reward) = (Some(ticks), reward.clone());
+                Ok(here.term(extreme, |term| Probability { within, reward, ..term }))
+            });
+        }
+        let goal = self.operand(end)?;
+        let goal = plain(self.cx, goal, end.span)?;
+        Ok(self.term(extreme, |term| Probability { goal, reward, ..term }))
     }
-    let goal = logic::operand(cx, end, scope)?;
-    let goal = plain(cx, goal, end.span)?;
-    Ok(logic::term(cx, extreme, span, |term| Probability { goal, reward, ..term }))
 }
 
 /// Its checks are its own, since they are made only at the ticks that count.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::build::checks::{self, Checks};
 use crate::build::stand_in::{self, Formulas, Traits};
-use crate::time::memory::Origin;
+use crate::time::memory::{Latches, Origin};
 use crate::time::{moments, ttl};
 use crate::{Context, Fallible, Mistake, OutOfPlace, Reader};
 
@@ -18,9 +18,10 @@ pub struct Compiled {
     settled: FxHashMap<ExprId, ExprId>,
 }
 
-pub fn compiler<'a>(cx: &'a mut Context, origin: &'a Origin) -> ttl::Compiler<'a> {
+pub fn compiler<'a>(cx: &'a mut Context, origin: &Origin) -> ttl::Compiler<'a> {
     let Formulas { memory, compiled, .. } = &mut cx.formulas;
-    ttl::Compiler { model: &mut cx.model, memory, words: &compiled.words, origin }
+    let latches = Latches { model: &mut cx.model, memory, origin: origin.clone() };
+    ttl::Compiler::new(latches, &compiled.words)
 }
 
 /// Compiles the past statements in a value and in its checks, and refuses every other logic.

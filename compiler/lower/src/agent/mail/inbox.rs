@@ -8,7 +8,7 @@ use agentc_semantics::typed::{Handler, MessageId, Pattern};
 use indexmap::IndexMap;
 
 use super::{Alphabet, NONE, number_of};
-use crate::build::variables::{self, Naming};
+use crate::build::variables;
 use crate::build::{blocks, record};
 use crate::expr::constant;
 use crate::{Binding, Context, Fallible, Hazard, Mistake, Scope, statement};
@@ -42,19 +42,11 @@ pub fn declare(cx: &mut Context, agent: AgentId) -> Fallible<()> {
     cx.reserve_bits(u64::from(size) * u64::from(alphabet.domain.bits()), span)?;
     cx.spend(u64::from(size).pow(1 + u32::from(written.is_unordered)), span)?;
     let mut variable = |name: &str, role| {
-        variables::declare(
-            cx,
-            Some(agent),
-            Naming::single(name),
-            alphabet.domain.clone(),
-            role,
-            span,
-        )
+        variables::single(cx, Some(agent), name, alphabet.domain.clone(), role, span)
     };
     let received = variable("received", Role::Received)?;
-    let slots = (1..=size)
-        .map(|slot| variable(&format!("message {slot} of its inbox"), Role::Inbox))
-        .collect::<Fallible<_>>()?;
+    let slot = |number| variable(&format!("message {number} of its inbox"), Role::Inbox);
+    let slots = (1..=size).map(slot).collect::<Fallible<_>>()?;
     let (is_lossy, is_unordered) = (written.is_lossy, written.is_unordered);
     cx.minds[agent.index()].mail.inbox =
         Some(Inbox { alphabet, slots, received, is_lossy, is_unordered, span });
@@ -83,12 +75,8 @@ pub fn take(cx: &mut Context, agent: AgentId) {
             .zip(values)
             .map(|(var, value)| Statement::Assign { var, value, span })
             .collect();
-        arms.push(blocks::arm(
-            guard,
-            body,
-            format!("{} takes waiting message {}", cx.model[agent].name, at + 1),
-            span,
-        ));
+        let text = format!("{} takes waiting message {}", cx.model[agent].name, at + 1);
+        arms.push(blocks::arm(guard, body, text, span));
     }
     let nothing = vec![blocks::clear(cx, received, span)];
     cx.model.obs.extend(blocks::choice(arms, nothing, span));
@@ -130,13 +118,7 @@ impl Inbox {
         }
         let (from, to) = (cx.model[sender].name.clone(), cx.model[agent].name.clone());
         let mut note = |is_lost, text| {
-            Statement::Note(blocks::tell(
-                cx,
-                agent,
-                NoteKind::Arrives { sender, slot, is_lost },
-                text,
-                span,
-            ))
+            blocks::tell(cx, agent, NoteKind::Arrives { sender, slot, is_lost }, text, span)
         };
         insert.push(note(false, format!("gets a message from {from}")));
         let has_room = is_free[is_free.len() - 1];

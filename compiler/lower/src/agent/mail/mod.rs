@@ -98,8 +98,10 @@ fn number_of<'p>(
     message: &'p Pattern<MessageId>,
     scope: &Scope<'p>,
 ) -> Fallible<Option<ExprId>> {
-    let (record, values) =
-        (arguments_of(cx, message.of)?, expr::arguments(cx, &message.arguments, scope)?);
+    let (record, values) = (
+        arguments_of(cx, message.of)?,
+        expr::arguments(cx, &message.arguments, scope, expr::or_none)?,
+    );
     Ok((!values.is_empty()).then(|| record::make(cx, &record, &values)))
 }
 

@@ -41,6 +41,10 @@ impl Outbox {
     }
 }
 
+fn of<'a>(cx: &'a mut Context, agent: AgentId) -> &'a mut Outbox {
+    &mut cx.minds[agent.index()].mail.outbox
+}
+
 pub fn send<'p>(
     cx: &mut Context<'p>,
     agent: AgentId,
@@ -53,18 +57,15 @@ pub fn send<'p>(
     let arguments = settle::plain(cx, arguments, 0, message.span, scope.reader)?;
     let family = variables::array(cx, None, to)?;
     let position = |cx: &mut Context, name, agents| {
-        let entry = cx.minds[agent.index()].mail.outbox.addresses.entry(Address { name, agents });
+        let entry = of(cx, agent).addresses.entry(Address { name, agents });
         let position = entry.index() as i64;
         entry.or_default().insert(message.of);
         cx.model.exprs.int(position)
     };
     let address = if to.arguments.len() < family.domains.len() {
         cx.spend(family.entries().len() as u64, span)?;
-        position(
-            cx,
-            format!("every {}", family.name),
-            family.entries().map(AgentId).filter(|&other| other != agent).collect(),
-        )
+        let others = family.entries().map(AgentId).filter(|&other| other != agent);
+        position(cx, format!("every {}", family.name), others.collect())
     } else {
         let members = names::evaluated_entries(cx, &family, to, scope)?;
         select::value(cx, &members, |cx, member| {
@@ -73,18 +74,9 @@ pub fn send<'p>(
     };
     let mut block = Vec::new();
     checks::flush(cx, &mut block);
-    let note = blocks::tell(
-        cx,
-        agent,
-        NoteKind::Step,
-        format!("sends {}", words::of(cx, message.span, scope)),
-        span,
-    );
-    cx.minds[agent.index()]
-        .mail
-        .outbox
-        .sites
-        .insert(note, Site { message: message.of, arguments, address });
+    let text = format!("sends {}", words::of(cx, message.span, scope));
+    let note = blocks::step(cx, agent, text, span);
+    of(cx, agent).sites.insert(note, Site { message: message.of, arguments, address });
     block.push(Statement::Note(note));
     Ok(block)
 }
@@ -99,35 +91,28 @@ pub fn sends<'p>(
     let record = arguments_of(cx, message.of)?;
     let domains = Vec::from_iter(record.fields.iter().map(|(_, domain)| domain.clone()));
     let flag = |cx: &mut Context, number: Option<u32>| {
-        let key = (message.of, number);
-        if !cx.minds[agent.index()].mail.outbox.flags.contains_key(&key) {
-            let indices = number.map_or(Vec::new(), |at| select::combination(&domains, at.into()));
-            let [name, array] = &[&indices[..], &[]]
-                .map(|it| format!("sends({})", select::call_name(&record.name, it)));
-            let var = variables::declare(
-                cx,
-                Some(agent),
-                Naming { name, array, indices: &[] },
-                Domain::Bool,
-                Role::Outbox,
-                message.span,
-            )?;
-            cx.minds[agent.index()].mail.outbox.flags.insert(key, var);
+        if let Some(&known) = of(cx, agent).flags.get(&(message.of, number)) {
+            return Ok(cx.read(known));
         }
-        Ok(cx.read(cx.minds[agent.index()].mail.outbox.flags[&key]))
+        let indices = number.map_or(Vec::new(), |at| select::combination(&domains, at.into()));
+        let named = |indices| format!("sends({})", select::call_name(&record.name, indices));
+        let (naming, span) =
+            (Naming { name: &named(&indices), array: &named(&[]), indices: &[] }, message.span);
+        let var = variables::declare(cx, Some(agent), naming, Domain::Bool, Role::Outbox, span)?;
+        of(cx, agent).flags.insert((message.of, number), var);
+        Ok(cx.read(var))
     };
     if message.arguments.is_empty() {
         return flag(cx, None);
     }
     cx.spend(record.size() as u64 >> 8, message.span)?;
-    let arguments = expr::arguments(cx, &message.arguments, scope)?;
+    let arguments = expr::arguments(cx, &message.arguments, scope, expr::or_none)?;
     let meant = select::entries(cx, &Array::called(&record.name, 0, domains.clone()), &arguments)?;
     select::value(cx, &meant, |cx, number| flag(cx, Some(number)))
 }
 
 pub(super) fn connect(cx: &mut Context, agent: AgentId) -> Fallible<()> {
-    let (outbox, span) =
-        (std::mem::take(&mut cx.minds[agent.index()].mail.outbox), cx.model[agent].span);
+    let (outbox, span) = (std::mem::take(of(cx, agent)), cx.model[agent].span);
     let messages = outbox.addresses.values().flatten().copied().collect();
     let Some(alphabet) = Alphabet::new(cx, messages, span)? else { return Ok(()) };
     let mut writer =
@@ -192,18 +177,8 @@ impl Writer<'_, '_> {
         let (value, mut arms) = (self.cx.model.exprs.plus(site.arguments, first), Vec::new());
         for (at, slot) in self.slots[..count].iter().enumerate() {
             let mut body = vec![Statement::Assign { var: slot.message, value, span }];
-            body.extend(slot.address.map(|var| Statement::Assign {
-                var,
-                value: site.address,
-                span,
-            }));
-            body.push(Statement::Note(blocks::tell(
-                self.cx,
-                self.agent,
-                NoteKind::Sends(at),
-                text.clone(),
-                span,
-            )));
+            body.extend(slot.address.map(|var| blocks::write(var, Some(site.address), span)));
+            body.push(blocks::tell(self.cx, self.agent, NoteKind::Sends(at), text.clone(), span));
             let held = self.cx.read(slot.message);
             let is_free =
                 if at + 1 == count { ExprId::TRUE } else { self.cx.model.exprs.equals(held, NONE) };
@@ -216,14 +191,7 @@ impl Writer<'_, '_> {
         let (number, max) = (self.slots.len() + 1, self.outbox.addresses.len() as i64 - 1);
         let mut variable = |what, domain| {
             let name = format!("{what} {number} of its outbox");
-            variables::declare(
-                self.cx,
-                Some(self.agent),
-                Naming::single(&name),
-                domain,
-                Role::Outbox,
-                self.span,
-            )
+            variables::single(self.cx, Some(self.agent), &name, domain, Role::Outbox, self.span)
         };
         let address =
             (max > 0).then(|| variable("address", Domain::Range { min: 0, max })).transpose()?;
@@ -241,11 +209,8 @@ impl Writer<'_, '_> {
                 self.alphabet.matches(self.cx, held, message, arguments)
             };
             let slots = Vec::from_iter(self.slots.iter().map(has_it));
-            block.push(Statement::Assign {
-                var,
-                value: self.cx.model.exprs.or(slots),
-                span: self.span,
-            });
+            let value = self.cx.model.exprs.or(slots);
+            block.push(Statement::Assign { var, value, span: self.span });
         }
         block
     }

@@ -11,7 +11,7 @@ use super::reading::PlanScope;
 use super::steps::{Site, Surroundings};
 use crate::branching::{self, Taken};
 use crate::build::variables::{self, Naming};
-use crate::build::{blocks, checks, words};
+use crate::build::{blocks, checks};
 use crate::expr::types;
 use crate::{Binding, Context, Fallible, Scope, Target};
 
@@ -23,8 +23,7 @@ impl<'p> Writer<'_, 'p> {
         site: &Site<'_, 'p>,
         mut lower: impl FnMut(&mut Context<'p>, &Scope<'p>) -> Fallible<Block>,
     ) -> Fallible<Block> {
-        let mut body =
-            Block::from_iter(told.map(|text| Statement::Note(self.note_step(text, site.span))));
+        let mut body = Block::from_iter(told.map(|text| self.tell(text, site.span)));
         body.extend(site.around.scope.run(self.cx, site.span, &mut lower)?);
         body.push(self.go(site.next, site.span));
         Ok(body)
@@ -44,7 +43,7 @@ impl<'p> Writer<'_, 'p> {
             types::to_store(self.cx, types::of(self.cx, written.ty), &[value], written.span)?;
         let var = self.store(name, domain, site.at.plus(1), last)?;
         body.push(write(self.cx, var, value, site.span));
-        body.extend(self.tell_and_go(format!("sets `{}`", site.words), site.next, site.span));
+        body.extend(self.pass(format!("sets `{}`", site.words), site));
         Ok((body, site.around.scope.with_stored(self.cx, name, var)))
     }
 
@@ -57,19 +56,12 @@ impl<'p> Writer<'_, 'p> {
         last: i64,
     ) -> Fallible<VarId> {
         let (span, intention) = (name.span, &self.control.intentions[self.intention]);
-        let (name, array) = (
-            format!("{} in {}", name.text, self.name(self.intention)),
-            format!("control at {}", span.range.start),
-        );
+        let name = &format!("{} in {}", name.text, self.name(self.intention));
+        let array = &format!("control at {}", span.range.start);
         let indices = &self.control.library.goals[intention.goal].indices(&intention.arguments);
-        let var = variables::declare(
-            self.cx,
-            Some(self.agent),
-            Naming { name: &name, array: &array, indices },
-            domain,
-            Role::Control,
-            span,
-        )?;
+        let naming = Naming { name, array, indices };
+        let var =
+            variables::declare(self.cx, Some(self.agent), naming, domain, Role::Control, span)?;
         let counter = self.cx.read(first.var);
         let inside = self.cx.model.exprs.within(counter, first.value, last);
         let (outside, clear) = (self.not(inside), vec![self.clear(var, span)]);
@@ -84,20 +76,11 @@ impl<'p> Writer<'_, 'p> {
         site: &Site<'_, 'p>,
     ) -> Fallible<Block> {
         let (holds, span) = (site.around.scope.read(self.cx, condition)?, site.span);
-        let (mut block, words) = (
-            self.checks_under(ExprId::TRUE),
-            words::of(self.cx, condition.span, &site.around.scope.names),
-        );
-        let enter = self.tell_and_go(
-            format!("goes round its loop, since `{words}` holds"),
-            body.start(site.at),
-            span,
-        );
-        let leave = self.tell_and_go(
-            format!("leaves its loop, since `{words}` does not hold"),
-            site.next,
-            span,
-        );
+        let mut block = self.checks_under(ExprId::TRUE);
+        let words = site.words_of(self.cx, condition.span);
+        let told = format!("goes round its loop, since `{words}` holds");
+        let enter = self.tell_and_go(told, body.start(site.at), span);
+        let leave = self.pass(format!("leaves its loop, since `{words}` does not hold"), site);
         block.extend(blocks::branch(vec![blocks::arm(holds, enter, words, condition.span)], leave));
         if holds != ExprId::FALSE {
             self.sequence(&body.steps, site.at, site.around)?;
@@ -125,13 +108,7 @@ impl<'p> Writer<'_, 'p> {
                 .filter_map(|(name, var)| Some((*var, bound(scope, name)?.0)));
             let mut block =
                 Block::from_iter(values.map(|(var, value)| write(cx, var, value, span)));
-            block.push(Statement::Note(blocks::tell(
-                cx,
-                agent,
-                NoteKind::Step,
-                outcome(written, taken),
-                span,
-            )));
+            block.push(blocks::tell(cx, agent, NoteKind::Step, outcome(written, taken), span));
             block.push(at.map_or(site.next, |at| nested[at].start(site.next)).enter(cx, span));
             Ok(block)
         };
@@ -143,11 +120,8 @@ impl<'p> Writer<'_, 'p> {
             for (name, var) in chosen.iter().filter(|_| at == 0) {
                 scope = scope.with_stored(self.cx, name, *var);
             }
-            self.sequence(
-                &block.steps,
-                site.next,
-                &Surroundings { scope: &scope, ..*site.around },
-            )?;
+            let around = &Surroundings { scope: &scope, ..*site.around };
+            self.sequence(&block.steps, site.next, around)?;
         }
         Ok(pick)
     }

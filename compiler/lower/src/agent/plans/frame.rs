@@ -5,7 +5,7 @@ use agentc_rules::{Arm, Block, Domain, ExprId, Goal, NoteKind, Statement, VarId}
 use agentc_semantics::typed::Guarded;
 use rustc_hash::FxHashSet;
 
-use super::control::{Frame, FrameKey, Position, Posted};
+use super::control::{Candidate, Frame, FrameKey, Position, Posted};
 use super::reading::Argument;
 use super::steps::Surroundings;
 use super::{Caller, Writer, one_of};
@@ -50,18 +50,9 @@ impl<'p> Writer<'_, 'p> {
             let body = self.choose_plan(posted, Choice::Backup, &callers)?;
             self.recoveries.push(blocks::only_if(guard, body, "", span));
 
-            for candidate in &posted.candidates {
-                self.sequence(
-                    &candidate.body.steps,
-                    candidate.body.end,
-                    &Surroundings {
-                        frame,
-                        posted,
-                        scope: &candidate.scope,
-                        open,
-                        running: ExprId::TRUE,
-                    },
-                )?;
+            for Candidate { body, scope, .. } in &posted.candidates {
+                let around = &Surroundings { frame, posted, scope, open, running: ExprId::TRUE };
+                self.sequence(&body.steps, body.end, around)?;
             }
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use agentc_base::Span;
 use agentc_rules::{AgentId, Domain, ExprId, Index, Role, VarId};
-use agentc_semantics::typed::{self, Loop, Name, Parameter, StepKind};
+use agentc_semantics::typed::{self, Binders, Loop, Name, Parameter, StepKind};
 use indexmap::IndexMap;
 
 use super::control::{
@@ -201,18 +201,13 @@ impl<'p> Layout<'_, 'p> {
                     has_backups.then(|| self.declare(name, Domain::Bool, span)).transpose()?;
                 let setting = Setting { group, names: scope.names.clone(), bound: Vec::new() };
                 let steps = self.steps(thread, &plan.body, &setting, &mut free)?;
-                candidates.push(Candidate {
-                    plan: at,
-                    scope,
-                    tried,
-                    body: Sequence { steps, end: finished },
-                });
+                let body = Sequence { steps, end: finished };
+                candidates.push(Candidate { plan: at, scope, tried, body });
             }
             let span = goal.plans[0].name.span;
-            goals.insert(
-                id,
-                Posted { goal: id, arguments, candidates, choosing, recovering, finished, span },
-            );
+            let posted =
+                Posted { goal: id, arguments, candidates, choosing, recovering, finished, span };
+            goals.insert(id, posted);
         }
         self.cx.widen(counter, Domain::Range { min: 0, max: free.value - 1 })?;
         Ok(Frame { counter, intention: self.intention, goals, span })
@@ -308,15 +303,10 @@ impl<'p> Layout<'_, 'p> {
         span: Span,
     ) -> Fallible<Vec<Setting<'p>>> {
         let (from, cx) = (self.cx.checks.mark(), &mut *self.cx);
-        let all = quantifier::combinations(
-            cx,
-            &each.binders,
-            &outer.names.by(Reader::Constant),
-            span,
-            &mut |_, _, _| Ok(()),
-        );
-        let all = all
-            .and_then(|all| quantifier::filtered(cx, all, &each.binders.filter, expr::condition));
+        let (Binders { each: names, filter }, scope) =
+            (&each.binders, outer.names.by(Reader::Constant));
+        let all = quantifier::combinations(cx, &each.binders, &scope, span, &mut |_, _, _| Ok(()));
+        let all = all.and_then(|all| quantifier::filtered(cx, all, filter, expr::condition));
         let all = all.or_else(|failure| match *failure {
             Failure::Mistake(Mistake::NotConstant, at)
             | Failure::OutOfPlace(OutOfPlace::NotAValue { .. }, at) => Mistake::VaryingLoop.at(at),
@@ -325,27 +315,18 @@ impl<'p> Layout<'_, 'p> {
         constant::refuse_faults(cx, from)?;
         let mut rounds = Vec::new();
         for round in all.into_iter().filter(|round| round.present != ExprId::FALSE) {
-            let own = Vec::from_iter(
-                round
-                    .scope
-                    .bindings()
-                    .take(each.binders.each.len())
-                    .map(|(name, it)| (name, it.clone())),
-            );
-            let is_constant = |(_, it): &(_, Binding)| matches!(it, Binding::Value(value, _) if constant::is_constant(cx, *value));
+            let own = round.scope.bindings().take(names.len());
+            let own = Vec::from_iter(own.map(|(name, it)| (name, it.clone())));
+            let is_constant = |(_, it): &(_, Binding)| match it {
+                Binding::Value(value, _) => constant::is_constant(cx, *value),
+                _ => false,
+            };
             if round.present != ExprId::TRUE || !own.iter().all(is_constant) {
-                return Mistake::VaryingLoop.at(each
-                    .binders
-                    .filter
-                    .as_ref()
-                    .map_or(each.binders.each[0].0.span, |it| it.span));
+                return Mistake::VaryingLoop
+                    .at(filter.as_ref().map_or(names[0].0.span, |it| it.span));
             }
             let bound = outer.bound.iter().cloned().chain(own.into_iter().rev()).collect();
-            rounds.push(Setting {
-                group: outer.group,
-                names: round.scope.read_like(&outer.names),
-                bound,
-            });
+            rounds.push(Setting { names: round.scope.read_like(&outer.names), bound, ..*outer });
         }
         Ok(rounds)
     }
@@ -364,10 +345,8 @@ impl<'p> Layout<'_, 'p> {
         let mut thread =
             self.thread(format!("{}/{}", parent.name, parent.branches), parent.depth + 1);
         self.cx.spend(8, span)?;
-        let mut end = Position {
-            var: self.counter(format!("step of branch {}", thread.name), span)?,
-            value: 0,
-        };
+        let var = self.counter(format!("step of branch {}", thread.name), span)?;
+        let mut end = Position { var, value: 0 };
         let steps = self.steps(&mut thread, block, setting, &mut end)?;
         self.cx.widen(end.var, Domain::Range { min: 0, max: end.value })?;
         self.frames_of(thread)?;

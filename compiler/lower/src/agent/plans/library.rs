@@ -24,6 +24,7 @@ pub(super) struct Library<'p> {
     pub groups: Vec<Group>,
 }
 
+#[derive(Default)]
 pub(super) struct Goal<'p> {
     pub name: &'p str,
     pub domains: Vec<Domain>,
@@ -145,13 +146,7 @@ pub(super) fn read<'p>(cx: &mut Context<'p>, agent: AgentId) -> Fallible<Option<
     let (mut library, mut mistakes) = (Library::default(), Vec::new());
     for Plan { goal: symbol, rule: plan, is_fallback } in &family.goals.plans {
         let (name, domains) = (&plan.name.text, types::domains(cx, &plan.parameters, &scope)?);
-        let new = || Goal {
-            name,
-            domains: domains.clone(),
-            plans: Vec::new(),
-            fallbacks: Vec::new(),
-            group: 0,
-        };
+        let new = || Goal { name, domains: domains.clone(), ..Goal::default() };
         let goal = library.goals.entry(*symbol).or_insert_with(new);
         if goal.domains != domains {
             let mistake =

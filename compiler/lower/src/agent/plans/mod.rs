@@ -32,7 +32,7 @@ use std::rc::Rc;
 
 use agentc_base::Span;
 use agentc_rules::{
-    Agenda, AgentId, Arm, Block, ExprId, Goal, Note, NoteId, NoteKind, Statement, VarId, Wait,
+    Agenda, AgentId, Arm, Block, ExprId, Goal, Note, NoteKind, Statement, VarId, Wait,
 };
 use rustc_hash::FxHashMap;
 
@@ -137,22 +137,20 @@ impl Writer<'_, '_> {
         blocks::clear(self.cx, var, span)
     }
 
-    fn note_step(&mut self, text: String, span: Span) -> NoteId {
+    fn tell(&mut self, text: String, span: Span) -> Statement {
         blocks::tell(self.cx, self.agent, NoteKind::Step, text, span)
     }
 
     /// The phrase is followed by the goal's name.
     fn note_goal(&mut self, kind: NoteKind, phrase: &str, goal: Goal, span: Span) -> Statement {
         let text = format!("{phrase} {}", goal.name);
-        Statement::Note(blocks::note(
-            self.cx,
-            Note { agent: self.agent, kind, text, goal: Some(goal), span },
-        ))
+        let note = Note { agent: self.agent, kind, text, goal: Some(goal), span };
+        Statement::Note(blocks::note(self.cx, note))
     }
 
     /// Tells of a step, and moves on.
     fn tell_and_go(&mut self, text: String, place: Position, span: Span) -> Block {
-        vec![Statement::Note(self.note_step(text, span)), self.go(place, span)]
+        vec![self.tell(text, span), self.go(place, span)]
     }
 
     fn offer(&mut self, guard: ExprId, text: String, body: Block, span: Span) {
@@ -172,10 +170,8 @@ impl Writer<'_, '_> {
 
 /// The first of these blocks whose condition holds. The arms have no text, so traces do not mention them.
 fn first_of(cases: Vec<(ExprId, Block)>, otherwise: Block, span: Span) -> Block {
-    blocks::branch(
-        cases.into_iter().map(|(guard, body)| blocks::arm(guard, body, "", span)).collect(),
-        otherwise,
-    )
+    let arms = cases.into_iter().map(|(guard, body)| blocks::arm(guard, body, "", span));
+    blocks::branch(arms.collect(), otherwise)
 }
 
 /// One of these blocks, whose conditions leave no doubt.

@@ -6,9 +6,8 @@ use agentc_semantics::typed::{Expr, Mention, Name, Parameter};
 
 use crate::build::select::{self, Array, Selection};
 use crate::build::{blocks, checks, optional};
+use crate::expr::Lower;
 use crate::{Binding, Context, Fallible, Reader, Scope, expr};
-
-type Lower<'p> = fn(&mut Context<'p>, &'p Expr, &Scope<'p>) -> Fallible<ExprId>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Argument {

@@ -1,24 +1,22 @@
 //! From a request to an intention, and its removal.
 
 use agentc_base::Span;
-use agentc_rules::{Block, Domain, ExprId, Request, Role, Sort, Statement, Wait};
-use agentc_semantics::typed::{Directive, Expr, Goals, Mention};
+use agentc_rules::{Block, Domain, ExprId, Request, Sort, Statement, VarId, Wait};
+use agentc_semantics::typed::{Directive, Goals};
 use indexmap::IndexMap;
 
 use super::control::{Position, Status};
 use super::{Caller, Writer, status};
 use crate::build::stand_in::Traits;
-use crate::build::variables::{self, Naming};
+
 use crate::build::{blocks, checks, words};
 use crate::expr::{self, types};
 use crate::{Fallible, Scope};
 
 /// A `request`, a `suspend` or a `cancel`, with values for its parameters.
 struct Instance<'p> {
-    goal: &'p Mention,
-    when: &'p Option<Expr>,
+    written: &'p Directive,
     scope: Scope<'p>,
-    span: Span,
 }
 
 impl<'p> Writer<'_, 'p> {
@@ -30,8 +28,11 @@ impl<'p> Writer<'_, 'p> {
                 let absent = Status::Absent.of(self.control.intentions[at].status);
                 let idle = self.is_at(absent);
                 let conditions = [self.settled(applies, &mut readings), self.not(idle)];
-                let body =
-                    self.tell_and_go(format!("cancels {}", self.name(at)), absent, cancel.span);
+                let body = self.tell_and_go(
+                    format!("cancels {}", self.name(at)),
+                    absent,
+                    cancel.written.span,
+                );
                 changes.extend(self.change(conditions, cancel, body));
             }
         }
@@ -46,12 +47,10 @@ impl<'p> Writer<'_, 'p> {
         // Each condition, with the bit that holds its value when the agent last read it.
         let mut earlier = IndexMap::new();
         for (position, request) in requests.iter().enumerate() {
-            let (holds, span) = (self.trigger(request)?, request.span);
+            let (holds, span) = (self.trigger(request)?, request.written.span);
             if !earlier.contains_key(&holds) {
                 let name = format!("condition of request {}", position + 1);
-                let (agent, naming) = (Some(self.agent), Naming::single(&name));
-                let var =
-                    variables::declare(self.cx, agent, naming, Domain::Bool, Role::Control, span)?;
+                let var = self.variable(&name, Domain::Bool, span)?;
                 earlier.insert(holds, (var, span));
             }
             let (bit, _) = earlier[&holds];
@@ -61,38 +60,35 @@ impl<'p> Writer<'_, 'p> {
                 let status = self.control.intentions[at].status;
                 let applies = self.settled(applies, &mut readings);
                 let conditions = [applies, self.is_at(Status::Absent.of(status))];
-                let goal = self.name(at);
-                let received = self.note_step(format!("receives the request {goal}"), span);
-                let body =
-                    vec![Statement::Note(received), self.go(Status::Requested.of(status), span)];
-                all.push(Request { goal, bit, made: applies, received, span });
+                let (received, body) = self.receipt(at, bit, applies, span);
+                all.push(received);
                 changes.extend(self.change(conditions, request, body));
             }
         }
         for (at, intention) in self.control.intentions.iter().enumerate() {
-            let (Some(bit), span, goal) = (intention.asked, intention.span, self.name(at)) else {
-                continue;
-            };
+            let (Some(bit), span) = (intention.asked, intention.span) else { continue };
             let (made, is_absent) =
                 (self.cx.read(bit), self.is_at(Status::Absent.of(intention.status)));
-            let received = self.note_step(format!("receives the request {goal}"), span);
-            let body = vec![
-                Statement::Note(received),
-                self.go(Status::Requested.of(intention.status), span),
-            ];
+            let (received, body) = self.receipt(at, bit, made, span);
             changes.extend(blocks::only_if(self.all([made, is_absent]), body, "", span));
             changes.push(self.clear(bit, span));
-            all.push(Request { goal, bit, made, received, span });
+            all.push(received);
         }
         for (holds, (var, span)) in earlier {
-            changes.push(Statement::Assign {
-                var,
-                value: self.settled(holds, &mut readings),
-                span,
-            });
+            let value = self.settled(holds, &mut readings);
+            changes.push(Statement::Assign { var, value, span });
         }
         readings.extend(changes);
         Ok((readings, all))
+    }
+
+    /// A request for an intention, and the statements that receive it.
+    fn receipt(&mut self, at: usize, bit: VarId, made: ExprId, span: Span) -> (Request, Block) {
+        let (goal, status) = (self.name(at), self.control.intentions[at].status);
+        let received =
+            blocks::step(self.cx, self.agent, format!("receives the request {goal}"), span);
+        let body = vec![Statement::Note(received), self.go(Status::Requested.of(status), span)];
+        (Request { goal, bit, made, received, span }, body)
     }
 
     /// The moves that adopt, commit to, post and drop each requested goal.
@@ -138,12 +134,8 @@ impl<'p> Writer<'_, 'p> {
             // A cancellation changes only the status, so the frames' moves must look at it.
             let waiting = place(Status::Pursued);
             let open = self.at_and(waiting, active);
-            let caller = Caller {
-                waiting,
-                open,
-                on_success: place(Status::Succeeded),
-                on_failure: place(Status::Failed),
-            };
+            let [on_success, on_failure] = [Status::Succeeded, Status::Failed].map(place);
+            let caller = Caller { waiting, open, on_success, on_failure };
             self.callers.entry(intention.frame).or_default().push(caller);
 
             for (condition, suspend) in reasons {
@@ -152,13 +144,8 @@ impl<'p> Writer<'_, 'p> {
                 let places = held_up.map(|status| self.is_at(place(status))).into();
                 let text =
                     format!("suspends {name} while `{}` holds", self.condition_words(suspend));
-                self.waits.push(Wait {
-                    places,
-                    condition,
-                    ends_when: false,
-                    text,
-                    span: suspend.span,
-                });
+                let span = suspend.written.span;
+                self.waits.push(Wait { places, condition, ends_when: false, text, span });
             }
         }
         Ok(())
@@ -166,14 +153,9 @@ impl<'p> Writer<'_, 'p> {
 
     fn instances(&mut self, declared: &'p [Directive]) -> Fallible<Vec<Instance<'p>>> {
         let (scope, mut all) = (self.cx.minds[self.agent.index()].scope.clone(), Vec::new());
-        for Directive { parameters, goal, when, span } in declared {
-            let instances = types::instances(self.cx, parameters, &scope, *span)?;
-            all.extend(instances.into_iter().map(|it| Instance {
-                goal,
-                when,
-                scope: it.scope,
-                span: *span,
-            }));
+        for written in declared {
+            let instances = types::instances(self.cx, &written.parameters, &scope, written.span)?;
+            all.extend(instances.into_iter().map(|it| Instance { written, scope: it.scope }));
         }
         Ok(all)
     }
@@ -188,7 +170,7 @@ impl<'p> Writer<'_, 'p> {
     }
 
     fn trigger(&mut self, directive: &Instance<'p>) -> Fallible<ExprId> {
-        expr::when(self.cx, directive.when, &directive.scope)
+        expr::when(self.cx, &directive.written.when, &directive.scope)
     }
 
     /// The intentions to which it can apply, each with its condition. Arguments are read only if it fires.
@@ -198,9 +180,9 @@ impl<'p> Writer<'_, 'p> {
         fires: ExprId,
         checks: &mut Block,
     ) -> Fallible<Vec<(ExprId, usize)>> {
-        let (scope, goal, from) = (&directive.scope, directive.goal, self.cx.checks.mark());
-        let read = |it: &'p Expr| Ok((expr::value_or_none(self.cx, it, scope)?, it.span));
-        let arguments: Vec<_> = goal.arguments.iter().map(read).collect::<Fallible<_>>()?;
+        let (scope, goal, from) =
+            (&directive.scope, &directive.written.goal, self.cx.checks.mark());
+        let arguments = expr::arguments(self.cx, &goal.arguments, scope, expr::value_or_none)?;
         let meant = status::intentions_meant(self.cx, self.agent, self.control, goal, &arguments)?;
         checks::only_under(self.cx, from, fires);
         checks::flush(self.cx, checks);
@@ -208,16 +190,13 @@ impl<'p> Writer<'_, 'p> {
     }
 
     fn change(&mut self, conditions: [ExprId; 2], directive: &Instance<'p>, body: Block) -> Block {
-        let (guard, span) = (self.all(conditions), directive.span);
+        let (guard, span) = (self.all(conditions), directive.written.span);
         blocks::only_if(guard, body, &self.condition_words(directive), span)
     }
 
     fn condition_words(&mut self, directive: &Instance<'p>) -> String {
-        directive
-            .when
-            .as_ref()
-            .map(|when| words::of(self.cx, when.span, &directive.scope))
-            .unwrap_or_default()
+        let when = directive.written.when.as_ref();
+        when.map_or(String::new(), |when| words::of(self.cx, when.span, &directive.scope))
     }
 
     /// Reads a plan predicate before any status changes, so that the order of declarations does not matter.

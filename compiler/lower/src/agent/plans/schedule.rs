@@ -7,7 +7,7 @@ use agentc_semantics::typed::{Order, Schedule};
 use super::Writer;
 use super::control::Position;
 use crate::Fallible;
-use crate::build::variables::{self, Naming};
+use crate::build::variables;
 
 impl Writer<'_, '_> {
     /// The moves that the schedule leaves open. What must run just before them is added to `block`,
@@ -32,15 +32,8 @@ impl Writer<'_, '_> {
         Ok(moves.into_iter().map(|(_, arm)| arm).collect())
     }
 
-    fn variable(&mut self, name: &str, domain: Domain, span: Span) -> Fallible<VarId> {
-        variables::declare(
-            self.cx,
-            Some(self.agent),
-            Naming::single(name),
-            domain,
-            Role::Control,
-            span,
-        )
+    pub(super) fn variable(&mut self, name: &str, domain: Domain, span: Span) -> Fallible<VarId> {
+        variables::single(self.cx, Some(self.agent), name, domain, Role::Control, span)
     }
 
     /// For each intention, when it may step and what then follows. No goal is passed over in all
@@ -63,12 +56,8 @@ impl Writer<'_, '_> {
             terms.push((ExprId::TRUE, Some(self.clear(var, span))));
             let holds = self.at_and(Position { var, value: 0 }, awake);
             let when = may_sleep_on.then_some(awake);
-            self.cx.model.fairness.push(Fairness {
-                when,
-                holds,
-                origin: FairnessOrigin::Schedule,
-                span,
-            });
+            let origin = FairnessOrigin::Schedule;
+            self.cx.model.fairness.push(Fairness { when, holds, origin, span });
         }
         Ok(terms)
     }

@@ -41,9 +41,7 @@ pub fn request<'p>(
     span: Span,
 ) -> Fallible<Block> {
     let (control, mut block) = (cx.minds[agent.index()].control.clone(), Vec::new());
-    let arguments =
-        goal.arguments.iter().map(|it| Ok((expr::value_or_none(cx, it, scope)?, it.span)));
-    let arguments: Vec<_> = arguments.collect::<Fallible<_>>()?;
+    let arguments = expr::arguments(cx, &goal.arguments, scope, expr::value_or_none)?;
     let meant = intentions_meant(cx, agent, &control, goal, &arguments)?;
     checks::flush(cx, &mut block);
     for (is_meant, at) in meant {

@@ -10,7 +10,7 @@ use super::{Caller, Writer, first_of, one_of};
 use crate::build::select::{Array, Selection};
 use crate::build::{blocks, checks, variables, words};
 use crate::expr::names;
-use crate::{Fallible, Target, statement};
+use crate::{Context, Fallible, Target, statement};
 
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a, 'p> {
@@ -33,6 +33,12 @@ pub(super) struct Site<'a, 'p> {
     pub span: Span,
 }
 
+impl Site<'_, '_> {
+    pub fn words_of(&self, cx: &Context, span: Span) -> String {
+        words::of(cx, span, &self.around.scope.names)
+    }
+}
+
 impl<'p> Writer<'_, 'p> {
     /// The last of them leads to `end`.
     pub(super) fn sequence(
@@ -48,12 +54,9 @@ impl<'p> Writer<'_, 'p> {
             if let Inner::Blocks(blocks) = &step.inner {
                 heading.range.end = blocks.first().map_or(span.range.end, |it| it.span.range.start);
             }
-            let words =
-                words::of(self.cx, heading, &own.names).trim_end_matches([';', ' ']).to_owned();
-            let (around, next) = (
-                &Surroundings { scope: &own, ..*around },
-                steps.get(position + 1).map_or(end, |it| it.at),
-            );
+            let words = words::heading(self.cx, heading, &own.names);
+            let next = steps.get(position + 1).map_or(end, |it| it.at);
+            let around = &Surroundings { scope: &own, ..*around };
             self.step(step, &Site { around, at, next, words, span }, &mut scope)?;
         }
         Ok(())
@@ -102,32 +105,20 @@ impl<'p> Writer<'_, 'p> {
             (StepKind::For(_) | StepKind::While(..) | StepKind::Branch(_), _) => return Ok(()),
             (StepKind::Test(condition), _) => self.test(condition, site)?,
             (StepKind::Await(condition), _) => {
-                let (holds, words) = self.deciding(condition, guard, site)?;
-                let text = format!("waits at `{}`", site.words);
-                self.waits.push(Wait {
-                    places: vec![guard],
-                    condition: holds,
-                    ends_when: true,
-                    text,
-                    span,
-                });
-                guard = self.all([guard, holds]);
-                self.tell_and_go(format!("need not wait, since `{words}` holds"), site.next, span)
+                let (condition, words) = self.deciding(condition, guard, site)?;
+                let (places, text) = (vec![guard], format!("waits at `{}`", site.words));
+                self.waits.push(Wait { places, condition, ends_when: true, text, span });
+                guard = self.all([guard, condition]);
+                self.pass(format!("need not wait, since `{words}` holds"), site)
+            }
+            (StepKind::Achieve { goal, until: None, unless: None }, &Inner::Subgoal(callee)) => {
+                let (waiting, open) = (site.at.plus(1), around.open);
+                let (on_success, on_failure) = (site.next, around.posted.recovering);
+                let caller = Caller { waiting, open, on_success, on_failure };
+                return self.call(goal, callee, site.at, caller, site);
             }
             (StepKind::Achieve { goal, until, unless }, &Inner::Subgoal(callee)) => {
-                return match until.as_ref().or(unless.as_ref()) {
-                    Some(_) => self.pursue(goal, callee, until.as_ref(), unless.as_ref(), site),
-                    None => {
-                        let (waiting, on_failure) = (site.at.plus(1), around.posted.recovering);
-                        let caller = Caller {
-                            waiting,
-                            open: around.open,
-                            on_success: site.next,
-                            on_failure,
-                        };
-                        self.call(goal, callee, site.at, caller, site)
-                    }
-                };
+                return self.pursue(goal, callee, until.as_ref(), unless.as_ref(), site);
             }
             (StepKind::Achieve { goal, .. }, _) => {
                 let (arguments, mut body) = self.goal_arguments(goal, site)?;
@@ -144,6 +135,11 @@ impl<'p> Writer<'_, 'p> {
         Ok(())
     }
 
+    /// Tells of the step, and moves on to the next.
+    pub(super) fn pass(&mut self, text: String, site: &Site<'_, 'p>) -> Block {
+        self.tell_and_go(text, site.next, site.span)
+    }
+
     fn fail(&mut self, text: String, site: &Site<'_, 'p>) -> Block {
         self.tell_and_go(text, site.around.posted.recovering, site.span)
     }
@@ -158,7 +154,7 @@ impl<'p> Writer<'_, 'p> {
         let holds = site.around.scope.read(self.cx, condition)?;
         let checks = self.checks_under(reached);
         self.checks.extend(checks);
-        Ok((holds, words::of(self.cx, condition.span, &site.around.scope.names)))
+        Ok((holds, site.words_of(self.cx, condition.span)))
     }
 
     /// The agent's own array that a step names, and the entries that it can mean.
@@ -206,18 +202,16 @@ impl<'p> Writer<'_, 'p> {
         let value = value.map(narrowed).transpose()?;
         let write = |(selected, cell)| (selected, vec![blocks::write(VarId(cell), value, span)]);
         let mut block = self.checks_under(ExprId::TRUE);
-        block.extend(one_of(
-            cells.alternatives(&mut self.cx.model.exprs).into_iter().map(write).collect(),
-            span,
-        ));
-        block.extend(self.tell_and_go(format!("sets `{}`", site.words), site.next, span));
+        let cases = cells.alternatives(&mut self.cx.model.exprs).into_iter().map(write);
+        block.extend(one_of(cases.collect(), span));
+        block.extend(self.pass(format!("sets `{}`", site.words), site));
         Ok(block)
     }
 
     fn test(&mut self, condition: &'p Expr, site: &Site<'_, 'p>) -> Fallible<Block> {
         let holds = site.around.scope.read(self.cx, condition)?;
         let mut block = self.checks_under(ExprId::TRUE);
-        let passed = self.tell_and_go(format!("passes `{}`", site.words), site.next, site.span);
+        let passed = self.pass(format!("passes `{}`", site.words), site);
         let failed = self.fail(format!("fails `{}`", site.words), site);
         block.extend(first_of(vec![(holds, passed)], failed, site.span));
         Ok(block)
@@ -248,16 +242,12 @@ impl<'p> Writer<'_, 'p> {
         caller: Caller,
         site: &Site<'_, 'p>,
     ) -> Fallible<()> {
-        let control = self.control;
+        let posted = &self.control.frames[&callee].goals[&self.control.library.goal_of(goal)];
         let (arguments, mut body) = self.goal_arguments(goal, site)?;
-        body.extend(self.post(
-            &control.frames[&callee].goals[&control.library.goal_of(goal)],
-            &arguments,
-            site.span,
-        )?);
+        body.extend(self.post(posted, &arguments, site.span)?);
         body.push(self.go(caller.waiting, site.span));
         let guard = self.at_and(from, caller.open);
-        let words = words::of(self.cx, goal.span, &site.around.scope.names);
+        let words = site.words_of(self.cx, goal.span);
         self.offer(guard, format!("achieve {words}"), body, site.span);
         self.callers.entry(callee).or_default().push(caller);
         Ok(())
@@ -275,7 +265,7 @@ impl<'p> Writer<'_, 'p> {
     ) -> Fallible<()> {
         let ([ready, posting, waiting, giving_up], span) =
             ([0, 1, 2, 3].map(|it| site.at.plus(it)), site.span);
-        let name = words::of(self.cx, goal.span, &site.around.scope.names);
+        let name = site.words_of(self.cx, goal.span);
         let counter = self.cx.read(site.at.var);
         let under_way = self.cx.model.exprs.within(counter, ready.value, waiting.value);
         let mut open = site.around.open;
@@ -300,13 +290,8 @@ impl<'p> Writer<'_, 'p> {
         let guard = self.at_and(ready, open);
         let body = self.tell_and_go(format!("begins an attempt at {name}"), posting, span);
         self.offer(guard, format!("attempt {name}"), body, span);
-        self.call(
-            goal,
-            callee,
-            posting,
-            Caller { waiting, open, on_success: ready, on_failure: ready },
-            site,
-        )
+        let caller = Caller { waiting, open, on_success: ready, on_failure: ready };
+        self.call(goal, callee, posting, caller, site)
     }
 
     fn parallel(
@@ -319,21 +304,14 @@ impl<'p> Writer<'_, 'p> {
         let outside = self.not(running);
         let resets = branches.iter().map(|branch| self.clear(branch.end.var, site.span)).collect();
         self.sweeps.extend(blocks::only_if(outside, resets, "", site.span));
-        let mut conditions = vec![open];
+        let (mut conditions, around) =
+            (vec![open], &Surroundings { open, running, ..*site.around });
         for branch in branches {
-            self.sequence(
-                &branch.steps,
-                branch.end,
-                &Surroundings { open, running, ..*site.around },
-            )?;
+            self.sequence(&branch.steps, branch.end, around)?;
             conditions.push(self.is_at(branch.end));
         }
         let guard = self.all(conditions);
-        let body = self.tell_and_go(
-            "has finished every branch of `parallel`".to_owned(),
-            site.next,
-            site.span,
-        );
+        let body = self.pass("has finished every branch of `parallel`".to_owned(), site);
         self.offer(guard, "join the branches".to_owned(), body, site.span);
         Ok(())
     }

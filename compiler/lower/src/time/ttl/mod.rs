@@ -16,12 +16,12 @@ mod sentence;
 #[cfg(test)]
 mod tests;
 
-use agentc_rules::{ExprId, Formula, Model, Moment, Ttl};
+use agentc_rules::{ExprId, Formula, Moment, Ttl};
 use rustc_hash::FxHashMap;
 
 use self::form::{Bounds, Form, Importer, Overreach};
 use self::past::Pasts;
-use super::memory::{Memory, Origin};
+use super::memory::Latches;
 use crate::{Fallible, Mistake};
 
 const MOST_STATES: usize = 100_000;
@@ -30,12 +30,12 @@ const MOST_BITS: i64 = 20_000;
 /// Keeps every sum of offsets far from overflow.
 const LARGEST_OFFSET: i64 = 1 << 31;
 
+/// Compiles one statement or sentence.
 pub struct Compiler<'a> {
-    pub model: &'a mut Model,
-    pub memory: &'a mut Memory,
+    latches: Latches<'a>,
     /// Words for the condition of each `At`.
-    pub words: &'a FxHashMap<ExprId, String>,
-    pub origin: &'a Origin,
+    words: &'a FxHashMap<ExprId, String>,
+    pasts: Pasts,
 }
 
 /// Why a statement cannot be compiled.
@@ -55,31 +55,32 @@ pub fn is_past(statement: &Ttl) -> bool {
     form.ok().and_then(|form| Bounds::default().overreach(&form, Moment::Now)).is_none()
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    pub fn new(latches: Latches<'a>, words: &'a FxHashMap<ExprId, String>) -> Self {
+        Self { latches, words, pasts: Pasts::default() }
+    }
+
     /// The truth of a statement at the present tick. Its only free moment is `Now`. It is an error
     /// if the statement can look past `now`, or if its automaton passes the limit.
-    pub fn past(&mut self, statement: &Ttl) -> Fallible<ExprId> {
-        let mut pasts = Pasts::default();
-        let form = Importer::new(&mut pasts).import(statement);
-        form.and_then(|form| self.present_truth(&form, &mut pasts)).or_else(|it| self.refuse(it))
+    pub fn past(mut self, statement: &Ttl) -> Fallible<ExprId> {
+        let form = Importer::new(&mut self.pasts).import(statement);
+        form.and_then(|form| self.present_truth(&form)).or_else(|it| self.refuse(it))
     }
 
     /// A sentence as a linear-time formula, or `None` if it has no form that can be checked. Its `Now` is tick 0.
-    pub fn sentence(&mut self, sentence: &Ttl) -> Fallible<Option<Formula>> {
-        let mut pasts = Pasts::default();
-        let form = Importer::new(&mut pasts).import(sentence);
+    pub fn sentence(mut self, sentence: &Ttl) -> Fallible<Option<Formula>> {
+        let form = Importer::new(&mut self.pasts).import(sentence);
         let linear = form.map(|form| sentence::translate(&form));
-        let formula =
-            |linear: Option<_>| linear.map(|it| self.formula(&it, &mut pasts)).transpose();
+        let formula = |linear: Option<_>| linear.map(|it| self.formula(&it)).transpose();
         linear.and_then(formula).or_else(|it| self.refuse(it))
     }
 
-    fn present_truth(&mut self, form: &Form, pasts: &mut Pasts) -> Result<ExprId, Refusal> {
+    fn present_truth(&mut self, form: &Form) -> Result<ExprId, Refusal> {
         if let Some(overreach) = Bounds::default().overreach(form, Moment::Now) {
             return Err(Refusal::Future(overreach));
         }
-        let past = patterns::eliminate(form, pasts);
-        self.realise(past, pasts)
+        let past = patterns::eliminate(form, &mut self.pasts);
+        self.realise(past)
     }
 
     fn refuse<T>(&self, refusal: Refusal) -> Fallible<T> {
@@ -94,7 +95,7 @@ impl Compiler<'_> {
             Refusal::TooManyBits(ticks) => Mistake::LongDistance { ticks },
             Refusal::HugeOffset(offset) => Mistake::HugeOffset { offset, most: LARGEST_OFFSET },
         };
-        mistake.at(self.origin.span)
+        mistake.at(self.latches.origin.span)
     }
 
     fn words_for(&self, condition: ExprId) -> &str {

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 use super::automaton::Automaton;
 use super::diagram::{Input, Leaf, Node, NodeId};
 use super::form::Form;
-use super::past::{Past, PastId, Pasts};
+use super::past::{Past, PastId};
 use super::{Compiler, MOST_BITS, Refusal, construct};
 use crate::build::words::{bracketed, opposite};
-use crate::time::memory::{Worded, latch};
+use crate::time::memory::Worded;
 
 /// Words longer than this many characters are cut short.
 const LONGEST_WORDS: usize = 100;
@@ -17,14 +17,14 @@ const LONGEST_WORDS: usize = 100;
 const SHORTEST_COUNTED_DELAY: i64 = 4;
 
 impl Compiler<'_> {
-    pub(super) fn realise(&mut self, past: PastId, pasts: &mut Pasts) -> Result<ExprId, Refusal> {
-        Ok(Realiser { compiler: self, pasts, done: FxHashMap::default() }.of(past)?.expr)
+    pub(super) fn realise(&mut self, past: PastId) -> Result<ExprId, Refusal> {
+        Ok(Realiser { compiler: self, done: FxHashMap::default() }.of(past)?.expr)
     }
 }
 
 struct Realiser<'a, 'c> {
     compiler: &'a mut Compiler<'c>,
-    pasts: &'a mut Pasts,
+
     done: FxHashMap<PastId, Worded>,
 }
 
@@ -34,7 +34,7 @@ impl Realiser<'_, '_> {
             return Ok(known.clone());
         }
         let (expr, mut text) = self.build(id)?;
-        if let Some((p, q)) = self.pasts.as_strict_since(id) {
+        if let Some((p, q)) = self.compiler.pasts.as_strict_since(id) {
             let (p, q) = (self.of(p)?.text, self.of(q)?.text);
             text = format!("{} since earlier {}", bracketed(&p), bracketed(&q));
         }
@@ -50,7 +50,7 @@ impl Realiser<'_, '_> {
     }
 
     fn build(&mut self, id: PastId) -> Result<(ExprId, String), Refusal> {
-        Ok(match self.pasts[id].clone() {
+        Ok(match self.compiler.pasts[id].clone() {
             Past::Condition(ExprId::TRUE) => (ExprId::TRUE, "true".into()),
             Past::Condition(expr) => (expr, self.compiler.words_for(expr).into()),
             Past::Not(a) => {
@@ -72,46 +72,37 @@ impl Realiser<'_, '_> {
             Past::Previously(p, ticks) => self.previously(p, ticks)?,
             Past::Since(p, q) => {
                 let (p, q) = (self.of(p)?, self.of(q)?);
-                let text = match p.expr {
-                    ExprId::TRUE => format!("once({})", q.text),
-                    _ => format!("{} since {}", bracketed(&p.text), bracketed(&q.text)),
-                };
-                let Compiler { model, memory, origin, .. } = self.compiler;
-                (memory.since(model, &p, &q, origin), text)
+                (self.compiler.latches.since(&p, &q), p.since(&q))
             }
             Past::Within(p, ticks) => {
                 let p = self.of(p)?;
-                let Compiler { model, memory, origin, .. } = self.compiler;
-                let expr = memory.within(model, &p, narrow(ticks)?, origin);
-                (expr, format!("once({}, {ticks})", p.text))
+                (
+                    self.compiler.latches.within(&p, narrow(ticks)?),
+                    format!("once({}, {ticks})", p.text),
+                )
             }
             Past::Statement(statement) => self.statement(&statement)?,
         })
     }
 
     fn exprs(&mut self) -> &mut Exprs {
-        &mut self.compiler.model.exprs
+        &mut self.compiler.latches.model.exprs
     }
 
     fn previously(&mut self, id: PastId, ticks: i64) -> Result<(ExprId, String), Refusal> {
         let p = self.of(id)?;
-        let text = match (id, ticks) {
-            (PastId::TRUE, _) => format!("now >= {ticks}"),
-            (_, 1) => format!("previously({})", p.text),
-            _ => format!("previously({}, {ticks})", p.text),
-        };
-        if ticks >= SHORTEST_COUNTED_DELAY && self.pasts.is_permanent(id) {
-            let begun = self.pasts.previously(id, 1);
+        let text = if id == PastId::TRUE { format!("now >= {ticks}") } else { p.previously(ticks) };
+        if ticks >= SHORTEST_COUNTED_DELAY && self.compiler.pasts.is_permanent(id) {
+            let begun = self.compiler.pasts.previously(id, 1);
             let begun = self.of(begun)?;
-            let Compiler { model, memory, origin, .. } = self.compiler;
-            let age = memory.times(model, &begun, narrow(ticks)?, origin);
-            return Ok((model.exprs.equals(age, ticks), text));
+            let age = self.compiler.latches.times(&begun, narrow(ticks)?);
+            return Ok((self.exprs().equals(age, ticks), text));
         }
         if ticks > MOST_BITS {
             return Err(Refusal::TooManyBits(ticks));
         }
-        let Compiler { model, memory, origin, .. } = self.compiler;
-        let expr = memory.previously(model, &p, narrow(ticks)?, origin);
+        let expr = self.compiler.latches.previously(&p, narrow(ticks)?);
+        let model = &self.compiler.latches.model;
         let bits = || model.variables.iter().map(|it| i64::from(it.domain.bits())).sum::<i64>();
         if ticks > 1 && model.variables.len() as i64 > MOST_BITS && bits() > MOST_BITS {
             return Err(Refusal::TooManyBits(ticks));
@@ -120,10 +111,10 @@ impl Realiser<'_, '_> {
     }
 
     fn statement(&mut self, statement: &Form) -> Result<(ExprId, String), Refusal> {
-        let (automaton, letters) = construct::automaton(statement, self.pasts)?;
+        let (automaton, letters) = construct::automaton(statement, &mut self.compiler.pasts)?;
         let (letters, subjects) = self.each(&letters, ", ")?;
         let text = format!("history({})", shortened(subjects));
-        let Compiler { model, origin, .. } = self.compiler;
+        let model = &mut *self.compiler.latches.model;
         let table = |exprs: &mut Exprs, leaf| {
             let mut table =
                 Table { automaton: &automaton, letters: &letters, leaf, done: Default::default() };
@@ -142,13 +133,13 @@ impl Realiser<'_, '_> {
                 if **all == *targets && model.exprs[*state] == agentc_rules::Expr::Var(var))
         });
         let state = twin.map(|var| model.exprs.var(var, domain.sort())).unwrap_or_else(|| {
-            let name = format!("state of {text}");
-            let (var, state) = latch(model, name.clone(), domain, origin);
-            model.recollections.insert(var, agentc_rules::Recollection::Formula(name));
-            model.variables[var.index()].next = Some(model.exprs.select(state, targets));
+            let (name, latches) = (format!("state of {text}"), &mut self.compiler.latches);
+            let (var, state) = latches.recalling(name.clone(), domain, name);
+            let next = latches.model.exprs.select(state, targets);
+            latches.set_next(var, next);
             state
         });
-        Ok((model.exprs.select(state, truths), text))
+        Ok((self.exprs().select(state, truths), text))
     }
 }
 

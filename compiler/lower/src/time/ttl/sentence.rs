@@ -9,7 +9,6 @@
 use agentc_rules::{Formula, Moment, Temporal};
 
 use super::form::{Binder, Form, lookahead, offset_from, term};
-use super::past::Pasts;
 use super::{Compiler, MOST_BITS, Refusal};
 
 /// Beyond this tick, a counter finds an absolute time more cheaply than a chain of `next`s.
@@ -215,37 +214,26 @@ fn from_start(form: &Form, tick: i64) -> Form {
 }
 
 impl Compiler<'_> {
-    pub(super) fn formula(
-        &mut self,
-        linear: &Linear,
-        pasts: &mut Pasts,
-    ) -> Result<Formula, Refusal> {
-        self.signed(linear, true, pasts)
+    pub(super) fn formula(&mut self, linear: &Linear) -> Result<Formula, Refusal> {
+        self.signed(linear, true)
     }
 
     /// The formula or its negation, with `not eventually` as `always`.
-    fn signed(
-        &mut self,
-        linear: &Linear,
-        sign: bool,
-        pasts: &mut Pasts,
-    ) -> Result<Formula, Refusal> {
+    fn signed(&mut self, linear: &Linear, sign: bool) -> Result<Formula, Refusal> {
         let temporal = |operator| Formula::Linear(Box::new(operator));
         let with_sign = |formula| if sign { formula } else { Formula::Not(Box::new(formula)) };
-        let span = self.origin.span;
+        let span = self.latches.origin.span;
         let marked =
             |formula| Formula::Labelled { text: String::new(), span, formula: Box::new(formula) };
         Ok(match linear {
             Linear::Past(statement) => {
-                let truth = self.present_truth(statement, pasts)?;
-                Formula::state(if sign { truth } else { self.model.exprs.not(truth) })
+                let truth = self.present_truth(statement)?;
+                Formula::state(if sign { truth } else { self.latches.model.exprs.not(truth) })
             }
-            Linear::Not(a) => self.signed(a, !sign, pasts)?,
-            Linear::And(all) | Linear::Or(all) if all.len() == 1 => {
-                self.signed(&all[0], sign, pasts)?
-            }
+            Linear::Not(a) => self.signed(a, !sign)?,
+            Linear::And(all) | Linear::Or(all) if all.len() == 1 => self.signed(&all[0], sign)?,
             Linear::And(all) | Linear::Or(all) => {
-                let all = all.iter().map(|it| self.signed(it, sign, pasts));
+                let all = all.iter().map(|it| self.signed(it, sign));
                 let mut all = all.collect::<Result<Vec<_>, _>>()?;
                 if matches!(linear, Linear::And(_)) == sign {
                     return Ok(Formula::And(all));
@@ -254,34 +242,33 @@ impl Compiler<'_> {
                 if let Some(first) = all.first_mut()
                     && let Formula::State { expr, .. } = *first
                 {
-                    *first = Formula::Not(Box::new(Formula::state(self.model.exprs.not(expr))));
+                    *first =
+                        Formula::Not(Box::new(Formula::state(self.latches.model.exprs.not(expr))));
                 }
                 Formula::Or(all)
             }
-            Linear::Iff(a, b) => Formula::Iff(
-                Box::new(self.formula(a, pasts)?),
-                Box::new(self.signed(b, sign, pasts)?),
-            ),
+            Linear::Iff(a, b) => {
+                Formula::Iff(Box::new(self.formula(a)?), Box::new(self.signed(b, sign)?))
+            }
             Linear::After(ticks, _) if *ticks > MOST_BITS => {
                 return Err(Refusal::TooManyBits(*ticks));
             }
             Linear::After(ticks, a) => {
-                let then = self.signed(a, sign, pasts)?;
+                let then = self.signed(a, sign)?;
                 let then = if *ticks > 0 { marked(then) } else { then };
                 (0..*ticks).fold(then, |a, _| temporal(Temporal::Next(a)))
             }
             Linear::Within(ticks, a) => {
                 let ticks = u32::try_from(*ticks).map_err(|_| Refusal::HugeOffset(*ticks))?;
-                with_sign(Formula::Within(ticks, Box::new(self.formula(a, pasts)?)))
+                with_sign(Formula::Within(ticks, Box::new(self.formula(a)?)))
             }
             Linear::Eventually(a) => {
                 let operator = if sign { Temporal::Eventually } else { Temporal::Always };
-                temporal(operator(marked(self.signed(a, sign, pasts)?)))
+                temporal(operator(marked(self.signed(a, sign)?)))
             }
-            Linear::Until(a, b) => with_sign(temporal(Temporal::Until(
-                self.formula(a, pasts)?,
-                self.formula(b, pasts)?,
-            ))),
+            Linear::Until(a, b) => {
+                with_sign(temporal(Temporal::Until(self.formula(a)?, self.formula(b)?)))
+            }
         })
     }
 }

@@ -14,8 +14,8 @@ use super::diagram::{Diagrams, Effort, Input, Leaf};
 use super::form::{Importer, later, term};
 use super::inclusion::Inclusions;
 use super::past::{Past, Pasts};
-use super::{Compiler, Memory, Origin, construct};
-use crate::time::memory::latch;
+use super::{Compiler, construct};
+use crate::time::memory::{Latches, Memory, Origin};
 
 const CONDITIONS: usize = 3;
 const NOW: Term = Term { base: Moment::Now, offset: 0 };
@@ -39,7 +39,9 @@ impl Bench {
         let origin = Origin { agent: None, indices: Vec::new(), span };
         let (mut model, mut words) = (Model::default(), FxHashMap::default());
         for name in ["p", "q", "r"] {
-            let (_, read) = latch(&mut model, name.into(), Domain::Bool, &origin);
+            let memory = &mut Memory::default();
+            let mut latches = Latches { model: &mut model, memory, origin: origin.clone() };
+            let (_, read) = latches.latch(name.into(), Domain::Bool);
             words.insert(read, name.into());
         }
         Bench { model, memory: Memory::default(), words, origin }
@@ -47,7 +49,7 @@ impl Bench {
 
     fn compiler(&mut self) -> Compiler<'_> {
         let Bench { model, memory, words, origin } = self;
-        Compiler { model, memory, words, origin }
+        Compiler::new(Latches { model, memory, origin: origin.clone() }, words)
     }
 
     fn latches(&self) -> Vec<&str> {
@@ -227,7 +229,7 @@ fn automata_alone_agree_with_the_definition() {
         let (mut bench, mut pasts) = (Bench::new(), Pasts::default());
         let form = Importer::new(&mut pasts).import(&statement).unwrap();
         let whole = pasts.intern(Past::Statement(form));
-        let expr = bench.compiler().realise(whole, &mut pasts).unwrap();
+        let expr = Compiler { pasts, ..bench.compiler() }.realise(whole).unwrap();
         bench.assert_agrees(expr, &statement, random, 10);
     }
 }
