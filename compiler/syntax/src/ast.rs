@@ -404,33 +404,15 @@ pub enum StatementKind {
         value: ExprId,
     },
     Call(Invocation),
-    If {
-        arms: Vec<(ExprId, Block)>,
-        otherwise: Option<Block>,
-    },
-    For {
-        binders: Binders,
-        body: Block,
-    },
+    If(Arms),
+    For(Loop),
     Maybe(Block),
-    Choose {
-        arms: Vec<(ExprId, Block)>,
-        otherwise: Option<Block>,
-    },
-    ChooseValue {
-        binders: Binders,
-        body: Block,
-        otherwise: Option<Block>,
-    },
-    Random {
-        arms: Vec<(ExprId, Block)>,
-        otherwise: Option<Block>,
-    },
-    RandomValue {
-        binders: Binders,
-        weight: Option<ExprId>,
-        body: Block,
-    },
+    Choose(Arms),
+    /// With its `else`.
+    ChooseValue(Loop, Option<Block>),
+    Random(Arms),
+    /// With its weight.
+    RandomValue(Loop, Option<ExprId>),
     Do(Invocation),
     Send {
         message: Invocation,
@@ -448,6 +430,19 @@ pub enum StatementKind {
     Parallel(Vec<Block>),
     While(ExprId, Block),
     Atomic(Block),
+}
+
+/// Blocks, each after its condition or its weight.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Arms {
+    pub arms: Vec<(ExprId, Block)>,
+    pub otherwise: Option<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Loop {
+    pub binders: Binders,
+    pub body: Block,
 }
 
 /// `i in T, j in T where i != j`

@@ -53,12 +53,18 @@ diagnostics! {
         .fix("Add brackets", span, format!("({operand})"));
     ChainedComparisons { joined: String } => ChainedOperators("comparisons cannot be chained")
         .label("more than one comparison")
-        .help("join them with `and`: `{}`", if joined.len() <= 80 { &joined } else { "a < b and b < c" })
+        .help("join them with `and`: `{}`",
+              if joined.len() <= 80 { &joined } else { "a < b and b < c" })
         .fix("Join the comparisons with `and`", span, joined);
 }
 
 const MOST_MIB: usize = MAX_SOURCE_BYTES >> 20;
 const FLATTEN: &str = "simplify this, or write it as a flat chain such as `a and b and c`";
+
+/// Tells, on the last error of a file, that there may be more.
+pub(crate) fn cut_short(last: &mut Diagnostic, most: usize) {
+    last.help.push(format!("only {most} syntax errors are reported for one file"));
+}
 
 /// The start of a token's text, for a message.
 pub(crate) fn shorten(text: &str) -> Cow<'_, str> {

@@ -17,8 +17,8 @@ use agentc_syntax::ast::{ExprId, ExprKind, ItemKind, Loc, MemberKind, Reliabilit
 use rustc_hash::FxHashMap;
 
 use crate::Analysis;
-use crate::check::{Meaning, check};
-use crate::database::{Db, Item, Specification};
+use crate::check::Meaning;
+use crate::database::{Db, Item};
 use crate::outline::{Entity, Kind, members_of, outline};
 use crate::problem::Problem;
 
@@ -149,7 +149,7 @@ impl<'db> Analysis<'db> {
 
 pub(crate) struct Judge<'db> {
     db: &'db dyn Db,
-    specification: Specification,
+    analysis: Analysis<'db>,
     item: Item<'db>,
     /// How well the agent sees each variable and def, with the `sees` that says so.
     pub sights: FxHashMap<Entity<'db>, (Sight, Loc)>,
@@ -164,10 +164,10 @@ struct Summary<'db> {
 }
 
 impl<'db> Judge<'db> {
-    pub fn new(Analysis { db, specification }: Analysis<'db>, item: Item<'db>) -> Self {
-        let (sights, summaries) = Default::default();
-        let mut judge = Self { db, specification, item, sights, summaries, depth: 0 };
-        let meanings = &check(db, specification, item).meanings;
+    pub fn new(analysis: Analysis<'db>, item: Item<'db>) -> Self {
+        let (db, (sights, summaries)) = (analysis.db, Default::default());
+        let mut judge = Self { db, analysis, item, sights, summaries, depth: 0 };
+        let meanings = &analysis.checked(item).meanings;
         for member in members_of(item.tree(db)) {
             let MemberKind::Sees { targets, reliability, when } = &member.kind else { continue };
             let certain = *reliability == Reliability::Reliable
@@ -201,18 +201,16 @@ impl<'db> Judge<'db> {
             ExprKind::And(parts) if value => parts.iter().all(|part| may(value, part)),
             ExprKind::Or(parts) if !value => parts.iter().all(|part| may(value, part)),
             ExprKind::And(parts) | ExprKind::Or(parts) => parts.iter().any(|part| may(value, part)),
-            ExprKind::Name(name) => {
-                match check(db, self.specification, item).meanings.get(&name.loc) {
-                    Some(Meaning::Declared(it)) => match &it.item.tree(db).kind {
-                        ItemKind::Def(def) if *fuel > 0 => {
-                            *fuel -= 1;
-                            self.may_always_be(value, it.item, def.body, fuel)
-                        }
-                        _ => !matches!(it.kind(db), Kind::Variable | Kind::Param),
-                    },
-                    _ => true,
-                }
-            }
+            ExprKind::Name(name) => match self.analysis.checked(item).meanings.get(&name.loc) {
+                Some(Meaning::Declared(it)) => match &it.item.tree(db).kind {
+                    ItemKind::Def(def) if *fuel > 0 => {
+                        *fuel -= 1;
+                        self.may_always_be(value, it.item, def.body, fuel)
+                    }
+                    _ => !matches!(it.kind(db), Kind::Variable | Kind::Param),
+                },
+                _ => true,
+            },
             _ => true,
         }
     }
@@ -254,7 +252,7 @@ impl<'db> Judge<'db> {
         if let Some(known) = self.summaries.get(&key) {
             return known.clone();
         }
-        let checked = check(self.db, self.specification, entity.item);
+        let checked = self.analysis.checked(entity.item);
         let body = checked.definitions.get(&entity.index).and_then(|&it| checked.bodies.get(it));
         let Some(body) = body.filter(|_| self.depth < MOST_DEPTH) else { return Rc::default() };
         // A recursive call, which is reported elsewhere, finds this.

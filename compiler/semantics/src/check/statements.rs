@@ -1,6 +1,8 @@
 //! Statements, and the steps of plans.
 
-use agentc_syntax::ast::{Block, ExprId, ExprKind, Invocation, Statement, StatementKind};
+use agentc_syntax::ast::{
+    Arms, Block, ExprId, ExprKind, Invocation, Loop, Statement, StatementKind,
+};
 
 use super::expressions::Times;
 use super::{Checker, Meaning};
@@ -67,27 +69,13 @@ impl<'db> Checker<'db, '_> {
                 self.bind(name, ty, within.loc);
             }
             StatementKind::Call(call) => self.procedure_call(call),
-            StatementKind::If { arms, otherwise } | StatementKind::Choose { arms, otherwise } => {
-                self.arms(arms, Type::Bool, otherwise.as_ref(), setting);
-            }
-            StatementKind::Random { arms, otherwise } => {
-                self.arms(arms, Type::Real, otherwise.as_ref(), setting);
-            }
-            StatementKind::For { binders, body } => self.scoped(|this| {
-                this.binders(binders, body.loc, Times::Refused);
-                this.block(body, setting);
-            }),
-            StatementKind::RandomValue { binders, weight, body } => self.scoped(|this| {
-                this.binders(binders, body.loc, Times::Refused);
-                weight.iter().for_each(|&weight| this.expect(weight, Type::Real));
-                this.block(body, setting);
-            }),
+            StatementKind::If(it) | StatementKind::Choose(it) => self.arms(it, Type::Bool, setting),
+            StatementKind::Random(it) => self.arms(it, Type::Real, setting),
+            StatementKind::For(each) => self.each(each, None, setting),
+            StatementKind::RandomValue(each, weight) => self.each(each, *weight, setting),
             StatementKind::Maybe(body) => self.block(body, setting),
-            StatementKind::ChooseValue { binders, body, otherwise } => {
-                self.scoped(|this| {
-                    this.binders(binders, body.loc, Times::Refused);
-                    this.block(body, setting);
-                });
+            StatementKind::ChooseValue(each, otherwise) => {
+                self.each(each, None, setting);
                 otherwise.iter().for_each(|block| self.block(block, setting));
             }
             StatementKind::Do(_) if self.agent.is_none() => {
@@ -125,18 +113,20 @@ impl<'db> Checker<'db, '_> {
         }
     }
 
-    fn arms(
-        &mut self,
-        arms: &'db [(ExprId, Block)],
-        head: Type<'db>,
-        otherwise: Option<&'db Block>,
-        setting: Setting,
-    ) {
+    fn each(&mut self, Loop { binders, body }: &'db Loop, by: Option<ExprId>, setting: Setting) {
+        self.scoped(|this| {
+            this.binders(binders, body.loc, Times::Refused);
+            by.iter().for_each(|&weight| this.expect(weight, Type::Real));
+            this.block(body, setting);
+        });
+    }
+
+    fn arms(&mut self, Arms { arms, otherwise }: &'db Arms, head: Type<'db>, setting: Setting) {
         for (condition, body) in arms {
             self.expect(*condition, head);
             self.block(body, setting);
         }
-        otherwise.into_iter().for_each(|block| self.block(block, setting));
+        otherwise.iter().for_each(|block| self.block(block, setting));
     }
 
     fn procedure_named(&self, name: &str) -> Option<Entity<'db>> {

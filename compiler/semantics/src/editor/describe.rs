@@ -51,7 +51,7 @@ impl<'db> Analysis<'db> {
     }
 
     fn describe_entity(self, entity: Entity<'db>) -> Description {
-        let (db, item) = (self.db, entity.item);
+        let (db, item, kind) = (self.db, entity.item, entity.kind(self.db));
         let (whole, doc) = match entity.as_member(db) {
             Some(member) => (member.loc, &member.doc),
             None => (item.tree(db).loc, &item.tree(db).doc),
@@ -60,20 +60,20 @@ impl<'db> Analysis<'db> {
         let text = whole.of(self.text(item.file(db)));
         if !entity.fields(db).is_empty() {
             let signature = on_one_line(text.strip_suffix(';').unwrap_or(text));
-            let (parameters, _) = parameters(&signature, signature.find('{').unwrap_or(0));
+            let (parameters, _) = parameters(&signature, signature.find('{').unwrap_or(0), kind);
             return Description { signature, parameters, last_repeats: false, doc: doc.clone() };
         }
         let named = whole.to(name).of(self.text(item.file(db))).len();
-        let (_, end) = parameters(text, named);
+        let (_, end) = parameters(text, named, kind);
         let (head, rest) = text.split_at_checked(end).unwrap_or((text, ""));
 
         let mut signature = on_one_line(head);
         let named = on_one_line(TextRange { start: 0, end: named as u32 }.of(text)).len();
-        let (mut parameters, _) = parameters(&signature, named);
+        let (mut parameters, _) = parameters(&signature, named, kind);
         if entity.declared(db).takes_self && !parameters.is_empty() {
             parameters.remove(0);
         }
-        let kind = entity.kind(db);
+
         if matches!(kind, Kind::Const | Kind::Def) {
             signature += &self.typed(self.type_of(entity));
         }
@@ -97,11 +97,10 @@ fn on_one_line(text: &str) -> String {
 }
 
 /// The entries of the brackets that follow `start`, and where those brackets end.
-fn parameters(text: &str, start: usize) -> (Vec<Range<usize>>, usize) {
+fn parameters(text: &str, start: usize, of: Kind) -> (Vec<Range<usize>>, usize) {
     let rest = text.get(start..).unwrap_or("").trim_start();
-    if !text.get(start..).is_some_and(|it| it.starts_with('{') && text.starts_with("type"))
-        && !rest.starts_with(['(', '['])
-    {
+    let has_fields = of == Kind::Type && text.get(start..).is_some_and(|it| it.starts_with('{'));
+    if !has_fields && !rest.starts_with(['(', '[']) {
         return (Vec::new(), start);
     }
     let opening = text.len() - rest.len();

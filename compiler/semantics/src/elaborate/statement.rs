@@ -33,16 +33,14 @@ fn statement(from: &CheckedItem, written: &ast::Statement) -> Option<Statement> 
             ProcedureId(from.declared(&call.name)?.1),
             all(from, &call.arguments)?,
         ),
-        Written::For { binders, body } => StatementKind::For(each_of(from, binders, body, block)?),
+        Written::For(each) => StatementKind::For(each_of(from, each, block)?),
         Written::Do(action) => StatementKind::Do(invocation(from, Kind::Action, action)?),
         Written::Send { message, to } => {
             let (of, span) = (MessageId(from.declared(&message.name)?.1), from.span(message.loc));
             let to = mention(from, Kind::Agent, *to)?;
             from.found.borrow_mut().sendings.push((of, to.symbol?, span));
-            StatementKind::Send {
-                message: Pattern { of, arguments: all(from, &message.arguments)?, span },
-                to,
-            }
+            let arguments = all(from, &message.arguments)?;
+            StatementKind::Send { message: Pattern { of, arguments, span }, to }
         }
         Written::Request(goal) => {
             let asked = invocation(from, Kind::Plan, goal)?;
@@ -69,7 +67,7 @@ fn step(from: &CheckedItem, written: &ast::Statement) -> Option<Step> {
         Written::While(condition, body) => {
             StepKind::While(expr(from, *condition)?, steps(from, body)?)
         }
-        Written::For { binders, body } => StepKind::For(each_of(from, binders, body, steps)?),
+        Written::For(each) => StepKind::For(each_of(from, each, steps)?),
         Written::Atomic(body) => StepKind::Atomic(block(from, body)?),
         Written::Send { .. } | Written::Request(_) => {
             StepKind::Statement(statement(from, written)?)
@@ -93,31 +91,26 @@ fn assignment(from: &CheckedItem, mut target: ExprId, value: Option<ExprId>) -> 
     })
 }
 
-fn each_of<T>(
-    from: &CheckedItem,
-    names: &ast::Binders,
-    body: &ast::Block,
-    inner: Body<T>,
-) -> Option<Loop<T>> {
-    Some(Loop { binders: binders(from, names)?, body: inner(from, body)? })
+fn each_of<T>(from: &CheckedItem, each: &ast::Loop, inner: Body<T>) -> Option<Loop<T>> {
+    Some(Loop { binders: binders(from, &each.binders)?, body: inner(from, &each.body)? })
 }
 
 fn branching<T>(from: &CheckedItem, written: &Written, inner: Body<T>) -> Option<Branching<T>> {
     let last = |otherwise: &Option<_>| optional(otherwise.as_ref(), |it| inner(from, it));
-    let branches = |arms: &[(ExprId, ast::Block)], otherwise| {
+    let branches = |ast::Arms { arms, otherwise }: &ast::Arms| {
         let arms = each(arms, |(head, body)| Some((expr(from, *head)?, inner(from, body)?)))?;
         Some(Arms { arms, otherwise: last(otherwise)? })
     };
     Some(match written {
-        Written::If { arms, otherwise } => Branching::If(branches(arms, otherwise)?),
-        Written::Choose { arms, otherwise } => Branching::Choose(branches(arms, otherwise)?),
-        Written::Random { arms, otherwise } => Branching::Random(branches(arms, otherwise)?),
-        Written::RandomValue { binders, weight, body } => {
-            Branching::RandomValue(each_of(from, binders, body, inner)?, if_any(from, *weight)?)
+        Written::If(arms) => Branching::If(branches(arms)?),
+        Written::Choose(arms) => Branching::Choose(branches(arms)?),
+        Written::Random(arms) => Branching::Random(branches(arms)?),
+        Written::RandomValue(each, weight) => {
+            Branching::RandomValue(each_of(from, each, inner)?, if_any(from, *weight)?)
         }
         Written::Maybe(body) => Branching::Maybe(inner(from, body)?),
-        Written::ChooseValue { binders, body, otherwise } => {
-            Branching::ChooseValue(each_of(from, binders, body, inner)?, last(otherwise)?)
+        Written::ChooseValue(each, otherwise) => {
+            Branching::ChooseValue(each_of(from, each, inner)?, last(otherwise)?)
         }
         _ => return None,
     })

@@ -215,7 +215,8 @@ pub(super) fn on_types(found: Type, expected: Type) -> &'static str {
             "each record is a type of its own, whatever its fields"
         }
         (Type::Record(_), _) => {
-            "name one of its fields, as in `cell.x`; whole records are only compared with `==` and `!=`"
+            "name one of its fields, as in `cell.x`; \
+             whole records are only compared with `==` and `!=`"
         }
         (_, Type::Record(_)) => "make a record from its fields in order, as in `Cell(0, 1)`",
         (Type::Real, Type::Int) => {

@@ -54,8 +54,10 @@ diagnostics! {
         });
     /// `single` are the agents without indices.
     NoAgent { name: &'a str, example: Option<&'a Declared>, single: Vec<&'a str>, in_def: bool } =>
-        WrongBlock("`{name}` needs an agent").label("of which agent?").qualified(place, &single, name)
-        .help("outside an agent, write `{}.{name}`", example.map_or("agent".into(), Declared::signature))
+        WrongBlock("`{name}` needs an agent").label("of which agent?")
+        .qualified(place, &single, name)
+        .help("outside an agent, write `{}.{name}`",
+              example.map_or("agent".into(), Declared::signature))
         .helps(in_def.then_some("or make `self` this def's first parameter"));
 
     // Names of the wrong kind.

@@ -147,7 +147,7 @@ impl Errors {
     fn finish(mut self) -> Vec<Diagnostic> {
         self.0.sort_by_key(|error| error.labels.first().map(|label| label.span));
         if let Some(last) = self.0.get_mut(MAX_ERRORS - 1) {
-            last.help.push(format!("only {MAX_ERRORS} syntax errors are reported for one file"));
+            crate::mistakes::cut_short(last, MAX_ERRORS);
         }
         self.0
     }
