@@ -252,14 +252,12 @@ impl Server {
             "workspace/didChangeWorkspaceFolders" => {
                 let event = from_value::<DidChangeWorkspaceFoldersParams>(parameters)?.event;
                 let project = &mut self.project;
-                event
-                    .removed
-                    .iter()
-                    .for_each(|it| _ = project.folders.remove(&project.path_of(&it.uri)));
-                event
-                    .added
-                    .iter()
-                    .for_each(|it| _ = project.folders.insert(project.path_of(&it.uri)));
+                for folder in event.removed {
+                    project.folders.remove(&project.path_of(&folder.uri));
+                }
+                for folder in event.added {
+                    project.folders.insert(project.path_of(&folder.uri));
+                }
                 project.search_again();
             }
             "workspace/didChangeConfiguration" if parameters["settings"].is_object() => {

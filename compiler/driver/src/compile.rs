@@ -118,10 +118,9 @@ impl Compilation {
         let (model, diagnostics) =
             agentc_lower::lower(self.program.as_ref().ok_or(Vec::new())?, &settings);
         let mut model = model.ok_or(diagnostics)?;
-        self.policy
-            .iter()
-            .try_for_each(|policy| policy.apply(&mut model))
-            .map_err(|error| vec![*error])?;
+        if let Some(policy) = &self.policy {
+            policy.apply(&mut model).map_err(|error| vec![*error])?;
+        }
         Ok(model)
     }
 

@@ -45,17 +45,12 @@ fn mark_memory(model: &mut Model) {
     let mut owners: FxHashMap<VarId, Option<AgentId>> = FxHashMap::default();
     let mut claim = |roots: Vec<ExprId>, owner| {
         for latch in model.latches_of(roots) {
-            owners
-                .entry(latch)
-                .and_modify(|first| *first = first.filter(|_| *first == owner))
-                .or_insert(owner);
+            let first = owners.entry(latch).or_insert(owner);
+            *first = first.filter(|_| *first == owner);
         }
     };
-    let effects = model
-        .actions
-        .iter()
-        .map(|action| &action.effect)
-        .chain(model.events.iter().map(|event| &event.body));
+    let bodies = model.events.iter().map(|event| &event.body);
+    let effects = model.actions.iter().map(|action| &action.effect).chain(bodies);
     let mut world = read_by(effects.chain([&model.event_checks, &model.every_tick]));
     world.extend(model.events.iter().map(|event| event.guard));
     claim(world, None);

@@ -147,10 +147,8 @@ fn subjects<'p>(
                 names::evaluated_entries(cx, &array, variable, scope)?
                     .alternatives(&mut cx.model.exprs)
             };
-            Ok(cells
-                .into_iter()
-                .map(|(selected, cell)| (selected, Subject::Cell(VarId(cell))))
-                .collect())
+            let subject = |(selected, cell)| (selected, Subject::Cell(VarId(cell)));
+            Ok(cells.into_iter().map(subject).collect())
         }
         Seen::Def(id, ref arguments, span) if arguments.is_empty() => {
             let home = call::home(cx, program[id].home, Some(agent), scope);

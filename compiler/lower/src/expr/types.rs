@@ -167,13 +167,8 @@ pub fn to_store(
     if let Some(domain) = holding(cx, known, values, span)? {
         return Ok(domain);
     }
-    if !cx
-        .model
-        .exprs
-        .variables(values.iter().copied())
-        .into_iter()
-        .any(|var| cx.model[var].domain.is_real())
-    {
+    let read = cx.model.exprs.variables(values.iter().copied());
+    if !read.into_iter().any(|var| cx.model[var].domain.is_real()) {
         return Mistake::EndlessValue.at(span);
     }
     let has_none = values.iter().any(|&value| optional::is_optional(cx, value));

@@ -157,7 +157,8 @@ diagnostics! {
         .label("an exact distance of {} passes the limit of 20,000 state bits", tick_count(ticks))
         .help("an exact distance costs a bit for each tick, \
                but a window such as `once(p, n)` costs one counter");
-    HugeOffset { offset: i64, most: i64 } => TooManyTicks("this statement reaches over too many ticks")
+    HugeOffset { offset: i64, most: i64 } =>
+        TooManyTicks("this statement reaches over too many ticks")
         .label("the offset {offset} passes the limit of {most}")
         .help("leave the bound out if it is meant to cover the whole run");
 
@@ -167,7 +168,8 @@ diagnostics! {
         .label("this handler never runs").help("add a `send`, or remove the handler");
     Unread { message: String, agent: String } =>
         UnheardMessage("`{agent}` drops every `{message}` unread").label("sent here")
-        .help("add `on {message} {{ .. }}` to `{agent}`, or ask about it with `received({message})`");
+        .help("add `on {message} {{ .. }}` to `{agent}`, \
+               or ask about it with `received({message})`");
     SoughtImplication { question: String } =>
         SoughtImplication("`{question}` asks only for a tick at which an implication holds")
         .label("any tick at which this is false will do")

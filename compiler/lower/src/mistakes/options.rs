@@ -20,8 +20,8 @@ diagnostics! {
                 format!("a number from {} to {}", show_number(&least), show_number(&most)),
             Takes::Number => "a number, such as 2 or 0.25".to_owned(),
             Takes::Integer => "a whole number".to_owned(),
-            Takes::Nothing =>
-                "no value from outside, as it is a table; make its cells read other consts".to_owned(),
+            Takes::Nothing => "no value from outside, as it is a table; \
+                               make its cells read other consts".to_owned(),
         });
     SetTwice { name: String, last: String, earlier: Vec<String> } => SetTwice(
         "`--set {name}={last}` overrides {}",

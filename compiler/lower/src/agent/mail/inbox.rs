@@ -71,10 +71,8 @@ pub fn take(cx: &mut Context, agent: AgentId) {
         let guard = exprs.and([awake].into_iter().chain(obstacles));
         let targets = [received].into_iter().chain(slots[at..].iter().copied());
         let values = held[at..].iter().copied().chain([exprs.int(NONE)]);
-        let body = targets
-            .zip(values)
-            .map(|(var, value)| Statement::Assign { var, value, span })
-            .collect();
+        let assign = |(var, value)| Statement::Assign { var, value, span };
+        let body = targets.zip(values).map(assign).collect();
         let text = format!("{} takes waiting message {}", cx.model[agent].name, at + 1);
         arms.push(blocks::arm(guard, body, text, span));
     }
@@ -157,10 +155,8 @@ pub fn handlers(cx: &mut Context, agent: AgentId) -> Fallible<Block> {
         let Some((first, record)) = inbox.alphabet.find(*message) else { continue };
         let (applies, arguments) = record::among(cx, taken, first, record.size());
         let text = format!("received({})", record.name);
-        let block = &mut arms
-            .entry(message)
-            .or_insert_with(|| blocks::arm(applies, Vec::new(), text, *span))
-            .body;
+        let arm = || blocks::arm(applies, Vec::new(), text, *span);
+        let block = &mut arms.entry(message).or_insert_with(arm).body;
         let mut scope = scope.clone();
         for (at, name) in names.iter().enumerate() {
             let value = record::field(cx, record, arguments, at);

@@ -46,6 +46,14 @@ impl<S: Clone + Eq + Hash> Builder<S> {
         Ok(Automaton { diagrams: builder.diagrams, transitions })
     }
 
+    /// A test of an input. One that is `None` is false.
+    fn test(&mut self, input: Option<Input>, given: impl Fn(&mut Self, bool) -> NodeId) -> NodeId {
+        let no = given(self, false);
+        let Some(input) = input else { return no };
+        let yes = given(self, true);
+        self.diagrams.test(input, no, yes)
+    }
+
     fn leaf(&mut self, target: S, truth: bool) -> NodeId {
         let target = self.states.insert_full(target).0 as u32;
         self.diagrams.leaf((target, truth))
@@ -61,23 +69,13 @@ impl Automaton {
     ) -> Result<Self, Refusal> {
         let (outer, inner) = if inputs[0] <= inputs[1] { (0, 1) } else { (1, 0) };
         Builder::explore(initial, MOST_STATES, |builder, state| {
-            let mut sides = |at: usize, build: &mut dyn FnMut(&mut Builder<S>, bool) -> NodeId| {
-                let no = build(builder, false);
-                let Some(input) = inputs[at] else { return no };
-                let yes = build(builder, true);
-                builder.diagrams.test(input, no, yes)
+            let leaf = |builder: &mut Builder<S>, first: bool, second: bool| {
+                let values = if outer == 0 { [first, second] } else { [second, first] };
+                let (target, truth) = step(&state, values);
+                builder.leaf(target, truth)
             };
-            Ok(sides(outer, &mut |builder, outer_value| {
-                let mut leaf = |inner_value: bool| {
-                    let mut values = [outer_value; 2];
-                    values[inner] = inner_value;
-                    let (target, truth) = step(&state, values);
-                    builder.leaf(target, truth)
-                };
-                let no = leaf(false);
-                let Some(input) = inputs[inner] else { return no };
-                let yes = leaf(true);
-                builder.diagrams.test(input, no, yes)
+            Ok(builder.test(inputs[outer], |builder, first| {
+                builder.test(inputs[inner], |builder, second| leaf(builder, first, second))
             }))
         })
     }
