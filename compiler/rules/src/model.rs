@@ -204,7 +204,7 @@ pub struct Event {
 }
 
 /// One agent, or one member of a family.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Agent {
     /// `mouse`, `robot[2]`
     pub name: String,

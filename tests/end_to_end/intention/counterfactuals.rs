@@ -68,6 +68,14 @@ fn a_what_if_may_be_another_trace_and_is_discarded_if_that_is_impossible() {
 }
 
 #[test]
+fn a_what_if_names_its_trace_as_it_was_written() {
+    let path = "\".//slow  (2 ).csv\"";
+    let slow = ("slow  (2 ).csv", "vase\nwhole\nwhole\nbroken\n");
+    let case = found(&vase("do nudge;", &format!("what_if: {path};")), &[BREAKS, slow]);
+    assert_eq!(scores(&case)[1]["text"], path);
+}
+
+#[test]
 fn a_fault_is_an_error_in_a_what_if_and_a_counted_discard_in_a_draw() {
     let source = vase("do nudge;", "what_if: pushed == 1.5;");
     assert_refused(&source, &[BREAKS], "E509", &line_of(&source, "procedure tip"), "pushed == 1.5");

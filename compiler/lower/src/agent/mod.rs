@@ -70,19 +70,7 @@ fn declare_agent<'p>(
     let (agent, span) = (AgentId(cx.minds.len() as u32), family.name.span);
     let scope = member.scope.owned_by(agent).by(Reader::Agent(agent));
     let (name, declaration) = (select::cell_name(&family.name.text, &member.indices), family.span);
-    let (awake, percepts, actions, decide, view, phrases, mail) = Default::default();
-    cx.model.agents.push(Agent {
-        name,
-        awake,
-        percepts,
-        actions,
-        decide,
-        view,
-        phrases,
-        mail,
-        declaration,
-        span,
-    });
+    cx.model.agents.push(Agent { name, declaration, span, ..Agent::default() });
     let (guard_checks, senses, ascriptions, prepared, phrased, mail, control) = Default::default();
     cx.minds.push(Mind {
         family,
@@ -259,8 +247,7 @@ fn effect<'p>(
 fn decide(cx: &mut Context, agent: AgentId, mut steps: Block) -> Fallible<()> {
     let Agent { span, ref actions, .. } = cx.model[agent];
     let performs: Vec<VarId> = actions.iter().map(|&action| cx.model[action].performs).collect();
-    let mut decide: Block =
-        performs.iter().map(|&var| blocks::write(var, Some(ExprId::FALSE), span)).collect();
+    let mut decide = cx.model.perform_nothing(agent, span);
     steps.extend(plans::step(cx, agent, &mut decide)?);
     decide.extend(blocks::only_if(variables::awake(cx, agent), steps, "", span));
 

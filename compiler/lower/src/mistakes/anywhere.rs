@@ -136,7 +136,7 @@ diagnostics! {
     /// Each goal on the cycle, with its `achieve` of the next.
     Unbounded { cycle: Vec<(String, Span)>, kept: Kept } =>
         UnboundedPlans("plans can nest without bound: {}", chain(&cycle))
-        .label("{}", kept.reason()).links(&cycle)
+        .label("{}", kept.reason()).labels(links(&cycle))
         .help("a loop needs each `achieve` on it to be plain and to end its plan; \
                or repeat a goal from outside it, with `achieve .. until ..`");
 
@@ -223,16 +223,8 @@ fn chain(cycle: &[(String, Span)]) -> String {
     Vec::from_iter(cycle.iter().chain(cycle.first()).map(|it| it.0.as_str())).join(" -> ")
 }
 
-trait Links {
-    /// Labels each link of a cycle but the first.
-    fn links(self, cycle: &[(String, Span)]) -> Self;
-}
-
-impl Links for Diagnostic {
-    fn links(self, cycle: &[(String, Span)]) -> Self {
-        let links = cycle.iter().zip(cycle.iter().cycle().skip(1)).skip(1);
-        links.fold(self, |so_far, ((from, span), (to, _))| {
-            so_far.label(*span, format!("`{from}` leads to `{to}` here"))
-        })
-    }
+/// A label for each link of a cycle but the first.
+fn links(cycle: &[(String, Span)]) -> impl Iterator<Item = (Span, String)> {
+    let links = cycle.iter().zip(cycle.iter().cycle().skip(1)).skip(1);
+    links.map(|((from, span), (to, _))| (*span, format!("`{from}` leads to `{to}` here")))
 }

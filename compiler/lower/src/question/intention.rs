@@ -1,5 +1,6 @@
 //! `intention` declarations.
 
+use agentc_base::Span;
 use agentc_rules::{
     AgentId, Body, Domain, Draw, FileName, Intention, Part, Real, Variation, WhatIf,
 };
@@ -84,7 +85,12 @@ fn what_if<'p>(cx: &mut Context<'p>, written: &'p typed::WhatIf) -> Fallible<Wha
     for (id, value) in &written.consts {
         consts.push((cx.program[*id].name.text.clone(), constant::number(cx, value, &scope)?));
     }
-    let entries: Vec<_> = written.entries.iter().map(|&it| words::of(cx, it, &scope)).collect();
+    // Tidying would take the `//` of a path for a comment.
+    let words = |&entry: &Span| match &written.trace {
+        Some(path) if entry.contains(path.span) => cx.program.sources.text(entry).to_owned(),
+        _ => words::of(cx, entry, &scope),
+    };
+    let entries = Vec::from_iter(written.entries.iter().map(words));
     let trace = written.trace.as_ref().map(file);
     Ok(WhatIf { consts, trace, text: entries.join(", "), span: written.span })
 }
