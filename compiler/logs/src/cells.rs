@@ -2,12 +2,12 @@
 
 use std::ops::RangeInclusive;
 
-use agentc_base::{likely_spelling, listed};
 use agentc_rules::{ActionId, AgentId, CellMeaning, Domain, Model, VarId};
 use rustc_hash::FxHashMap;
 
 use super::header::Field;
-use super::{quoted, times};
+use super::mistakes::BadCell;
+use super::times;
 
 type Codes<'m> = &'m [(String, CellMeaning)];
 
@@ -28,8 +28,9 @@ pub fn parse_value(domain: &Domain, text: &str) -> Result<Option<i64>, String> {
         return Ok(None);
     }
     let value = domain.parse(text, &scalar);
-    let in_record = |cause| {
-        if domain.record().is_some() { format!("in {}, {cause}", quoted(text)) } else { cause }
+    let in_record = |cause| match domain.record() {
+        Some(_) => BadCell::InRecord { text, cause }.into(),
+        None => cause,
     };
     value.map(Some).map_err(in_record)
 }
@@ -38,12 +39,16 @@ fn scalar(domain: &Domain, text: &str) -> Result<i64, String> {
     match domain {
         Domain::Bool if is_among(text, &TRUE) => Ok(1),
         Domain::Bool if is_among(text, &FALSE) => Ok(0),
-        Domain::Bool => whole_number(text, 0..=1)
-            .map_err(|_| format!("{} is not true or false, yes or no, or 1 or 0", quoted(text))),
+        Domain::Bool => {
+            whole_number(text, 0..=1).map_err(|_| BadCell::NoTruthValue { text }.into())
+        }
         Domain::Enum(names) => match names.iter().position(|name| name == text) {
             Some(at) => Ok(at as i64),
-            None => in_any_case(text, names.iter().map(String::as_str).zip(0..))?
-                .ok_or_else(|| not_among(text, "one of", names)),
+            None => {
+                let names = || names.iter().map(String::as_str);
+                let found = in_any_case(text, names().zip(0..))?;
+                found.ok_or_else(|| BadCell::NoName { text, names: names().collect() }.into())
+            }
         },
         Domain::Real => times::number(text).map(|number| (number + 0.0).to_bits().cast_signed()),
         _ => whole_number(text, domain.values()),
@@ -78,14 +83,12 @@ pub(super) fn is_time(domain: &Domain, field: &Field<'_>, text: &str) -> bool {
 
 /// Whether a cell that starts with `#` stands for a value, and so is no comment.
 pub(super) fn is_marked_value(codes: Codes<'_>, text: &str) -> bool {
-    is_among(text, &UNKNOWN) || error_value(text).is_some() || is_coded(codes, text)
+    is_among(text, &UNKNOWN) || is_error_value(text) || is_coded(codes, text)
 }
 
-/// What to say of a cell in which a spreadsheet shows that a formula failed.
-pub(super) fn error_value(text: &str) -> Option<String> {
-    ERROR_VALUES.contains(&text).then(|| {
-        format!("{} is a spreadsheet's error; mend the formula, or write `?`", quoted(text))
-    })
+/// Whether a spreadsheet shows in this cell that a formula failed.
+pub(super) fn is_error_value(text: &str) -> bool {
+    ERROR_VALUES.contains(&text)
 }
 
 /// Reads `3`, `+3`, `3.0`, `3,00`, `3e2` and `3 000`. `3,000` is 3 or 3000, so it is read only if
@@ -98,19 +101,14 @@ pub(super) fn whole_number(text: &str, allowed: RangeInclusive<i64>) -> Result<i
     };
     let fitting: Vec<i64> =
         readings.iter().copied().filter(|value| allowed.contains(value)).collect();
-    match (fitting.as_slice(), readings.is_empty()) {
-        ([value], _) => Ok(*value),
-        ([a, b, ..], _) => {
-            Err(format!("{} could be {a} or {b}; write it without a separator", quoted(text)))
-        }
-        ([], true) if text.is_empty() => {
-            Err("the cell is empty, but a whole number is needed".to_owned())
-        }
-        ([], true) => Err(format!("{} is not a whole number", quoted(text))),
-        ([], false) => {
-            Err(format!("{} lies outside {}..{}", quoted(text), allowed.start(), allowed.end()))
-        }
-    }
+    let cause = match fitting[..] {
+        [value] => return Ok(value),
+        [a, b, ..] => BadCell::TwoNumbers { text, a, b },
+        [] if !readings.is_empty() => BadCell::Outside { text, allowed },
+        [] if text.is_empty() => BadCell::Empty,
+        [] => BadCell::NotWhole { text },
+    };
+    Err(cause.into())
 }
 
 /// The whole number, if these separators can be marking its thousands.
@@ -173,18 +171,11 @@ impl<'m> Actions<'m> {
         }
         match meanings.iter().filter(|&&meaning| meaning == CellMeaning::Unknown).count() {
             0 => values.extend(self.model[agent].actions.iter().map(|&action| {
-                (
-                    self.model[action].performs,
-                    i64::from(meanings.contains(&CellMeaning::Action(action))),
-                )
+                let is_done = meanings.contains(&CellMeaning::Action(action));
+                (self.model[action].performs, i64::from(is_done))
             })),
             unknown if unknown == meanings.len() => {}
-            _ => {
-                return Err(format!(
-                    "{} is partly unknown; write all its actions, or only `?`",
-                    quoted(text)
-                ));
-            }
+            _ => return Err(BadCell::PartlyUnknown { text }.into()),
         }
         Ok(())
     }
@@ -210,9 +201,8 @@ impl<'m> Actions<'m> {
         };
         found.map(CellMeaning::Action).ok_or_else(|| {
             let agent = &self.model[agent];
-            let names: Vec<String> =
-                agent.actions.iter().map(|&id| self.model[id].name.clone()).collect();
-            not_among(word, &format!("an action of {}:", agent.name), &names)
+            let names = agent.actions.iter().map(|&id| self.model[id].name.as_str()).collect();
+            BadCell::NoAction { text: word, agent: &agent.name, names }.into()
         })
     }
 }
@@ -258,25 +248,13 @@ fn in_any_case<'n, T: PartialEq>(
     let mut found: Vec<(&str, T)> = options.filter(|(name, _)| lower(name).eq(wanted())).collect();
     found.sort_by_key(|(name, _)| *name);
     match found.iter().find(|other| other.1 != found[0].1) {
-        Some((other, _)) => Err(format!("{} could be `{}` or `{other}`", quoted(text), found[0].0)),
+        Some((other, _)) => Err(BadCell::TwoNames { text, a: found[0].0, b: other }.into()),
         None => Ok(found.pop().map(|(_, value)| value)),
     }
 }
 
-fn not_among(text: &str, kind: &str, names: &[String]) -> String {
-    let all: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
-    let guess = likely_spelling(text, names.iter().map(String::as_str));
-    let guess = guess.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-    format!("{} is not {kind} {}{guess}", quoted(text), listed(&all, "or", 8))
-}
-
 fn with_codes(cause: String, codes: Codes<'_>) -> String {
-    let all: Vec<String> = codes.iter().map(|(name, _)| format!("`{name}`")).collect();
-    if all.is_empty() {
-        cause
-    } else {
-        format!("{cause} (its codes are {})", listed(&all, "and", 8))
-    }
+    if codes.is_empty() { cause } else { BadCell::NoCode { codes, cause }.into() }
 }
 
 fn is_among(text: &str, words: &[&str]) -> bool {

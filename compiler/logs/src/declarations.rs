@@ -1,11 +1,11 @@
 //! Which `log` declaration applies to a header, and which was probably meant to.
 
-use agentc_base::{Code, Diagnostic, likely_spelling, listed};
+use agentc_base::likely_spelling;
 use agentc_rules::{ColumnTarget, LogMapping, MappedColumn};
 use indexmap::IndexSet;
 
 use super::header::key;
-use super::quoted;
+use super::mistakes::Mistake;
 
 /// A model's declarations, against the header of one file.
 pub(super) struct Declarations<'m, 't> {
@@ -13,25 +13,30 @@ pub(super) struct Declarations<'m, 't> {
     pub titles: &'t [String],
 }
 
+/// The headers that a declaration needs and a file lacks.
+pub(super) struct Lack<'m> {
+    pub name: &'m str,
+    pub headers: Vec<&'m str>,
+}
+
 impl<'m> Declarations<'m, '_> {
     /// The one that explains most columns, of those that find every column they read.
-    pub fn applying(&self) -> Result<Option<&'m LogMapping>, String> {
-        let fits = |it: &&LogMapping| self.missing(it).is_empty() && self.found(it) > 0;
+    pub fn applying(&self) -> Result<Option<&'m LogMapping>, Mistake<'m>> {
+        let fits = |it: &&LogMapping| self.lack(it).headers.is_empty() && self.found(it) > 0;
         let mut fitting: Vec<_> = self.all.iter().filter(fits).collect();
         fitting.sort_by_key(|mapping| std::cmp::Reverse(self.found(mapping)));
         match fitting.as_slice() {
             [a, b, ..] if self.found(a) == self.found(b) => {
-                Err(format!("both `log {}` and `log {}` fit this header", a.name, b.name))
+                Err(Mistake::TwoDeclarations { a: &a.name, b: &b.name })
             }
             _ => Ok(fitting.first().copied()),
         }
     }
 
     /// Why the one that comes nearest does not apply.
-    pub fn nearest(&self) -> Option<String> {
+    pub fn nearest(&self) -> Option<Lack<'m>> {
         let begun = self.all.iter().filter(|mapping| self.found(mapping) > 0);
-        let nearest = begun.min_by_key(|mapping| self.missing(mapping).len())?;
-        Some(format!("`log {}` does not apply, because {}", nearest.name, self.lack(nearest)))
+        begun.map(|mapping| self.lack(mapping)).min_by_key(|lack| lack.headers.len())
     }
 
     /// A warning for each that does not apply, though the file looks like one of its kind.
@@ -40,12 +45,14 @@ impl<'m> Declarations<'m, '_> {
         &self,
         applied: Option<&LogMapping>,
         is_own: &dyn Fn(&str) -> bool,
-    ) -> Vec<Diagnostic> {
-        let warning = |mapping: &LogMapping| {
-            let missing = self.missing(mapping);
+    ) -> Vec<Mistake<'_>> {
+        let warning = |mapping: &'m LogMapping| {
+            let lack = self.lack(mapping);
+            let missing = &lack.headers;
             let spare = self.spare(mapping, applied);
             let spare = || spare.iter().copied();
-            let guesses = missing.iter().filter_map(|it| Some((it, likely_spelling(it, spare())?)));
+            let guesses =
+                missing.iter().filter_map(|&it| Some((it, likely_spelling(it, spare())?)));
             let guesses: Vec<_> = guesses.collect();
             let present: Vec<_> = needed(mapping).filter(|it| self.has(it)).collect();
             let is_exact =
@@ -61,33 +68,22 @@ impl<'m> Declarations<'m, '_> {
                 }
             };
             let first = needed(mapping).find(|it| !self.has(it)).filter(|_| is_near)?;
-            let message =
-                format!("`log {}` nearly applies, but {}", mapping.name, self.lack(mapping));
-            let mut warning =
-                Diagnostic::new(Code::NearlyApplies, message).label(first.span, "not in the file");
-            warning.help.extend(guesses.iter().take(3).map(|(wanted, title)| {
-                format!("the header nearest to {} is {}", quoted(wanted), quoted(title))
-            }));
-            Some(warning.help("the file is read without any line of this declaration"))
+            Some(Mistake::NearlyApplies { lack, span: first.span, guesses })
         };
         self.all.iter().filter_map(warning).collect()
     }
 
     fn has(&self, column: &MappedColumn) -> bool {
-        !places(column, self.titles).is_empty()
+        !places(&column.header, self.titles).is_empty()
     }
 
     fn found(&self, mapping: &LogMapping) -> usize {
         mapping.columns.iter().filter(|column| self.has(column)).count()
     }
 
-    fn missing<'a>(&self, mapping: &'a LogMapping) -> IndexSet<&'a str> {
-        needed(mapping).filter(|it| !self.has(it)).map(|it| it.header.as_str()).collect()
-    }
-
-    fn lack(&self, mapping: &LogMapping) -> String {
-        let missing: Vec<String> = self.missing(mapping).into_iter().map(quoted).collect();
-        format!("the file lacks {}", listed(&missing, "and", 6))
+    fn lack<'a>(&self, mapping: &'a LogMapping) -> Lack<'a> {
+        let missing = needed(mapping).filter(|it| !self.has(it)).map(|it| it.header.as_str());
+        Lack { name: &mapping.name, headers: Vec::from_iter(missing.collect::<IndexSet<_>>()) }
     }
 
     /// The titles that neither declaration has.
@@ -107,11 +103,7 @@ fn needed(mapping: &LogMapping) -> impl Iterator<Item = &MappedColumn> {
 }
 
 /// The columns with a declared header: exactly, or failing that, in another letter case.
-pub(super) fn places(column: &MappedColumn, titles: &[String]) -> Vec<usize> {
-    places_of(&column.header, titles)
-}
-
-pub(super) fn places_of(header: &str, titles: &[String]) -> Vec<usize> {
+pub(super) fn places(header: &str, titles: &[String]) -> Vec<usize> {
     let such = |test: &dyn Fn(&str) -> bool| {
         (0..titles.len()).filter(|&at| test(&titles[at])).collect::<Vec<_>>()
     };

@@ -1,8 +1,7 @@
 //! Rows at the foot of a sheet that sum it up or remark on it. They are read, but not in silence.
 
-use agentc_base::{Code, Diagnostic};
-
 use super::header::{Header, Meaning};
+use super::mistakes::Mistake;
 use super::sheet::Record;
 
 const SUMMARIES: [&str; 8] =
@@ -15,8 +14,8 @@ const LONGEST: usize = 4;
 pub(super) struct Footer {
     /// The columns in which the last ordinary row had formulas. `None` until there is such a row.
     formulas: Option<Vec<usize>>,
-    /// The first of the odd rows since then, and what it looks like.
-    start: Option<(usize, &'static str)>,
+    /// The first of the odd rows since then, and whether it looks like a note and not like totals.
+    start: Option<(usize, bool)>,
     length: usize,
     /// The word for a summary that the last row had. One that repeats is a label.
     word: Option<&'static str>,
@@ -37,41 +36,25 @@ impl Footer {
         });
         let is_summary = std::mem::replace(&mut self.word, word) != word && word.is_some();
         let is_new = |at: &usize| self.formulas.as_ref().is_some_and(|it| !it.contains(at));
-        let looks = if is_summary
-            || record
-                .formulas
-                .iter()
-                .any(|at| is_new(at) && is_read(*at) && !record.uncomputed.contains(at))
-        {
-            "a row of totals"
-        } else if record.filled() > 0
-            && filled.all(|(at, cell)| {
-                let is_prose = cell.contains(' ') && cell.starts_with(char::is_alphabetic);
-                is_prose && header.fields.iter().all(|field| field.at != at)
-            })
-        {
-            "a note"
-        } else {
+        let sums_up = |at: &usize| is_new(at) && is_read(*at) && !record.uncomputed.contains(at);
+        let is_totals = is_summary || record.formulas.iter().any(sums_up);
+        let is_remark = |(at, cell): (usize, &String)| {
+            let is_prose = cell.contains(' ') && cell.starts_with(char::is_alphabetic);
+            is_prose && header.fields.iter().all(|field| field.at != at)
+        };
+        let is_note = !is_totals && record.filled() > 0 && filled.all(is_remark);
+        if !is_totals && !is_note {
             record.formulas.clone_into(self.formulas.get_or_insert_default());
             (self.start, self.length) = (None, 0);
-            return;
-        };
-        if self.formulas.is_some() {
-            self.start.get_or_insert((record.line, looks));
+        } else if self.formulas.is_some() {
+            self.start.get_or_insert((record.line, is_note));
             self.length += 1;
         }
     }
 
     /// With its line, once the last row has been noted.
-    pub fn warning(&self) -> Option<(usize, Diagnostic)> {
-        let (line, looks) = self.start.filter(|_| self.length <= LONGEST)?;
-        let warning = Diagnostic::new(
-            Code::DoubtfulRow,
-            format!("this row looks like {looks}, but is read as a tick"),
-        )
-        .help(
-            "remove it, or leave it out with `keep`; a `tick` column would tell the rows of data",
-        );
-        Some((line, warning.advisory()))
+    pub fn warning(&self) -> Option<(usize, Mistake<'_>)> {
+        let (line, is_note) = self.start.filter(|_| self.length <= LONGEST)?;
+        Some((line, Mistake::Footer { is_note }))
     }
 }

@@ -1,11 +1,11 @@
 //! What only a whole column shows: that a cell which reads well alone cannot mean what it seems to.
 
-use agentc_base::{Code, Diagnostic};
 use agentc_rules::Continuous;
 use indexmap::IndexSet;
 
 use super::header::Field;
-use super::{cells, quoted, times};
+use super::mistakes::{BadCell, Mistake};
+use super::{cells, times};
 
 /// So that memory stays bounded where each row has a label of its own.
 const MOST_SPELLINGS: usize = 256;
@@ -19,13 +19,15 @@ pub(super) struct Habit {
     /// By mark: `2.5`, whose mark can only be a decimal one, and `2.500`, whose mark may group thousands.
     decimal: [Option<Cell>; 2],
     grouped: [Option<Cell>; 2],
+    /// Of the column of a continuous param.
+    param: Option<f64>,
     /// Of a column that `keep` reads.
     spellings: IndexSet<String>,
 }
 
-struct Cell {
-    line: usize,
-    text: String,
+pub(super) struct Cell {
+    pub line: usize,
+    pub text: String,
 }
 
 impl Habit {
@@ -40,9 +42,7 @@ impl Habit {
         for (mark, other) in [(0, 1), (1, 0)] {
             let other = self.decimal[other].as_ref().or(self.grouped[other].as_ref());
             if let Some((cell, other)) = self.grouped[mark].as_ref().zip(other) {
-                return Err(format!(
-                    "{cell} may have a thousands separator, since the column also has {other}; write it without one"
-                ));
+                return Err(BadCell::MixedMarks { cell, other }.into());
             }
         }
         self.has_one_sort()
@@ -56,38 +56,23 @@ impl Habit {
 
     fn has_one_sort(&self) -> Result<(), String> {
         let both = self.number.as_ref().zip(self.time.as_ref());
-        both.map_or(Ok(()), |(number, time)| {
-            Err(format!("the column has both a number, {number}, and a date or a time, {time}"))
-        })
+        both.map_or(Ok(()), |(number, time)| Err(BadCell::NumberAndTime { number, time }.into()))
     }
 
     /// Where the mark that is unusual in such a file has been read as a decimal one, though no cell has
     /// shown that it is.
-    pub fn doubtful_mark(&self, has_decimal_commas: bool) -> Option<(usize, Diagnostic)> {
-        let (mark, name) = if has_decimal_commas { (0, "point") } else { (1, "comma") };
+    pub fn doubtful_mark(&self, has_decimal_commas: bool) -> Option<(usize, Mistake<'_>)> {
+        let mark = usize::from(!has_decimal_commas);
         let cell = self.grouped[mark].as_ref().filter(|_| self.decimal[mark].is_none())?;
-        let message = format!("the {name} in {} is read as a decimal {name}", quoted(&cell.text));
-        let warning = Diagnostic::new(Code::DoubtfulRow, message)
-            .help("if it separates thousands, save the numbers without it");
-        Some((cell.line, warning.advisory()))
+        Some((cell.line, Mistake::DoubtfulMark { text: &cell.text, is_point: has_decimal_commas }))
     }
 
     /// For the cell of a continuous param, which nothing reads. A warning if that loses something.
-    pub fn note_param(
-        &mut self,
-        param: &Continuous,
-        text: &str,
-        line: usize,
-    ) -> Option<Diagnostic> {
+    pub fn note_param<'p>(&mut self, param: &'p Continuous, text: &str) -> Option<Mistake<'p>> {
         let value = times::number(text).ok()?;
-        let first = self.number.get_or_insert_with(|| Cell::new(text, line));
-        let expected = param.open.err().or(times::number(&first.text).ok())?;
-        ((value - expected).abs() > 1e-6 * expected.abs()).then(|| {
-            let message = format!("the column `{}` is not read, though its values differ from {}", param.name, if param.open.is_ok() { "one another" } else { "that of `--set`" });
-            Diagnostic::new(Code::IgnoredColumn, message)
-                .help("a continuous param has one value for all runs; for a measurement or a condition, declare a `real` variable")
-                .advisory()
-        })
+        let expected = param.open.err().unwrap_or(*self.param.get_or_insert(value));
+        let differs = (value - expected).abs() > 1e-6 * expected.abs();
+        differs.then_some(Mistake::UnreadParam { name: &param.name, is_set: param.open.is_err() })
     }
 
     pub fn note_spelling(&mut self, text: &str) {
@@ -97,17 +82,13 @@ impl Habit {
     }
 
     /// A warning for each value of `keep` that no cell has, where some cell is spelt much like it.
-    pub fn misspellings(&self, field: &Field<'_>) -> Vec<Diagnostic> {
+    pub fn misspellings<'a>(&'a self, field: &Field<'a>) -> Vec<Mistake<'a>> {
         let spellings = || self.spellings.iter().map(String::as_str);
-        let warning = |code: &[_], wanted: &str| {
+        let warning = |code: &[_], wanted: &'a str| {
             let is_absent = !spellings().any(|text| cells::is_coded(code, text));
             let mut unlisted = spellings().filter(|text| !cells::is_coded(field.codes, text));
             let found = unlisted.find(|text| is_absent && is_slip(wanted, text))?;
-            let message = format!("`keep` lists {}, which no row has", quoted(wanted));
-            Some(
-                Diagnostic::new(Code::NearlyApplies, message)
-                    .help(format!("did you mean {}?", quoted(found))),
-            )
+            Some(Mistake::NeverKept { wanted, found })
         };
         let codes = field.codes.chunks(1).filter(|_| self.spellings.len() < MOST_SPELLINGS);
         codes.filter_map(|code| warning(code, &code[0].0)).collect()
@@ -127,11 +108,5 @@ fn is_slip(a: &str, b: &str) -> bool {
 impl Cell {
     fn new(text: &str, line: usize) -> Self {
         Self { line, text: text.to_owned() }
-    }
-}
-
-impl std::fmt::Display for Cell {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} in row {}", quoted(&self.text), self.line)
     }
 }

@@ -2,14 +2,14 @@
 //!
 //! A `log` declaration's word beats the model's own name, which beats that name in another letter case.
 
-use agentc_base::{Code, Diagnostic, likely_spelling, listed};
-use agentc_rules::{AgentId, CellMeaning, ColumnTarget, Model, Role, VarId};
+use agentc_base::{Diagnostic, likely_spelling};
+use agentc_rules::{AgentId, CellMeaning, ColumnTarget, MappedColumn, Model, Role, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::without_spaces;
-use super::declarations::{Declarations, places};
+use super::declarations::{Declarations, Lack, places};
+use super::mistakes::{Guess, Mistake};
 use super::sheet::{Record, Sheet};
-use super::{Warnings, quoted};
 
 /// More unknown columns than this share one warning.
 const MOST_STRANGERS_APART: usize = 3;
@@ -100,20 +100,12 @@ impl<'m> Vocabulary<'m> {
         });
         let mut names: Vec<(String, Meaning)> =
             variables.map(|var| (model[var].name.clone(), Meaning::Variable(var))).collect();
-        names.extend(
-            model
-                .agents
-                .iter()
-                .zip(0..)
-                .map(|(agent, id)| (agent.name.clone(), Meaning::Agent(AgentId(id)))),
-        );
-        names.extend(
-            model
-                .continuous
-                .iter()
-                .enumerate()
-                .map(|(at, it)| (it.name.clone(), Meaning::Continuous(at))),
-        );
+        for (agent, id) in model.agents.iter().zip(0..) {
+            names.push((agent.name.clone(), Meaning::Agent(AgentId(id))));
+        }
+        for (at, param) in model.continuous.iter().enumerate() {
+            names.push((param.name.clone(), Meaning::Continuous(at)));
+        }
         for (counter, meaning) in [("run", Meaning::Run), ("tick", Meaning::Tick { first: 0 })] {
             let namesake =
                 names.iter().find(|(name, _)| name == counter).map(|(_, meaning)| *meaning);
@@ -140,22 +132,14 @@ impl<'m> Vocabulary<'m> {
         known.collect::<FxHashSet<_>>().len()
     }
 
-    pub fn read(
-        &self,
-        record: &Record,
-        sheet: &Sheet,
-        warnings: &mut Warnings,
-    ) -> Result<Header<'m>, Diagnostic> {
-        let titles = &record.cells;
-        let ambiguous = |at: usize, message: String| {
-            sheet.at(Diagnostic::new(Code::AmbiguousHeader, message), record.line, at)
-        };
+    pub fn read(&self, record: &Record, sheet: &mut Sheet) -> Result<Header<'m>, Diagnostic> {
+        let (titles, line) = (&record.cells, record.line);
         let declarations = Declarations { all: &self.model.log_mappings, titles };
-        let mapping = declarations.applying().map_err(|message| ambiguous(0, message))?;
+        let mapping = declarations.applying().map_err(|it| sheet.at(it, line, 0))?;
         let mut fields = Vec::new();
         let mut claimed = vec![false; titles.len()];
         for column in mapping.iter().flat_map(|mapping| &mapping.columns) {
-            for at in places(column, titles) {
+            for at in places(&column.header, titles) {
                 claimed[at] = true;
                 let meaning = match column.target {
                     ColumnTarget::Run => Meaning::Run,
@@ -165,19 +149,14 @@ impl<'m> Vocabulary<'m> {
                     ColumnTarget::Keep { is_negated } => Meaning::Keep { is_negated },
                     ColumnTarget::Ignored => continue,
                 };
-                fields.push(Field {
-                    at,
-                    meaning,
-                    shift: column.shift,
-                    codes: &column.codes,
-                    format: column.format.as_deref(),
-                    claim: Claim::Declared,
-                });
+                let (shift, codes, format) =
+                    (column.shift, &column.codes, column.format.as_deref());
+                fields.push(Field { at, meaning, shift, codes, format, claim: Claim::Declared });
             }
         }
         let mut strangers = Vec::new();
         for at in (0..titles.len()).filter(|&at| !claimed[at] && !titles[at].is_empty()) {
-            match self.meaning(&titles[at]).map_err(|message| ambiguous(at, message))? {
+            match self.meaning(&titles[at]).map_err(|it| sheet.at(it, line, at))? {
                 Some((meaning, claim)) => {
                     fields.push(Field { at, meaning, shift: 0, codes: &[], format: None, claim })
                 }
@@ -188,10 +167,9 @@ impl<'m> Vocabulary<'m> {
         let mut winners: FxHashMap<Meaning, (usize, Claim)> = FxHashMap::default();
         let mut kept = Vec::new();
         for field in fields {
-            let meaning = if let Meaning::Tick { .. } = field.meaning {
-                Meaning::Tick { first: 0 }
-            } else {
-                field.meaning
+            let meaning = match field.meaning {
+                Meaning::Tick { .. } => Meaning::Tick { first: 0 },
+                other => other,
             };
             let may_repeat = field.claim == Claim::Declared
                 && matches!(meaning, Meaning::Run | Meaning::Keep { .. });
@@ -203,111 +181,72 @@ impl<'m> Vocabulary<'m> {
                 kept.push(field);
                 continue;
             };
-            let (a, b) = (quoted(&titles[first]), quoted(&titles[field.at]));
+            let second = field.at;
             if claim == field.claim {
-                let message = format!(
-                    "columns {} and {}, {a} and {b}, hold the same thing",
-                    first + 1,
-                    field.at + 1
-                );
-                return Err(ambiguous(field.at, message).help("remove or rename one of them"));
+                return Err(sheet.at(Mistake::SameColumns { first, second, titles }, line, second));
             }
-            let warning = Diagnostic::new(
-                Code::IgnoredColumn,
-                format!("the column {b} is ignored, because {a} names the same thing"),
+            sheet.warn(
+                Mistake::Outranked { title: &titles[second], by: &titles[first] },
+                line,
+                second,
             );
-            warnings.add(sheet.at(warning, record.line, field.at));
         }
-        let run = kept
-            .iter()
-            .filter(|field| field.meaning == Meaning::Run)
-            .map(|field| field.at)
-            .collect();
+        let run = kept.iter().filter(|it| it.meaning == Meaning::Run).map(|it| it.at).collect();
         kept.sort_by_key(|field| field.at);
-        let lacking = declarations.nearest().filter(|_| mapping.is_none());
+        let nearest = declarations.nearest();
+        let lack = nearest.as_ref().filter(|_| mapping.is_none());
         if kept.iter().all(|field| field.meaning.places_rows())
             && (kept.is_empty() || !strangers.is_empty())
         {
-            let mut error = Diagnostic::new(
-                Code::NothingToJudge,
-                "no column is a variable, a param or an agent of the specification",
-            );
-            error
-                .help
-                .extend(strangers.iter().filter_map(|&at| self.spelling(&titles[at])).take(3));
-            error.help.push(lacking.unwrap_or_else(|| self.examples()));
-            return Err(sheet.at(error, record.line, 0));
+            let guesses =
+                strangers.iter().filter_map(|&at| self.spelling(&titles[at])).take(3).collect();
+            let names = self.names().filter(|name| !name.starts_with("log.")).collect();
+            return Err(sheet.at(Mistake::NoKnownColumn { guesses, lack, names }, line, 0));
         }
         let is_own = |title: &str| matches!(self.meaning(title), Ok(Some((_, Claim::Exact))));
         for warning in declarations.near_misses(mapping, &is_own) {
-            warnings.add(sheet.at(warning, record.line, 0));
+            sheet.warn(warning, line, 0);
         }
-        let unapplied =
-            self.model.log_mappings.iter().filter(|_| mapping.is_none() && !strangers.is_empty());
-        for column in
-            unapplied.flat_map(|mapping| &mapping.columns).filter(|column| column.shift != 0)
-        {
-            for at in places(column, titles).into_iter().filter(|at| !strangers.contains(at)) {
-                let message = format!(
-                    "the column {} is read without its `after {}`",
-                    quoted(&titles[at]),
-                    column.shift
-                );
-                let mut warning = Diagnostic::new(Code::DoubtfulRow, message);
-                warning.help.extend(lacking.clone());
-                warnings.add(sheet.at(warning, record.line, at));
+        if mapping.is_none() && !strangers.is_empty() {
+            for column in self.declared_columns().filter(|column| column.shift != 0) {
+                for at in
+                    places(&column.header, titles).into_iter().filter(|at| !strangers.contains(at))
+                {
+                    let (title, shift) = (&titles[at], column.shift);
+                    sheet.warn(Mistake::Unshifted { title, shift, lack }, line, at);
+                }
             }
         }
-        for (at, warning) in self.stranger_warnings(&strangers, titles, lacking) {
-            warnings.add(sheet.at(warning, record.line, at));
-        }
-        let mapping = mapping.map(|mapping| mapping.name.as_str());
-        Ok(Header {
-            line: record.line,
-            titles: titles.clone(),
-            fields: kept,
-            run,
-            mapping,
-            strangers,
-            extras: self.extras,
-        })
+        self.warn_of_strangers(&strangers, record, lack, sheet);
+        let (titles, mapping) = (titles.clone(), mapping.map(|mapping| mapping.name.as_str()));
+        Ok(Header { line, titles, fields: kept, run, mapping, strangers, extras: self.extras })
     }
 
-    /// Each with its column. A likely misspelling always has its own.
-    fn stranger_warnings(
+    /// A likely misspelling always has a warning of its own.
+    fn warn_of_strangers(
         &self,
         strangers: &[usize],
-        titles: &[String],
-        lacking: Option<String>,
-    ) -> Vec<(usize, Diagnostic)> {
-        let spelled = strangers.iter().map(|&at| (at, self.spelling(&titles[at])));
+        Record { line, cells, .. }: &Record,
+        lack: Option<&Lack<'_>>,
+        sheet: &mut Sheet,
+    ) {
+        let spelled = strangers.iter().map(|&at| (at, self.spelling(&cells[at])));
         let (mut apart, mut together): (Vec<_>, Vec<_>) =
-            spelled.partition(|(_, spelling)| spelling.is_some());
+            spelled.partition(|(_, guess)| guess.is_some());
         if together.len() <= MOST_STRANGERS_APART {
             apart.append(&mut together);
             apart.sort();
         }
-        let warning = |at: usize, message: String, spelling: Option<String>| {
-            let mut warning = Diagnostic::new(Code::IgnoredColumn, message);
-            warning.help.extend(spelling.or_else(|| lacking.clone()));
-            (at, warning)
-        };
-        let own = |(at, spelling): (usize, Option<String>)| {
-            let title = quoted(&titles[at]);
-            let message = format!("the column {title} is not in the specification, and is ignored");
-            warning(at, message, spelling)
-        };
-        let shared = together.first().map(|&(first, _)| {
-            let names: Vec<String> = together.iter().map(|(at, _)| quoted(&titles[*at])).collect();
-            let (count, names) = (names.len(), listed(&names, "and", 5));
-            let message =
-                format!("{count} columns are not in the specification, and are ignored: {names}");
-            warning(first, message, None)
-        });
-        apart.into_iter().map(own).chain(shared).collect()
+        for (at, guess) in apart {
+            sheet.warn(Mistake::Stranger { title: &cells[at], guess, lack }, *line, at);
+        }
+        if let Some(&(first, _)) = together.first() {
+            let titles = together.iter().map(|&(at, _)| cells[at].as_str()).collect();
+            sheet.warn(Mistake::Strangers { titles, lack }, *line, first);
+        }
     }
 
-    fn meaning(&self, title: &str) -> Result<Option<(Meaning, Claim)>, String> {
+    fn meaning<'a>(&'a self, title: &'a str) -> Result<Option<(Meaning, Claim)>, Mistake<'a>> {
         let alike =
             || self.positions.get(&key(title)).into_iter().flatten().map(|&at| &self.names[at]);
         let exact: Vec<_> =
@@ -323,40 +262,27 @@ impl<'m> Vocabulary<'m> {
             [(a, _), (b, _), ..]
                 if a == b && self.positions.contains_key(&format!("model.{a}")) =>
             {
-                Err(format!(
-                    "the header {} could mean two things: write `log.{a}` for the log's own column, or `model.{a}`",
-                    quoted(title)
-                ))
+                Err(Mistake::CounterOrName { title, name: a })
             }
-            [(a, _), (b, _), ..] => {
-                Err(format!("the header {} could mean `{a}` or `{b}`", quoted(title)))
-            }
+            [(a, _), (b, _), ..] => Err(Mistake::TwoNames { title, a, b }),
         }
     }
 
-    fn spelling(&self, title: &str) -> Option<String> {
-        let declared = self.model.log_mappings.iter().flat_map(|mapping| &mapping.columns);
-        let names = || self.names.iter().map(|(name, _)| name.as_str());
+    fn spelling<'a>(&'a self, title: &'a str) -> Option<Guess<'a>> {
+        let declared = self.declared_columns().map(|column| column.header.as_str());
         // `aim` for `robot.aim`, or `food` for `food[p1]`.
         let part =
             |name: &&str| name.split(['.', '[']).any(|part| part.eq_ignore_ascii_case(title));
-        let guess =
-            likely_spelling(title, names().chain(declared.map(|column| column.header.as_str())));
-        let guess =
-            guess.or_else(|| names().find(part)).filter(|guess| key(guess) != key(title))?;
-        Some(format!("did you mean `{guess}` for {}?", quoted(title)))
+        let guess = likely_spelling(title, self.names().chain(declared));
+        let guess = guess.or_else(|| self.names().find(part))?;
+        (key(guess) != key(title)).then_some((title, guess))
     }
 
-    fn examples(&self) -> String {
-        let names: Vec<String> = self
-            .names
-            .iter()
-            .filter(|(name, _)| !name.starts_with("log."))
-            .map(|(name, _)| format!("`{name}`"))
-            .collect();
-        format!(
-            "a header may be {}; a `log` declaration maps other headers to these",
-            listed(&names, "or", 8)
-        )
+    fn names(&self) -> impl Iterator<Item = &str> {
+        self.names.iter().map(|(name, _)| name.as_str())
+    }
+
+    fn declared_columns(&self) -> impl Iterator<Item = &MappedColumn> {
+        self.model.log_mappings.iter().flat_map(|mapping| &mapping.columns)
     }
 }

@@ -9,6 +9,7 @@ mod declarations;
 mod footer;
 mod habits;
 mod header;
+mod mistakes;
 mod rows;
 mod runs;
 mod sheet;
@@ -19,13 +20,14 @@ mod workbook;
 
 use std::path::Path;
 
-use agentc_base::{Code, Diagnostic, Files};
+use agentc_base::{Diagnostic, Files, likely_spelling};
 use agentc_rules::{AgentId, Model, VarId};
 
 use cells::Actions;
 use footer::Footer;
 use habits::Habit;
 use header::{Header, Meaning, Vocabulary};
+use mistakes::{Mistake, quoted};
 use rows::Marked;
 use runs::Runs;
 use sheet::{Record, Sheet};
@@ -51,7 +53,6 @@ pub struct Log<'m> {
     /// One for each field of the header.
     habits: Vec<Habit>,
     footer: Footer,
-    warnings: Warnings,
 }
 
 /// One tick of one run.
@@ -86,10 +87,6 @@ pub struct Column {
     pub shift: i64,
 }
 
-/// Each kind of warning is given once, at its first place.
-#[derive(Default)]
-struct Warnings(Vec<(Diagnostic, usize)>);
-
 impl<'m> Log<'m> {
     /// `extra` are headers that mean something to the caller.
     pub fn open(
@@ -112,29 +109,20 @@ impl<'m> Log<'m> {
         extra: &[&str],
     ) -> Result<Self, Diagnostic> {
         let vocabulary = Vocabulary::new(model, extra);
-        let mut warnings = Warnings::default();
-        let (sheet, record) =
-            Sheet::open(files, path, &|cells| vocabulary.score(cells), &mut warnings)?;
-        let header = vocabulary.read(&record, &sheet, &mut warnings)?;
+        let (mut sheet, record) = Sheet::open(files, path, &|cells| vocabulary.score(cells))?;
+        let header = vocabulary.read(&record, &mut sheet)?;
+        let performs = |agent: AgentId| model[agent].actions.iter().map(|&id| model[id].performs);
         let columns = header.fields.iter().filter_map(|field| {
             let (variables, agent) = match field.meaning {
                 Meaning::Variable(var) => (vec![var], None),
-                Meaning::Agent(agent) => (
-                    model[agent].actions.iter().map(|&id| model[id].performs).collect(),
-                    Some(agent),
-                ),
+                Meaning::Agent(agent) => (performs(agent).collect(), Some(agent)),
                 _ => return None,
             };
-            Some(Column {
-                header: header.titles[field.at].clone(),
-                number: field.at + 1,
-                variables,
-                agent,
-                shift: field.shift,
-            })
+            let header = header.titles[field.at].clone();
+            Some(Column { header, number: field.at + 1, variables, agent, shift: field.shift })
         });
         let columns = columns.collect();
-        let actions = Actions::new(model);
+
         Ok(Self {
             model,
             sheet,
@@ -142,7 +130,7 @@ impl<'m> Log<'m> {
             footer: Footer::default(),
             header,
             columns,
-            actions,
+            actions: Actions::new(model),
             runs: None,
             record,
             rows_read: 0,
@@ -150,7 +138,6 @@ impl<'m> Log<'m> {
             labels: None,
             blank: None,
             marked: Marked::default(),
-            warnings,
         })
     }
 
@@ -166,13 +153,9 @@ impl<'m> Log<'m> {
     /// Has each row carry its cell of this column, whatever else that means.
     pub fn label_by(&mut self, title: &str) -> Result<(), Diagnostic> {
         let titles = &self.header.titles;
-        self.labels = declarations::places_of(title, titles).first().copied();
-        let guess = agentc_base::likely_spelling(title, titles.iter().map(String::as_str));
-        let mut error = Diagnostic::new(
-            Code::NothingToJudge,
-            format!("the file has no column {}", quoted(title)),
-        );
-        error.help.extend(guess.map(|guess| format!("did you mean {}?", quoted(guess))));
+        self.labels = declarations::places(title, titles).first().copied();
+        let guess = likely_spelling(title, titles.iter().map(String::as_str));
+        let error = Mistake::NoSuchColumn { title, guess };
         self.labels.map(drop).ok_or_else(|| self.sheet.at(error, self.header.line, 0))
     }
 
@@ -198,11 +181,7 @@ impl<'m> Log<'m> {
 
     /// Complete once the last row has been read.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let counted = |(warning, count): &(Diagnostic, usize)| match count {
-            1 => warning.clone(),
-            _ => warning.clone().help(format!("this is the first of {count} such places")),
-        };
-        let mut all = Vec::from_iter(self.warnings.0.iter().map(counted));
+        let mut all = self.sheet.warnings();
         for (field, habit) in self.header.fields.iter().zip(&self.habits) {
             let misspelt = habit.misspellings(field).into_iter().map(|it| (self.header.line, it));
             let mark = habit.doubtful_mark(self.sheet.allows_decimal_commas());
@@ -220,12 +199,7 @@ impl<'m> Log<'m> {
             }
             if !self.next_record()? {
                 if self.rows_read == 0 {
-                    let message = if self.has_dropped {
-                        "`keep` leaves out every row of the file"
-                    } else {
-                        "the file has a header but no rows"
-                    };
-                    let error = Diagnostic::new(Code::NothingToJudge, message);
+                    let error = if self.has_dropped { Mistake::NoRowKept } else { Mistake::NoRows };
                     return Err(self.sheet.at(error, self.header.line, 0));
                 }
                 return Ok(self.runs.as_mut().and_then(Runs::next_left));
@@ -266,23 +240,4 @@ impl Row {
         let shifted = self.shifted.iter().find(|(number, _)| *number == column.number);
         shifted.map(|(_, line)| *line).or(self.line)
     }
-}
-
-impl Warnings {
-    fn add(&mut self, warning: Diagnostic) {
-        match self.0.iter_mut().find(|(old, _)| old.message == warning.message) {
-            Some((old, count)) => {
-                old.advisory &= warning.advisory;
-                *count += 1;
-            }
-            None => self.0.push((warning, 1)),
-        }
-    }
-}
-
-/// A cell in backquotes, cut short if it is long.
-fn quoted(text: &str) -> String {
-    let line = text.lines().next().unwrap_or("");
-    let start: String = line.chars().take(60).collect();
-    format!("`{start}{}`", if start.len() < text.len() { "..." } else { "" })
 }

@@ -1,14 +1,12 @@
 //! Which records are rows of data. None that could be one is passed over in silence.
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use super::header::Meaning;
+use super::header::{Field, Meaning};
+use super::mistakes::Mistake;
 use super::sheet::Record;
-use super::{Log, cells, quoted};
-
-const QUOTE_SEPARATORS: &str =
-    "a cell that contains the separator, such as a decimal comma, needs double quotes around it";
+use super::{Log, cells};
 
 impl Log<'_> {
     /// Moves to the next record that holds data, and gives it a cell for each header.
@@ -16,7 +14,7 @@ impl Log<'_> {
         let width = self.header.titles.len();
         loop {
             let previous = self.record.line;
-            if !self.sheet.next(&mut self.record, &mut self.warnings)? {
+            if !self.sheet.next(&mut self.record)? {
                 return Ok(false);
             }
             // An empty line of text lacks the separators that a wider row would have.
@@ -42,9 +40,7 @@ impl Log<'_> {
                 return Ok(true);
             }
             if self.runs.is_some() && !self.header.has_run() && !self.header.has_tick() {
-                let error = Diagnostic::new(Code::RowsFormNoRuns, "the header appears again")
-                    .help("add a `run` column to tell the runs apart, or give each its own file");
-                return Err(self.sheet.at(error, record.line, 0));
+                return Err(self.sheet.at(Mistake::HeaderAgain, record.line, 0));
             }
         }
     }
@@ -67,7 +63,7 @@ impl Log<'_> {
 
     /// A lone first cell that starts with `#` is a comment, unless it is a value of its column.
     fn is_comment(&mut self) -> Result<bool, Diagnostic> {
-        let Self { header, record, sheet, marked, warnings, .. } = self;
+        let Self { header, record, sheet, marked, .. } = self;
         if !record.is_like_a_comment() {
             marked.note(record);
             return Ok(false);
@@ -81,7 +77,7 @@ impl Log<'_> {
         if header.has_tick() || fields.any(|field| field.meaning != Meaning::Run) {
             return Ok(true);
         }
-        let ahead = sheet.ahead(warnings)?;
+        let ahead = sheet.ahead()?;
         let seen = ahead.partition_point(|record| record.line <= marked.until);
         ahead.range(seen..).for_each(|record| marked.note(record));
         let is_whole = record.cells.len() >= header.titles.len() || !sheet.is_text();
@@ -93,10 +89,7 @@ impl Log<'_> {
         let is_like_a_name = label.starts_with(char::is_alphanumeric)
             && (!label.contains(' ') || !marked.names.is_empty());
         if is_whole && is_like_a_name {
-            let warning = Diagnostic::new(Code::DoubtfulComment, "this row is read as a comment")
-                .help(format!("if {} is a name, write it without the `#`", quoted(text)))
-                .help("if it is a comment, put a space after the `#`");
-            warnings.add(sheet.at(warning, record.line, 0));
+            sheet.warn(Mistake::CommentOrName { text }, record.line, 0);
         }
         Ok(true)
     }
@@ -108,30 +101,20 @@ impl Log<'_> {
         }
         let record = &mut self.record;
         if record.filled() > width {
-            let message =
-                format!("this row has {} cells, but the header has {width}", record.filled());
-            let error = Diagnostic::new(Code::RowsFormNoRuns, message).help(QUOTE_SEPARATORS);
+            let error = Mistake::LongRow { cells: record.filled(), width };
             return Err(self.sheet.at(error, record.line, width));
         }
         if self.sheet.is_text()
             && self.header.fields.iter().any(|field| field.at >= record.cells.len())
         {
-            let mut warning = Diagnostic::new(
-                Code::DoubtfulRow,
-                "this row is shorter than the header; the missing cells are read as empty",
-            );
-            warning.advisory = record.is_like_a_comment();
-            self.warnings.add(self.sheet.at(warning, record.line, record.cells.len()));
+            let warning = Mistake::ShortRow { may_be_comment: record.is_like_a_comment() };
+            self.sheet.warn(warning, record.line, record.cells.len());
         }
         record.cells.resize(width, String::new());
         let is_nameless =
             |&at: &usize| self.header.titles[at].is_empty() && !record.cells[at].is_empty();
         if let Some(at) = (0..width).find(is_nameless) {
-            let warning = Diagnostic::new(
-                Code::IgnoredColumn,
-                "this cell's column has no header, and is ignored",
-            );
-            self.warnings.add(self.sheet.at(warning, record.line, at));
+            self.sheet.warn(Mistake::Headless, record.line, at);
         }
         Ok(())
     }
@@ -139,32 +122,22 @@ impl Log<'_> {
     /// R's `write.table` starts each row with a name of its own, for which it writes no header.
     fn check_row_names(&mut self) -> Result<(), Diagnostic> {
         let (width, line) = (self.header.titles.len(), self.record.line);
-        let ahead = self.sheet.ahead(&mut self.warnings)?;
+        let ahead = self.sheet.ahead()?;
         let rows: Vec<_> = std::iter::once(&self.record).chain(ahead).collect();
         let mut names = FxHashSet::default();
         if !rows.iter().all(|row| row.cells.len() == width + 1 && names.insert(&row.cells[0])) {
             return Ok(());
         }
-        let message = "each row has one cell more than the header, as when R writes row names";
-        let help = "in R, write the table with `row.names = FALSE`";
+
         if rows.iter().any(|row| row.filled() > width) {
-            let error =
-                Diagnostic::new(Code::RowsFormNoRuns, message).help(help).help(QUOTE_SEPARATORS);
-            return Err(self.sheet.at(error, line, width));
+            return Err(self.sheet.at(Mistake::RowNames, line, width));
         }
         // The last cells are all empty, so the rows may as well end with a separator.
         let counts = rows.iter().zip(1..).all(|(row, count)| row.cells[0].parse() == Ok(count));
-        let holds_values = |at| {
-            self.header
-                .fields
-                .iter()
-                .any(|it| it.at == at && !matches!(it.meaning, Meaning::Tick { .. }))
-        };
-        if counts && holds_values(0) {
-            let warning = Diagnostic::new(Code::DoubtfulRow, message)
-                .help("the first cell is read as the first column's, and the last is left out")
-                .help(help);
-            self.warnings.add(self.sheet.at(warning.advisory(), line, width));
+        let holds_values =
+            |it: &Field<'_>| it.at == 0 && !matches!(it.meaning, Meaning::Tick { .. });
+        if counts && self.header.fields.iter().any(holds_values) {
+            self.sheet.warn(Mistake::PerhapsRowNames, line, width);
         }
         Ok(())
     }
@@ -175,12 +148,9 @@ impl Log<'_> {
         // Above the first row, it can only be a tick at which the agents do nothing.
         let may_lead = || !header.has_run() && self.columns.iter().any(|it| it.agent.is_some());
         if self.runs.is_some() && !header.has_tick() && (self.rows_read > 0 || may_lead()) {
-            let mut warning =
-                Diagnostic::new(Code::DoubtfulRow, "this blank row is not counted as a tick")
-                    .help("if it is one, write `?` in a cell or add a `tick` column");
-            warning.advisory =
+            let may_be_layout =
                 self.rows_read == 0 || !self.sheet.is_text() && header.titles.len() > 1;
-            self.warnings.add(self.sheet.at(warning, line, 0));
+            self.sheet.warn(Mistake::BlankRow { may_be_layout }, line, 0);
         }
     }
 }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use agentc_rules::VarId;
 use chrono::NaiveDateTime;
 use indexmap::IndexMap;
 
 use super::header::{Header, Meaning};
+use super::mistakes::{BadCell, Mistake};
 use super::sheet::{Record, Sheet};
-use super::{Row, Warnings, cells, quoted};
+use super::values::bad_cell;
+use super::{Row, cells};
 
 /// A longer gap is far more likely a clock time in the wrong column than a pause.
 const LONGEST_GAP: u64 = 1_000_000;
@@ -39,12 +41,8 @@ struct Run {
 
 impl Runs {
     pub fn new(earliest_shift: i64) -> Self {
-        Self {
-            runs: IndexMap::new(),
-            lag: earliest_shift.min(0).unsigned_abs(),
-            current: 0,
-            ended: false,
-        }
+        let lag = earliest_shift.min(0).unsigned_abs();
+        Self { runs: IndexMap::new(), lag, current: 0, ended: false }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &String> {
@@ -56,66 +54,11 @@ impl Runs {
         &mut self,
         header: &Header<'_>,
         record: &Record,
-        sheet: &Sheet,
-        warnings: &mut Warnings,
-        bad_cell: &dyn Fn(usize, String) -> Diagnostic,
+        sheet: &mut Sheet,
     ) -> Result<(usize, u64), Diagnostic> {
-        let named = header.run.first().copied();
-        let parts = Vec::from_iter(header.run.iter().map(|&at| record.cells[at].as_str()));
-        let gap = parts.iter().position(|part| part.is_empty());
-        if let Some(gap) = gap.filter(|_| parts.iter().any(|part| !part.is_empty())) {
-            return Err(bad_cell(
-                header.run[gap],
-                "this part of the run's name is missing".to_owned(),
-            ));
-        }
-        let name = if gap.is_some() { String::new() } else { parts.join(" ") };
-        match named.map_or((0, "1"), |at| (at, &name)) {
-            (at, "") if self.runs.is_empty() => {
-                return Err(bad_cell(at, "the run has no name".to_owned()));
-            }
-            (at, "") => {
-                let warning = Diagnostic::new(
-                    Code::DoubtfulRow,
-                    "this row names no run, and is read as part of the run above it",
-                );
-                warnings.add(sheet.at(warning, record.line, at));
-            }
-            (_, name) if self.runs.get_index(self.current).is_some_and(|(old, _)| old == name) => {}
-            (at, name) => {
-                let entry = self.runs.entry(name.to_owned());
-                self.current = entry.index();
-                entry.or_default();
-                if let Some(cause) = cells::error_value(name) {
-                    let warning =
-                        Diagnostic::new(Code::DoubtfulRow, "this run is named after an error");
-                    warnings.add(sheet.at(warning.help(cause).advisory(), record.line, at));
-                }
-                let lower = name.to_lowercase();
-                if [&lower, &name.to_uppercase()]
-                    .iter()
-                    .any(|other| *other != name && self.runs.contains_key(*other))
-                {
-                    let warning = Diagnostic::new(
-                        Code::DoubtfulRow,
-                        "this run's name differs from an earlier one's only in letter case; they are read as two runs",
-                    );
-                    warnings.add(sheet.at(warning, record.line, at));
-                }
-            }
-        }
-        let run = &mut self.runs[self.current];
-        if parts.len() > 1
-            && gap.is_none()
-            && *run.parts.get_or_insert_with(|| parts.iter().map(|part| part.len()).collect())
-                != Vec::from_iter(parts.iter().map(|part| part.len()))
-        {
-            return Err(bad_cell(
-                header.run[0],
-                format!("other cells of an earlier row also make the name {}", quoted(&name)),
-            ));
-        }
-        let last = run.last;
+        let entered = self.enter(header, record, sheet);
+        entered.map_err(|(at, cause)| bad_cell(header, record, sheet, at, cause))?;
+        let last = self.runs[self.current].last;
         let following = last.map_or(0, |(tick, _)| tick + 1);
         let counted = header.fields.iter().find_map(|field| match field.meaning {
             Meaning::Tick { first } => Some((field.at, first)),
@@ -123,32 +66,61 @@ impl Runs {
         });
         let Some((at, first)) = counted else { return Ok((self.current, following)) };
         let text = record.cells[at].as_str();
-        let number =
-            cells::whole_number(text, i64::MIN..=i64::MAX).map_err(|cause| bad_cell(at, cause))?;
-        let Some(tick) = number.checked_sub(first).and_then(|tick| u64::try_from(tick).ok()) else {
-            return Err(bad_cell(
-                at,
-                format!("{} lies before the first tick, which is {first}", quoted(text)),
-            ));
-        };
+        let tick = cells::whole_number(text, i64::MIN..=i64::MAX).and_then(|number| {
+            let tick = number.checked_sub(first).and_then(|tick| u64::try_from(tick).ok());
+            tick.ok_or_else(|| BadCell::BeforeFirstTick { text, first }.into())
+        });
+        let tick = tick.map_err(|cause| bad_cell(header, record, sheet, at, cause))?;
         if last.is_none() && tick > 0 {
-            let warning = Diagnostic::new(Code::DoubtfulRow, "this run starts after the first tick, so the ticks before are unknown")
-                .help("if the count starts from 1, say so in a `log` declaration; if this is a row of totals, remove it");
-            warnings.add(sheet.at(warning, record.line, at));
+            sheet.warn(Mistake::LateStart, record.line, at);
         }
         let error = match last {
-            Some((_, line)) if tick < following => {
-                let message = format!("tick {} does not come after the tick of row {line}", quoted(text));
-                let help = if named.is_some() { "sort each run's rows by tick, with one row for each" } else { "if a new run starts here, add a `run` column" };
-                Diagnostic::new(Code::RowsFormNoRuns, message).help(help)
+            Some((_, earlier)) if tick < following => {
+                Mistake::OutOfOrder { text, earlier, has_run: header.has_run() }
             }
-            _ if tick - following > LONGEST_GAP => {
-                Diagnostic::new(Code::RowsFormNoRuns, format!("more than {LONGEST_GAP} ticks are missing before this row"))
-                    .help("the column must count ticks, not time; a `log` declaration can say where the count starts")
-            }
+            _ if tick - following > LONGEST_GAP => Mistake::LongGap { most: LONGEST_GAP },
             _ => return Ok((self.current, tick)),
         };
         Err(sheet.at(error, record.line, at))
+    }
+
+    /// Makes the record's run the present one. An error has the position of its cell.
+    fn enter(
+        &mut self,
+        header: &Header<'_>,
+        record: &Record,
+        sheet: &mut Sheet,
+    ) -> Result<(), (usize, String)> {
+        let parts = Vec::from_iter(header.run.iter().map(|&at| record.cells[at].as_str()));
+        let gap = parts.iter().position(|part| part.is_empty());
+        if let Some(gap) = gap.filter(|_| parts.iter().any(|part| !part.is_empty())) {
+            return Err((header.run[gap], BadCell::PartOfName.into()));
+        }
+        let name = if gap.is_some() { String::new() } else { parts.join(" ") };
+        match header.run.first().map_or((0, "1"), |&at| (at, &name)) {
+            (at, "") if self.runs.is_empty() => return Err((at, BadCell::NamelessRun.into())),
+            (at, "") => sheet.warn(Mistake::NamelessRun, record.line, at),
+            (_, name) if self.runs.get_index(self.current).is_some_and(|(old, _)| old == name) => {}
+            (at, name) => {
+                let entry = self.runs.entry(name.to_owned());
+                self.current = entry.index();
+                entry.or_default();
+                if cells::is_error_value(name) {
+                    sheet.warn(Mistake::RunOfAnError { name }, record.line, at);
+                }
+                let others = [name.to_lowercase(), name.to_uppercase()];
+                if others.iter().any(|other| other != name && self.runs.contains_key(other)) {
+                    sheet.warn(Mistake::RunInOtherCase, record.line, at);
+                }
+            }
+        }
+        if parts.len() > 1 && gap.is_none() {
+            let lengths = || Vec::from_iter(parts.iter().map(|part| part.len()));
+            if *self.runs[self.current].parts.get_or_insert_with(lengths) != lengths() {
+                return Err((header.run[0], BadCell::SameName { name: &name }.into()));
+            }
+        }
+        Ok(())
     }
 
     /// Notes a param's value. Gives the earlier line of the run that has another, if there is one.
@@ -175,12 +147,8 @@ impl Runs {
     pub fn seconds(&mut self, run: usize, column: usize, now: NaiveDateTime) -> (f64, bool) {
         let [first, latest] = self.runs[run].clocks.entry(column).or_insert([now; 2]);
         let (passed, has_gone_back) = (now - *first, now < std::mem::replace(latest, now));
-        (
-            passed
-                .num_microseconds()
-                .map_or_else(|| passed.as_seconds_f64(), |whole| whole as f64 / 1e6),
-            has_gone_back,
-        )
+        let exact = passed.num_microseconds().map(|whole| whole as f64 / 1e6);
+        (exact.unwrap_or_else(|| passed.as_seconds_f64()), has_gone_back)
     }
 
     pub fn add(&mut self, mut row: Row) {

@@ -4,13 +4,14 @@
 //! header needs no special treatment.
 
 use std::collections::VecDeque;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
-use agentc_base::{Code, Diagnostic, Files};
+use agentc_base::{Diagnostic, Files};
 
+use super::mistakes::Mistake;
 use super::text::{self, Text};
-use super::{Warnings, workbook};
+use super::workbook;
 
 /// The header must lie within this many records of the start.
 pub(super) const HEADER_RECORDS: usize = 100;
@@ -20,12 +21,15 @@ const RECORDS_AHEAD: usize = 4096;
 /// How many different headers some cells would be.
 pub(super) type Score<'a> = &'a dyn Fn(&[String]) -> usize;
 
+#[derive(Default)]
 pub(super) struct Sheet {
     path: String,
     /// The records that come next: for a workbook, all that are left.
     ahead: VecDeque<Record>,
     /// Where the rest come from.
     text: Option<Box<Text>>,
+    /// Each kind of warning at its first place, with the number of its places.
+    warnings: Vec<(Diagnostic, usize)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -49,51 +53,45 @@ impl Sheet {
         files: &dyn Files,
         path: &Path,
         score: Score<'_>,
-        warnings: &mut Warnings,
     ) -> Result<(Self, Record), Diagnostic> {
         let name = path.display().to_string();
-        let failed = |cause: String| unreadable(&name, &cause);
-        let mut file = files.open(path).map_err(|error| failed(describe(&error)))?;
-        let mut start = Vec::new();
-        file.by_ref()
-            .take(512)
-            .read_to_end(&mut start)
-            .map_err(|error| failed(describe(&error)))?;
-        let (mut top, ahead, text) = if start.starts_with(b"PK\x03\x04") {
-            let (top, body) = workbook::read(file, score, &name, warnings)?;
-            (top, body.into(), None)
+        let unreadable = |error| Mistake::Unreadable { error }.in_file(&name);
+        let (mut file, mut start) = (files.open(path).map_err(unreadable)?, Vec::new());
+        file.by_ref().take(512).read_to_end(&mut start).map_err(unreadable)?;
+        let mut sheet = Self { path: name.clone(), ..Self::default() };
+        let mut top = if start.starts_with(b"PK\x03\x04") {
+            let warn = &mut |warning: Mistake<'_>| sheet.warn(warning, 1, 0);
+            let (top, body) = workbook::read(file, score, warn).map_err(|it| it.in_file(&name))?;
+            sheet.ahead = body.into();
+            top
         } else if start.starts_with(b"\xd0\xcf\x11\xe0") {
-            let cause = "it is an `.xls` workbook, or is protected by a password".to_owned();
-            return Err(failed(cause).help("save it as `.xlsx` or CSV"));
+            return Err(Mistake::OldWorkbook.in_file(&name));
         } else {
-            let (top, text) =
-                text::open(start, file, score).map_err(|error| failed(describe(&error)))?;
-            (top, VecDeque::new(), Some(Box::new(text)))
+            let (top, text) = text::open(start, file, score).map_err(unreadable)?;
+            sheet.text = Some(Box::new(text));
+            top
         };
-        let Some(header) = top.pop() else {
-            return Err(
-                Diagnostic::new(Code::NothingToJudge, "the file is empty").outside(name, 1, 1)
-            );
-        };
+        let header = top.pop().ok_or_else(|| sheet.at(Mistake::Empty, 1, 0))?;
         if header.cells.iter().any(|cell| cell.contains('\0')) {
-            return Err(failed("it is neither text nor an `.xlsx` workbook".to_owned()));
+            return Err(Mistake::NotText.in_file(&name));
         }
-        warn_of_preamble(&top, &header, &name, warnings);
-        let mut sheet = Self { path: name, ahead, text };
+        for record in top.iter().filter(|record| may_be_data(record, &header)) {
+            sheet.warn(Mistake::AboveHeader, record.line, 0);
+        }
         if score(&header.cells) == 0 {
-            sheet.check_separator(top.iter().chain([&header]), score)?;
+            top.push(header.clone());
+            sheet.check_separator(top, score)?;
         }
         Ok((sheet, header))
     }
 
     /// Refuses a table whose header would be known if its only cell were split.
-    fn check_separator<'r>(
+    fn check_separator(
         &mut self,
-        top: impl Iterator<Item = &'r Record>,
+        mut records: Vec<Record>,
         score: Score<'_>,
     ) -> Result<(), Diagnostic> {
-        let mut records: Vec<Record> = top.cloned().collect();
-        let below = self.ahead(&mut Warnings::default()).ok().into_iter().flatten();
+        let below = self.ahead().ok().into_iter().flatten();
         records.extend(below.take(HEADER_RECORDS).cloned());
         let others = [(' ', "spaces"), (':', "colons"), (',', "commas"), (';', "semicolons")];
         for (at, record) in records.iter().enumerate().filter(|(_, it)| it.filled() == 1) {
@@ -107,15 +105,8 @@ impl Sheet {
                 let heads_a_row =
                     records.get(at + 1).is_some_and(|next| split(next).len() == titles.len());
                 if score(&titles) + usize::from(heads_a_row) > 1 {
-                    let help = match self.text {
-                        Some(_) => "separate them with commas, semicolons or tabs",
-                        None => "give each its own column of the sheet, or save the text as CSV",
-                    };
-                    let error = Diagnostic::new(
-                        Code::NothingToJudge,
-                        format!("{name} separate the columns"),
-                    );
-                    return Err(self.at(error.help(help), record.line, 0));
+                    let error = Mistake::OtherSeparator { name, is_text: self.is_text() };
+                    return Err(self.at(error, record.line, 0));
                 }
             }
         }
@@ -131,36 +122,51 @@ impl Sheet {
         self.text.is_some()
     }
 
-    /// Places a diagnostic at a line and at the position, from 0, of a column.
-    pub fn at(&self, diagnostic: Diagnostic, line: usize, column: usize) -> Diagnostic {
-        diagnostic.outside(&self.path, line, column + 1)
+    /// Places a mistake at a line and at the position, from 0, of a column.
+    pub fn at(&self, mistake: Mistake<'_>, line: usize, column: usize) -> Diagnostic {
+        mistake.in_file(&self.path).outside(&self.path, line, column + 1)
+    }
+
+    pub fn warn(&mut self, mistake: Mistake<'_>, line: usize, column: usize) {
+        let warning = self.at(mistake, line, column);
+        match self.warnings.iter_mut().find(|(old, _)| old.message == warning.message) {
+            Some((old, count)) => {
+                old.advisory &= warning.advisory;
+                *count += 1;
+            }
+            None => self.warnings.push((warning, 1)),
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        let counted = |(warning, count): &(Diagnostic, usize)| match count {
+            1 => warning.clone(),
+            _ => warning.clone().help(format!("this is the first of {count} such places")),
+        };
+        self.warnings.iter().map(counted).collect()
     }
 
     /// False at the end.
-    pub fn next(
-        &mut self,
-        record: &mut Record,
-        warnings: &mut Warnings,
-    ) -> Result<bool, Diagnostic> {
+    pub fn next(&mut self, record: &mut Record) -> Result<bool, Diagnostic> {
         match self.ahead.pop_front() {
             Some(next) => *record = next,
-            None => return self.read(record, warnings),
+            None => return self.read(record),
         }
         Ok(true)
     }
 
     /// Some of the records that come next.
-    pub fn ahead(&mut self, warnings: &mut Warnings) -> Result<&VecDeque<Record>, Diagnostic> {
+    pub fn ahead(&mut self) -> Result<&VecDeque<Record>, Diagnostic> {
         let mut record = Record::default();
-        while self.ahead.len() < RECORDS_AHEAD && self.read(&mut record, warnings)? {
+        while self.ahead.len() < RECORDS_AHEAD && self.read(&mut record)? {
             self.ahead.push_back(std::mem::take(&mut record));
         }
         Ok(&self.ahead)
     }
 
-    fn read(&mut self, record: &mut Record, warnings: &mut Warnings) -> Result<bool, Diagnostic> {
+    fn read(&mut self, record: &mut Record) -> Result<bool, Diagnostic> {
         let Some(text) = &mut self.text else { return Ok(false) };
-        if !text.next(record).map_err(|error| unreadable(&self.path, &describe(&error)))? {
+        if !text.next(record).map_err(|error| Mistake::Unreadable { error }.in_file(&self.path))? {
             return Ok(false);
         }
         let (separator, width) = (text.separator as char, record.cells.len());
@@ -168,21 +174,12 @@ impl Sheet {
             record.cells.iter().enumerate().filter(|(_, cell)| cell.contains(['\n', '\x04']))
         {
             if cell.ends_with('\x04') {
-                let error = Diagnostic::new(
-                    Code::RowsFormNoRuns,
-                    "the quote that opens this cell is never closed",
-                );
-                return Err(self.at(error, record.line, at));
+                return Err(self.at(Mistake::UnclosedQuote, record.line, at));
             }
             if width > 2
                 && cell.lines().skip(1).any(|line| line.matches(separator).count() + 1 >= width)
             {
-                let warning = Diagnostic::new(
-                    Code::DoubtfulRow,
-                    "this quoted cell runs over lines that look like rows",
-                )
-                .help("if they are rows, a quote is missing or astray");
-                warnings.add(self.at(warning, record.line, at));
+                self.warn(Mistake::QuoteOverRows, record.line, at);
             }
         }
         Ok(true)
@@ -225,14 +222,6 @@ impl Record {
     }
 }
 
-pub(super) fn unreadable(path: &str, cause: &str) -> Diagnostic {
-    Diagnostic::new(Code::UnreadableLog, format!("cannot read `{path}`: {cause}"))
-}
-
-fn describe(error: &io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
-}
-
 /// The position of the header among the first records, with a rank to compare it by. A table with a
 /// poorer header may come before the best, and must not be taken for its title.
 pub(super) fn find_header(records: &[Record], score: Score<'_>) -> Option<(usize, (usize, usize))> {
@@ -251,20 +240,11 @@ pub(super) fn find_header(records: &[Record], score: Score<'_>) -> Option<(usize
     Some((ranks.windows(2).find(heads_a_table).map_or(best, |pair| pair[0].0), rank))
 }
 
-/// A title has one cell, and anything more might be data.
-fn warn_of_preamble(skipped: &[Record], header: &Record, path: &str, warnings: &mut Warnings) {
+/// Above the header, a title has one cell, and anything more might be data.
+fn may_be_data(record: &Record, header: &Record) -> bool {
     let margin = header.cells.iter().take_while(|cell| cell.is_empty()).count();
-    let has_data = |record: &&Record| {
-        let mut texts = record.cells.iter().filter(|cell| !cell.is_empty());
-        (record.filled() > margin + 1 || texts.nth(1).is_some())
-            && !record.cells[0].starts_with('#')
-    };
-    for record in skipped.iter().filter(has_data) {
-        let warning =
-            Diagnostic::new(Code::DoubtfulRow, "this row stands above the header, and is not read")
-                .help("if it holds data, move it below the header");
-        warnings.add(warning.outside(path, record.line, 1));
-    }
+    let mut texts = record.cells.iter().filter(|cell| !cell.is_empty());
+    (record.filled() > margin + 1 || texts.nth(1).is_some()) && !record.cells[0].starts_with('#')
 }
 
 /// Drops the space around a cell, and quotes that a space or Excel's `="007"` hid from the parser.

@@ -4,13 +4,10 @@ use chrono::format::{ParseErrorKind, Parsed, StrftimeItems, parse};
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Timelike};
 
 use super::cells::{SPACERS, grouped};
-use super::quoted;
+use super::mistakes::BadCell;
 
 /// How a workbook's dates and times are read.
 const OF_WORKBOOKS: [&str; 4] = ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S", "%Y-%m-%d", "%H:%M:%S"];
-
-pub(super) const DURATIONS: &str =
-    "write a duration as a number of seconds, or give a clock its form with `as \"%H:%M:%S\"`";
 
 /// With a decimal point or comma, and with its thousands marked in some other way.
 pub(super) fn number(text: &str) -> Result<f64, String> {
@@ -22,7 +19,7 @@ pub(super) fn number(text: &str) -> Result<f64, String> {
         format!("{whole}.{fraction}").parse().ok()
     };
     let number = plain.replacen(',', ".", 1).parse::<f64>().ok().or_else(in_groups);
-    number.filter(|it| it.is_finite()).ok_or_else(|| format!("{} is not a number", quoted(text)))
+    number.filter(|it| it.is_finite()).ok_or_else(|| BadCell::NoNumber { text }.into())
 }
 
 /// The last point or comma, unless there are several of it.
@@ -34,21 +31,13 @@ pub(super) fn decimal_mark(text: &str) -> Option<char> {
 pub(super) fn moment(text: &str, format: Option<&str>) -> Result<NaiveDateTime, String> {
     let mut readings = format.into_iter().chain(OF_WORKBOOKS).map(|format| read(text, format));
     let first = readings.next().unwrap_or(Err(ParseErrorKind::Invalid));
-    first.or_else(|cause| {
-        readings.find_map(Result::ok).ok_or_else(|| match (format, cause) {
+    first.or_else(|cause| readings.find_map(Result::ok).ok_or(cause)).map_err(|cause| {
+        String::from(match (format, cause) {
             (Some(format), ParseErrorKind::BadFormat | ParseErrorKind::NotEnough) => {
-                format!(
-                    "{} is not a whole format of a date or a time, as `%m/%d/%Y %H:%M:%S` is",
-                    quoted(format)
-                )
+                BadCell::BadFormat { format }
             }
-            (Some(format), _) => {
-                format!("{} is not a time of the form {}", quoted(text), quoted(format))
-            }
-            (None, _) => format!(
-                "{} is not a number; for a time, give its form with `as` in a `log` declaration",
-                quoted(text)
-            ),
+            (Some(format), _) => BadCell::NoTime { text, format },
+            (None, _) => BadCell::NoNumberOrTime { text },
         })
     })
 }
@@ -81,7 +70,7 @@ pub(super) fn may_be_duration(
 ) -> Result<bool, String> {
     let may = first.date() == NaiveDate::default() && first.time() != NaiveTime::MIN;
     if may && opens_column && first.hour() == 0 {
-        return Err(format!("{} could be a duration or a time of day; {DURATIONS}", quoted(text)));
+        return Err(BadCell::DurationOrTime { text }.into());
     }
     Ok(may)
 }

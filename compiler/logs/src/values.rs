@@ -1,12 +1,14 @@
 //! From a row of data to the values of its tick.
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use agentc_rules::Role;
 
 use super::habits::Habit;
-use super::header::{Field, Meaning};
+use super::header::{Field, Header, Meaning};
+use super::mistakes::{BadCell, Mistake};
 use super::runs::Runs;
-use super::{Log, Row, cells, quoted, times};
+use super::sheet::{Record, Sheet};
+use super::{Log, Row, cells, times};
 
 impl Log<'_> {
     /// A formula without a value is an unknown cell. That cannot place a row, and in a table it
@@ -14,20 +16,11 @@ impl Log<'_> {
     fn check_formulas(&mut self) -> Result<(), Diagnostic> {
         let Self { header, record, sheet, .. } = self;
         for field in header.fields.iter().filter(|field| record.uncomputed.contains(&field.at)) {
-            let message = format!(
-                "a formula in the column {} has no stored value",
-                quoted(&header.titles[field.at])
-            );
-            let help = "open the workbook in a spreadsheet program, and save it from there";
+            let (title, line, at) = (&header.titles[field.at], record.line, field.at);
             if self.runs.is_none() || field.meaning.places_rows() {
-                let error = Diagnostic::new(Code::FormulaNeeded, message).help(help);
-                return Err(sheet.at(error, record.line, field.at));
+                return Err(sheet.at(Mistake::FormulaNeeded { title }, line, at));
             }
-            let cell = format!("{}{}", column_letters(field.at), record.line);
-            let warning = Diagnostic::new(Code::FormulaWithoutValue, message)
-                .help(format!("the cell {cell} is read as unknown"))
-                .help(help);
-            self.warnings.add(sheet.at(warning, record.line, field.at));
+            sheet.warn(Mistake::UnknownFormula { title, line, at }, line, at);
         }
         Ok(())
     }
@@ -35,16 +28,12 @@ impl Log<'_> {
     /// Reads the present record: into its run, or for a table into the row that is given back.
     pub(super) fn read_record(&mut self) -> Result<Option<Row>, Diagnostic> {
         self.check_formulas()?;
-        let Self { model, sheet, header, actions, record, warnings, habits, .. } = self;
+        let Self { model, sheet, header, actions, record, habits, .. } = self;
         let line = record.line;
-        let bad_cell = |at: usize, cause: String| {
-            let cause = cells::error_value(&record.cells[at]).unwrap_or(cause);
-            let message = format!("row {line}, column `{}`: {cause}", header.titles[at]);
-            sheet.at(Diagnostic::new(Code::UnreadableCell, message), line, at)
-        };
+
         let mut row = Row { line: Some(line), tick: self.rows_read - 1, ..Row::default() };
         if let Some(runs) = &mut self.runs {
-            (row.run, row.tick) = runs.place(header, record, sheet, warnings, &bad_cell)?;
+            (row.run, row.tick) = runs.place(header, record, sheet)?;
         }
         row.label = self.labels.map(|at| record.cells[at].clone());
         row.extra.resize(header.extras, String::new());
@@ -59,9 +48,7 @@ impl Log<'_> {
                 {
                     seconds(runs, habit, field, text, (row.run, line)).map(|(seconds, warning)| {
                         row.values.push((var, seconds.to_bits().cast_signed()));
-                        warning
-                            .into_iter()
-                            .for_each(|it| warnings.add(sheet.at(it, line, field.at)));
+                        warning.into_iter().for_each(|it| sheet.warn(it, line, field.at));
                     })
                 }
                 Meaning::Variable(var) => {
@@ -76,8 +63,8 @@ impl Log<'_> {
                     })
                 }
                 Meaning::Continuous(at) => {
-                    let warning = habit.note_param(&model.continuous[at], text, line);
-                    warning.into_iter().for_each(|it| warnings.add(sheet.at(it, line, field.at)));
+                    let warning = habit.note_param(&model.continuous[at], text);
+                    warning.into_iter().for_each(|it| sheet.warn(it, line, field.at));
                     Ok(())
                 }
                 Meaning::Agent(agent) => actions.read(agent, field.codes, text, &mut row.values),
@@ -87,23 +74,17 @@ impl Log<'_> {
                 }
                 Meaning::Run | Meaning::Tick { .. } | Meaning::Keep { .. } => Ok(()),
             };
-            read.map_err(|cause| bad_cell(field.at, cause))?;
+            read.map_err(|cause| bad_cell(header, record, sheet, field.at, cause))?;
             if field.format.is_some() && row.values.len() == start {
-                let warning = Diagnostic::new(
-                    Code::DoubtfulRow,
-                    "this row has no time, so its clock is unknown",
-                );
-                warnings.add(sheet.at(warning, line, field.at));
+                sheet.warn(Mistake::NoTime, line, field.at);
             }
             let (Some(runs), Some(&(var, value))) = (&mut self.runs, row.values.get(start)) else {
                 continue;
             };
             if matches!(model[var].role, Role::Param { .. }) {
                 if let Some(earlier) = runs.contradicts(row.run, var, value, line) {
-                    let cause = format!(
-                        "a param cannot change during a run, but it differs from row {earlier}"
-                    );
-                    return Err(bad_cell(field.at, cause));
+                    let cause = BadCell::ParamChanges { earlier }.into();
+                    return Err(bad_cell(header, record, sheet, field.at, cause));
                 }
             } else if field.shift != 0 {
                 moved.push((field, row.values.split_off(start)));
@@ -113,13 +94,7 @@ impl Log<'_> {
         for (field, values) in moved {
             match row.tick.checked_add_signed(field.shift) {
                 Some(tick) => runs.add_shifted(row.run, tick, values, (field.at + 1, line)),
-                None => {
-                    let warning = Diagnostic::new(
-                        Code::DoubtfulRow,
-                        "this cell belongs before tick 0, and is not used",
-                    );
-                    warnings.add(sheet.at(warning, line, field.at));
-                }
+                None => sheet.warn(Mistake::BeforeTickZero, line, field.at),
             }
         }
         runs.add(row);
@@ -134,30 +109,29 @@ fn seconds(
     field: &Field<'_>,
     text: &str,
     (run, line): (usize, usize),
-) -> Result<(f64, Option<Diagnostic>), String> {
+) -> Result<(f64, Option<Mistake<'static>>), String> {
     let now = times::moment(text, field.format)?;
     let mut warning = None;
     if field.format.is_none() {
         let is_first = habit.note_time(text, line)?;
         if !runs.has_clock(run, field.at) && times::may_be_duration(text, now, is_first)? {
-            let message = "these times are read as a clock, in seconds since the run's first";
-            warning =
-                Some(Diagnostic::new(Code::DoubtfulRow, message).help(times::DURATIONS).advisory());
+            warning = Some(Mistake::ClockOrDuration);
         }
     }
     let (seconds, has_gone_back) = runs.seconds(run, field.at, now);
-    if has_gone_back {
-        let message = "this time is earlier than the one before it";
-        warning = Some(
-            Diagnostic::new(Code::DoubtfulRow, message)
-                .help("a run that passes midnight needs dates too"),
-        );
-    }
-    Ok((seconds, warning))
+    Ok((seconds, if has_gone_back { Some(Mistake::ClockGoesBack) } else { warning }))
 }
 
-/// `A` for 0, and `AA` for 26.
-fn column_letters(at: usize) -> String {
-    let before = if at < 26 { String::new() } else { column_letters(at / 26 - 1) };
-    format!("{before}{}", char::from(b'A' + (at % 26) as u8))
+/// A spreadsheet's error in the cell explains any other cause.
+pub(super) fn bad_cell(
+    header: &Header<'_>,
+    record: &Record,
+    sheet: &Sheet,
+    at: usize,
+    cause: String,
+) -> Diagnostic {
+    let (text, title, line) = (&record.cells[at], &header.titles[at], record.line);
+    let cause =
+        if cells::is_error_value(text) { BadCell::ErrorValue { text }.into() } else { cause };
+    sheet.at(Mistake::Cell { line, title, cause }, line, at)
 }

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::io::{self, Seek};
 
-use agentc_base::{Code, Diagnostic, Readable};
+use agentc_base::Readable;
 use calamine::{
     DataRef, Dimensions, ExcelDateTime, ExcelDateTimeType, Reader, SheetType, SheetVisible, Xlsx,
     XlsxError,
 };
 
-use super::sheet::{HEADER_RECORDS, Record, Score, find_header, tidy, unreadable};
-use super::{Warnings, quoted};
+use super::mistakes::Mistake;
+use super::sheet::{HEADER_RECORDS, Record, Score, find_header, tidy};
 
 /// The format has no more columns than this.
 const MOST_COLUMNS: usize = 1 << 14;
@@ -39,12 +39,9 @@ struct Top {
 pub(super) fn read(
     file: Box<dyn Readable>,
     score: Score<'_>,
-    path: &str,
-    warnings: &mut Warnings,
-) -> Result<(Vec<Record>, Vec<Record>), Diagnostic> {
-    let sheets = worksheets(file).map_err(|error| {
-        unreadable(path, &format!("it is not a sound `.xlsx` workbook ({error})"))
-    })?;
+    warn: &mut dyn FnMut(Mistake<'_>),
+) -> Result<(Vec<Record>, Vec<Record>), Mistake<'static>> {
+    let sheets = worksheets(file).map_err(|error| Mistake::UnsoundWorkbook { error })?;
     let mut sheets: Vec<_> =
         sheets.into_iter().filter_map(|it| Some((it.top(score)?, it))).collect();
     sheets.sort_by_key(|(top, sheet)| (Reverse(top.known), sheet.hidden));
@@ -53,37 +50,24 @@ pub(super) fn read(
         return Ok(Default::default());
     };
     if chosen.hidden {
-        let warning = Diagnostic::new(Code::HiddenSheet, format!("{} is read", chosen.title()))
-            .help("no visible sheet has as good a header; unhide this one, or remove it");
-        warnings.add(warning.outside(path, 1, 1));
+        warn(Mistake::HiddenSheet { name: &chosen.name });
     }
     for (top, sheet) in sheets {
         let last_line = sheet.rows.keys().next_back();
         let has_rows = last_line > top.records.last().map(|header| &header.line);
-        let message = format!("{} is not read; only `{}` is", sheet.title(), chosen.name);
-        let warning = Diagnostic::new(Code::DoubtfulRow, message)
-            .help("save each sheet as a file of its own, and name them all")
-            .outside(path, 1, 1);
-        match top.known {
-            2.. => warnings.add(warning),
-            1 if has_rows => warnings.add(warning.advisory()),
-            _ => {}
+        if top.known > 1 || top.known == 1 && has_rows {
+            let (name, is_hidden, known_titles) = (&sheet.name, sheet.hidden, top.known);
+            warn(Mistake::UnreadSheet { name, is_hidden, chosen: &chosen.name, known_titles });
         }
     }
     let Some(header) = top.last_mut() else { return Ok(Default::default()) };
-    let body = chosen.body(header).ok_or_else(|| {
-        unreadable(path, &format!("its merged ranges pass the limit of {MOST_MERGED_CELLS} cells"))
-    })?;
+    let body = chosen.body(header).ok_or(Mistake::TooManyMerged { most: MOST_MERGED_CELLS })?;
     // Notes in the margin lie outside the table.
     header.widen(body.iter().map(|record| record.cells.len()).max().unwrap_or(0));
     Ok((top, body))
 }
 
 impl Worksheet {
-    fn title(&self) -> String {
-        format!("the {}sheet {}", if self.hidden { "hidden " } else { "" }, quoted(&self.name))
-    }
-
     /// In a header of several rows, a name that is merged downwards belongs to the last of them.
     fn top(&self, score: Score<'_>) -> Option<Top> {
         let headed = |rows: Rows| {
@@ -95,9 +79,8 @@ impl Worksheet {
         let first = self.rows.iter().take(HEADER_RECORDS);
         let plain: Rows = first.map(|(&line, record)| (line, record.clone())).collect();
         let mut lowered = plain.clone();
-        for (lines, column) in
-            self.merges.iter().map(|merge| (lines(merge), merge.start.1 as usize))
-        {
+        for merge in &self.merges {
+            let (lines, column) = (lines(merge), merge.start.1 as usize);
             if lowered.contains_key(lines.end())
                 && let Some(cell) =
                     lowered.get_mut(lines.start()).and_then(|row| row.cells.get_mut(column))
@@ -134,11 +117,8 @@ impl Worksheet {
             room = room.checked_sub(cells.saturating_mul(weight))?;
             for line in lines(merge) {
                 for column in columns.clone().filter(|&at| !header.cells[at].is_empty()) {
-                    rows.entry(line).or_insert(Record {
-                        line,
-                        continues: true,
-                        ..Record::default()
-                    });
+                    let continued = Record { line, continues: true, ..Record::default() };
+                    rows.entry(line).or_insert(continued);
                     put(&mut rows, line, column, value.clone());
                 }
             }
