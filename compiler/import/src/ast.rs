@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use agentc_base::Span;
 
+use crate::mistakes::{Construct, Fallible};
+
 const MOST_DEPTH: u32 = 200;
 
 #[derive(Clone)]
@@ -52,21 +54,17 @@ impl Kind {
 }
 
 impl Expr {
-    pub fn new(kind: Kind, span: Span) -> crate::Fallible<Self> {
+    pub fn new(kind: Kind, span: Span) -> Fallible<Self> {
         let depth = 1 + kind.operands().iter().map(|it| it.depth).max().unwrap_or(0);
         if depth > MOST_DEPTH {
-            return crate::refuse(format!("nesting deeper than {MOST_DEPTH}"), span);
+            return Construct::Nesting(MOST_DEPTH).refuse(span);
         }
         Ok(Self { kind: kind.into(), span, depth })
     }
 
-    pub fn chain(first: Self, rest: Vec<(&'static str, Self)>) -> crate::Fallible<Self> {
-        let Some(span) = rest
-            .last()
-            .map(|(_, last)| Span { range: first.span.range.to(last.span.range), ..first.span })
-        else {
-            return Ok(first);
-        };
+    pub fn chain(first: Self, rest: Vec<(&'static str, Self)>) -> Fallible<Self> {
+        let Some((_, last)) = rest.last() else { return Ok(first) };
+        let span = Span { range: first.span.range.to(last.span.range), ..first.span };
         Self::new(Kind::Chain(first, rest), span)
     }
 
@@ -87,11 +85,14 @@ impl Expr {
         }
     }
 
+    /// Whether it is a whole number that is written out, with or without a minus.
+    pub fn is_whole_numeral(&self) -> bool {
+        let (sign, size) = if let Kind::Negate(it) = &*self.kind { ("-", it) } else { ("", self) };
+        matches!(&*size.kind, Kind::Number(text) if format!("{sign}{text}").parse::<i64>().is_ok())
+    }
+
     /// The same with each name replaced.
-    pub fn map(
-        &self,
-        replace: &mut dyn FnMut(&str, &Self) -> crate::Fallible<Self>,
-    ) -> crate::Fallible<Self> {
+    pub fn map(&self, replace: &mut dyn FnMut(&str, &Self) -> Fallible<Self>) -> Fallible<Self> {
         let mut map = |it: &Self| it.map(replace);
         let kind = match &*self.kind {
             Kind::Name(name) => return replace(name, self),
@@ -100,14 +101,14 @@ impl Expr {
             Kind::Negate(a) => Kind::Negate(map(a)?),
             Kind::Chain(first, rest) => Kind::Chain(
                 map(first)?,
-                rest.iter().map(|(op, it)| Ok((*op, map(it)?))).collect::<crate::Fallible<_>>()?,
+                rest.iter().map(|(op, it)| Ok((*op, map(it)?))).collect::<Fallible<_>>()?,
             ),
             Kind::If(arms, last) => Kind::If(
-                arms.iter().map(|(a, b)| Ok((map(a)?, map(b)?))).collect::<crate::Fallible<_>>()?,
+                arms.iter().map(|(a, b)| Ok((map(a)?, map(b)?))).collect::<Fallible<_>>()?,
                 map(last)?,
             ),
             Kind::Call(name, all) => {
-                Kind::Call(name.clone(), all.iter().map(map).collect::<crate::Fallible<_>>()?)
+                Kind::Call(name.clone(), all.iter().map(map).collect::<Fallible<_>>()?)
             }
         };
         Self::new(kind, self.span)
@@ -119,6 +120,13 @@ pub enum Type {
     Bool,
     Int,
     Double,
+}
+
+impl Type {
+    /// That of all the values which can be compared with its own.
+    pub fn widest(self) -> Self {
+        if self == Type::Bool { self } else { Type::Double }
+    }
 }
 
 pub enum Item {
@@ -139,6 +147,12 @@ pub struct Variable {
     /// `None` for a truth value.
     pub range: Option<Ends>,
     pub initial: Option<Expr>,
+}
+
+impl Variable {
+    pub fn ty(&self) -> Type {
+        if self.range.is_some() { Type::Int } else { Type::Bool }
+    }
 }
 
 #[derive(Clone)]

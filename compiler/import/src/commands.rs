@@ -4,16 +4,18 @@
 //! An `mdp` has an event for each move. A `dtmc` draws among the enabled moves, so those that may be
 //! enabled together share an event.
 
+use std::fmt::Display;
+
 use agentc_base::Sources;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
 use crate::ast::{Branch, Command, Type};
 use crate::exclusion::{Shape, Shapes};
+use crate::mistakes::{Fallible, Mistake};
 use crate::model::{Meaning, Names};
 use crate::print::{Level, Printer, Text, Variables};
 use crate::write::comment;
-use crate::{Fallible, malformed};
 
 /// With more guards than this, none are compared.
 const MOST_COMPARED: usize = 6_000;
@@ -41,7 +43,8 @@ pub struct Events<'m> {
     /// The declarations of the variables that hold a module's pick during a step.
     pub variables: String,
     /// For each move, its action and the chance that a step is that move, given the event and the state before.
-    pub shares: Vec<(Option<&'m String>, Text, Text)>,
+    /// A move that has its event to itself has no such chance.
+    pub shares: Vec<(Option<&'m String>, Text, Option<Text>)>,
 }
 
 pub fn events<'m>(
@@ -54,28 +57,17 @@ pub fn events<'m>(
     for group in groups(printer, &moves) {
         let name = own_names.fresh(&group[0].name);
         let guards = group.iter().map(|it| writer.guard(it)).collect::<Fallible<Vec<_>>>()?;
-        let (happens, body) =
-            (Text::atom(format!("happens({name})"), Type::Bool), writer.body(&group, &guards)?);
+        let happens = Text::atom(format!("happens({name})"), Type::Bool);
+        let body = writer.body(&group, &guards)?;
         let counts = group.iter().map(|it| writer.count(it)).collect::<Fallible<Vec<_>>>()?;
         let total = Text::join(Level::Sum, counts.iter().cloned());
         for (own, count) in group.iter().zip(counts) {
-            let share = if group.len() == 1 {
-                "1".to_owned()
-            } else {
-                format!("before({})", count.binary("/", Level::Product, &total, Type::Double))
-            };
-            writer.events.shares.push((
-                own.action,
-                happens.clone(),
-                Text::atom(share, Type::Double),
-            ));
+            let share = || count.binary("/", Level::Product, &total, Type::Double).before();
+            writer.events.shares.push((own.action, happens.clone(), (group.len() > 1).then(share)));
         }
-        let (guard, remark) =
-            (Text::join(Level::Or, guards), comment(sources, group[0].parts[0].commands[0].span));
-        writer.events.text += &format!(
-            "{remark}urgent event {name} when {} {{ {body} }}\n",
-            guard.at(Level::Implies)
-        );
+        let guard = Text::join(Level::Or, guards).at(Level::Implies);
+        let remark = comment(sources, group[0].parts[0].commands[0].span);
+        writer.events.text += &format!("{remark}urgent event {name} when {guard} {{ {body} }}\n");
     }
     for (name, most) in writer.picks.values() {
         writer.events.variables += &format!(
@@ -142,36 +134,24 @@ impl Writer<'_, '_> {
     }
 
     fn guard(&self, own: &Move<'_>) -> Fallible<Text> {
-        let each = own
-            .parts
-            .iter()
-            .map(|part| Ok(Text::join(Level::Or, self.guards(part, &Variables::default())?)));
-        Ok(Text::join(Level::And, each.collect::<Fallible<Vec<_>>>()?))
+        let any = |part| Ok(Text::join(Level::Or, self.guards(part, &Variables::default())?));
+        Ok(Text::join(Level::And, own.parts.iter().map(any).collect::<Fallible<Vec<_>>>()?))
     }
 
     /// In how many ways a move that may be enabled is.
     fn count(&self, own: &Move<'_>) -> Fallible<Text> {
-        Ok(self.ways(own)?.only_if(&self.guard(own)?))
+        Ok(self.ways(own)?.unwrap_or(Text::atom("1", Type::Int)).only_if(&self.guard(own)?))
     }
 
-    /// In how many ways an enabled move is.
-    fn ways(&self, own: &Move<'_>) -> Fallible<Text> {
-        let count = |part| {
-            Ok(Text::join(
-                Level::Sum,
-                self.guards(part, &Variables::default())?
-                    .iter()
-                    .map(|it| Text::atom("1", Type::Int).only_if(it)),
-            ))
-        };
-        Ok(Text::join(
-            Level::Product,
-            own.parts
-                .iter()
-                .filter(|part| !part.is_exclusive)
-                .map(count)
-                .collect::<Fallible<Vec<_>>>()?,
-        ))
+    /// In how many ways an enabled move is, if that can be more than one.
+    fn ways(&self, own: &Move<'_>) -> Fallible<Option<Text>> {
+        let mut counts = Vec::new();
+        for part in own.parts.iter().filter(|part| !part.is_exclusive) {
+            let guards = self.guards(part, &Variables::default())?;
+            let ones = guards.iter().map(|it| Text::atom("1", Type::Int).only_if(it));
+            counts.push(Text::join(Level::Sum, ones));
+        }
+        Ok((!counts.is_empty()).then(|| Text::join(Level::Product, counts)))
     }
 
     fn body(&mut self, group: &[&Move<'_>], guards: &[Text]) -> Fallible<String> {
@@ -180,43 +160,21 @@ impl Writer<'_, '_> {
         if bodies.len() == 1 {
             return Ok(bodies.swap_remove(0));
         }
-        Ok(self.draw(
-            guards,
-            &group.iter().map(|it| self.ways(it)).collect::<Fallible<Vec<_>>>()?,
-            bodies,
-        ))
+        let weights = group.iter().map(|it| self.ways(it)).collect::<Fallible<Vec<_>>>()?;
+        Ok(self.draw(guards, &weights, bodies))
     }
 
     /// Draws one of the bodies whose guards hold, in proportion to its weight.
-    fn draw(&self, guards: &[Text], weights: &[Text], bodies: Vec<String>) -> String {
-        let name = self.names.clone().fresh("k");
-        let is = |number: usize| {
-            Text::atom(&name, Type::Int).binary(
-                "==",
-                Level::Compare,
-                &Text::atom(number.to_string(), Type::Int),
-                Type::Bool,
-            )
-        };
-        let open = Text::join(
-            Level::Or,
-            (1..)
-                .zip(guards)
-                .map(|(number, guard)| Text::join(Level::And, [is(number), guard.clone()])),
-        );
-        let heavy = String::from_iter(
-            (1..)
-                .zip(weights)
-                .filter(|(_, it)| it.to_string() != "1")
-                .map(|(number, it)| format!("if {} {{ {it} }} else ", is(number))),
-        );
+    fn draw(&self, guards: &[Text], weights: &[Option<Text>], bodies: Vec<String>) -> String {
+        let (name, count) = (self.names.clone().fresh("k"), bodies.len());
+        let is = |number: usize| Text::equality(&name, number);
+        let open = (1..).zip(guards).map(|(at, it)| Text::join(Level::And, [is(at), it.clone()]));
+        let open = Text::join(Level::Or, open).at(Level::Implies);
+        let heavy = (1..).zip(weights).filter_map(|(at, it)| Some((is(at), it.as_ref()?)));
+        let heavy = String::from_iter(heavy.map(|(is, it)| format!("if {is} {{ {it} }} else ")));
         let by = if heavy.is_empty() { heavy } else { format!(" by {heavy}{{ 1 }}") };
-        format!(
-            "random {name} in 1..{} where {}{by} {{ {} }}",
-            bodies.len(),
-            open.at(Level::Implies),
-            cases((1..).map(is).zip(bodies))
-        )
+        let body = cases((1..).map(is).zip(bodies));
+        format!("random {name} in 1..{count} where {open}{by} {{ {body} }}")
     }
 
     /// A choice must not come after a draw, or it could depend on it.
@@ -231,19 +189,8 @@ impl Writer<'_, '_> {
             (Variables::default(), false, [String::new(), String::new()]);
         for part in parts {
             let (guards, mut after) = (self.guards(part, &written)?, written.clone());
-            let bodies = part
-                .commands
-                .iter()
-                .map(|it| self.command(it, part.module, &written, &mut after))
-                .collect::<Fallible<Vec<_>>>()?;
-            let choice = |arms: &mut dyn Iterator<Item = (&Text, String)>| {
-                format!(
-                    "choose {{ {} }}\n",
-                    String::from_iter(
-                        arms.map(|(guard, body)| format!("{guard} => {{ {body} }}\n"))
-                    )
-                )
-            };
+            let body = |it: &&Command| self.command(it, part.module, &written, &mut after);
+            let bodies = part.commands.iter().map(body).collect::<Fallible<Vec<_>>>()?;
             steps += &if bodies.len() == 1 || bodies.iter().all(String::is_empty) {
                 bodies[0].clone()
             } else if is_dtmc && !part.is_exclusive {
@@ -251,28 +198,17 @@ impl Writer<'_, '_> {
             } else if part.is_exclusive && bodies.len() <= 4 {
                 cases(guards.into_iter().zip(bodies))
             } else if part.is_exclusive || !has_drawn {
-                choice(&mut guards.iter().zip(bodies))
+                arms("choose", &guards, bodies)
             } else {
                 let module = &self.printer.model.modules[part.module].name.text;
-                let (name, most) = self
-                    .picks
-                    .entry(part.module)
-                    .or_insert_with(|| (self.names.fresh(&format!("{module}_command")), 0));
-                let name = (name.clone(), *most = bodies.len().max(*most)).0;
-                picks += &choice(
-                    &mut self
-                        .guards(part, &Variables::default())?
-                        .iter()
-                        .zip((1..).map(|number| format!("{name} := {number};"))),
-                );
-                format!(
-                    "{}\n{name} := 0;",
-                    cases(
-                        (1..)
-                            .map(|number| Text::atom(format!("{name} == {number}"), Type::Bool))
-                            .zip(bodies)
-                    )
-                )
+                let fresh = || (self.names.fresh(&format!("{module}_command")), 0);
+                let (name, most) = self.picks.entry(part.module).or_insert_with(fresh);
+                *most = bodies.len().max(*most);
+                let name = name.clone();
+                let picking = (1..).map(|number| format!("{name} := {number};"));
+                picks += &arms("choose", &self.guards(part, &Variables::default())?, picking);
+                let is_picked = (1..).map(|number| Text::equality(&name, number));
+                format!("{}\n{name} := 0;", cases(is_picked.zip(bodies)))
             };
             (written, has_drawn) = (after, has_drawn || draws(part));
         }
@@ -295,21 +231,11 @@ impl Writer<'_, '_> {
                 let Some((at, symbol, Meaning::Variable(variable, owner))) =
                     found.map(|(at, _, it)| (at, it, &it.meaning))
                 else {
-                    return malformed(format!("`{}` is not a variable", name.text), name.span);
+                    return Mistake::NoVariable { name: &name.text }.fail(name.span);
                 };
-                let value = printer.typed(
-                    value,
-                    if variable.range.is_some() { Type::Int } else { Type::Bool },
-                    &written,
-                )?;
+                let value = printer.typed(value, variable.ty(), &written)?;
                 if owner.is_some_and(|it| it != module) || !written.insert(at) {
-                    return malformed(
-                        format!(
-                            "`{}` belongs to another module, or is written twice in one step",
-                            name.text
-                        ),
-                        name.span,
-                    );
+                    return Mistake::NotWritable { name: &name.text }.fail(name.span);
                 }
                 after.insert(at);
                 text += &format!("{} := {value}; ", symbol.name);
@@ -317,22 +243,15 @@ impl Writer<'_, '_> {
             Ok(text)
         };
         let bodies = command.branches.iter().map(&mut updates).collect::<Fallible<Vec<_>>>()?;
-        let values = || {
-            command
-                .branches
-                .iter()
-                .map(|(weight, _)| weight.as_ref().map_or(Some(1.0), |it| printer.double(it, 0)))
-        };
+        let value =
+            |(weight, _): &Branch| weight.as_ref().map_or(Some(1.0), |it| printer.double(it, 0));
+        let values = || command.branches.iter().map(value);
         if bodies.len() == 1 && values().eq([Some(1.0)]) {
             return Ok(bodies.concat());
         }
-        let weights = command
-            .branches
-            .iter()
-            .filter_map(|(weight, _)| weight.as_ref())
-            .map(|it| printer.typed(it, Type::Double, written));
-        let mut weights =
-            weights.map(|it| it.map(|it| it.to_string())).collect::<Fallible<Vec<_>>>()?;
+        let weights = command.branches.iter().filter_map(|(weight, _)| weight.as_ref());
+        let weights = weights.map(|it| Ok(printer.typed(it, Type::Double, written)?.to_string()));
+        let mut weights = weights.collect::<Fallible<Vec<_>>>()?;
         let is_rounded = weights.iter().any(|it| it.len() > 6)
             && weights.iter().all(|it| it.parse::<f64>().is_ok());
         if is_rounded
@@ -341,25 +260,20 @@ impl Writer<'_, '_> {
         {
             weights.splice(weights.len() - 1.., ["else".to_owned()]);
         }
-        Ok(format!(
-            "random {{ {} }}\n",
-            String::from_iter(
-                weights
-                    .iter()
-                    .zip(bodies)
-                    .map(|(weight, body)| format!("{weight} => {{ {body} }}\n"))
-            )
-        ))
+        Ok(arms("random", &weights, bodies))
     }
+}
+
+/// A `choose` or a `random`, with a guard or a weight at the head of each body.
+fn arms(keyword: &str, heads: &[impl Display], bodies: impl IntoIterator<Item = String>) -> String {
+    let arms = heads.iter().zip(bodies).map(|(head, body)| format!("{head} => {{ {body} }}\n"));
+    format!("{keyword} {{ {} }}\n", String::from_iter(arms))
 }
 
 /// Exactly one of the conditions holds.
 fn cases(arms: impl Iterator<Item = (Text, String)>) -> String {
     let mut arms = Vec::from_iter(arms);
     let last = arms.pop().map(|(_, body)| body).unwrap_or_default();
-    String::from_iter(
-        arms.iter().map(|(condition, body)| {
-            format!("if {} {{ {body} }} else ", condition.at(Level::Implies))
-        }),
-    ) + &format!("{{ {last} }}\n")
+    let arm = |(it, body): &(Text, _)| format!("if {} {{ {body} }} else ", it.at(Level::Implies));
+    format!("{}{{ {last} }}\n", String::from_iter(arms.iter().map(arm)))
 }

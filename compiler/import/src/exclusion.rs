@@ -1,12 +1,10 @@
 //! Whether two guards can never hold together, by their form alone. It does not look at the values of
 //! constants, so a translation stays right when `--set` changes them.
 
-use std::cmp::Ordering;
-
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Expr, Kind, Type};
-use crate::print::Printer;
+use crate::ast::{Expr, Kind};
+use crate::print::{Printer, Variables};
 
 /// How many parts of a guard are looked at.
 const MOST_PARTS: usize = 400;
@@ -46,21 +44,12 @@ impl Shapes {
             _ if let Some(body) = printer.model.formula(expr) => {
                 self.shape(printer, body, truth, left)
             }
-            Kind::Truth(own) => {
-                if *own == truth {
-                    Shape::All(Vec::new())
-                } else {
-                    Shape::Any(Vec::new())
-                }
-            }
+            Kind::Truth(own) if *own == truth => Shape::All(Vec::new()),
+            Kind::Truth(_) => Shape::Any(Vec::new()),
             Kind::Not(inner) => self.shape(printer, inner, !truth, left),
             Kind::Chain(_, rest) if let operator @ ("&" | "|") = rest[0].0 => {
-                let parts = expr
-                    .kind
-                    .operands()
-                    .into_iter()
-                    .map(|it| self.shape(printer, it, truth, left))
-                    .collect();
+                let operands = expr.kind.operands().into_iter();
+                let parts = operands.map(|it| self.shape(printer, it, truth, left)).collect();
                 if (operator == "&") == truth { Shape::All(parts) } else { Shape::Any(parts) }
             }
             Kind::Chain(a, rest)
@@ -82,12 +71,9 @@ impl Shapes {
     }
 
     fn number(&mut self, printer: &Printer<'_>, expr: &Expr) -> usize {
-        let text = printer
-            .now(expr, Type::Double)
-            .or_else(|_| printer.now(expr, Type::Bool))
-            .map(|it| it.to_string());
-        let fresh = self.0.len();
-        *self.0.entry(text.unwrap_or_else(|_| format!("#{fresh}"))).or_insert(fresh)
+        let (text, fresh) = (printer.any(expr, &Variables::default()), self.0.len());
+        let key = text.map_or_else(|_| format!("#{fresh}"), |it| it.to_string());
+        *self.0.entry(key).or_insert(fresh)
     }
 }
 
@@ -104,7 +90,7 @@ impl Shape {
                 // Where a value can lie, as its side of each of the two objects.
                 let sides: &[[usize; 2]] = match (a, b) {
                     _ if a == b => &[[0, 0], [1, 1], [2, 2]],
-                    (Object::Whole(a), Object::Whole(b)) if a.cmp(b) == Ordering::Less => {
+                    (Object::Whole(a), Object::Whole(b)) if a < b => {
                         &[[0, 0], [1, 0], [2, 0], [2, 1], [2, 2]]
                     }
                     (Object::Whole(_), Object::Whole(_)) => {

@@ -6,15 +6,16 @@
 mod ast;
 mod commands;
 mod exclusion;
+mod mistakes;
 mod model;
 mod parse;
 mod print;
 mod properties;
 mod write;
 
-use agentc_base::{Code, Diagnostic, FileId, Sources, Span};
+use agentc_base::{Diagnostic, FileId, Source, Sources};
 
-type Fallible<T> = Result<T, Box<Diagnostic>>;
+use mistakes::Fallible;
 
 pub const MODEL: FileId = FileId(0);
 pub const PROPERTIES: FileId = FileId(1);
@@ -26,26 +27,12 @@ pub fn import(
     settings: &[(String, String)],
     warnings: &mut Vec<Diagnostic>,
 ) -> Fallible<String> {
-    let text = String::from_iter(
-        settings.iter().map(|(name, value)| format!("const {name} = {value};\n")),
-    );
-    sources.0.insert(
-        SETTINGS,
-        agentc_base::Source::new("--set".to_owned(), text.into()).without_file().into(),
-    );
+    let text = settings.iter().map(|(name, value)| format!("const {name} = {value};\n"));
+    let source = Source::new("--set".to_owned(), String::from_iter(text).into());
+    sources.0.insert(SETTINGS, source.without_file().into());
     let mut items = parse::items(sources, MODEL)?;
     let (declarations, properties) = parse::properties(sources, warnings)?;
     items.extend(declarations);
     let model = model::Model::new(items, parse::items(sources, SETTINGS)?)?;
     write::specification(&model, &properties, sources, warnings)
-}
-
-fn malformed<T>(message: impl Into<String>, span: Span) -> Fallible<T> {
-    Err(Diagnostic::new(Code::MalformedPrism, message).label(span, "").into())
-}
-
-fn refuse<T>(construct: impl std::fmt::Display, span: Span) -> Fallible<T> {
-    Err(Diagnostic::new(Code::UntranslatablePrism, format!("{construct} has no translation"))
-        .label(span, "")
-        .into())
 }

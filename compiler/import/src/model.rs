@@ -1,12 +1,12 @@
 //! The declarations with every renaming carried out, and a name in our language for each.
 
-use agentc_base::{Code, Diagnostic, Span};
+use agentc_base::Span;
 use indexmap::IndexMap;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::ast::{Command, Expr, Item, Kind, Module, Name, Reward, Type, Variable};
-use crate::{Fallible, malformed, refuse};
+use crate::ast::{Branch, Command, Ends, Expr, Item, Kind, Module, Name, Reward, Type, Variable};
+use crate::mistakes::{Construct, Fallible, Mistake};
 
 /// The reserved words, and the built-in names that a translation uses.
 const TAKEN: &str = "AG AF AX EG EF EX and or not div mod in since until unless when where do if else any true false \
@@ -65,12 +65,7 @@ impl Model {
                 Item::ModelType(word) => match word.text.as_str() {
                     "dtmc" | "probabilistic" => model.is_dtmc = true,
                     "mdp" | "nondeterministic" => {}
-                    _ => {
-                        return malformed(
-                            format!("`{}` begins no declaration", word.text),
-                            word.span,
-                        );
-                    }
+                    other => return Mistake::NoDeclaration { word: other }.fail(word.span),
                 },
                 Item::Const(name, ty, value) => model.declare(name, Meaning::Const(ty, value))?,
                 Item::Formula(name, body) => model.declare(name, Meaning::Formula(body))?,
@@ -80,36 +75,28 @@ impl Model {
                 Item::Module(module) => model.modules.push(module),
                 Item::Renamed(name, base, pairs) => {
                     renamed.push((model.modules.len(), base, pairs));
-                    model.modules.push(Module {
-                        name,
-                        variables: Vec::new(),
-                        commands: Vec::new(),
-                    });
+                    model.modules.push(Module { name, variables: vec![], commands: vec![] });
                 }
                 Item::Init(holds) if model.init.is_some() => {
-                    return malformed("a second `init`", holds.span);
+                    return Mistake::SecondInit.fail(holds.span);
                 }
                 Item::Init(holds) => model.init = Some(holds),
                 Item::Rewards(name, items) => model.rewards.push((name, items)),
             }
         }
         model.sort()?;
-        let copies = renamed.iter().map(|(at, base, pairs)| {
-            match model.modules.iter().position(|it| it.name.text == base.text) {
-                Some(base) if renamed.iter().all(|(copy, ..)| *copy != base) => {
-                    Ok((*at, model.rename(&model.modules[base], &model.modules[*at].name, pairs)?))
-                }
-                _ => malformed(format!("no module `{}` is written out", base.text), base.span),
-            }
-        });
-        copies
-            .collect::<Fallible<Vec<_>>>()?
-            .into_iter()
-            .for_each(|(at, copy)| model.modules[at] = copy);
+        for (at, base, pairs) in &renamed {
+            let found = model.modules.iter().position(|it| it.name.text == base.text);
+            let Some(found) = found.filter(|it| renamed.iter().all(|(copy, ..)| copy != it)) else {
+                return Mistake::NoBase { name: &base.text }.fail(base.span);
+            };
+            let (base, name) = (&model.modules[found], &model.modules[*at].name);
+            model.modules[*at] = model.rename(base, name, pairs)?;
+        }
         for (at, module) in model.modules.clone().into_iter().enumerate() {
-            module.variables.into_iter().try_for_each(|it| {
-                model.declare(it.name.clone(), Meaning::Variable(it, Some(at)))
-            })?;
+            for variable in module.variables {
+                model.declare(variable.name.clone(), Meaning::Variable(variable, Some(at)))?;
+            }
         }
         settings.into_iter().try_for_each(|setting| model.set(setting))?;
         model.sort()?;
@@ -126,9 +113,7 @@ impl Model {
 
     fn declare(&mut self, Name { text, span }: Name, meaning: Meaning) -> Fallible<()> {
         if let Some(first) = self.symbols.get(&text) {
-            let error =
-                Diagnostic::new(Code::MalformedPrism, format!("`{text}` is declared twice"));
-            return Err(error.label(span, "").label(first.span, "first here").into());
+            return Mistake::Twice { name: &text, first: first.span }.fail(span);
         }
         self.symbols.insert(text, Symbol { name: String::new(), meaning, span });
         Ok(())
@@ -139,11 +124,7 @@ impl Model {
         let Some(Meaning::Const(_, value)) =
             self.symbols.get_mut(&name.text).map(|it| &mut it.meaning)
         else {
-            return Err(Diagnostic::new(
-                Code::WrongSet,
-                format!("there is no constant `{}` to set", name.text),
-            )
-            .into());
+            return Mistake::NoConstant { name: &name.text }.fail(name.span);
         };
         *value = given;
         Ok(())
@@ -155,21 +136,14 @@ impl Model {
             uses.add_node(at);
             if let Meaning::Const(_, Some(body)) | Meaning::Formula(body) = &symbol.meaning {
                 body.for_each_name(&mut |name| {
-                    _ = name
-                        .key()
-                        .and_then(|key| self.symbols.get_index_of(&key))
-                        .map(|used| uses.add_edge(used, at, ()))
+                    let used = name.key().and_then(|key| self.symbols.get_index_of(&key));
+                    used.into_iter().for_each(|used| _ = uses.add_edge(used, at, ()));
                 });
             }
         }
         match petgraph::algo::toposort(&uses, None) {
             Ok(order) => self.order = order,
-            Err(cycle) => {
-                return malformed(
-                    "this is defined in terms of itself",
-                    self.symbols[cycle.node_id()].span,
-                );
-            }
+            Err(cycle) => return Mistake::Circular.fail(self.symbols[cycle.node_id()].span),
         }
         Ok(())
     }
@@ -178,13 +152,9 @@ impl Model {
     fn rename(&self, base: &Module, name: &Name, pairs: &[(Name, Name)]) -> Fallible<Module> {
         let new: FxHashMap<&str, &Name> =
             pairs.iter().map(|(old, new)| (old.text.as_str(), new)).collect();
-        if let Some(kept) =
-            base.variables.iter().find(|it| !new.contains_key(it.name.text.as_str()))
-        {
-            return malformed(
-                format!("this module does not rename `{}`", kept.name.text),
-                name.span,
-            );
+        let mut names = base.variables.iter().map(|it| it.name.text.as_str());
+        if let Some(kept) = names.find(|it| !new.contains_key(it)) {
+            return Mistake::NotRenamed { name: kept }.fail(name.span);
         }
         // Each formula that changes, with how many formulas it writes out.
         let mut changed = FxHashMap::<&str, (Expr, usize)>::default();
@@ -206,7 +176,7 @@ impl Model {
                 }
             })?;
             if changes > MOST_EXPANSIONS {
-                refuse("a formula that renaming makes this large", expr.span)
+                Construct::LargeRenaming.refuse(expr.span)
             } else {
                 Ok((result, changes))
             }
@@ -220,63 +190,37 @@ impl Model {
         }
         let expr = |it: &Expr| rename(it, &changed).map(|(result, _)| result);
         let named = |it: &Name| new.get(it.text.as_str()).map_or(it, |new| new).clone();
+        let optional = |it: &Option<Expr>| it.as_ref().map(expr).transpose();
         let variable = |it: &Variable| {
-            let range = it
-                .range
-                .as_ref()
-                .map(|[least, most]| Fallible::Ok([expr(least)?, expr(most)?]))
-                .transpose()?;
-            Ok(Variable {
-                name: named(&it.name),
-                range,
-                initial: it.initial.as_ref().map(expr).transpose()?,
-            })
+            let ends = |[least, most]: &Ends| Fallible::Ok([expr(least)?, expr(most)?]);
+            let range = it.range.as_ref().map(ends).transpose()?;
+            Ok(Variable { name: named(&it.name), range, initial: optional(&it.initial)? })
+        };
+        let branch = |(weight, updates): &Branch| {
+            let updates = updates.iter().map(|(name, value)| Ok((named(name), expr(value)?)));
+            Ok((optional(weight)?, updates.collect::<Fallible<_>>()?))
         };
         let command = |it: &Command| {
-            let branches = it.branches.iter().map(|(weight, updates)| {
-                Ok((
-                    weight.as_ref().map(expr).transpose()?,
-                    updates
-                        .iter()
-                        .map(|(name, value)| Ok((named(name), expr(value)?)))
-                        .collect::<Fallible<_>>()?,
-                ))
-            });
-            let action = it
-                .action
-                .as_ref()
-                .map(|action| new.get(action.as_str()).map_or(action, |new| &new.text).clone());
-            Ok(Command {
-                action,
-                guard: expr(&it.guard)?,
-                branches: branches.collect::<Fallible<_>>()?,
-                span: it.span,
-            })
+            let action = it.action.as_ref().map(|it| new.get(&**it).map_or(it, |new| &new.text));
+            let guard = expr(&it.guard)?;
+            let branches = it.branches.iter().map(branch).collect::<Fallible<_>>()?;
+            Ok(Command { action: action.cloned(), guard, branches, span: it.span })
         };
         let variables = base.variables.iter().map(variable).collect::<Fallible<_>>()?;
-        Ok(Module {
-            name: name.clone(),
-            variables,
-            commands: base.commands.iter().map(command).collect::<Fallible<_>>()?,
-        })
+        let commands = base.commands.iter().map(command).collect::<Fallible<_>>()?;
+        Ok(Module { name: name.clone(), variables, commands })
     }
 
-    pub fn variables(&self) -> impl Iterator<Item = (&Symbol, &Variable)> {
-        self.symbols.values().filter_map(|symbol| {
-            if let Meaning::Variable(variable, _) = &symbol.meaning {
-                Some((symbol, variable))
-            } else {
-                None
-            }
+    pub fn variables(&self) -> impl Iterator<Item = &Variable> {
+        self.symbols.values().filter_map(|symbol| match &symbol.meaning {
+            Meaning::Variable(variable, _) => Some(variable),
+            Meaning::Const(..) | Meaning::Formula(_) => None,
         })
     }
 
     /// The body of a formula or a label that the expression names.
     pub fn formula(&self, expr: &Expr) -> Option<&Expr> {
-        if let Meaning::Formula(body) = &self.symbols.get(&expr.key()?)?.meaning {
-            Some(body)
-        } else {
-            None
-        }
+        let Meaning::Formula(body) = &self.symbols.get(&expr.key()?)?.meaning else { return None };
+        Some(body)
     }
 }

@@ -1,11 +1,12 @@
 //! Text to declarations and properties.
 
-use agentc_base::{Code, Diagnostic, FileId, Sources, Span, TextRange};
+use agentc_base::{Diagnostic, FileId, Sources, Span, TextRange};
 use lalrpop_util::ParseError;
 use logos::Logos;
 
+use crate::PROPERTIES;
 use crate::ast::{Item, Property};
-use crate::{Fallible, PROPERTIES, malformed, refuse};
+use crate::mistakes::{Construct, Fallible, Mistake};
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, clippy::panic, clippy::unwrap_used)]
@@ -15,6 +16,7 @@ lalrpop_util::lalrpop_mod!(
 const WORDS: &str = "true false const int double bool formula label global module endmodule init endinit rewards endrewards";
 /// Only in a property.
 const PATH_WORDS: &str = "filter F G U W X C";
+const OTHER_MODELS: &str = "ctmc stochastic pta pomdp popta smg csg ma lts ctmdp idtmc imdp";
 const OTHER_BLOCKS: &str = "system invariant player observables observable";
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
@@ -41,74 +43,50 @@ fn is_among(words: &str, word: &str) -> bool {
 }
 
 fn tokens(sources: &Sources, file: FileId) -> Fallible<Vec<Placed<'_>>> {
-    let placed = |(token, range): (Result<_, ()>, std::ops::Range<usize>)| match (
-        token,
-        range.start as u32,
-        range.end as u32,
-    ) {
-        (Ok(Token::Name(word)), start, end)
-            if is_among(WORDS, word) || file == PROPERTIES && is_among(PATH_WORDS, word) =>
-        {
-            Ok((start, Token::Fixed(word), end))
-        }
-        (Ok(token), start, end) => Ok((start, token, end)),
-        (Err(()), start, end) => {
-            malformed("this is not a word of the PRISM language", span(file, start, end))
+    let is_fixed = |word| is_among(WORDS, word) || file == PROPERTIES && is_among(PATH_WORDS, word);
+    let placed = |(token, range): (Result<_, ()>, std::ops::Range<usize>)| {
+        let (start, end) = (range.start as u32, range.end as u32);
+        match token {
+            Ok(Token::Name(word)) if is_fixed(word) => Ok((start, Token::Fixed(word), end)),
+            Ok(token) => Ok((start, token, end)),
+            Err(()) => Mistake::NoWord.fail(span(file, start, end)),
         }
     };
     Token::lexer(sources.get(file).map_or("", |it| &it.text)).spanned().map(placed).collect()
 }
 
-fn worded(
-    sources: &Sources,
-    file: FileId,
-    error: ParseError<u32, Token<'_>, Box<Diagnostic>>,
-) -> Box<Diagnostic> {
-    let (place, expected) = match error {
-        ParseError::User { error } => return error,
-        ParseError::UnrecognizedToken { token: (start, _, end), expected } => {
-            (span(file, start, end), expected)
-        }
-        ParseError::ExtraToken { token: (start, _, end) } => (span(file, start, end), Vec::new()),
-        ParseError::UnrecognizedEof { location, expected } => {
-            (span(file, location, location), expected)
-        }
-        ParseError::InvalidToken { location } => (span(file, location, location), Vec::new()),
+/// Reads declarations. The tokens are all of one file.
+fn declarations(sources: &Sources, file: FileId, tokens: &[Placed<'_>]) -> Fallible<Vec<Item>> {
+    let parsed = grammar::ItemsParser::new().parse(file, tokens.iter().copied().map(Ok));
+    let (start, end, expected) = match parsed {
+        Ok(items) => return Ok(items),
+        Err(ParseError::User { error }) => return Err(error),
+        Err(ParseError::UnrecognizedToken { token, expected }) => (token.0, token.2, expected),
+        Err(ParseError::ExtraToken { token }) => (token.0, token.2, Vec::new()),
+        Err(ParseError::UnrecognizedEof { location, expected }) => (location, location, expected),
+        Err(ParseError::InvalidToken { location }) => (location, location, Vec::new()),
     };
-    let found = Some(sources.text(place))
-        .filter(|it| !it.is_empty())
-        .map_or("the end".to_owned(), |it| format!("`{it}`"));
-    let expected = Vec::from_iter(
-        expected.iter().map(|it| it.replace('"', "`").replace("Identifier", "a name")),
-    );
-    let label = if (1..=4).contains(&expected.len()) {
-        format!("expected {}", agentc_base::listed(&expected, "or", 4))
-    } else {
-        String::new()
-    };
-    Diagnostic::new(Code::MalformedPrism, format!("{found} cannot stand here"))
-        .label(place, label)
-        .into()
+    let place = span(file, start, end);
+    Mistake::Unexpected { found: sources.text(place), expected }.fail(place)
 }
 
 pub fn items(sources: &Sources, file: FileId) -> Fallible<Vec<Item>> {
     let tokens = tokens(sources, file)?;
     // Another type of model has constructs of its own, which are not the cause.
     let mut begins_item = true;
+    let ends =
+        |word, token| matches!(token, Token::Name(it) if it.strip_prefix("end") == Some(word));
     for &(start, token, end) in &tokens {
-        match token {
-            Token::Name(word @ ("ctmc" | "stochastic" | "pta" | "pomdp" | "popta" | "smg" | "csg" | "ma" | "lts" | "ctmdp" | "idtmc" | "imdp")) if begins_item => {
-                return refuse(format!("a model of the type `{word}`"), span(file, start, end));
+        if begins_item && let Token::Name(word) = token {
+            if is_among(OTHER_MODELS, word) {
+                return Construct::ModelType(word).refuse(span(file, start, end));
+            } else if is_among(OTHER_BLOCKS, word) && tokens.iter().any(|it| ends(word, it.1)) {
+                return Construct::Block(word).refuse(span(file, start, end));
             }
-            Token::Name(word) if begins_item && is_among(OTHER_BLOCKS, word) && tokens.iter().any(|it| matches!(it.1, Token::Name(end) if end.strip_prefix("end") == Some(word))) => {
-                return refuse(format!("`{word}`"), span(file, start, end));
-            }
-            _ => begins_item = matches!(token, Token::Fixed(";" | "endmodule" | "endrewards" | "endinit")),
         }
+        begins_item = matches!(token, Token::Fixed(";" | "endmodule" | "endrewards" | "endinit"));
     }
-    grammar::ItemsParser::new()
-        .parse(file, tokens.into_iter().map(Ok))
-        .map_err(|error| worded(sources, file, error))
+    declarations(sources, file, &tokens)
 }
 
 /// The file's declarations, and its properties. One that cannot be read is left out with a warning.
@@ -134,11 +112,7 @@ pub fn properties(
     let (mut items, mut properties, mut count) = (Vec::new(), Vec::new(), 0);
     for sentence in tokens.chunk_by(goes_on) {
         if let Token::Fixed("const" | "formula" | "label") = sentence[0].1 {
-            items.extend(
-                grammar::ItemsParser::new()
-                    .parse(PROPERTIES, sentence.iter().copied().map(Ok))
-                    .map_err(|it| worded(sources, PROPERTIES, it))?,
-            );
+            items.extend(declarations(sources, PROPERTIES, sentence)?);
             continue;
         }
         let (name, body) = match sentence {
@@ -149,30 +123,18 @@ pub fn properties(
             body => (None, body),
         };
         count += 1;
-        let (name, whole) = (
-            name.map_or(format!("property_{count}"), str::to_owned),
-            span(PROPERTIES, sentence[0].0, sentence[sentence.len() - 1].2),
-        );
-        match grammar::PropertyParser::new()
-            .parse(PROPERTIES, body.iter().copied().filter(|it| it.1 != Token::Fixed(";")).map(Ok))
-        {
+        let name = name.map_or(format!("property_{count}"), str::to_owned);
+        let whole = span(PROPERTIES, sentence[0].0, sentence[sentence.len() - 1].2);
+        let body = body.iter().copied().filter(|it| it.1 != Token::Fixed(";")).map(Ok);
+        let parsed = match grammar::PropertyParser::new().parse(PROPERTIES, body) {
+            Ok(property) => Ok(property),
+            Err(ParseError::User { error }) => Err(error),
+            Err(_) => Construct::Property.refuse(whole),
+        };
+        match parsed {
             Ok(property) => properties.push(Property { name, span: whole, ..property }),
-            Err(ParseError::User { error }) => warnings.push(left_out(&name, &error)),
-            Err(_) => warnings.extend(
-                refuse::<()>("a property of this form", whole)
-                    .err()
-                    .map(|cause| left_out(&name, &cause)),
-            ),
+            Err(cause) => warnings.push(Mistake::LeftOut { name: &name, cause: &cause }.at(whole)),
         }
     }
     Ok((items, properties))
-}
-
-pub fn left_out(name: &str, cause: &Diagnostic) -> Diagnostic {
-    let warning =
-        Diagnostic::new(Code::PropertyLeftOut, format!("the property `{name}` is left out"));
-    cause
-        .labels
-        .iter()
-        .fold(warning, |warning, label| warning.label(label.span, cause.message.clone()))
 }

@@ -2,12 +2,12 @@
 
 use std::cell::RefCell;
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use rustc_hash::FxHashSet;
 
 use crate::ast::{Expr, Kind, Type};
+use crate::mistakes::{Construct, Fallible, Mistake};
 use crate::model::{Meaning, Model};
-use crate::{Fallible, malformed, refuse};
 
 const ROUNDED_TO: &str = "pow(10, 14)";
 
@@ -49,6 +49,14 @@ impl Text {
         Self { text: text.into(), level: Level::Atom, ty }
     }
 
+    pub fn equality(name: &str, number: usize) -> Self {
+        Self { text: format!("{name} == {number}"), level: Level::Compare, ty: Type::Bool }
+    }
+
+    pub fn before(&self) -> Self {
+        Self::atom(format!("before({self})"), self.ty)
+    }
+
     /// In brackets, unless it binds at least so tightly.
     pub fn at(&self, level: Level) -> String {
         if self.level < level { format!("({})", self.text) } else { self.text.clone() }
@@ -71,20 +79,14 @@ impl Text {
             return all.pop().unwrap_or(Self::atom(unit, ty));
         }
         let inner = if level == Level::Product { Level::Negate } else { level };
-        Self {
-            text: Vec::from_iter(all.iter().map(|it| it.at(inner))).join(operator),
-            level,
-            ty: all.iter().map(|it| it.ty).fold(ty, Ord::max),
-        }
+        let text = Vec::from_iter(all.iter().map(|it| it.at(inner))).join(operator);
+        Self { text, level, ty: all.iter().map(|it| it.ty).fold(ty, Ord::max) }
     }
 
     pub fn binary(&self, operator: &str, level: Level, other: &Self, ty: Type) -> Self {
         let tighter = if level == Level::Compare { Level::Sum } else { Level::Negate };
-        Self {
-            text: format!("{} {operator} {}", self.at(level.max(Level::Sum)), other.at(tighter)),
-            level,
-            ty,
-        }
+        let text = format!("{} {operator} {}", self.at(level.max(Level::Sum)), other.at(tighter));
+        Self { text, level, ty }
     }
 
     /// It where the condition holds, and otherwise 0.
@@ -110,10 +112,7 @@ impl<'m> Printer<'m> {
         for &at in &model.order {
             printer.known[at] = Some(match &model.symbols[at].meaning {
                 Meaning::Const(ty, _) => (*ty, Variables::default()),
-                Meaning::Variable(it, _) => (
-                    if it.range.is_some() { Type::Int } else { Type::Bool },
-                    Variables::from_iter([at]),
-                ),
+                Meaning::Variable(it, _) => (it.ty(), Variables::from_iter([at])),
                 Meaning::Formula(body) => {
                     (printer.any(body, &Variables::default())?.ty, printer.reads(body))
                 }
@@ -125,12 +124,8 @@ impl<'m> Printer<'m> {
     pub fn reads(&self, expr: &Expr) -> Variables {
         let mut all = Variables::default();
         expr.for_each_name(&mut |name| {
-            all.extend(
-                name.key()
-                    .and_then(|key| self.known[self.model.symbols.get_index_of(&key)?].as_ref())
-                    .into_iter()
-                    .flat_map(|it| &it.1),
-            );
+            let at = name.key().and_then(|key| self.model.symbols.get_index_of(&key));
+            all.extend(at.iter().flat_map(|&at| &self.known[at]).flat_map(|(_, reads)| reads));
         });
         all
     }
@@ -143,7 +138,7 @@ impl<'m> Printer<'m> {
         if self.reads(expr).is_empty() {
             self.now(expr, wanted)
         } else {
-            malformed("this is not constant", expr.span)
+            Mistake::NotConstant.fail(expr.span)
         }
     }
 
@@ -153,17 +148,14 @@ impl<'m> Printer<'m> {
         match (text.ty, wanted) {
             (Type::Int, Type::Double) => Ok(text),
             (found, _) if found == wanted => Ok(text),
-            (_, Type::Bool) => {
-                malformed("this is a number, where a truth value is needed", expr.span)
-            }
-            (Type::Bool, _) => {
-                malformed("this is a truth value, where a number is needed", expr.span)
-            }
-            _ => malformed("this is a `double`, where an `int` is needed", expr.span),
+            (_, Type::Bool) => Mistake::NoTruthValue.fail(expr.span),
+            (Type::Bool, _) => Mistake::NoNumber.fail(expr.span),
+            _ => Mistake::NoInt.fail(expr.span),
         }
     }
 
-    fn any(&self, expr: &Expr, written: &Variables) -> Fallible<Text> {
+    /// The same for an expression of whatever type.
+    pub fn any(&self, expr: &Expr, written: &Variables) -> Fallible<Text> {
         Ok(match &*expr.kind {
             Kind::Number(text) => decimal(text),
             Kind::Truth(truth) => Text::atom(truth.to_string(), Type::Bool),
@@ -171,26 +163,16 @@ impl<'m> Printer<'m> {
             Kind::Not(a) => self.typed(a, Type::Bool, written)?.not(),
             Kind::Negate(a) => {
                 let inner = self.typed(a, Type::Double, written)?;
-                Text {
-                    text: format!("-{}", inner.at(Level::Atom)),
-                    level: Level::Negate,
-                    ty: inner.ty,
-                }
+                Text { text: format!("-{}", inner.at(Level::Atom)), level: Level::Negate, ..inner }
             }
             Kind::Chain(first, rest) => self.chain(first, rest, written)?,
             Kind::If(arms, otherwise) => {
                 let (last, mut text) = (self.any(otherwise, written)?, String::new());
                 let mut ty = last.ty;
                 for (condition, value) in arms.iter().rev() {
-                    let value = self.typed(
-                        value,
-                        if ty == Type::Bool { ty } else { Type::Double },
-                        written,
-                    )?;
-                    text += &format!(
-                        "if {} {{ {value} }} else ",
-                        self.typed(condition, Type::Bool, written)?
-                    );
+                    let value = self.typed(value, ty.widest(), written)?;
+                    let condition = self.typed(condition, Type::Bool, written)?;
+                    text += &format!("if {condition} {{ {value} }} else ");
                     ty = ty.max(value.ty);
                 }
                 Text { text: format!("{text}{{ {last} }}"), level: Level::Iff, ty }
@@ -208,65 +190,35 @@ impl<'m> Printer<'m> {
 
     fn name(&self, expr: &Expr, written: &Variables) -> Fallible<Text> {
         let key = expr.key().unwrap_or_default();
-        let found = self
-            .model
-            .symbols
-            .get_full(&key)
-            .and_then(|(at, _, symbol)| Some((symbol, self.known[at].as_ref()?)));
+        let found = self.model.symbols.get_full(&key);
+        let found = found.and_then(|(at, _, symbol)| Some((symbol, self.known[at].as_ref()?)));
         let Some((symbol, (ty, reads))) = found else {
-            return if ["\"init\"", "\"deadlock\""].contains(&&*key) {
-                refuse(format!("the label {key}"), expr.span)
-            } else {
-                malformed(format!("`{key}` is not declared"), expr.span)
+            return match &*expr.kind {
+                Kind::Label(name) if ["init", "deadlock"].contains(&&**name) => {
+                    Construct::Label(name).refuse(expr.span)
+                }
+                _ => Mistake::Undeclared { name: &key }.fail(expr.span),
             };
         };
         if let Meaning::Const(_, None) = symbol.meaning {
-            let error = Diagnostic::new(
-                Code::UntranslatablePrism,
-                format!("the constant `{key}` has no value"),
-            )
-            .label(symbol.span, "");
-            self.unset
-                .borrow_mut()
-                .get_or_insert(error.help(format!("give it one with `--set {key}=VALUE`")));
+            self.unset.borrow_mut().get_or_insert(Mistake::Unset { name: &key }.at(symbol.span));
         }
-        Ok(Text::atom(
-            if reads.is_disjoint(written) {
-                symbol.name.clone()
-            } else {
-                format!("before({})", symbol.name)
-            },
-            *ty,
-        ))
+        let text = Text::atom(&symbol.name, *ty);
+        Ok(if reads.is_disjoint(written) { text } else { text.before() })
     }
 
-    fn chain(
-        &self,
-        first: &Expr,
-        rest: &[(&'static str, Expr)],
-        written: &Variables,
-    ) -> Fallible<Text> {
+    fn chain(&self, first: &Expr, rest: &[(&str, Expr)], written: &Variables) -> Fallible<Text> {
         let wanted = match rest[0].0 {
             "&" | "|" | "=>" | "<=>" => Type::Bool,
             "=" | "!=" if self.any(&rest[0].1, written)?.ty == Type::Bool => Type::Bool,
             _ => Type::Double,
         };
         if let ("=>" | "^", [_, (_, third), ..]) = (rest[0].0, rest) {
-            return refuse(
-                format!(
-                    "a chain of `{}` without brackets, which versions of PRISM read differently,",
-                    rest[0].0
-                ),
-                third.span,
-            );
+            return Construct::Chain(rest[0].0).refuse(third.span);
         }
         let mut so_far = self.typed(first, wanted, written)?;
         for (operator, operand) in rest {
-            let next = self.typed(
-                operand,
-                if so_far.ty == Type::Bool { Type::Bool } else { Type::Double },
-                written,
-            )?;
+            let next = self.typed(operand, so_far.ty.widest(), written)?;
             let (ours, level, tighter, ty) = match *operator {
                 "^" => {
                     so_far = Text::atom(format!("pow({so_far}, {next})"), so_far.ty.max(next.ty));
@@ -280,14 +232,10 @@ impl<'m> Printer<'m> {
                 "*" => ("*", Level::Product, Level::Negate, so_far.ty.max(next.ty)),
                 "/" => ("/", Level::Product, Level::Negate, Type::Double),
                 "<" | "<=" | ">" | ">=" if so_far.ty == Type::Bool => {
-                    return malformed("truth values have no order", operand.span);
+                    return Mistake::OrderedTruths.fail(operand.span);
                 }
-                _ => (
-                    if *operator == "=" { "==" } else { operator },
-                    Level::Compare,
-                    Level::Sum,
-                    Type::Bool,
-                ),
+                "=" => ("==", Level::Compare, Level::Sum, Type::Bool),
+                _ => (*operator, Level::Compare, Level::Sum, Type::Bool),
             };
             let left = if matches!(level, Level::Sum | Level::Product) { level } else { tighter };
             let mut text = if so_far.level < left { so_far.at(left) } else { so_far.text };
@@ -301,10 +249,8 @@ impl<'m> Printer<'m> {
         let wanted = if name == "mod" { Type::Int } else { Type::Double };
         let arguments =
             all.iter().map(|it| self.typed(it, wanted, written)).collect::<Fallible<Vec<_>>>()?;
-        let (listed, ty) = (
-            Vec::from_iter(arguments.iter().map(Text::to_string)).join(", "),
-            arguments.iter().map(|it| it.ty).fold(Type::Int, Ord::max),
-        );
+        let listed = Vec::from_iter(arguments.iter().map(Text::to_string)).join(", ");
+        let ty = arguments.iter().map(|it| it.ty).fold(Type::Int, Ord::max);
         Ok(match (name, &arguments[..]) {
             ("min" | "max", [_, _, ..]) | ("pow", [_, _]) => {
                 Text::atom(format!("{name}({listed})"), ty)
@@ -320,13 +266,8 @@ impl<'m> Printer<'m> {
                 format!("(round(ln({x}) / ln({base}) * {ROUNDED_TO}) / {ROUNDED_TO})"),
                 Type::Double,
             ),
-            ("log", [_, _]) => return refuse("`log` of a variable", whole.span),
-            _ => {
-                return malformed(
-                    format!("there is no function `{name}` of {} arguments", all.len()),
-                    whole.span,
-                );
-            }
+            ("log", [_, _]) => return Construct::VariableLog.refuse(whole.span),
+            _ => return Mistake::NoFunction { name, arity: all.len() }.fail(whole.span),
         })
     }
 
@@ -344,10 +285,8 @@ impl<'m> Printer<'m> {
             Kind::Chain(first, rest) => {
                 rest.iter().try_fold(self.double(first, depth + 1)?, |a, (operator, b)| {
                     let b = self.double(b, depth + 1)?;
-                    [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)]
-                        .into_iter()
-                        .find(|it| it.0 == *operator)
-                        .map(|it| it.1)
+                    let results = [("+", a + b), ("-", a - b), ("*", a * b), ("/", a / b)];
+                    results.into_iter().find(|it| it.0 == *operator).map(|it| it.1)
                 })
             }
             _ => None,
@@ -360,16 +299,13 @@ fn decimal(text: &str) -> Text {
     if text.bytes().all(|it| it.is_ascii_digit()) {
         return Text::atom(text, Type::Int);
     }
-    let (digits, exponent) = text
-        .split_once(['e', 'E'])
-        .map_or((text, 0), |(digits, exponent)| (digits, exponent.parse().unwrap_or(0_isize)));
+    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let exponent = exponent.parse().unwrap_or(0_isize);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let padding = "0".repeat(exponent.unsigned_abs() + 1);
     let all = format!("{padding}{whole}{fraction}{padding}");
     let (whole, fraction) =
         all.split_at((padding.len() + whole.len()).saturating_add_signed(exponent));
-    Text::atom(
-        format!("{:0>1}.{:0<1}", whole.trim_start_matches('0'), fraction.trim_end_matches('0')),
-        Type::Double,
-    )
+    let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
+    Text::atom(format!("{whole:0>1}.{fraction:0<1}"), Type::Double)
 }

@@ -1,22 +1,18 @@
 //! Properties as questions, and rewards as what a tick earns.
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 
 use crate::ast::{Expr, Kind, Path, Property, Reward, Steps, Type};
 use crate::commands::Events;
+use crate::mistakes::{Construct, Fallible, Mistake};
 use crate::print::{Level, Printer, Text};
-use crate::{Fallible, malformed, refuse};
 
 /// A step earns the rewards of the state that it leaves, and those of its move.
 pub fn reward(printer: &Printer<'_>, events: &Events<'_>, items: &[Reward]) -> Fallible<Text> {
     let mut terms = Vec::new();
     let before = |expr: &Expr, ty| {
         let text = printer.now(expr, ty)?;
-        Fallible::Ok(if printer.reads(expr).is_empty() {
-            text
-        } else {
-            Text::atom(format!("before({text})"), text.ty)
-        })
+        Fallible::Ok(if printer.reads(expr).is_empty() { text } else { text.before() })
     };
     for Reward { action, guard, value } in items {
         let (guard, value) = (before(guard, Type::Bool)?, before(value, Type::Double)?);
@@ -24,23 +20,17 @@ pub fn reward(printer: &Printer<'_>, events: &Events<'_>, items: &[Reward]) -> F
             terms.push(value.only_if(&guard));
             continue;
         };
-        let (whole, shared): (Vec<_>, Vec<_>) = events
-            .shares
-            .iter()
-            .filter(|(own, ..)| *own == action.as_ref())
-            .partition(|(.., share)| share.to_string() == "1");
-        let whole = (!whole.is_empty()).then(|| {
-            (
-                Text::join(Level::Or, whole.iter().map(|(_, happens, _)| happens.clone())),
-                value.clone(),
-            )
-        });
-        let shared = shared.into_iter().map(|(_, happens, share)| {
-            (happens.clone(), Text::join(Level::Product, [share.clone(), value.clone()]))
-        });
-        terms.extend(whole.into_iter().chain(shared).map(|(happens, value)| {
-            value.only_if(&Text::join(Level::And, [happens, guard.clone()]))
-        }));
+        let moves = events.shares.iter().filter(|(own, ..)| *own == action.as_ref());
+        let mut earn = |value: Text, happens| {
+            terms.push(value.only_if(&Text::join(Level::And, [happens, guard.clone()])));
+        };
+        let whole = Vec::from_iter(moves.clone().filter(|(.., share)| share.is_none()));
+        if !whole.is_empty() {
+            earn(value.clone(), Text::join(Level::Or, whole.iter().map(|it| it.1.clone())));
+        }
+        for (happens, share) in moves.filter_map(|it| Some((it.1.clone(), it.2.clone()?))) {
+            earn(Text::join(Level::Product, [share, value.clone()]), happens);
+        }
     }
     Ok(Text::join(Level::Sum, terms))
 }
@@ -55,7 +45,7 @@ pub fn question(
     let Property { operator, comparison, path, span, .. } = property;
     let (letter, suffix) = operator.split_at(1);
     if !["P", "R", "T"].contains(&letter) || !["", "min", "max"].contains(&suffix) {
-        return refuse(format!("the operator `{operator}`"), *span);
+        return Construct::Operator(operator).refuse(*span);
     }
     let extreme = extreme(printer, property, suffix, warnings)?;
     let value = match (letter, path) {
@@ -72,23 +62,15 @@ pub fn question(
                     printer.now(goal, Type::Bool)?
                 }
                 Path::Cumulative(steps) => printer.constant(steps, Type::Int)?,
-                _ => return refuse("a reward on this path", *span),
+                _ => return Construct::RewardPath.refuse(*span),
             };
-            format!(
-                "E{extreme}({}, {end})",
-                if letter == "T" {
-                    "1".to_owned()
-                } else {
-                    rewards(structure(printer, property)?)?
-                }
-            )
+            let earned = if letter == "T" { "1" } else { &rewards(structure(printer, property)?)? };
+            format!("E{extreme}({earned}, {end})")
         }
-        _ => return refuse("a probability of this path", *span),
+        _ => return Construct::ProbabilityPath.refuse(*span),
     };
-    let bound = comparison.as_ref().map(|(operator, bound)| {
-        printer.constant(bound, Type::Double).map(|it| format!(" {operator} {}", it.at(Level::Sum)))
-    });
-    Ok(value + &bound.transpose()?.unwrap_or_default())
+    let Some((operator, bound)) = comparison else { return Ok(value) };
+    Ok(format!("{value} {operator} {}", printer.constant(bound, Type::Double)?.at(Level::Sum)))
 }
 
 /// `min` or `max`. It ranges over the initial states as well as the choices.
@@ -100,46 +82,34 @@ fn extreme<'p>(
 ) -> Fallible<&'p str> {
     let (Property { filter, comparison, span, .. }, is_dtmc) = (property, printer.model.is_dtmc);
     let how = match filter {
-        Some((how, Some(states))) if states.key().as_deref() == Some("\"init\"") => {
+        Some((how, Some(states))) if matches!(&*states.kind, Kind::Label(it) if it == "init") => {
+            if !"min max avg sum first state forall exists".split(' ').any(|it| it == how) {
+                return Construct::Filter(how).refuse(*span);
+            }
             Some(how.as_str()).filter(|_| !has_one_start(printer))
         }
-        Some(_) => return refuse("a filter over other states than \"init\"", *span),
+        Some(_) => return Construct::FilterStates.refuse(*span),
         None => None,
     };
-    if let Some((how, _)) = filter.as_ref().filter(|(how, _)| {
-        !"min max avg sum first state forall exists".split(' ').any(|it| it == how)
-    }) {
-        return refuse(format!("the filter `{how}`"), *span);
-    }
-    let strictest = comparison
-        .as_ref()
-        .map(|(operator, _)| if operator.starts_with('>') { "min" } else { "max" });
+    let strictest =
+        comparison.as_ref().map(|(it, _)| if it.starts_with('>') { "min" } else { "max" });
     let own = Some(suffix).filter(|it| !it.is_empty() && !is_dtmc);
     match (how, own, strictest) {
         (None | Some("forall"), _, Some(strictest)) if own.is_none_or(|it| it == strictest) => {
             Ok(strictest)
         }
         (None, Some(own), Some(_)) if has_one_start(printer) => Ok(own),
-        (_, None, None) if !is_dtmc => {
-            malformed("in an `mdp`, a number needs `min` or `max`", *span)
-        }
+        (_, None, None) if !is_dtmc => Mistake::NoExtreme.fail(*span),
         (Some(how @ ("min" | "max")), _, None) if own.is_none_or(|it| it == how) => Ok(how),
         (None, _, None) => {
             let extreme = own.unwrap_or("max");
             if !has_one_start(printer) {
-                let which = if extreme == "max" { "greatest" } else { "least" };
-                let warning = Diagnostic::new(
-                    Code::PropertyLeftOut,
-                    format!(
-                        "`{}` gives only the {which} value over the initial states",
-                        property.name
-                    ),
-                );
-                warnings.push(warning.label(*span, "").help("say which you mean with `filter(min, .., \"init\")` or `filter(max, .., \"init\")`"));
+                let (name, is_max) = (&property.name, extreme == "max");
+                warnings.push(Mistake::OneExtreme { name, is_max }.at(*span));
             }
             Ok(extreme)
         }
-        _ => refuse("this combination over several initial states", *span),
+        _ => Construct::SeveralStarts.refuse(*span),
     }
 }
 
@@ -158,7 +128,7 @@ fn has_one_start(printer: &Printer<'_>) -> bool {
         }
     }
     printer.model.init.is_none()
-        || printer.model.variables().all(|(_, it)| pinned.contains(&it.name.text))
+        || printer.model.variables().all(|it| pinned.contains(&it.name.text))
 }
 
 fn structure(printer: &Printer<'_>, property: &Property) -> Fallible<usize> {
@@ -169,9 +139,7 @@ fn structure(printer: &Printer<'_>, property: &Property) -> Fallible<usize> {
         Some(Kind::Number(number)) => number.parse::<usize>().ok().and_then(|it| it.checked_sub(1)),
         Some(_) => None,
     };
-    found
-        .filter(|&at| at < all.len())
-        .map_or_else(|| malformed("the model has no such rewards", property.span), Ok)
+    found.filter(|&at| at < all.len()).map_or_else(|| Mistake::NoRewards.fail(property.span), Ok)
 }
 
 fn probability(
@@ -183,49 +151,36 @@ fn probability(
     let (left, right) =
         (left.map(|it| printer.now(it, Type::Bool)).transpose()?, printer.now(right, Type::Bool)?);
     let is_plain = steps.first.is_none() && steps.last.is_none();
-    if let Some(last) = steps
-        .last
-        .as_ref()
-        .filter(|it| printer.double(it, 0).is_some_and(|last| last < f64::from(steps.is_strict)))
+    if let Some(last) = &steps.last
+        && printer.double(last, 0).is_some_and(|last| last < f64::from(steps.is_strict))
     {
-        return refuse("a bound that leaves no step", last.span);
+        return Construct::NoStep.refuse(last.span);
     }
     // `G` and `W` are the negations of an `F` and a `U`.
     let (stay, goal) = match (operator, left) {
         ('G', _) if is_plain => return Ok(format!("P{extreme}(always({right}))")),
         ('G', _) => (None, right.not()),
-        ('W', Some(_)) if steps.first.is_some() => {
-            return refuse(
-                "`W` with a lower bound",
-                steps.first.as_ref().map(|it| it.span).unwrap_or_default(),
-            );
+        ('W', Some(_)) if let Some(first) = &steps.first => {
+            return Construct::LateWeakUntil.refuse(first.span);
         }
         ('W', Some(left)) => (Some(right.not()), Text::join(Level::And, [left.not(), right.not()])),
         (_, left) => (left, right),
     };
-    let first = steps.first.as_ref().map(|it| printer.constant(it, Type::Int)).transpose()?;
-    let goal = Text::join(
-        Level::And,
-        first
-            .map(|first| Text::atom(format!("previously(true, {first})"), Type::Bool))
-            .into_iter()
-            .chain([goal]),
-    );
-    let path =
-        match (stay, steps.last.as_ref().map(|it| printer.constant(it, Type::Int)).transpose()?) {
-            (None, None) => format!("eventually({goal})"),
-            (Some(stay), None) => format!("{} until {}", stay.at(Level::Not), goal.at(Level::Not)),
-            (stay, Some(last)) => {
-                let has_stayed = stay.map(|stay| {
-                    Text::atom(format!("previously(once({}))", stay.not()), Type::Bool).not()
-                });
-                format!(
-                    "eventually({}, {last}{})",
-                    Text::join(Level::And, [goal].into_iter().chain(has_stayed)),
-                    if steps.is_strict { " - 1" } else { "" }
-                )
-            }
-        };
+    let count =
+        |it: &Option<Expr>| it.as_ref().map(|it| printer.constant(it, Type::Int)).transpose();
+    let has_begun = |first| Text::atom(format!("previously(true, {first})"), Type::Bool);
+    let goal =
+        Text::join(Level::And, count(&steps.first)?.map(has_begun).into_iter().chain([goal]));
+    let path = match (stay, count(&steps.last)?) {
+        (None, None) => format!("eventually({goal})"),
+        (Some(stay), None) => format!("{} until {}", stay.at(Level::Not), goal.at(Level::Not)),
+        (stay, Some(last)) => {
+            let has_left = stay.map(|stay| format!("previously(once({}))", stay.not()));
+            let has_stayed = has_left.map(|it| Text::atom(it, Type::Bool).not());
+            let goal = Text::join(Level::And, [goal].into_iter().chain(has_stayed));
+            format!("eventually({goal}, {last}{})", if steps.is_strict { " - 1" } else { "" })
+        }
+    };
     Ok(match (operator, extreme) {
         ('G' | 'W', "min") => format!("1 - Pmax({path})"),
         ('G' | 'W', _) => format!("1 - Pmin({path})"),

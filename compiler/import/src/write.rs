@@ -4,9 +4,10 @@ use agentc_base::{Diagnostic, Sources, Span};
 use indexmap::IndexMap;
 
 use crate::ast::{Property, Type, Variable};
+use crate::mistakes::{Fallible, Mistake};
 use crate::model::{Meaning, Model, Names, Symbol};
-use crate::print::{Level, Printer};
-use crate::{Fallible, commands, malformed, parse, properties};
+use crate::print::{Level, Printer, Variables};
+use crate::{commands, properties};
 
 pub fn specification(
     model: &Model,
@@ -16,29 +17,23 @@ pub fn specification(
 ) -> Fallible<String> {
     let (printer, mut names) = (Printer::new(model)?, model.names.clone());
     if model.modules.is_empty() {
-        return malformed("the model has no module", Span::default());
+        return Mistake::NoModules.fail(Span::default());
     }
     let [mut consts, mut defs, mut world, mut questions] = [const { String::new() }; 4];
-    for symbol @ Symbol { name, meaning, span } in model.symbols.values() {
+    for Symbol { name, meaning, span } in model.symbols.values() {
         let remark = comment(sources, *span);
         match meaning {
             Meaning::Const(_, None) => {}
             Meaning::Const(ty, Some(value)) => {
+                let point = if *ty == Type::Double && value.is_whole_numeral() { ".0" } else { "" };
                 let value = printer.constant(value, *ty)?;
-                let point = if *ty == Type::Double && value.to_string().parse::<i64>().is_ok() {
-                    ".0"
-                } else {
-                    ""
-                };
                 consts += &format!("{remark}const {name} = {value}{point};\n");
             }
             Meaning::Formula(body) => {
-                defs += &format!(
-                    "{remark}def {name} = {};\n",
-                    printer.now(body, Type::Bool).or_else(|_| printer.now(body, Type::Double))?
-                )
+                let body = printer.any(body, &Variables::default())?;
+                defs += &format!("{remark}def {name} = {body};\n");
             }
-            Meaning::Variable(it, _) => world += &(remark + &variable(&printer, symbol, it)?),
+            Meaning::Variable(it, _) => world += &(remark + &variable(&printer, name, it)?),
         }
     }
     let events = commands::events(&printer, sources, &mut names)?;
@@ -47,23 +42,16 @@ pub fn specification(
         world += &format!("init {};\n", printer.now(init, Type::Bool)?);
     }
 
-    let (mut rewards, mut own_names) = (IndexMap::new(), Names::default());
+    let mut rewards = IndexMap::new();
     let mut reward = |at: usize| {
         if !rewards.contains_key(&at) {
             let (name, items) = &model.rewards[at];
-            let name = names
-                .fresh(&name.as_ref().map_or("reward".to_owned(), |it| format!("{it}_reward")));
-            rewards.insert(at, (name, properties::reward(&printer, &events, items)?));
+            let name = name.as_ref().map_or("reward".to_owned(), |it| format!("{it}_reward"));
+            rewards.insert(at, (names.fresh(&name), properties::reward(&printer, &events, items)?));
         }
         Ok(rewards[&at].0.clone())
     };
-    // A name that can stay as it is goes before one that would only become it.
-    let mut asked = Vec::from_iter(asked.iter().enumerate());
-    asked.sort_by_key(|(_, it)| !it.name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_'));
-    let mut asked =
-        Vec::from_iter(asked.into_iter().map(|(at, it)| (at, own_names.fresh(&it.name), it)));
-    asked.sort_by_key(|(at, ..)| *at);
-    for (_, name, property) in asked {
+    for (name, property) in question_names(asked).iter().zip(asked) {
         let unset = printer.unset.borrow().clone();
         match properties::question(&printer, property, &mut reward, warnings) {
             Ok(text) => {
@@ -71,7 +59,8 @@ pub fn specification(
             }
             Err(cause) => {
                 printer.unset.replace(unset);
-                warnings.push(parse::left_out(&property.name, &cause));
+                let Property { name, span, .. } = property;
+                warnings.push(Mistake::LeftOut { name, cause: &cause }.at(*span));
             }
         }
     }
@@ -87,42 +76,39 @@ pub fn specification(
     ))
 }
 
-fn variable(
-    printer: &Printer<'_>,
-    symbol: &Symbol,
-    Variable { range, initial, name }: &Variable,
-) -> Fallible<String> {
-    let ends = range
-        .as_ref()
-        .map(|[least, most]| {
-            Fallible::Ok([printer.constant(least, Type::Int)?, printer.constant(most, Type::Int)?])
-        })
-        .transpose()?;
-    let value = match (initial, &ends, &printer.model.init) {
-        (Some(_), _, Some(_)) => {
-            return malformed("a variable has its own `init` beside the model's", name.span);
+/// A name that can stay as it is goes before one that would only become it.
+fn question_names(asked: &[Property]) -> Vec<String> {
+    let is_plain = |name: &str| name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
+    let (mut names, mut taken) =
+        (Vec::from_iter(asked.iter().map(|it| it.name.clone())), Names::default());
+    let (plain, others): (Vec<_>, Vec<_>) = names.iter_mut().partition(|name| is_plain(name));
+    plain.into_iter().chain(others).for_each(|name| *name = taken.fresh(name));
+    names
+}
+
+fn variable(printer: &Printer<'_>, name: &str, variable: &Variable) -> Fallible<String> {
+    let (ty, least) = match &variable.range {
+        Some([least, most]) => {
+            let (least, most) =
+                (printer.constant(least, Type::Int)?, printer.constant(most, Type::Int)?);
+            (format!("{}..{}", least.at(Level::Sum), most.at(Level::Sum)), least.to_string())
         }
-        (None, _, Some(_)) => "any".to_owned(),
-        (Some(value), ..) => printer
-            .constant(value, if ends.is_some() { Type::Int } else { Type::Bool })?
-            .to_string(),
-        (None, ends, None) => {
-            ends.as_ref().map_or("false".to_owned(), |[least, _]| least.to_string())
-        }
+        None => ("bool".to_owned(), "false".to_owned()),
     };
-    let ty = ends.map_or("bool".to_owned(), |[least, most]| {
-        format!("{}..{}", least.at(Level::Sum), most.at(Level::Sum))
-    });
-    Ok(format!("var {}: {ty} = {value};\n", symbol.name))
+    let value = match (&variable.initial, &printer.model.init) {
+        (Some(_), Some(_)) => return Mistake::OwnInit.fail(variable.name.span),
+        (None, Some(_)) => "any".to_owned(),
+        (Some(value), None) => printer.constant(value, variable.ty())?.to_string(),
+        (None, None) => least,
+    };
+    Ok(format!("var {name}: {ty} = {value};\n"))
 }
 
 /// The lines of comment just above a place, and the one after it on its last line.
 pub fn comment(sources: &Sources, span: Span) -> String {
     let text = sources.get(span.file).map_or("", |it| &it.text);
-    let (above, after) = (
-        &text[..span.range.start as usize],
-        text[span.range.end as usize..].lines().next().unwrap_or_default(),
-    );
+    let above = &text[..span.range.start as usize];
+    let after = text[span.range.end as usize..].lines().next().unwrap_or_default();
     let mut lines =
         Vec::from_iter(above.rsplit('\n').skip(1).map_while(|line| line.trim().strip_prefix("//")));
     lines.reverse();
@@ -130,8 +116,6 @@ pub fn comment(sources: &Sources, span: Span) -> String {
     let words = lines.into_iter().map(|line| {
         line.trim_matches(|it: char| it == '/' || it.is_whitespace()).replace(char::is_control, " ")
     });
-    words
-        .filter(|line| line.contains(char::is_alphanumeric))
-        .map(|line| format!("// {line}\n"))
-        .collect()
+    let words = words.filter(|line| line.contains(char::is_alphanumeric));
+    words.map(|line| format!("// {line}\n")).collect()
 }
