@@ -40,11 +40,8 @@ impl Surface<'_> {
     pub fn values(&self, point: &[f64]) -> Vec<f64> {
         let mut shares = vec![0.5; self.bounds.len()];
         self.read.iter().zip(point).for_each(|(&at, &share)| shares[at] = share);
-        shares
-            .iter()
-            .zip(self.bounds)
-            .map(|(share, [least, most])| least * (1.0 - share) + most * share)
-            .collect()
+        let bounded = shares.iter().zip(self.bounds);
+        bounded.map(|(share, [least, most])| least * (1.0 - share) + most * share).collect()
     }
 
     /// `None` at a fault, and where the runs have no probability.
@@ -123,9 +120,7 @@ impl Gradient for Cost<'_> {
             return Ok(vec![0.0; point.len()]);
         }
         let slopes = self.surface.slopes(&mut self.last.borrow_mut().2);
-        Ok(slopes
-            .into_iter()
-            .map(|slope| if slope.is_finite() { slope * self.scale() } else { 0.0 })
-            .collect())
+        let scaled = |slope: f64| if slope.is_finite() { slope * self.scale() } else { 0.0 };
+        Ok(slopes.into_iter().map(scaled).collect())
     }
 }

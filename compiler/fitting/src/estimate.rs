@@ -27,49 +27,33 @@ impl Fitter<'_> {
             Ok(likelihood) => likelihood,
             Err(Refusal::RuledOut(place, reason)) => return misfit(true, Some(place), reason),
             Err(Refusal::Fault(place, reason)) => {
-                return misfit(
-                    false,
-                    Some(place),
-                    format!("the specification has a fault: {reason}"),
-                );
+                let reason = format!("the specification has a fault: {reason}");
+                return misfit(false, Some(place), reason);
             }
             Err(other) => return Err(other.into()),
         };
         let bounds = Vec::from_iter(self.open.iter().map(|param| param.bounds));
         let read = Vec::from_iter((0..bounds.len()).filter(|&at| likelihood.function.reads[at]));
-        let (surface, scratch) = (
-            Surface { likelihood: &likelihood, bounds: &bounds, read: &read },
-            &mut Scratch::default(),
-        );
+        let surface = Surface { likelihood: &likelihood, bounds: &bounds, read: &read };
+        let scratch = &mut Scratch::default();
         let corners = [1e-4, 1.0 - 1e-4].map(|share| vec![share; read.len()]);
         let probes = self.starts(read.len(), SAMPLES).into_iter().chain(corners);
         let leaps = likelihood.function.leaps_between(probes.map(|point| surface.values(&point)));
         let Some((mut point, mut height)) = self.top(&surface, leaps)? else {
             surface.height(&vec![0.5; read.len()], scratch);
-            return match likelihood.fault(scratch) {
-                Some((fault, place)) => {
-                    let (what, at) = (
-                        fault.describe(|_| "a value".to_owned()),
-                        self.model.sources.place(fault.span),
-                    );
-                    misfit(
-                        false,
-                        Some(place.clone()),
-                        format!("the specification has a fault at every start: {what} ({at})"),
-                    )
-                }
-                None => misfit(
-                    false,
-                    None,
-                    "no start leads to values at which the runs have a probability".to_owned(),
-                ),
+            let Some((fault, place)) = likelihood.fault(scratch) else {
+                let reason = "no start leads to values at which the runs have a probability";
+                return misfit(false, None, reason.to_owned());
             };
+            let what = fault.describe(|_| "a value".to_owned());
+            let at = self.model.sources.place(fault.span);
+            let reason = format!("the specification has a fault at every start: {what} ({at})");
+            return misfit(false, Some(place.clone()), reason);
         };
         let is_free = |share: f64| share.min(1.0 - share) > 1e3 * MARGIN;
         let free = Vec::from_iter((0..point.len()).filter(|&at| is_free(point[at])));
-        let snapped = Vec::from_iter(
-            point.iter().map(|&share| if is_free(share) { share } else { share.round() }),
-        );
+        let snap = |&share: &f64| if is_free(share) { share } else { share.round() };
+        let snapped = Vec::from_iter(point.iter().map(snap));
         if let Some(there) =
             surface.height(&snapped, scratch).filter(|there| *there >= height - 1e-6)
         {
@@ -101,9 +85,8 @@ impl Fitter<'_> {
         let budget = self.options.budget;
         let best = |points: Vec<Vec<f64>>| {
             let scratch = &mut Scratch::default();
-            let heights = points
-                .into_iter()
-                .filter_map(|point| surface.height(&point, scratch).map(|height| (point, height)));
+            let measure = |point: Vec<f64>| surface.height(&point, scratch).map(|it| (point, it));
+            let heights = points.into_iter().filter_map(measure);
             heights.reduce(|best, other| if other.1 > best.1 { other } else { best })
         };
         let samples = if leaps { SAMPLES } else { 1 };
@@ -115,17 +98,14 @@ impl Fitter<'_> {
         let (mut top, mut dice) = (best(climbs.collect::<Result<_, _>>()?), self.dice(1));
         for radius in [0.1, 0.03, 0.01, 0.003].into_iter().filter(|_| leaps) {
             let Some((centre, _)) = top else { break };
-            let mut near = || {
-                Vec::from_iter(centre.iter().map(|share| {
-                    (share + dice.gen_range(-radius..radius)).clamp(MARGIN, 1.0 - MARGIN)
-                }))
-            };
-            let mut points = Vec::from_iter((0..SAMPLES).map(|_| near()));
+            let mut near =
+                |it: &f64| (it + dice.gen_range(-radius..radius)).clamp(MARGIN, 1.0 - MARGIN);
+            let points = (0..SAMPLES).map(|_| Vec::from_iter(centre.iter().map(&mut near)));
+            let mut points = Vec::from_iter(points);
             points.insert(0, centre);
-            top = best(points)
-                .map(|(point, _)| surface.climb(point, budget))
-                .transpose()?
-                .and_then(|point| best(vec![point]));
+            let climbed =
+                best(points).map(|(point, _)| surface.climb(point, budget)).transpose()?;
+            top = best(Vec::from_iter(climbed));
         }
         Ok(top)
     }

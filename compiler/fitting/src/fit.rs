@@ -37,10 +37,8 @@ pub fn fit(
         Vec::from_iter(groups.iter().flat_map(|group| cases.iter().map(move |case| (group, case))));
     let done = AtomicUsize::new(0);
     // Cases differ most in cost, so each is spread over the shards.
-    let own = Vec::from_iter(
-        (0..tasks.len())
-            .filter(|at| options.share.has(at % cases.len() * groups.len() + at / cases.len())),
-    );
+    let piece = |at: usize| at % cases.len() * groups.len() + at / cases.len();
+    let own = Vec::from_iter((0..tasks.len()).filter(|&at| options.share.has(piece(at))));
     let estimate = |&number: &usize| {
         let ((_, runs), case) = tasks[number];
         let outcome = fitter.piece(number, || fitter.estimate(case, runs));
@@ -50,30 +48,21 @@ pub fn fit(
     (options.progress)(0, own.len());
     let (outcomes, measures) = rayon::join(
         || own.par_iter().with_max_len(1).map(estimate).collect::<Vec<_>>(),
-        || {
-            if options.share.is_part() {
-                Vec::new()
-            } else {
-                data::measure(model, runs, options.budget)
-            }
-        },
+        || (!options.share.is_part()).then(|| data::measure(model, runs, options.budget)),
     );
     options.budget.check()?;
     let outcomes = outcomes.into_iter().collect::<Result<Vec<_>, _>>()?;
-    if options.share.is_part() {
-        return Ok(Default::default());
-    }
+    // A shard only fills the pool.
+    let Some(measures) = measures else { return Ok(Default::default()) };
     let of_case = |number: usize| tasks.iter().zip(&outcomes).skip(number).step_by(cases.len());
-    let predictions = (0..cases.len())
-        .into_par_iter()
-        .filter(|_| predicts && !measures.is_empty())
-        .filter_map(|number| {
-            let fitted = of_case(number).map(|(((_, runs), _), outcome)| {
-                Some(Fitted { runs, values: &outcome.as_ref().ok()?.1 })
-            });
-            fitter.predict(&cases[number], &fitted.collect::<Option<Vec<_>>>()?)
+    let predict = |number: usize| {
+        let fitted = of_case(number).map(|(((_, runs), _), outcome)| {
+            Some(Fitted { runs, values: &outcome.as_ref().ok()?.1 })
         });
-    let predictions = predictions.collect();
+        fitter.predict(&cases[number], &fitted.collect::<Option<Vec<_>>>()?)
+    };
+    let predicted = if predicts && !measures.is_empty() { cases.len() } else { 0 };
+    let predictions = (0..predicted).into_par_iter().filter_map(predict).collect();
     let total = |(number, case): (usize, &Vec<_>)| {
         let sum = of_case(number).try_fold(Criteria::default(), |sum, (_, outcome)| {
             Some(sum.plus(outcome.as_ref().ok()?.0.criteria))
@@ -95,8 +84,8 @@ pub fn fit(
 /// The case, and those of the runs' own params on which they all agree.
 fn shared(case: &[Option<i64>], runs: &[&Run]) -> Vec<Option<i64>> {
     let agreed = |param: usize| {
-        runs.first()?.given[param]
-            .filter(|&value| runs.iter().all(|run| run.given[param] == Some(value)))
+        let value = runs.first()?.given[param];
+        value.filter(|_| runs.iter().all(|run| run.given[param] == value))
     };
     case.iter().enumerate().map(|(param, value)| value.or_else(|| agreed(param))).collect()
 }

@@ -6,16 +6,18 @@ mod climb;
 mod curvature;
 mod estimate;
 mod fit;
+mod mistakes;
 mod predict;
 mod recover;
 mod warnings;
 
-use agentc_base::{Budget, Code, Diagnostic, Key, Stop};
+use agentc_base::{Budget, Diagnostic, Key, Stop};
 use agentc_monitor::{Refusal, Theories};
 use agentc_report::store::{Share, Store};
 use agentc_report::{Case, Value};
 use agentc_rules::{Continuous, Model};
 pub use fit::{Grouping, fit};
+use mistakes::Mistake;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 pub use recover::{Design, recover};
@@ -80,28 +82,20 @@ impl<'m> Fitter<'m> {
             let values = self.model[param].values().map(Some).take(MOST_CASES + 1);
             let values = if is_own(param.index()) { vec![None] } else { values.collect() };
             if cases.len() * values.len() > MOST_CASES {
-                let error = Diagnostic::new(
-                    Code::NothingFits,
-                    format!("there are more than {MOST_CASES} cases to fit"),
-                )
-                .label(self.model[param].span, "");
-                return Err(Abort::Error(error.help("pick some with `--set`, or give a param decimal ends to make it continuous").into()));
+                let error =
+                    Mistake::TooManyCases { most: MOST_CASES, param: self.model[param].span };
+                return Err(Abort::Error(error.worded().into()));
             }
-            cases = cases
-                .iter()
-                .flat_map(|case| values.iter().map(move |&value| [&case[..], &[value]].concat()))
-                .collect();
+            let extended = |case: Vec<_>| values.iter().map(move |&it| [&case[..], &[it]].concat());
+            cases = cases.into_iter().flat_map(extended).collect();
         }
         Ok(cases)
     }
 
     fn named(&self, case: &[Option<i64>]) -> Case {
         let params = self.model.params().map(|param| &self.model[param]).zip(case);
-        params
-            .filter_map(|(param, value)| {
-                Some((param.name.clone(), Value::of(&param.domain, (*value)?)))
-            })
-            .collect()
+        let given = params.filter_map(|(param, value)| Some((param, (*value)?)));
+        given.map(|(param, value)| (param.name.clone(), Value::of(&param.domain, value))).collect()
     }
 }
 
@@ -117,13 +111,9 @@ impl From<Refusal> for Abort {
         match refusal {
             Refusal::Error(error) => Self::Error(error),
             Refusal::Stopped(stop) => Self::Stopped(stop),
-            Refusal::Fault(place, reason) | Refusal::RuledOut(place, reason) => Self::Error(
-                Diagnostic::new(
-                    Code::NothingFits,
-                    format!("a simulated run ends at tick {}: {reason}", place.at.tick),
-                )
-                .into(),
-            ),
+            Refusal::Fault(place, reason) | Refusal::RuledOut(place, reason) => {
+                Self::Error(Mistake::RunEnds { tick: place.at.tick, reason }.worded().into())
+            }
         }
     }
 }

@@ -36,15 +36,10 @@ impl Fitter<'_> {
 
         // Of the others it would only repeat the data.
         let affected = Dependents::of(self.model, self.model.drawn());
-        let measures = all
-            .into_iter()
-            .zip(&self.model.measures)
-            .filter(|(_, measure)| affected.expr(measure.value.expr).is_some());
-        Some(Prediction {
-            params: self.named(case),
-            is_free,
-            measures: measures.map(|(report, _)| report).collect(),
-        })
+        let measures = all.into_iter().zip(&self.model.measures);
+        let measures = measures.filter(|(_, measure)| affected.expr(measure.value.expr).is_some());
+        let measures = measures.map(|(report, _)| report).collect();
+        Some(Prediction { params: self.named(case), is_free, measures })
     }
 
     /// `None` if the specification has an input that it neither draws nor computes.
@@ -60,17 +55,13 @@ impl Fitter<'_> {
             LEAST_TICKS.div_ceil(runs().map(|(run, _)| run.rows.len()).sum::<usize>().max(1));
         let (mut measures, mut dice) = (Measures::new(self.model), self.dice(2));
         for (run, values) in (0..repeats).flat_map(|_| runs()) {
-            let simulated = self
-                .theories
-                .simulate(Theory { case, values }, &run.given, run.rows.len() as u64, &mut dice)
-                .ok()?;
+            let (theory, ticks) = (Theory { case, values }, run.rows.len() as u64);
+            let simulated = self.theories.simulate(theory, &run.given, ticks, &mut dice).ok()?;
             let mut measuring = measures.start(0);
             for (own, logged) in simulated.rows.iter().zip(&run.rows) {
                 let cell = |var| {
-                    own.values
-                        .binary_search_by_key(&var, |(var, _)| *var)
-                        .ok()
-                        .map(|at| own.values[at].1)
+                    let at = own.values.binary_search_by_key(&var, |(var, _)| *var).ok()?;
+                    Some(own.values[at].1)
                 };
                 if logged.values.iter().any(|(var, _)| cell(*var).is_none()) {
                     return None;
@@ -79,15 +70,10 @@ impl Fitter<'_> {
             }
         }
         let mut reports = measures.finish(&[]);
-        for report in reports
-            .iter_mut()
-            .filter(|it| matches!(it.aggregate, Aggregate::Sum | Aggregate::Count))
-        {
-            report
-                .groups
-                .iter_mut()
-                .flat_map(|group| &mut group.pooled.value)
-                .for_each(|total| *total /= repeats as f64);
+        let is_total = |it: Aggregate| matches!(it, Aggregate::Sum | Aggregate::Count);
+        let totals = reports.iter_mut().filter(|it| is_total(it.aggregate));
+        for total in totals.flat_map(|it| &mut it.groups).flat_map(|it| &mut it.pooled.value) {
+            *total /= repeats as f64;
         }
         Some(reports)
     }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use agentc_monitor::Theory;
-use agentc_report::fit::{Recovery, Trial};
+use agentc_report::fit::{Estimate, Recovery, Trial};
 use agentc_rules::{ColumnTarget, Role, VarId};
 use rand::Rng;
 use rayon::prelude::*;
@@ -39,9 +39,9 @@ pub fn recover(
         let runs = (0..design.runs)
             .map(|_| fitter.theories.simulate(theory, &given, design.ticks, &mut dice));
         let mut runs = runs.collect::<Result<Vec<_>, _>>()?;
-        runs.iter_mut()
-            .flat_map(|run| &mut run.rows)
-            .for_each(|row| row.values.retain(|(var, _)| logged[var.index()]));
+        for row in runs.iter_mut().flat_map(|run| &mut run.rows) {
+            row.values.retain(|(var, _)| logged[var.index()]);
+        }
         let runs = Vec::from_iter(&runs);
         let fit = |case: &Vec<Option<i64>>| {
             let mut params = case.iter().zip(&cases[truth]).zip(&logged);
@@ -53,21 +53,15 @@ pub fn recover(
         let mut fits = cases.iter().map(fit).collect::<Result<Vec<_>, Abort>>()?;
         let least =
             fits.iter().flatten().map(|fitted| fitted.criteria.bic).fold(f64::INFINITY, f64::min);
-        let picked = (0..fits.len())
-            .filter(|&at| fits[at].as_ref().is_some_and(|it| it.criteria.bic < least + TIE))
-            .collect();
-        let true_value = |name: &str| {
-            fitter
-                .open
-                .iter()
-                .zip(&values)
-                .find(|(param, _)| param.name == name)
-                .map(|(_, value)| *value)
+        let is_picked =
+            |&at: &usize| fits[at].as_ref().is_some_and(|it| it.criteria.bic < least + TIE);
+        let picked = (0..fits.len()).filter(is_picked).collect();
+        let with_truth = |estimate: Estimate| {
+            let at = fitter.open.iter().position(|param| param.name == estimate.name)?;
+            Some((values[at], estimate))
         };
         let estimates = fits.swap_remove(truth).into_iter().flat_map(|fitted| fitted.estimates);
-        let estimates = estimates
-            .filter_map(|estimate| Some((true_value(&estimate.name)?, estimate)))
-            .collect();
+        let estimates = estimates.filter_map(with_truth).collect();
         Ok(Trial { truth, picked, estimates })
     };
     let own = Vec::from_iter((0..count).filter(|&number| fitter.options.share.has(number)));
@@ -81,13 +75,8 @@ pub fn recover(
     let others: Vec<_> = own.par_iter().skip(1).with_max_len(1).map(trial).collect();
     let trials = first.map(Ok).into_iter().chain(others).collect::<Result<_, _>>()?;
     let Design { runs, ticks, repeats } = design;
-    Ok(Recovery {
-        runs,
-        ticks,
-        repeats,
-        cases: cases.iter().map(|case| fitter.named(case)).collect(),
-        trials,
-    })
+    let cases = cases.iter().map(|case| fitter.named(case)).collect();
+    Ok(Recovery { runs, ticks, repeats, cases, trials })
 }
 
 /// For each variable, whether a study would record it: what the first `log` declaration has, or else
