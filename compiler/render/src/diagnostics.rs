@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use agentc_base::{Code, Diagnostic, FileId, Label, Source, Sources, Span};
-use codespan_reporting::diagnostic as codespan;
+use codespan_reporting::diagnostic::{self as codespan, LabelStyle, Severity};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term::{self, termcolor};
 use serde_json::{Value, json};
@@ -41,13 +41,18 @@ pub fn text(diagnostics: &[Diagnostic], sources: &Sources, style: Style) -> Stri
 
 /// `main.agent:3:7: error[E101]: ..`
 pub fn one_line(diagnostic: &Diagnostic, sources: &Sources) -> String {
-    let place = Region::of(diagnostic, sources)
-        .map_or(String::new(), |at| format!("{}:{}:{}: ", at.path, at.line, at.column));
+    let place = Region::of(diagnostic, sources);
+    let place =
+        place.map_or(String::new(), |at| format!("{}:{}:{}: ", at.path, at.line, at.column));
     format!("{place}{}[{}]: {}", severity(diagnostic), diagnostic.code, diagnostic.message)
 }
 
 /// A diagnostic without a place, such as one about the command line, is put at the start of `path`.
-pub fn json(diagnostic: &Diagnostic, sources: &Sources, path: &str) -> Value {
+pub(crate) fn json(all: &[Diagnostic], sources: &Sources, path: &str) -> Value {
+    all.iter().map(|each| object(each, sources, path)).collect()
+}
+
+fn object(diagnostic: &Diagnostic, sources: &Sources, path: &str) -> Value {
     let place = Region::of(diagnostic, sources).unwrap_or(Region::point(path, 1, 1));
     let label = |label: &Label| {
         let mut object = Region::of_span(label.span, sources).map_or(json!({}), |at| json!(at));
@@ -96,14 +101,8 @@ impl<'a> Region<'a> {
         let source = sources.get(span.file)?;
         let (line, column) = source.line_and_column(span.range.start);
         let (end_line, end_column) = source.line_and_column(span.range.end);
-        Some(Region {
-            path: &source.path,
-            line,
-            column,
-            end_line,
-            end_column,
-            is_file: source.is_file,
-        })
+        let (path, is_file) = (&source.path, source.is_file);
+        Some(Region { path, line, column, end_line, end_column, is_file })
     }
 
     pub fn point(path: &'a str, line: usize, column: usize) -> Self {
@@ -117,11 +116,8 @@ fn convert<'a>(
     sources: &'a Sources,
     excerpts: &mut Excerpts<'a>,
 ) -> codespan::Diagnostic<usize> {
-    let mut converted = if diagnostic.is_error() {
-        codespan::Diagnostic::error()
-    } else {
-        codespan::Diagnostic::warning()
-    };
+    let severity = if diagnostic.is_error() { Severity::Error } else { Severity::Warning };
+    let mut converted = codespan::Diagnostic::new(severity);
     let mut message = diagnostic.message.clone();
     // A file that cannot be read has no lines, and the message names it.
     if let Some(at) =
@@ -132,10 +128,7 @@ fn convert<'a>(
     for (position, label) in diagnostic.labels.iter().enumerate() {
         let Some(source) = sources.get(label.span.file) else { continue };
         let (file, range) = excerpts.add(source, label.span);
-        let style = match position {
-            0 => codespan::LabelStyle::Primary,
-            _ => codespan::LabelStyle::Secondary,
-        };
+        let style = if position == 0 { LabelStyle::Primary } else { LabelStyle::Secondary };
         let text = printable(&label.text);
         converted.labels.push(codespan::Label::new(style, file, range).with_message(text));
     }

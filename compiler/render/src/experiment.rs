@@ -1,5 +1,7 @@
 //! The report of an `experiment`.
 
+use std::mem::discriminant;
+
 use agentc_base::listed;
 use agentc_report::experiment::{ExperimentReport, Finding, Pair, Step};
 use serde_json::{Value, json};
@@ -9,27 +11,27 @@ use crate::style::{Grid, indent};
 
 /// The finding, in a few words for a table.
 pub fn summary(report: &ExperimentReport) -> String {
-    let count = |name| report.pairs.iter().filter(|pair| pair.finding.name() == name).count();
-    match report.pairs.first().map(|pair| pair.finding.name()) {
-        Some(name) if count(name) == report.pairs.len() => name.to_owned(),
-        _ => format!("{} of {} pairs separable", count("separable"), report.pairs.len()),
+    let all = report.pairs.len();
+    let findings = || report.pairs.iter().map(|pair| &pair.finding);
+    let separable = findings().filter(|it| matches!(it, Finding::Separable(_))).count();
+    match findings().next() {
+        Some(first) if findings().all(|it| discriminant(it) == discriminant(first)) => {
+            first.name().to_owned()
+        }
+        _ => format!("{separable} of {all} pairs separable"),
     }
 }
 
 pub fn text(report: &ExperimentReport) -> String {
     let pair = |pair| {
-        finding(report, pair)
-            + "\n"
-            + &timeline(report, pair)
-                .map_or(String::new(), |grid| format!("\n{}", indent(&grid.text(), 2)))
+        let table = timeline(report, pair).map(|grid| format!("\n{}", indent(&grid.text(), 2)));
+        format!("{}\n{}", finding(report, pair), table.unwrap_or_default())
     };
     Vec::from_iter(report.pairs.iter().map(pair).chain(note(report))).join("\n")
 }
 
-pub(crate) fn finding(
-    report: &ExperimentReport,
-    Pair { values: [a, b], finding }: &Pair,
-) -> String {
+pub(crate) fn finding(report: &ExperimentReport, pair: &Pair) -> String {
+    let Pair { values: [a, b], finding } = pair;
     let both = format!("`{} = {a}` from `{b}`", report.between);
     match finding {
         Finding::Separable(steps) => format!(
@@ -44,12 +46,11 @@ pub(crate) fn finding(
 pub(crate) fn timeline(report: &ExperimentReport, pair: &Pair) -> Option<Grid> {
     let Finding::Separable(steps) = &pair.finding else { return None };
     let [a, b] = pair.values.each_ref().map(|value| format!("{} = {value}", report.between));
-    let row = |(tick, Step { deeds, predictions }): (usize, &Step)| {
-        let [deeds, a, b] = [deeds, &predictions[0], &predictions[1]]
-            .map(|all| if all.is_empty() { "-".to_owned() } else { all.join(", ") });
-        [tick.to_string(), deeds, a, b]
+    let cell = |all: &[String]| if all.is_empty() { "-".to_owned() } else { all.join(", ") };
+    let row = |(tick, Step { deeds, predictions: [a, b] }): (usize, &Step)| {
+        [tick.to_string(), cell(deeds), cell(a), cell(b)]
     };
-    Some(Grid::plain(&["tick", "the experimenter", &a, &b], steps.iter().enumerate().map(row)))
+    Some(Grid::plain(["tick", "the experimenter", &a, &b], steps.iter().enumerate().map(row)))
 }
 
 pub(crate) fn note(report: &ExperimentReport) -> Option<String> {
@@ -66,10 +67,8 @@ pub(crate) fn json(report: &ExperimentReport) -> Value {
         match finding {
             Finding::Separable(steps) => {
                 pair["tick"] = json!(steps.len() - 1);
-                pair["protocol"] = steps
-                    .iter()
-                    .map(|step| json!({"does": step.deeds, "predictions": step.predictions}))
-                    .collect();
+                let step = |it: &Step| json!({"does": it.deeds, "predictions": it.predictions});
+                pair["protocol"] = steps.iter().map(step).collect();
             }
             Finding::Inseparable => {
                 note(report).into_iter().for_each(|note| pair["reason"] = json!(note))

@@ -1,12 +1,16 @@
 //! What `fit` and `recover` found, as text, JSON and tidy CSV.
 
-use agentc_report::fit::{Criteria, Doubt, Estimate, Fit, Fitting, Recovery, Series, Study};
-use agentc_report::{Case, Status};
+use agentc_report::fit::{
+    Criteria, Doubt, Estimate, Fit, Fitting, Misfit, Recovery, Series, Study,
+};
+use agentc_report::{Case, Status, value_of};
+use agentc_rules::show_double;
 use serde_json::{Value, json};
 
+use crate::diagnostics;
 use crate::measures;
-use crate::monitor::{diagnostics_json, mark};
-use crate::report::{case_json, case_name};
+use crate::monitor::mark;
+use crate::report::{case_json, theory_name};
 use crate::style::{Grid, Style, Tone, counted, indent};
 use crate::tidy::{self, rounded};
 
@@ -26,33 +30,17 @@ fn titled<T>(study: &Study<T>, tables: Vec<(String, Grid)>, style: Style) -> Str
     let parts = tables.iter().map(|(title, grid)| {
         format!("{}\n{}", style.paint(Tone::Strong, title), indent(&grid.text(), 2))
     });
-    let stop = study
-        .stopped
-        .filter(|_| study.status() == Status::Unknown)
-        .map(|stop| format!("unknown: {stop}\n"));
+    let stop = study.stopped.filter(|_| study.status() == Status::Unknown);
+    let stop = stop.map(|stop| format!("unknown: {stop}\n"));
     Vec::from_iter(parts.chain(stop)).join("\n")
-}
-
-pub(crate) fn name(case: &Case) -> String {
-    if case.is_empty() { "the specification".to_owned() } else { case_name(case) }
 }
 
 /// One for each group, and one of the totals.
 pub(crate) fn tables(fitting: &Fitting) -> Vec<(String, Grid)> {
     let group = |fits: &[Fit]| {
-        let title = fits[0]
-            .group
-            .as_ref()
-            .map_or(format!("Fits to {}, by BIC", counted(fitting.runs, "run")), |group| {
-                format!("Fits to {group}, by BIC")
-            });
-        (
-            title,
-            ranking(
-                fits.iter().map(|fit| (&fit.params, fit.criteria(), remarks(fit))).collect(),
-                "estimates",
-            ),
-        )
+        let runs = fits[0].group.clone().unwrap_or_else(|| counted(fitting.runs, "run"));
+        let rows = fits.iter().map(|fit| (&fit.params, fit.criteria(), remarks(fit)));
+        (format!("Fits to {runs}, by BIC"), ranking(rows.collect(), "estimates"))
     };
     let totals = fitting.totals.iter().map(|(case, sum)| {
         (case, *sum, if sum.is_some() { String::new() } else { "some group has no fit".to_owned() })
@@ -77,11 +65,13 @@ fn ranking(mut rows: Vec<(&Case, Option<Criteria>, String)>, last: &str) -> Grid
                 format!("{:.2}", it.bic - best),
             ]
         });
-        Vec::from_iter([name(case)].into_iter().chain(figures.unwrap_or_default()).chain([remarks]))
+        Vec::from_iter(
+            [theory_name(case)].into_iter().chain(figures.unwrap_or_default()).chain([remarks]),
+        )
     };
     let more = (rest > 0).then(|| vec![format!("and {rest} more")]);
     Grid::plain(
-        &["case", "log-likelihood", "n", "AIC", "BIC", "behind", last],
+        ["case", "log-likelihood", "n", "AIC", "BIC", "behind", last],
         rows.into_iter().take(MOST_ROWS).map(row).chain(more),
     )
 }
@@ -95,29 +85,22 @@ fn remarks(fit: &Fit) -> String {
         Err(Doubt::Unidentified) => format!("{name} is not identified"),
     };
     match &fit.outcome {
-        Ok(fitted) => Vec::from_iter(
-            fitted
-                .estimates
-                .iter()
-                .map(estimate)
-                .chain((!fitted.has_converged).then(|| "not converged".to_owned())),
-        )
-        .join(", "),
-        Err(misfit) => {
-            let place = misfit.place.as_ref().map_or(String::new(), |it| {
+        Ok(fitted) => {
+            let doubt = (!fitted.has_converged).then(|| "not converged".to_owned());
+            Vec::from_iter(fitted.estimates.iter().map(estimate).chain(doubt)).join(", ")
+        }
+        Err(Misfit { is_ruled_out, place, reason }) => {
+            let place = place.as_ref().map_or(String::new(), |it| {
                 format!(" at {} of run {} in {}", mark(it.at), it.run, it.path)
             });
-            format!(
-                "{}{place}: {}",
-                if misfit.is_ruled_out { "ruled out" } else { "no fit" },
-                misfit.reason
-            )
+            format!("{}{place}: {reason}", if *is_ruled_out { "ruled out" } else { "no fit" })
         }
     }
 }
 
 fn document<T>(study: &Study<T>, fields: Value) -> String {
-    let mut whole = json!({"version": 1, "path": study.path, "diagnostics": diagnostics_json(&study.diagnostics, &study.sources, &study.path)});
+    let diagnostics = diagnostics::json(&study.diagnostics, &study.sources, &study.path);
+    let mut whole = json!({"version": 1, "path": study.path, "diagnostics": diagnostics});
     study.stopped.into_iter().for_each(|stop| whole["stopped"] = json!(stop.to_string()));
     fields.as_object().into_iter().flatten().for_each(|(key, value)| whole[key] = value.clone());
     format!("{whole:#}\n")
@@ -126,32 +109,25 @@ fn document<T>(study: &Study<T>, fields: Value) -> String {
 fn with_criteria(mut object: Value, criteria: Option<Criteria>) -> Value {
     let values = criteria
         .map(|it| [json!(it.log_likelihood), json!(it.observations), json!(it.aic), json!(it.bic)]);
-    CRITERIA
-        .into_iter()
-        .zip(values.unwrap_or_default())
-        .for_each(|(key, value)| object[key] = value);
+    for (key, value) in CRITERIA.into_iter().zip(values.unwrap_or_default()) {
+        object[key] = value;
+    }
     object
 }
 
 pub fn json(study: &Study<Fitting>) -> String {
     let Fitting { fits, totals, measures, .. } = &study.found;
     let fit = |fit: &Fit| {
-        let estimates = fit
-            .outcome
-            .iter()
-            .flat_map(|it| &it.estimates)
-            .map(|it| (it.name.clone(), json!({"value": it.value, "error": it.error.ok()})));
-        let mut object = with_criteria(
-            json!({"group": fit.group, "params": case_json(&fit.params), "estimates": Value::from_iter(estimates)}),
-            fit.criteria(),
-        );
+        let estimate = |it: &Estimate| json!({"value": it.value, "error": it.error.ok()});
+        let estimates = Value::from_iter(fit.estimates().iter().map(|it| (&it.name, estimate(it))));
+        let params = case_json(&fit.params);
+        let object = json!({"group": fit.group, "params": params, "estimates": estimates});
+        let mut object = with_criteria(object, fit.criteria());
         match &fit.outcome {
             Ok(fitted) => object["converged"] = json!(fitted.has_converged),
             Err(misfit) => {
-                (object["fit"], object["reason"]) = (
-                    json!(if misfit.is_ruled_out { "ruled_out" } else { "unknown" }),
-                    json!(misfit.reason),
-                );
+                object["fit"] = json!(if misfit.is_ruled_out { "ruled_out" } else { "unknown" });
+                object["reason"] = json!(misfit.reason);
                 if let Some(place) = &misfit.place {
                     (object["path"], object["run"]) = (json!(place.path), json!(place.run));
                     (object["tick"], object["row"]) = (json!(place.at.tick), json!(place.at.row));
@@ -162,10 +138,9 @@ pub fn json(study: &Study<Fitting>) -> String {
     };
     let mut fields = json!({"fits": Value::from_iter(fits.iter().map(fit)), "measures": measures::json(measures)});
     if !totals.is_empty() {
-        fields["totals"] = totals
-            .iter()
-            .map(|(case, sum)| with_criteria(json!({"params": case_json(case)}), *sum))
-            .collect();
+        let total =
+            |(case, sum): &(Case, _)| with_criteria(json!({"params": case_json(case)}), *sum);
+        fields["totals"] = totals.iter().map(total).collect();
     }
     document(study, fields)
 }
@@ -177,45 +152,25 @@ pub fn csv(study: &Study<Fitting>) -> String {
         fits.iter().flat_map(|fit| &fit.params).map(|(name, _)| name).collect();
     let own = ["parameter", "value", "error"].into_iter().chain(CRITERIA).chain(["note"]);
     let is_taken = |name: &str| name == "group" || own.clone().any(|it| it == name);
-    let names = params
-        .iter()
-        .map(|name| if is_taken(name) { format!("model.{name}") } else { (*name).clone() });
-    let mut rows = vec![Vec::from_iter(
-        ["group".to_owned()].into_iter().chain(names).chain(own.clone().map(str::to_owned)),
-    )];
+    let title = |name: &&String| format!("{}{name}", if is_taken(name) { "model." } else { "" });
+    let top = ["group".to_owned()].into_iter().chain(params.iter().map(title));
+    let mut rows = vec![Vec::from_iter(top.chain(own.clone().map(str::to_owned)))];
     for fit in fits {
-        let value = |name: &&String| {
-            fit.params
-                .iter()
-                .find(|(own, _)| own == *name)
-                .map_or(String::new(), |(_, value)| value.to_string())
-        };
-        let criteria = fit.criteria().map(|it| {
-            [it.log_likelihood, it.observations as f64, it.aic, it.bic]
-                .map(|it| tidy::number(Some(it)))
-        });
-        let note = if fit.outcome.as_ref().is_ok_and(|it| it.has_converged) {
-            String::new()
-        } else {
-            tidy::text(&remarks(fit))
-        };
-        let estimates =
-            fit.outcome.iter().flat_map(|it| &it.estimates).map(|it| {
-                [it.name.clone(), tidy::number(Some(it.value)), tidy::number(it.error.ok())]
-            });
-        let estimates = Some(Vec::from_iter(estimates))
-            .filter(|all| !all.is_empty())
-            .unwrap_or(vec![Default::default()]);
-        for estimate in estimates {
-            let keys = [tidy::text(fit.group.as_deref().unwrap_or(""))]
-                .into_iter()
-                .chain(params.iter().map(value));
-            rows.push(
-                keys.chain(estimate)
-                    .chain(criteria.clone().unwrap_or_default())
-                    .chain([note.clone()])
-                    .collect(),
-            );
+        let value = |name: &&String| value_of(&fit.params, name).map(ToString::to_string);
+        let mut keys = vec![tidy::text(fit.group.as_deref().unwrap_or(""))];
+        keys.extend(params.iter().map(|name| value(name).unwrap_or_default()));
+        let criteria =
+            fit.criteria().map(|it| [it.log_likelihood, it.observations as f64, it.aic, it.bic]);
+        let criteria = criteria.map(|all| all.map(show_double)).unwrap_or_default();
+        let is_sound = fit.outcome.as_ref().is_ok_and(|it| it.has_converged);
+        let note = [if is_sound { String::new() } else { tidy::text(&remarks(fit)) }];
+        let mut add =
+            |cells: [String; 3]| rows.push([&keys[..], &cells, &criteria, &note].concat());
+        for it in fit.estimates() {
+            add([it.name.clone(), show_double(it.value), tidy::number(it.error.ok())]);
+        }
+        if fit.estimates().is_empty() {
+            add(Default::default());
         }
     }
     tidy::csv(rows)
@@ -224,12 +179,11 @@ pub fn csv(study: &Study<Fitting>) -> String {
 pub(crate) fn recovery_tables(recovery: &Recovery) -> Vec<(String, Grid)> {
     let Recovery { runs, ticks, repeats, cases, .. } = recovery;
     let percent = |share: f64| format!("{:.0}%", 100.0 * share);
-    let names = Vec::from_iter(cases.iter().map(name));
-    let top = Vec::from_iter(["true case"].into_iter().chain(names.iter().map(String::as_str)));
+    let names = Vec::from_iter(cases.iter().map(theory_name));
+    let top = ["true case"].into_iter().chain(names.iter().map(String::as_str));
     let shares = |truth: usize| {
-        [names[truth].clone()]
-            .into_iter()
-            .chain((0..cases.len()).map(move |picked| percent(recovery.share(truth, picked))))
+        let shares = (0..cases.len()).map(move |picked| percent(recovery.share(truth, picked)));
+        [names[truth].clone()].into_iter().chain(shares)
     };
     let title = format!(
         "How often BIC picks each case, in {} of {} of {}",
@@ -238,24 +192,17 @@ pub(crate) fn recovery_tables(recovery: &Recovery) -> Vec<(String, Grid)> {
         counted(*ticks, "tick")
     );
     let row = |it: &Series<'_>| {
-        let [correlation, coverage] =
-            [it.correlation().map(|r| format!("{r:.2}")), it.coverage().map(percent)]
-                .map(|it| it.unwrap_or("-".to_owned()));
-        [
-            name(it.case),
-            it.name.to_owned(),
-            correlation,
-            rounded(it.bias()),
-            rounded(it.root_mean_square_error()),
-            coverage,
-        ]
+        let correlation = it.correlation().map_or("-".to_owned(), |r| format!("{r:.2}"));
+        let coverage = it.coverage().map_or("-".to_owned(), percent);
+        let [bias, error] = [it.bias(), it.root_mean_square_error()].map(rounded);
+        [theory_name(it.case), it.name.to_owned(), correlation, bias, error, coverage]
     };
     let estimates = Grid::plain(
-        &["true case", "param", "correlation", "bias", "typical error", "within the 95% interval"],
+        ["true case", "param", "correlation", "bias", "typical error", "within the 95% interval"],
         recovery.series().iter().map(row),
     );
     let all = [
-        (title, Grid::plain(&top, (0..cases.len()).map(shares))),
+        (title, Grid::plain(top, (0..cases.len()).map(shares))),
         ("Estimates against true values".to_owned(), Grid { keys: 2, ..estimates }),
     ];
     all.into_iter().filter(|(_, grid)| grid.rows.len() > 1).collect()

@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path};
 
+use agentc_base::{Sources, Span};
+
 use crate::style::printable;
 
 pub struct Suite {
@@ -48,6 +50,10 @@ pub enum Outcome {
     Failure(String),
     Error(String),
     Skipped(String),
+}
+
+pub fn place(span: Span, sources: &Sources) -> Option<(String, usize)> {
+    Some((sources.path(span).to_owned(), sources.line(span)))
 }
 
 pub fn document(suites: &[Suite]) -> String {

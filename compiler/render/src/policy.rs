@@ -9,12 +9,8 @@ use crate::tidy;
 const MOST_ROWS: usize = 200;
 
 pub fn csv(policy: &Policy) -> String {
-    tidy::csv(
-        [&policy.header]
-            .into_iter()
-            .chain(&policy.rows)
-            .map(|row| row.iter().map(|cell| tidy::text(cell))),
-    )
+    let rows = [&policy.header].into_iter().chain(&policy.rows);
+    tidy::csv(rows.map(|row| row.iter().map(|cell| tidy::text(cell))))
 }
 
 /// With a sentence on how to read it.
@@ -26,11 +22,6 @@ pub(crate) fn table(policy: &Policy) -> (Grid, String) {
             "These are the first {MOST_ROWS} of {all} rows. `--policies DIR` writes them all."
         ),
     };
-    (
-        Grid::plain(
-            &Vec::from_iter(policy.header.iter().map(String::as_str)),
-            policy.rows.iter().take(MOST_ROWS).cloned(),
-        ),
-        note,
-    )
+    let rows = policy.rows.iter().take(MOST_ROWS).cloned();
+    (Grid::plain(policy.header.iter().map(String::as_str), rows), note)
 }

@@ -49,14 +49,17 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// With one column of headings.
-    pub fn new(top: &[&str], rows: impl IntoIterator<Item = Vec<Phrase>>) -> Self {
-        let top = top.iter().map(|&it| (Tone::Normal, it.to_owned())).collect();
+    pub fn new<'t>(
+        top: impl IntoIterator<Item = &'t str>,
+        rows: impl IntoIterator<Item = Vec<Phrase>>,
+    ) -> Self {
+        let top = top.into_iter().map(|it| (Tone::Strong, it.to_owned())).collect();
         Grid { keys: 1, rows: [top].into_iter().chain(rows).collect() }
     }
 
     /// The same without tones.
-    pub fn plain<R: IntoIterator<Item = String>>(
-        top: &[&str],
+    pub fn plain<'t, R: IntoIterator<Item = String>>(
+        top: impl IntoIterator<Item = &'t str>,
         rows: impl IntoIterator<Item = R>,
     ) -> Self {
         let plain = |row: R| row.into_iter().map(|it| (Tone::Normal, it)).collect();
@@ -106,6 +109,12 @@ pub fn indent(text: &str, spaces: usize) -> String {
     let margin = " ".repeat(spaces);
     let line = |line: &str| if line.is_empty() { "\n".into() } else { format!("{margin}{line}\n") };
     text.lines().map(line).collect()
+}
+
+/// The first and the last `kept` lines, and between them how many are left out.
+pub(crate) fn abridged(lines: &[&str], kept: usize, advice: &str) -> String {
+    let gap = format!("-- {} lines are left out{advice} --", lines.len() - 2 * kept);
+    [&lines[..kept], &[&gap], &lines[lines.len() - kept..]].concat().join("\n")
 }
 
 /// `1 file`, `2 files`.

@@ -26,6 +26,6 @@ pub fn text(cell: &str) -> String {
 pub fn csv<R: IntoIterator<Item = String>>(rows: impl IntoIterator<Item = R>) -> String {
     let mut writer = csv::WriterBuilder::new().buffer_capacity(256).from_writer(Vec::new());
     let is_written = rows.into_iter().try_for_each(|row| writer.write_record(row)).is_ok();
-    String::from_utf8_lossy(&writer.into_inner().ok().filter(|_| is_written).unwrap_or_default())
-        .into_owned()
+    let bytes = writer.into_inner().ok().filter(|_| is_written).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
 }

@@ -76,6 +76,10 @@ pub struct Policy {
 
 pub type Case = Vec<(String, Value)>;
 
+pub fn value_of<'c>(case: &'c Case, param: &str) -> Option<&'c Value> {
+    case.iter().find(|(name, _)| name == param).map(|(_, value)| value)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Value {
     Bool(bool),
@@ -159,14 +163,7 @@ impl Verdict {
 
 impl CaseAnswer {
     pub fn of(params: Case, verdict: Verdict) -> Self {
-        Self {
-            params,
-            verdict,
-            remarks: Vec::new(),
-            trace: None,
-            detail: None,
-            policies: Vec::new(),
-        }
+        Self { params, verdict, remarks: vec![], trace: None, detail: None, policies: vec![] }
     }
 }
 

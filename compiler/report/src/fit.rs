@@ -126,6 +126,10 @@ impl<T> Study<T> {
 }
 
 impl Fit {
+    pub fn estimates(&self) -> &[Estimate] {
+        self.outcome.as_ref().map_or(&[], |it| &it.estimates)
+    }
+
     pub fn criteria(&self) -> Option<Criteria> {
         self.outcome.as_ref().ok().map(|it| it.criteria)
     }
@@ -156,9 +160,8 @@ impl Recovery {
     /// How often a case is picked when another is true.
     pub fn share(&self, truth: usize, picked: usize) -> f64 {
         let trials = || self.trials.iter().filter(|trial| trial.truth == truth);
-        let picks = trials()
-            .filter(|trial| trial.picked.contains(&picked))
-            .map(|trial| 1.0 / trial.picked.len() as f64);
+        let picks = trials().filter(|trial| trial.picked.contains(&picked));
+        let picks = picks.map(|trial| 1.0 / trial.picked.len() as f64);
         picks.fold(0.0, |sum, part| sum + part) / trials().count().max(1) as f64
     }
 
@@ -214,9 +217,8 @@ impl Series<'_> {
     pub fn coverage(&self) -> Option<f64> {
         let with_error = self.mean(|_, estimate| f64::from(estimate.error.is_ok()));
         let covering = self.mean(|truth, estimate| {
-            f64::from(
-                estimate.error.is_ok_and(|error| (estimate.value - truth).abs() <= 1.96 * error),
-            )
+            let miss = (estimate.value - truth).abs();
+            f64::from(estimate.error.is_ok_and(|error| miss <= 1.96 * error))
         });
         (with_error > 0.0).then(|| covering / with_error)
     }

@@ -85,10 +85,6 @@ impl Param {
         let values = listed.map(|value| Value::of(domain, value)).collect();
         Param { name: name.to_owned(), size, values }
     }
-
-    pub fn value_in<'a>(&self, group: &'a Case) -> Option<&'a Value> {
-        group.iter().find(|(name, _)| *name == self.name).map(|(_, value)| value)
-    }
 }
 
 /// The value that a group gives each of these params, if any.

@@ -103,15 +103,12 @@ impl Axis {
 impl Figure {
     /// As a file of its own.
     pub fn svg(&self) -> String {
-        let drawing = self.drawing().into_string().replacen(
-            "<svg",
-            r#"<svg xmlns="http://www.w3.org/2000/svg""#,
-            1,
-        );
-        printable(&drawing).into_owned() + "\n"
+        printable(&self.drawing(Some("http://www.w3.org/2000/svg")).into_string()).into_owned()
+            + "\n"
     }
 
-    pub(crate) fn drawing(&self) -> Markup {
+    /// Within a page it needs no namespace.
+    pub(crate) fn drawing(&self, namespace: Option<&str>) -> Markup {
         let series = &self.series[..self.series.len().min(STYLES.len())];
         let (across, up) = self.axes(series);
         let (ticks, slant) = self.ticks_across(&across);
@@ -125,7 +122,7 @@ impl Figure {
         let step =
             if let Across::Categories(_) = self.across { 0.6 / series.len() as f64 } else { 0.0 };
         html! {
-            svg role="img" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family="Helvetica, Arial, sans-serif" font-size="14" {
+            svg xmlns=[namespace] role="img" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family="Helvetica, Arial, sans-serif" font-size="14" {
                 title { (self.y_label) @if !self.x_label.is_empty() { " by " (self.x_label) } }
                 rect width=(width) height=(height) fill="white" {}
                 @for (y, label) in up.ticks() {
@@ -158,10 +155,8 @@ impl Figure {
             || points().flat_map(|point| point.interval.into_iter().flatten().chain([point.y]));
         let (xs, sideways, upwards) =
             (|| points().map(|point| point.x), [LEFT, RIGHT], [BOTTOM, TOP]);
-        let up = Axis::around(
-            heights().chain([0.0, 1.0].into_iter().filter(|_| self.is_share)),
-            upwards,
-        );
+        let whole = [0.0, 1.0].into_iter().filter(|_| self.is_share);
+        let up = Axis::around(heights().chain(whole), upwards);
         match &self.across {
             Across::Numbers => (Axis::around(xs(), sideways), up),
             Across::Categories(names) => {
@@ -178,20 +173,23 @@ impl Figure {
         let Across::Categories(names) = &self.across else { return (axis.ticks(), None) };
         let longest = names.iter().map(|name| name.width()).max().unwrap_or(0) as f64 * LETTER;
         let ticks = names.iter().enumerate().map(|(at, name)| (axis.at(at as f64), name.clone()));
-        (
-            ticks.collect(),
-            (longest * names.len() as f64 > RIGHT - LEFT).then_some((longest * 0.87).round()),
-        )
+        let is_crowded = longest * names.len() as f64 > RIGHT - LEFT;
+        (ticks.collect(), is_crowded.then_some((longest * 0.87).round()))
     }
 }
 
 impl Series {
+    /// Neither joined nor with intervals.
+    pub fn of_points(label: String, points: impl Iterator<Item = (f64, f64)>) -> Self {
+        let points = points.map(|(x, y)| Point { x, y, interval: None }).collect();
+        Self { label, points, is_joined: false }
+    }
+
     /// With its line of the legend.
     fn draw(&self, number: usize, across: impl Fn(f64) -> f64, up: &Axis, legend: f64) -> Markup {
         let [colour, mark, dashes] = STYLES[number];
-        let places = Vec::from_iter(
-            self.points.iter().map(|point| format!("{} {}", across(point.x), up.at(point.y))),
-        );
+        let place = |point: &Point| format!("{} {}", across(point.x), up.at(point.y));
+        let places = Vec::from_iter(self.points.iter().map(place));
         html! {
             g stroke=(colour) stroke-width="1.6" fill=(if number == 0 { colour } else { "white" }) {
                 @if self.is_joined && !places.is_empty() {

@@ -76,10 +76,8 @@ fn regions(chart: &mut Chart<'_, '_>, Thresholds { lower, upper, agency }: Thres
     ];
     for (name, inner, outer, across, down) in regions {
         let corners = [(agency, inner), (UNIT.end, outer)];
-        chart.draw_series(
-            [INK.mix(0.08).filled(), INK.mix(0.4).into()]
-                .map(|style| Rectangle::new(corners, style)),
-        )?;
+        let styles = [INK.mix(0.08).filled(), INK.mix(0.4).into()];
+        chart.draw_series(styles.map(|style| Rectangle::new(corners, style)))?;
         let style = FONT.into_font().color(&INK).pos(Pos::new(across, down));
         chart.draw_series([Text::new(name, (1.015, outer.clamp(-0.015, 1.005)), style)])?;
     }

@@ -1,5 +1,6 @@
 //! The page of `check`: what failed, an overview of each file, and then each question.
 
+use agentc_report::judgement::JudgementReport;
 use agentc_report::{Answer, CaseAnswer, Detail, Fate, FileReport, Invocation, Status};
 use maud::{Markup, html};
 
@@ -56,14 +57,9 @@ fn question_id(file: usize, position: usize) -> String {
 }
 
 fn has_timeline(case: &CaseAnswer) -> bool {
-    match &case.detail {
-        Some(Detail::Judgement(report))
-            if report.explanations.iter().any(|it| it.story.is_some()) =>
-        {
-            true
-        }
-        _ => case.trace.is_some(),
-    }
+    let has_story =
+        |report: &JudgementReport| report.explanations.iter().any(|it| it.story.is_some());
+    case.trace.is_some() || matches!(&case.detail, Some(Detail::Judgement(it)) if has_story(it))
 }
 
 /// A link to each thing that needs attention, the gravest first.
@@ -71,10 +67,8 @@ fn problems(reports: &[FileReport]) -> Vec<Markup> {
     let mut all = Vec::new();
     for (file, report) in reports.iter().enumerate() {
         let mut add = |status: Status, id: String, name: &str, verdict: Phrase| {
-            all.push((
-                status,
-                html! { a href={ "#" (id) } { (with_path(name)) } " " (badge(&verdict)) },
-            ));
+            let link = html! { a href={ "#" (id) } { (with_path(name)) } " " (badge(&verdict)) };
+            all.push((status, link));
         };
         let errors = report.diagnostics.iter().filter(|it| it.is_error()).count();
         let counts = [
@@ -105,7 +99,7 @@ fn overview(report: &FileReport, file: usize, invocation: &Invocation) -> Markup
         let (name, kind) = (answer.name.clone(), kind_name(answer.kind).to_owned());
         vec![(Tone::Normal, name), (Tone::Normal, kind), headline(answer, report.params())]
     };
-    let grid = Grid::new(&["question", "kind", "result"], report.results().map(row));
+    let grid = Grid::new(["question", "kind", "result"], report.results().map(row));
     html! {
         h2 { (with_path(&report.path)) }
         (introduction(report.outline.as_ref(), &report.sources, invocation))

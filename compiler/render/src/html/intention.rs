@@ -87,7 +87,7 @@ fn figures(report: &IntentionReport) -> Grid {
     if all > kept {
         rows.push(row(format!("with all {}, kept or not", all - 1), &report.unfiltered));
     }
-    Grid::plain(&["scenarios", "quotient", "agency", "finding"], rows)
+    Grid::plain(["scenarios", "quotient", "agency", "finding"], rows)
 }
 
 fn legend(report: &IntentionReport) -> Markup {

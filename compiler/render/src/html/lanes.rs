@@ -43,25 +43,25 @@ struct Lanes(IndexMap<Option<(usize, Part)>, IndexMap<String, Lane>>);
 /// The world comes first, then each agent.
 pub fn groups(trace: &Trace) -> Vec<Group> {
     let mut lanes = Lanes::default();
-    for (now, tick) in trace.ticks.iter().enumerate() {
-        if let Some(event) = &tick.event {
-            lanes.lane(None, EVENT).happens(now, event.text.clone());
-        }
+    let ticks = || trace.ticks.iter().enumerate();
+    // The events have the first lane.
+    for (now, event) in ticks().filter_map(|(now, tick)| Some((now, tick.event.as_ref()?))) {
+        lanes.lane(None, EVENT).happens(now, event.text.clone());
+    }
+    for (now, tick) in ticks() {
         for (position, value) in &tick.changes {
             let Some(cell) = trace.variables.get(*position) else { continue };
             let owner = cell.agent.map(|agent| (agent, Part::Variables));
             lanes.lane(owner, &cell.name).set(now, Mark::Value(value.clone()));
         }
         for letter in tick.letters(Passage::Taken) {
-            lanes
-                .lane(Some((letter.to, Part::Percepts)), "takes a message")
-                .happens(now, letter.text.clone());
+            let lane = lanes.lane(Some((letter.to, Part::Percepts)), "takes a message");
+            lane.happens(now, letter.text.clone());
         }
         tick.agents.iter().for_each(|activity| lanes.add(now, activity));
     }
     lanes.0.sort_keys();
-    let group = |(owner, mut lanes): (Option<(usize, Part)>, IndexMap<String, Lane>)| {
-        lanes.sort_by_key(|name, _| name != EVENT);
+    let group = |(owner, lanes): (Option<(usize, Part)>, _)| {
         let title = owner.map_or("World".to_owned(), |(agent, part)| {
             format!("{}: {}", trace.agents.get(agent).map_or("", String::as_str), part.name())
         });

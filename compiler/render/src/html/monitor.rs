@@ -93,7 +93,7 @@ fn runs_against_cases(monitoring: &Monitoring) -> Grid {
 
 fn tables(run: &RunReport) -> Markup {
     html! {
-        (table(&Grid::new(&["behaviour or question", "verdict", "where"], finding_rows(run))))
-        (table(&Grid::new(&["case", "fit", "why"], fit_rows(run))))
+        (table(&Grid::new(["behaviour or question", "verdict", "where"], finding_rows(run))))
+        (table(&Grid::new(["case", "fit", "why"], fit_rows(run))))
     }
 }

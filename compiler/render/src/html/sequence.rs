@@ -123,11 +123,8 @@ impl<'t> Chart<'t> {
 
     fn line(&self, arrow: &Arrow<'_>) -> Markup {
         let ((x, y), (from, start)) = (self.tip(arrow), (self.x(arrow.letter.from), arrow.start));
-        let bend = if arrow.letter.from == arrow.letter.to {
-            (from - SWING, (start + y) / 2.0)
-        } else {
-            (from, start)
-        };
+        let swings = arrow.letter.from == arrow.letter.to;
+        let bend = if swings { (from - SWING, (start + y) / 2.0) } else { (from, start) };
         let angle = (y - bend.1).atan2(x - bend.0).to_degrees().round();
         let (class, mark) = match arrow.end {
             Some((Passage::Taken, _)) => (

@@ -25,7 +25,7 @@ pub fn fitting(study: &Study<Fitting>, invocation: &Invocation) -> String {
 pub fn recovery(study: &Study<Recovery>, invocation: &Invocation) -> String {
     let details = html! {
         (tables(fit::recovery_tables(&study.found)))
-        @for figure in figures::of_recovery(&study.found) { div.plot { (figure.drawing()) } }
+        @for figure in figures::of_recovery(&study.found) { div.plot { (figure.drawing(None)) } }
     };
     page(study, "Theories recovered", details, invocation)
 }
@@ -36,7 +36,7 @@ pub(super) fn measures(all: &[MeasureReport], predictions: &[Prediction]) -> Mar
         @for measure in all {
             @let (grid, note) = words::table(measure);
             h3 { (words::title(measure)) }
-            @if let Some(figure) = figures::of_measure(measure, predictions) { div.plot { (figure.drawing()) } }
+            @if let Some(figure) = figures::of_measure(measure, predictions) { div.plot { (figure.drawing(None)) } }
             (table(&grid))
             @if !note.is_empty() { p.aside { (prose(&note)) } }
         }

@@ -36,10 +36,8 @@ pub(crate) fn parts(report: &IntentionReport) -> Vec<Part> {
         )));
     }
     if let Some(departure) = &report.departure {
-        let decider = report
-            .policy
-            .as_ref()
-            .map_or(report.actor.clone(), |path| format!("the policy {path}"));
+        let policy = report.policy.as_ref().map(|path| format!("the policy {path}"));
+        let decider = policy.as_ref().unwrap_or(&report.actor);
         parts.push(paragraph(format!(
             "Note: {decider} could not have produced the recorded trace. At tick {} {}.",
             departure.tick, departure.text,
@@ -153,14 +151,10 @@ fn counterfactuals(report: &IntentionReport) -> Vec<Part> {
     let name = |at: usize| if at == 0 { "recorded".to_owned() } else { format!("batch {at}") };
     let batches = report.batches.iter().enumerate().map(|(at, batch)| row(name(at), batch));
     let totals = [("those kept", &report.kept), ("all draws", &report.unfiltered)];
-    let totals = totals
-        .into_iter()
-        .filter(|_| has_draws)
-        .map(|(name, summary)| row(name.to_owned(), summary));
-    parts.push(table(
-        &[&["means so far", "scenarios"][..], &FIGURES, &["finding"]].concat(),
-        batches.chain(totals),
-    ));
+    let totals =
+        totals.into_iter().filter(|_| has_draws).map(|(name, it)| row(name.to_owned(), it));
+    let headings = [&["means so far", "scenarios"][..], &FIGURES, &["finding"]].concat();
+    parts.push(table(&headings, batches.chain(totals)));
     parts
 }
 
@@ -178,12 +172,9 @@ fn discard_text(reason: Discard) -> &'static str {
 }
 
 fn cells(figures: &Figures) -> [String; 3] {
-    let or = |value: Option<f64>, otherwise: &str| value.map_or(otherwise.to_owned(), number);
-    [
-        or(figures.quotient, "undefined"),
-        number(figures.agency_all),
-        or(figures.agency_positive, "unknown"),
-    ]
+    let quotient = figures.quotient.map_or("undefined".to_owned(), number);
+    let positive = figures.agency_positive.map_or("unknown".to_owned(), number);
+    [quotient, number(figures.agency_all), positive]
 }
 
 /// Rounding never makes a number look like 0 or 1.
@@ -200,7 +191,7 @@ fn paragraph(text: String) -> Part {
 }
 
 fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Part {
-    Part::Table(Grid::plain(headings, rows))
+    Part::Table(Grid::plain(headings.iter().copied(), rows))
 }
 
 fn wrap(paragraph: &str) -> String {

@@ -67,30 +67,22 @@ pub fn json(report: &JudgementReport, sources: &Sources) -> Map<String, Value> {
     };
     let after =
         |left: &Standing| json!({"finding": left.finding.name(), "cases": left.cases.to_string()});
-    let questions = report.questions.iter();
-    let questions = questions.map(
-        |ask| json!({"text": ask.text, "if_yes": after(&ask.if_yes), "if_no": after(&ask.if_no)}),
-    );
-    let fields = [
-        ("finding", json!(summary(report))),
-        ("consistent_cases", json!(report.standing.cases.to_string())),
-        ("explanations", report.explanations.iter().map(explanation).collect()),
-        ("more_explanations", json!(report.has_more_explanations)),
-        ("questions", questions.collect()),
-    ];
+    let ask =
+        |it: &Ask| json!({"text": it.text, "if_yes": after(&it.if_yes), "if_no": after(&it.if_no)});
     let lesson = |it: &Lesson| json!({"assumption": it.assumption, "rows": it.rows});
-    let optional = [
-        (
-            "explanation_count",
-            report.explanation_count.as_ref().map(|count| json!(count.to_string())),
-        ),
+    let fields = [
+        ("finding", Some(json!(summary(report)))),
+        ("consistent_cases", Some(json!(report.standing.cases.to_string()))),
+        ("explanations", Some(report.explanations.iter().map(explanation).collect())),
+        ("more_explanations", Some(json!(report.has_more_explanations))),
+        ("questions", Some(report.questions.iter().map(ask).collect())),
+        ("explanation_count", report.explanation_count.as_ref().map(|it| json!(it.to_string()))),
         ("learnt", report.learnt.as_ref().map(|it| it.lessons.iter().map(lesson).collect())),
         ("exception", report.exception.as_ref().map(|it| json!(it.condition))),
         ("revised_norm", report.revised_norm().map(Value::from)),
         ("brought_about", report.exception.as_ref().map(|it| json!(it.is_self_made))),
     ];
-    let optional = optional.into_iter().filter_map(|(key, value)| Some((key, value?)));
-    fields.into_iter().chain(optional).map(|(key, value)| (key.to_owned(), value)).collect()
+    fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 
 /// A sentence and its list, or nothing without `self`.
@@ -98,17 +90,13 @@ pub(crate) fn lessons(report: &JudgementReport) -> Vec<String> {
     let Some(SelfModel { path, lessons }) = &report.learnt else { return Vec::new() };
     let line = |Lesson { assumption, rows }: &Lesson| {
         let noun = if rows.len() == 1 { "row" } else { "rows" };
-        let rows = listed(rows.iter().map(usize::to_string), "and", 8);
-        format!(
-            "`{assumption}`, from {}",
-            if rows.is_empty() { "its column".to_owned() } else { format!("{noun} {rows}") }
-        )
+        let rows = listed(&Vec::from_iter(rows.iter().map(usize::to_string)), "and", 8);
+        let source = if rows.is_empty() { "its column" } else { &format!("{noun} {rows}") };
+        format!("`{assumption}`, from {source}")
     };
     let what = if lessons.is_empty() { "nothing about itself." } else { "to assume:" };
-    [format!("From its own runs in {path}, the judge learnt {what}")]
-        .into_iter()
-        .chain(lessons.iter().map(line))
-        .collect()
+    let first = format!("From its own runs in {path}, the judge learnt {what}");
+    [first].into_iter().chain(lessons.iter().map(line)).collect()
 }
 
 /// The same for the exception.
@@ -131,14 +119,13 @@ pub(crate) fn revision(report: &JudgementReport) -> Vec<String> {
 
 pub(crate) fn grounds(report: &JudgementReport) -> String {
     let JudgementReport { standing, all_cases, blamed_cases, blame, .. } = report;
-    let is_one = standing.cases == BigUint::from(1_u8);
+    let (fitting, cases) = (&standing.cases, counted(all_cases.clone(), "case"));
+    let is_one = *fitting == BigUint::from(1_u8);
     let share = match standing.finding {
         Finding::Unexplained => return "No case has a story that fits the report.".to_owned(),
         Finding::Justified => {
-            let cases = counted(all_cases.clone(), "case");
             return format!(
-                "In the {} of {cases} that fit the report, each story passes through a dilemma and keeps the higher norm.",
-                standing.cases
+                "In the {fitting} of {cases} that fit the report, each story passes through a dilemma and keeps the higher norm."
             );
         }
         _ if report.higher.is_some() => {
@@ -151,11 +138,7 @@ pub(crate) fn grounds(report: &JudgementReport) -> String {
         Finding::Open => format!("holds in {blamed_cases} of them"),
     };
     let fit = if is_one { "fits" } else { "fit" };
-    format!(
-        "{} of {} {fit} the report, and `{blame}` {share}.",
-        standing.cases,
-        counted(all_cases.clone(), "case")
-    )
+    format!("{fitting} of {cases} {fit} the report, and `{blame}` {share}.")
 }
 
 fn explanations(report: &JudgementReport) -> String {
@@ -167,10 +150,8 @@ fn explanations(report: &JudgementReport) -> String {
     let rest = report.explanations.len().saturating_sub(MOST_EXPLANATIONS);
     if report.has_more_explanations {
         let kept = report.explanations.len();
-        let all = report
-            .explanation_count
-            .as_ref()
-            .map_or(String::new(), |count| format!(", {count} cases in all"));
+        let count = report.explanation_count.as_ref();
+        let all = count.map_or(String::new(), |count| format!(", {count} cases in all"));
         text += &format!("and over {rest} more{all}; `--format json` has the first {kept}\n");
     } else if rest > 0 {
         text += &format!("and {rest} more; `--format json` has all\n");
@@ -184,7 +165,7 @@ pub(crate) fn questions(report: &JudgementReport, heading: &str, suffix: &str) -
         format!("{}, {}{suffix}", it.finding.name(), counted(it.cases.clone(), "case"))
     };
     let row = |ask: &Ask| [ask.text.clone(), after(&ask.if_yes), after(&ask.if_no)];
-    Grid::plain(&[heading, "if yes", "if no"], report.questions.iter().map(row))
+    Grid::plain([heading, "if yes", "if no"], report.questions.iter().map(row))
 }
 
 /// The assumptions that an explanation gives up.

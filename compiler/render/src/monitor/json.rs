@@ -1,6 +1,6 @@
 //! A monitoring for scripts. `docs/logs.md` describes it.
 
-use agentc_base::{Diagnostic, Sources};
+use agentc_base::Sources;
 use agentc_report::Case;
 use agentc_report::monitor::{Finding, Fit, LogReport, Mark, Monitoring, RunReport, Support};
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ pub fn json(monitoring: &Monitoring) -> String {
     let mut report = json!({
         "version": 1,
         "path": path,
-        "diagnostics": listed(&monitoring.diagnostics, sources, path),
+        "diagnostics": diagnostics::json(&monitoring.diagnostics, sources, path),
         "not_judged": monitoring.unjudged,
         "files": monitoring.logs.iter().map(|log| file(log, sources)).collect::<Value>(),
     });
@@ -31,13 +31,9 @@ pub fn json(monitoring: &Monitoring) -> String {
     format!("{report:#}\n")
 }
 
-pub(crate) fn listed(all: &[Diagnostic], sources: &Sources, path: &str) -> Value {
-    all.iter().map(|each| diagnostics::json(each, sources, path)).collect()
-}
-
 fn file(log: &LogReport, sources: &Sources) -> Value {
-    let mut file =
-        json!({"path": log.path, "diagnostics": listed(&log.diagnostics, sources, &log.path)});
+    let diagnostics = diagnostics::json(&log.diagnostics, sources, &log.path);
+    let mut file = json!({"path": log.path, "diagnostics": diagnostics});
     if let Some(name) = &log.mapping {
         file["mapping"] = json!(name);
     }

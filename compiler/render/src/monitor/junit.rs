@@ -5,7 +5,7 @@ use agentc_report::monitor::{Finding, Monitoring, Verdict};
 
 use super::words::{fit_rows, grounds, outcomes, title, verdict};
 use crate::diagnostics;
-use crate::junit::{Outcome, Suite, Test, document};
+use crate::junit::{Outcome, Suite, Test, document, place};
 use crate::style::Style;
 
 pub fn junit(monitoring: &Monitoring) -> String {
@@ -52,7 +52,6 @@ fn test(finding: &Finding, sources: &Sources) -> Test {
     } else {
         Outcome::Passed
     };
-    let span = finding.subject.span;
-    let place = Some((sources.path(span).to_owned(), sources.line(span)));
+    let place = place(finding.subject.span, sources);
     Test { name: title(&finding.subject), place, outcome, details: lines.join("\n") }
 }

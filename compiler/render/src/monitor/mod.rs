@@ -7,7 +7,7 @@ mod text;
 mod words;
 
 pub use json::json;
-pub(crate) use json::listed as diagnostics_json;
+
 pub use junit::junit;
 pub(crate) use table::{comparison, has_star};
 pub(crate) use text::notes;

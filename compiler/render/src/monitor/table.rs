@@ -6,32 +6,24 @@ use agentc_report::monitor::{Fit, Monitoring, Pool, RunReport, Support};
 use super::MOST_GROUPS;
 use super::words::{exceeds, leads, likelihood};
 use crate::report::case_name;
-use crate::style::{Phrase, Tone};
+use crate::style::{Grid, Phrase, Tone};
 
 const MOST_LISTED: usize = 3;
 
 /// A heading row, a row for each run, and the runs pooled. Empty unless there are several runs.
 pub fn comparison(monitoring: &Monitoring) -> Vec<Vec<Phrase>> {
-    let runs: Vec<_> = monitoring.runs().collect();
     let Some(pool) = &monitoring.pool else { return Vec::new() };
-    let names = runs.iter().map(|(log, run)| match monitoring.logs.len() {
-        1 => run.name.clone(),
-        _ => format!("{} {}", log.path, run.name),
-    });
     let row = |name: String, cells: Vec<Phrase>| [vec![(Tone::Normal, name)], cells].concat();
-    let heading = |titles: Vec<String>| -> Vec<Phrase> {
-        std::iter::once("run".to_owned()).chain(titles).map(|it| (Tone::Strong, it)).collect()
-    };
     let shared = pool.columns.as_deref();
-    let titles = match shared {
-        Some(cases) => cases.iter().map(title).collect(),
-        None => vec!["cases that fit".to_owned()],
-    };
-    let mut rows = vec![heading(titles)];
-    for (name, (_, run)) in names.zip(&runs) {
+    let titles =
+        shared.map_or(vec!["cases that fit".to_owned()], |it| it.iter().map(title).collect());
+    let runs = monitoring.runs().map(|(log, run)| {
+        let file = if monitoring.logs.len() == 1 { "" } else { &format!("{} ", log.path) };
         let cells = shared.map_or_else(|| vec![fitting(run)], |it| entries(run, it));
-        rows.push(row(name, cells));
-    }
+        row(format!("{file}{}", run.name), cells)
+    });
+    let mut rows =
+        Grid::new(["run"].into_iter().chain(titles.iter().map(String::as_str)), runs).rows;
     let mut name = "all runs".to_owned();
     rows.extend(pooled(pool).into_iter().map(|cells| row(std::mem::take(&mut name), cells)));
     rows
@@ -63,10 +55,8 @@ fn is_starred(support: Support, best: Option<f64>) -> bool {
 /// One row under the columns of cases, or without those, a row for each group that is not ruled out.
 fn pooled(pool: &Pool) -> Vec<Vec<Phrase>> {
     let Some(groups) = &pool.groups else {
-        return vec![vec![(
-            Tone::Doubtful,
-            "too many groups of cases; narrow them with `--set`".to_owned(),
-        )]];
+        let advice = "too many groups of cases; narrow them with `--set`";
+        return vec![vec![(Tone::Doubtful, advice.to_owned())]];
     };
     let best = pooled_best(pool);
     if let Some(cases) = &pool.columns {

@@ -1,7 +1,7 @@
 //! A monitoring for a terminal.
 
 use agentc_base::listed;
-use agentc_report::monitor::{Monitoring, Verdict};
+use agentc_report::monitor::{LogReport, Monitoring, Verdict};
 
 use super::MOST_GROUPS;
 use super::table::{comparison, has_star};
@@ -39,24 +39,17 @@ pub fn text(monitoring: &Monitoring, style: Style) -> String {
     if !rows.is_empty() {
         let legend =
             if has_star(monitoring) { " (log-likelihoods; * marks the likeliest)" } else { "" };
-        parts.push(format!(
-            "{}{legend}\n{}",
-            style.paint(Tone::Strong, "Runs against cases"),
-            table(&rows)
-        ));
+        let title = style.paint(Tone::Strong, "Runs against cases");
+        parts.push(format!("{title}{legend}\n{}", table(&rows)));
     }
     parts.join("\n") + &crate::measures::text(&monitoring.measures, style)
 }
 
 pub(crate) fn notes(monitoring: &Monitoring) -> Vec<String> {
     let mut notes = Vec::new();
-    for log in &monitoring.logs {
-        notes.extend(
-            log.mapping.iter().map(|name| format!("{} is read through `log {name}`.", log.path)),
-        );
-        notes.extend(
-            log.stopped.map(|stop| format!("The work on {} was stopped: {stop}.", log.path)),
-        );
+    for LogReport { path, mapping, stopped, .. } in &monitoring.logs {
+        notes.extend(mapping.iter().map(|name| format!("{path} is read through `log {name}`.")));
+        notes.extend(stopped.map(|stop| format!("The work on {path} was stopped: {stop}.")));
     }
     for param in monitoring.pool.iter().flat_map(|pool| &pool.per_run) {
         let mut runs = monitoring.runs();
@@ -68,10 +61,8 @@ pub(crate) fn notes(monitoring: &Monitoring) -> Vec<String> {
     let unjudged = &monitoring.unjudged;
     if !unjudged.is_empty() {
         let names = listed(unjudged, "and", 8);
-        notes.push(format!(
-            "Not judged, since one run cannot refute {}: {names}.",
-            if unjudged.len() == 1 { "it" } else { "them" }
-        ));
+        let them = if unjudged.len() == 1 { "it" } else { "them" };
+        notes.push(format!("Not judged, since one run cannot refute {them}: {names}."));
     }
     let mut outcomes =
         monitoring.runs().flat_map(|(_, run)| &run.findings).flat_map(|it| &it.cases);

@@ -3,7 +3,7 @@
 use agentc_report::Case;
 use agentc_report::monitor::{Finding, Fit, LogReport, Mark, Outcome, RunReport, Subject, Verdict};
 
-use crate::report::{case_name, kind_name};
+use crate::report::{case_name, kind_name, theory_name};
 use crate::style::{Phrase, Tone, counted};
 
 /// Sums that are equal may differ by this much, relative to their size, when added in another order.
@@ -123,7 +123,6 @@ pub fn fit_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
     let mut fits: Vec<&(Case, Fit)> = run.fits.iter().collect();
     fits.sort_by(|a, b| merit(&b.1).partial_cmp(&merit(&a.1)).unwrap_or(std::cmp::Ordering::Equal));
     let row = |(case, fit): &(Case, Fit)| {
-        let name = if case.is_empty() { "the specification".to_owned() } else { case_name(case) };
         let (tone, word, grounds) = match fit {
             Fit::Likely(value) => {
                 let best = if leads(run, fit) { ", the likeliest" } else { "" };
@@ -138,7 +137,7 @@ pub fn fit_rows(run: &RunReport) -> Vec<Vec<Phrase>> {
             }
             Fit::Unknown(why) => (Tone::Doubtful, "unknown", why.clone()),
         };
-        vec![(Tone::Normal, name), (tone, word.to_owned()), (Tone::Normal, grounds)]
+        vec![(Tone::Normal, theory_name(case)), (tone, word.to_owned()), (Tone::Normal, grounds)]
     };
     fits.into_iter().map(row).collect()
 }

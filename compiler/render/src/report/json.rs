@@ -1,7 +1,7 @@
 //! The report for scripts. `docs/report.schema.json` describes it.
 
 use agentc_base::Sources;
-use agentc_report::{Answer, CaseAnswer, Detail, Engine, FileReport, Value as ParamValue};
+use agentc_report::{Answer, CaseAnswer, Detail, Engine, FileReport, Stage, Value as ParamValue};
 use serde_json::{Map, Value, json};
 
 use super::stream::Stream;
@@ -10,14 +10,14 @@ use crate::{diagnostics, experiment, intention, judgement, trace};
 
 /// Hands over the text piece by piece.
 pub fn json(reports: &[FileReport], write: &mut dyn FnMut(&str)) {
-    Stream::Object(json!({"version": 1}), "files", Stream::array(reports.iter().map(file)))
-        .write(write);
+    let files = Stream::array(reports.iter().map(file));
+    Stream::Object(json!({"version": 1}), "files", files).write(write);
 }
 
 fn file(report: &FileReport) -> Stream<'_> {
     let FileReport { path, sources, .. } = report;
-    let diagnostics = report.diagnostics.iter().map(|each| diagnostics::json(each, sources, path));
-    let mut file = json!({"path": path, "diagnostics": diagnostics.collect::<Value>()});
+    let diagnostics = diagnostics::json(&report.diagnostics, sources, path);
+    let mut file = json!({"path": path, "diagnostics": diagnostics});
     if let Some(reason) = &report.stopped {
         file["stopped"] = json!(reason);
     }
@@ -30,18 +30,14 @@ fn file(report: &FileReport) -> Stream<'_> {
             file[key] = json!(count);
         }
         file["state_bits"] = json!(statistics.state_bits);
-        let stages = statistics.stages.iter();
-        file["stages"] = stages
-            .map(
-                |stage| json!({"name": stage.name, "seconds": stage.seconds, "nodes": stage.nodes, "engine": stage.engine.map(Engine::name)}),
-            )
-            .collect();
+        let stage = |Stage { name, seconds, nodes, engine }: &Stage| {
+            let engine = engine.map(Engine::name);
+            json!({"name": name, "seconds": seconds, "nodes": nodes, "engine": engine})
+        };
+        file["stages"] = statistics.stages.iter().map(stage).collect();
     }
-    Stream::Object(
-        file,
-        "results",
-        Stream::array(report.results().map(|answer| result(answer, sources))),
-    )
+    let results = Stream::array(report.results().map(|answer| result(answer, sources)));
+    Stream::Object(file, "results", results)
 }
 
 fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
@@ -63,11 +59,8 @@ fn result<'a>(answer: &'a Answer, sources: &'a Sources) -> Stream<'a> {
         let count = answer.count_unlisted(verdict);
         result["unlisted"][verdict_name(verdict)] = json!(count.to_string());
     }
-    Stream::Object(
-        result,
-        "cases",
-        Stream::array(answer.cases.iter().map(|each| case(each, sources))),
-    )
+    let cases = Stream::array(answer.cases.iter().map(|each| case(each, sources)));
+    Stream::Object(result, "cases", cases)
 }
 
 fn case<'a>(case: &'a CaseAnswer, sources: &'a Sources) -> Stream<'a> {

@@ -5,7 +5,7 @@ use agentc_report::{Answer, Fate, FileReport, Warnings};
 use super::text::details;
 use super::words::{headline, title};
 use crate::diagnostics;
-use crate::junit::{Outcome, Suite, Test, document};
+use crate::junit::{Outcome, Suite, Test, document, place};
 use crate::style::Style;
 
 pub fn junit(reports: &[FileReport], warnings: Warnings) -> String {
@@ -49,13 +49,6 @@ fn question(report: &FileReport, answer: &Answer) -> Test {
         Fate::Skipped => Outcome::Skipped(message),
         Fate::Passed | Fate::Answered => Outcome::Passed,
     };
-    Test {
-        name: title(answer),
-        place: Some((
-            report.sources.path(answer.span).to_owned(),
-            report.sources.line(answer.span),
-        )),
-        outcome,
-        details: details(report, answer),
-    }
+    let place = place(answer.span, &report.sources);
+    Test { name: title(answer), place, outcome, details: details(report, answer) }
 }

@@ -16,4 +16,5 @@ pub use summary::summary;
 pub(crate) use summary::{status_word, tally};
 pub(crate) use table::case_grid;
 pub use text::text;
-pub use words::{case_name, headline, kind_name, verdict_name};
+pub(crate) use words::theory_name;
+pub use words::{case_name, for_case, headline, kind_name, verdict_name};

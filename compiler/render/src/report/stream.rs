@@ -29,9 +29,12 @@ impl<'a> Stream<'a> {
             Stream::Whole(value) => write(&format!("{value:#}").replace('\n', margin)),
             Stream::Line(value) => write(&value.to_string()),
             Stream::Object(start, key, last) => {
-                let start = format!("{start:#}");
-                write(&start.strip_suffix("\n}").unwrap_or(&start).replace('\n', margin));
-                write(&format!(",{inner}\"{key}\": "));
+                write("{");
+                for (key, value) in start.as_object().into_iter().flatten() {
+                    let field = format!("\n{}: {value:#},", Value::from(key.as_str()));
+                    write(&field.replace('\n', &inner));
+                }
+                write(&format!("{inner}\"{key}\": "));
                 last.write_at(&inner, write);
                 write(&format!("{margin}}}"));
             }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use agentc_report::{Answer, Param, Value, values_in};
+use agentc_report::{Answer, CaseAnswer, Param, Value, value_of, values_in};
 
 use super::words::cell;
 use crate::style::{Grid, Tone};
@@ -36,8 +36,8 @@ fn crossed(answer: &Answer, down: &Param, across: &Param) -> Grid {
     let blank = || (Tone::Normal, String::new());
     let entry = |row: &Value, column: &Value| {
         let group = answer.cases.iter().find(|case| {
-            down.value_in(&case.params).is_none_or(|value| value == row)
-                && across.value_in(&case.params).is_none_or(|value| value == column)
+            value_of(&case.params, &down.name).is_none_or(|value| value == row)
+                && value_of(&case.params, &across.name).is_none_or(|value| value == column)
         });
         group.map_or_else(blank, |case| cell(answer, case))
     };
@@ -52,13 +52,12 @@ fn crossed(answer: &Answer, down: &Param, across: &Param) -> Grid {
 
 fn list(answer: &Answer, params: &[&Param]) -> Grid {
     let names = params.iter().map(|param| param.name.as_str()).chain(["result"]);
-    let mut rows = vec![names.map(|name| (Tone::Strong, name.to_owned())).collect()];
-    for case in &answer.cases {
+    let row = |case: &CaseAnswer| {
         let values = values_in(params.iter().copied(), &case.params).map(|value| match value {
             Some(value) => (Tone::Normal, value.to_string()),
             None => (Tone::Faint, "any".to_owned()),
         });
-        rows.push(values.chain([cell(answer, case)]).collect());
-    }
-    Grid { keys: params.len(), rows }
+        values.chain([cell(answer, case)]).collect()
+    };
+    Grid { keys: params.len(), ..Grid::new(names, answer.cases.iter().map(row)) }
 }

@@ -5,7 +5,7 @@ use agentc_rules::QuestionKind;
 
 use super::table::case_grid;
 use super::words::{headline, kind_name, notes, stories, title};
-use crate::style::{Grid, Style, Tone, counted, indent, printable};
+use crate::style::{Grid, Style, Tone, abridged, counted, indent, printable};
 
 /// One question shows no more rows and stories than these, nor a story more lines. JSON has them all.
 const MOST_ROWS: usize = 64;
@@ -95,7 +95,7 @@ fn explanations(report: &FileReport, answer: &Answer, style: Style) -> String {
     let mut text = String::new();
     for (title, story) in all.by_ref().take(most) {
         let title = style.paint(Tone::Strong, &title);
-        text += &format!("  {title}\n\n{}\n", indent(&printable(&abridged(story.trim_end())), 4));
+        text += &format!("  {title}\n\n{}\n", indent(&printable(&readable(story.trim_end())), 4));
     }
     let rest = all.count();
     if rest > 0 {
@@ -106,15 +106,12 @@ fn explanations(report: &FileReport, answer: &Answer, style: Style) -> String {
 }
 
 /// A story too long to read keeps its start and its end.
-fn abridged(story: &str) -> String {
+fn readable(story: &str) -> String {
     let lines: Vec<_> = story.lines().collect();
     if lines.len() <= MOST_LINES {
         return story.to_owned();
     }
-    let (start, end) = (&lines[..MOST_LINES / 10], &lines[lines.len() - MOST_LINES / 10..]);
-    let left_out = lines.len() - start.len() - end.len();
-    let gap = format!("-- {left_out} lines are left out; `--traces DIR` writes the whole run --");
-    [start, &[&gap], end].concat().join("\n")
+    abridged(&lines, MOST_LINES / 10, "; `--traces DIR` writes the whole run")
 }
 
 fn statistics_text(statistics: &Statistics, style: Style) -> String {
@@ -123,20 +120,15 @@ fn statistics_text(statistics: &Statistics, style: Style) -> String {
         ("states with memory", statistics.states_with_memory.clone()),
         ("state bits", Some(statistics.state_bits.to_string())),
     ];
-    let mut text: String = counts
-        .into_iter()
-        .filter_map(|(name, count)| Some(format!("{name}: {}\n", count?)))
-        .collect();
+    let lines = counts.into_iter().filter_map(|(name, it)| Some(format!("{name}: {}\n", it?)));
+    let mut text = String::from_iter(lines);
     if !statistics.stages.is_empty() {
-        let top =
-            ["stage", "seconds", "nodes", "engine"].map(|name| (Tone::Strong, name.to_owned()));
         let stages = statistics.stages.iter().map(|stage| {
             let engine = stage.engine.map_or("", Engine::name).to_owned();
             [stage.name.clone(), format!("{:.3}", stage.seconds), stage.nodes.to_string(), engine]
-                .map(|text| (Tone::Normal, text))
         });
-        let rows: Vec<_> = [top].into_iter().chain(stages).map(Vec::from).collect();
-        text += &format!("\n{}\n", style.columns(&rows).join("\n"));
+        let grid = Grid::plain(["stage", "seconds", "nodes", "engine"], stages);
+        text += &format!("\n{}\n", style.columns(&grid.rows).join("\n"));
     }
     text + "\n"
 }

@@ -36,8 +36,13 @@ pub fn case_name(case: &Case) -> String {
     case.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
 }
 
+/// The same where a specification without params is itself the only theory.
+pub(crate) fn theory_name(case: &Case) -> String {
+    if case.is_empty() { "the specification".to_owned() } else { case_name(case) }
+}
+
 /// `text`, followed by the case if there are params.
-pub(crate) fn for_case(text: &str, case: &Case) -> String {
+pub fn for_case(text: &str, case: &Case) -> String {
     if case.is_empty() { text.to_owned() } else { format!("{text}, for {}", case_name(case)) }
 }
 
@@ -62,12 +67,9 @@ pub fn headline(answer: &Answer, params: &[Param]) -> Phrase {
         return (tone, if silent { first } else { format!("{first} in all {all} cases") });
     }
     let failing = if answer.kind.is_none() { "reachable" } else { "fails" };
+    let tone = if answer.fate() == Fate::Failed { Tone::Bad } else { Tone::Negative };
     let kinds = [
-        (
-            Verdict::Fails,
-            failing,
-            if answer.fate() == Fate::Failed { Tone::Bad } else { Tone::Negative },
-        ),
+        (Verdict::Fails, failing, tone),
         (Verdict::Unknown(String::new()), "unknown", Tone::Doubtful),
         (Verdict::Skipped(String::new()), "skipped", Tone::Faint),
     ];

@@ -64,16 +64,11 @@ pub(crate) fn itf_heading(trace: &Trace) -> Json {
 
 fn meta(trace: &Trace, index: usize, tick: &Tick, sources: &Sources) -> Json {
     let remarks: Vec<&str> = tick.remarks.iter().map(|remark| remark.text.as_str()).collect();
+    let mail = Vec::from_iter(tick.mail.iter().map(|(passage, it)| trace.tell(*passage, it)));
     let fields = [
         ("event", tick.event.as_ref().map(|event| event.text.clone())),
         ("fault", tick.fault.as_ref().map(|fault| fault.text.clone())),
-        (
-            "messages",
-            Some(
-                Vec::from_iter(tick.mail.iter().map(|(passage, it)| trace.tell(*passage, it)))
-                    .join("\n"),
-            ),
-        ),
+        ("messages", Some(mail.join("\n"))),
         ("notes", Some(notes_of(tick, sources))),
         ("phase", tick.cut_at.map(|phase| phase_name(phase).to_owned())),
         ("remarks", Some(remarks.join("\n"))),

@@ -27,12 +27,9 @@ impl<'t> LogWriter<'t> {
 
     pub fn header(&self) -> String {
         let Trace { case, variables, agents, .. } = self.heading;
-        let params = case.iter().map(|(name, _)| name);
-        let names: Vec<&String> = params
-            .chain(variables.iter().map(|cell| &cell.name))
-            .chain(agents)
-            .chain(self.percepts)
-            .collect();
+        let names =
+            case.iter().map(|(name, _)| name).chain(variables.iter().map(|cell| &cell.name));
+        let names = Vec::from_iter(names.chain(agents).chain(self.percepts));
         // A name of the model's that is also the name of a counter needs both to be spelled out.
         let counters =
             ["run", "tick"].map(|counter| match names.iter().any(|name| *name == counter) {

@@ -4,6 +4,7 @@ use agentc_base::Sources;
 use agentc_report::trace::Trace;
 
 use super::Narrator;
+use crate::style::abridged;
 
 /// A story of more lines than this is too long to read.
 const MOST_LINES: usize = 1000;
@@ -67,9 +68,7 @@ fn shortened(trace: &Trace, sources: &Sources, lines: &[usize], mut room: usize)
         let range = start..start + stretch.len();
         start = range.end;
         if stretch[0] || lines[range.clone()].iter().sum::<usize>() <= GAP {
-            text.extend(
-                trace.ticks[range].iter().map(|tick| clipped(narrator.tick(tick), longest)),
-            );
+            text.extend(trace.ticks[range].iter().map(|it| clipped(narrator.tick(it), longest)));
         } else {
             text += &narrator.leave_out(&trace.ticks[range]);
         }
@@ -83,7 +82,5 @@ fn clipped(tick: String, longest: usize) -> String {
     if lines.len() <= longest + 1 {
         return tick;
     }
-    let (start, end) = (&lines[..longest / 2], &lines[lines.len() - longest / 2..]);
-    let gap = format!("-- {} lines are left out --", lines.len() - start.len() - end.len());
-    [start, &[&gap], end].concat().join("\n") + "\n"
+    abridged(&lines, longest / 2, "") + "\n"
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use agentc_base::{Sources, Span, listed};
 use agentc_report::Value;
-use agentc_report::trace::{Activity, Explained, Passage, Reason, Tick, Trace};
+use agentc_report::trace::{Activity, Explained, Line, Passage, Reason, Tick, Trace};
 use agentc_rules::Phase;
 use rustc_hash::FxHashMap;
 
@@ -114,18 +114,10 @@ impl<'t> Narrator<'t> {
 
     fn sentences(&mut self, tick: &Tick) -> Vec<Sentence> {
         let first = if self.number == 0 { Phase::Init } else { Phase::Act };
-        let phases = [
-            (first, self.world(tick)),
-            (
-                Phase::Obs,
-                tick.agents
-                    .iter()
-                    .flat_map(|each| self.sights(each))
-                    .chain(self.mail(tick, Passage::Taken))
-                    .collect(),
-            ),
-            (Phase::Inf, self.decisions(tick)),
-        ];
+        let sights = tick.agents.iter().flat_map(|each| self.sights(each));
+        let sights = sights.chain(self.mail(tick, Passage::Taken)).collect();
+        let phases =
+            [(first, self.world(tick)), (Phase::Obs, sights), (Phase::Inf, self.decisions(tick))];
         let mut all = Vec::new();
         for (phase, sentences) in phases {
             if self.heading.show_phases {
@@ -138,19 +130,10 @@ impl<'t> Narrator<'t> {
                 break;
             }
         }
-        for note in &tick.notes {
-            tell(
-                &mut all,
-                self.placed(&format!("note: {}", note.text), note.span),
-                note,
-                self.sources,
-            );
-        }
-        all.extend(
-            tick.fault
-                .iter()
-                .map(|fault| (0, self.placed(&format!("FAULT: {}", fault.text), fault.span))),
-        );
+        all.extend(self.deeds("note: ", &tick.notes));
+        let fault =
+            tick.fault.iter().map(|it| self.placed(&format!("FAULT: {}", it.text), it.span));
+        all.extend(fault.map(|text| (0, text)));
         for remark in &tick.remarks {
             let text = format!("=> {}", remark.text);
             all.push((0, remark.span.map_or(text.clone(), |span| self.placed(&text, span))));
@@ -159,20 +142,13 @@ impl<'t> Narrator<'t> {
     }
 
     fn world(&self, tick: &Tick) -> Vec<Sentence> {
-        let mut all = Vec::new();
-        for action in &tick.blocked {
-            tell(&mut all, self.placed(&action.text, action.span), action, self.sources);
-        }
+        let mut all = self.deeds("", &tick.blocked);
         all.extend(self.mail(tick, Passage::Lost));
-        let undone = tick
-            .undone
-            .iter()
-            .map(|change| format!("an action sets {change}, which is then undone"));
+        let undone =
+            tick.undone.iter().map(|it| format!("an action sets {it}, which is then undone"));
         let event = tick.event.iter().map(|event| format!("event {}", event.text));
-        let chances = tick
-            .chances
-            .iter()
-            .map(|line| self.placed(&format!("chance takes {}", line.text), line.span));
+        let chance = |line: &Line| self.placed(&format!("chance takes {}", line.text), line.span);
+        let chances = tick.chances.iter().map(chance);
         let cells = &self.heading.variables;
         let changes =
             self.assignments(tick.changes.iter().filter(|(at, _)| cells[*at].agent.is_none()));
@@ -195,9 +171,8 @@ impl<'t> Narrator<'t> {
             }
         }
         let woke = activity.woke.then(|| format!("{name} takes a turn"));
-        let lists = [("sees", seen), ("no longer sees", lost)]
-            .into_iter()
-            .filter(|(_, list)| !list.is_empty());
+        let lists = [("sees", seen), ("no longer sees", lost)].into_iter();
+        let lists = lists.filter(|(_, list)| !list.is_empty());
         let lists = lists.map(|(verb, list)| format!("{name} {verb} {}", list.join(", ")));
         woke.into_iter().chain(lists).map(|text| (0, text)).collect()
     }
@@ -206,34 +181,13 @@ impl<'t> Narrator<'t> {
         let mut all = Vec::new();
         for activity in &tick.agents {
             let name = &self.heading.agents[activity.agent];
-            all.extend(
-                activity
-                    .remembered
-                    .iter()
-                    .map(|line| (0, format!("{name} remembers {}", line.text))),
-            );
-            all.extend(
-                activity
-                    .forgot
-                    .iter()
-                    .map(|line| (0, format!("{name} no longer remembers {}", line.text))),
-            );
-            for sent in &activity.sent {
-                tell(
-                    &mut all,
-                    self.placed(&format!("{name} sends {}", sent.text), sent.span),
-                    sent,
-                    self.sources,
-                );
+            let memories =
+                [("remembers", &activity.remembered), ("no longer remembers", &activity.forgot)];
+            for (verb, lines) in memories {
+                all.extend(lines.iter().map(|line| (0, format!("{name} {verb} {}", line.text))));
             }
-            for step in &activity.steps {
-                tell(
-                    &mut all,
-                    self.placed(&format!("{name} {}", step.text), step.span),
-                    step,
-                    self.sources,
-                );
-            }
+            all.extend(self.deeds(&format!("{name} sends "), &activity.sent));
+            all.extend(self.deeds(&format!("{name} "), &activity.steps));
             for deed in &activity.prepared {
                 all.push((0, format!("{name} prepares {}", deed.text)));
             }
@@ -273,6 +227,16 @@ impl<'t> Narrator<'t> {
         (!parts.is_empty()).then(|| parts.join(", "))
     }
 
+    /// Each after these words, with its place and its reasons.
+    fn deeds(&self, words: &str, deeds: &[Explained]) -> Vec<Sentence> {
+        let mut all = Vec::new();
+        for deed in deeds {
+            let sentence = self.placed(&format!("{words}{}", deed.text), deed.span);
+            tell(&mut all, sentence, deed, self.sources);
+        }
+        all
+    }
+
     fn placed(&self, text: &str, span: Span) -> String {
         format!("{text} ({})", self.sources.place(span))
     }
@@ -304,12 +268,8 @@ pub(super) fn reasons_of(trace: &Trace, tick: &Tick, sources: &Sources) -> Strin
     let mut all = Vec::new();
     for activity in &tick.agents {
         for action in activity.actions.iter().filter(|action| !action.reasons.is_empty()) {
-            tell(
-                &mut all,
-                format!("{} does {}", trace.agents[activity.agent], action.text),
-                action,
-                sources,
-            );
+            let sentence = format!("{} does {}", trace.agents[activity.agent], action.text);
+            tell(&mut all, sentence, action, sources);
         }
     }
     outline(&all)

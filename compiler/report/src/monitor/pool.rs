@@ -7,7 +7,7 @@ use agentc_rules::{Model, Variable};
 use rustc_hash::FxHashMap;
 
 use super::{Fit, LogReport, RunReport};
-use crate::{Case, Value};
+use crate::{Case, Value, value_of};
 
 /// The runs' groups of cases may cut each other into no more groups than this.
 const MOST_POOLED: usize = 1 << 16;
@@ -129,10 +129,6 @@ fn columns(shared: &[&Variable], runs: &[&RunReport]) -> Option<Vec<Case>> {
         cases = cases.iter().flat_map(extended).collect();
     }
     Some(cases)
-}
-
-fn value_of<'c>(case: &'c Case, param: &str) -> Option<&'c Value> {
-    case.iter().find(|(name, _)| name == param).map(|(_, value)| value)
 }
 
 fn agree(a: &Case, b: &Case) -> bool {

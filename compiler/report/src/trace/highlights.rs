@@ -91,10 +91,8 @@ impl Trace {
                     (Some(Value::Int(old)), Value::Int(new)) => Variant::MovesBy(*at, new - old),
                     _ => Variant::Becomes(*at, value),
                 };
-                found.push((
-                    Kind::Change { array: &cell.array, asked_about: cell.asked_about },
-                    variant,
-                ));
+                let kind = Kind::Change { array: &cell.array, asked_about: cell.asked_about };
+                found.push((kind, variant));
             }
             add_happenings(tick, &mut found);
             for (kind, variant) in found.into_iter().filter(|_| now > 0) {
@@ -109,21 +107,16 @@ fn add_happenings<'t>(tick: &'t Tick, found: &mut Vec<(Kind<'t>, Variant<'t>)>) 
     let written = |agent, text: &'t str, span| (Kind::Written(span), Variant::Words(agent, text));
     found.extend(tick.event.iter().chain(&tick.chances).map(|it| written(None, &it.text, it.span)));
     found.extend(tick.notes.iter().map(|it| written(None, &it.text, it.span)));
-    found.extend(
-        tick.blocked.iter().map(|it| (Kind::Blocked(it.span), Variant::Words(None, &it.text))),
-    );
-    found.extend(
-        tick.letters(Passage::Lost)
-            .map(|it| (Kind::Blocked(it.span), Variant::Words(Some(it.to), &it.text))),
-    );
+    let blocked = |agent, text: &'t str, span| (Kind::Blocked(span), Variant::Words(agent, text));
+    found.extend(tick.blocked.iter().map(|it| blocked(None, &it.text, it.span)));
+    found.extend(tick.letters(Passage::Lost).map(|it| blocked(Some(it.to), &it.text, it.span)));
     for activity in &tick.agents {
         let agent = Some(activity.agent);
         let deeds = activity.steps.iter().chain(&activity.sent).chain(&activity.actions);
         found.extend(deeds.map(|it| written(agent, &it.text, it.span)));
         let memories = activity.remembered.iter().chain(&activity.forgot);
         found.extend(memories.map(|it| written(agent, &it.text, it.span)));
-        found.extend(
-            activity.observed.iter().map(|(name, _)| (Kind::Sight, Variant::Words(agent, name))),
-        );
+        let sights = activity.observed.iter().map(|(name, _)| Variant::Words(agent, name));
+        found.extend(sights.map(|it| (Kind::Sight, it)));
     }
 }
