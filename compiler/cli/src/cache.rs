@@ -74,11 +74,8 @@ pub struct Pool<'a> {
 impl Shelf for Pool<'_> {
     fn get(&self, key: &Key) -> Option<String> {
         let own = lock(&self.pieces).get(key).cloned();
-        own.or_else(|| {
-            self.cache?
-                .get(key)
-                .inspect(|value| _ = lock(&self.pieces).insert(key.clone(), value.clone()))
-        })
+        let keep = |value: &String| _ = lock(&self.pieces).insert(key.clone(), value.clone());
+        own.or_else(|| self.cache?.get(key).inspect(keep))
     }
 
     fn put(&self, key: &Key, value: String) {
@@ -102,10 +99,8 @@ pub fn report_or(job: &Job, verify: impl FnOnce() -> FileReport) -> FileReport {
         return FileReport { reuse: Reuse { files: 1, ..Reuse::default() }, ..report };
     }
     let report = verify();
-    let is_known = report
-        .results()
-        .flat_map(|answer| &answer.cases)
-        .all(|case| !matches!(case.verdict, Verdict::Unknown(_)));
+    let cases = || report.results().flat_map(|answer| &answer.cases);
+    let is_known = cases().all(|case| !matches!(case.verdict, Verdict::Unknown(_)));
     if is_known && report.stopped.is_none() && !report.has_errors() {
         entry.put(&report);
     }

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use agentc_base::{Code, Diagnostic, Sources};
 use agentc_render::style::{Style, Tone, printable};
+use agentc_report::Status;
 
-use crate::failure::Failure;
+use crate::mistakes::{Failure, Mistake};
 
 static CLOSED: AtomicBool = AtomicBool::new(false);
 static FIRST_CODE: OnceLock<Code> = OnceLock::new();
@@ -29,7 +30,7 @@ pub fn print_with(write: impl FnOnce() -> io::Result<()>) -> Result<(), Failure>
             CLOSED.store(true, Ordering::Relaxed);
             Ok(())
         }
-        result => result.map_err(|error| Failure::writing_to("to standard output", &error)),
+        result => result.map_err(|error| Mistake::NoOutput { error }.worded()),
     }
 }
 
@@ -63,6 +64,12 @@ pub fn diagnostics(diagnostics: &[Diagnostic], sources: &Sources) {
         FIRST_CODE.get_or_init(|| first.code);
     }
     note(&agentc_render::diagnostics::text(diagnostics, sources, style_of(&io::stderr())));
+}
+
+/// Shows it, and gives its status.
+pub fn failure(failure: Failure) -> Status {
+    diagnostics(&[failure], &Sources::default());
+    Status::Invalid
 }
 
 /// Tells a person, but not a log, where to read more about the diagnostics that were shown.

@@ -31,9 +31,8 @@ impl Disk {
     }
 
     pub fn with_copies(self, inputs: &[Input]) -> Self {
-        let copies = inputs
-            .iter()
-            .filter_map(|it| Some((&it.path, BASE64_STANDARD.decode(it.copy.as_ref()?).ok()?)));
+        let decode = |input: &Input| BASE64_STANDARD.decode(input.copy.as_ref()?).ok();
+        let copies = inputs.iter().filter_map(|it| Some((&it.path, decode(it)?)));
         copies.fold(self, |disk, (path, bytes)| disk.with_buffer(path.as_ref(), bytes))
     }
 
@@ -43,9 +42,8 @@ impl Disk {
 
     /// All that has been opened while it recorded.
     pub fn inputs(&self, copies: bool) -> Vec<Input> {
-        let paths = Vec::from_iter(
-            self.opened.iter().flat_map(|opened| Vec::from_iter(lock(opened).keys().cloned())),
-        );
+        let Some(opened) = &self.opened else { return Vec::new() };
+        let paths = Vec::from_iter(lock(opened).keys().cloned());
         paths.iter().map(|path| self.input(path, copies)).collect()
     }
 
@@ -72,9 +70,8 @@ impl Disk {
 
 impl Files for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Readable>> {
-        if let Some(bytes) =
-            if self.opened.is_some() { self.bytes(path) } else { self.buffer(path) }
-        {
+        let held = if self.opened.is_some() { self.bytes(path) } else { self.buffer(path) };
+        if let Some(bytes) = held {
             return Ok(Box::new(Cursor::new(bytes)));
         }
         if path.is_dir() {

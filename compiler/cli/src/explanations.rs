@@ -3,13 +3,14 @@
 /// Each code with its Markdown, in order. The build script gathers them.
 const TEXTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/explanations.rs"));
 
-pub fn codes() -> impl Iterator<Item = &'static str> {
-    TEXTS.iter().map(|(code, _)| *code)
+/// Each code, with its title and the rest.
+pub fn all() -> impl Iterator<Item = (&'static str, (&'static str, &'static str))> {
+    TEXTS.iter().filter_map(|(code, text)| {
+        let (title, rest) = text.split_once('\n')?;
+        Some((*code, (title.trim_start_matches('#').trim(), rest.trim())))
+    })
 }
 
-/// The title and the rest.
 pub fn find(code: &str) -> Option<(&'static str, &'static str)> {
-    let (_, text) = TEXTS.iter().find(|(each, _)| *each == code)?;
-    let (title, rest) = text.split_once('\n')?;
-    Some((title.trim_start_matches('#').trim(), rest.trim()))
+    all().find(|(each, _)| *each == code).map(|(_, text)| text)
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use agentc_base::{Code, Diagnostic, lock};
+use agentc_base::{Diagnostic, lock};
 use agentc_driver::Loader;
 use tempfile::NamedTempFile;
 
 use crate::disk::Disk;
-use crate::failure::Failure;
+use crate::mistakes::{Failure, Mistake};
 
 /// See [`keep`].
 static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -32,10 +32,8 @@ pub fn lasting_name(path: &Path) -> String {
 /// A warning for each path to a log that an earlier path names too.
 pub fn repeated_logs(paths: &[PathBuf]) -> impl Iterator<Item = Diagnostic> {
     let mut seen = BTreeSet::new();
-    paths.iter().filter(move |path| !seen.insert(Disk::default().identity(path))).map(|path| {
-        let message = format!("`{}` is named twice, so its rows count twice", path.display());
-        Diagnostic::new(Code::LogNamedTwice, message)
-    })
+    let repeated = paths.iter().filter(move |path| !seen.insert(Disk::default().identity(path)));
+    repeated.map(|path| Mistake::LogNamedTwice { path }.worded())
 }
 
 /// The files among `paths`, and the `.agent` files in the folders, each once and in a fixed order.
@@ -50,13 +48,7 @@ pub fn find_specifications(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
         }
     }
     if found.is_empty() {
-        let names: Vec<_> = paths.iter().map(|path| format!("`{}`", path.display())).collect();
-        return Err(Diagnostic::new(
-            Code::NoSpecification,
-            format!("no `.agent` file in {}", names.join(" or ")),
-        )
-        .help("hidden files, and those that a `.gitignore` lists, are checked only if named")
-        .into());
+        return Err(Mistake::NoSpecification { paths }.worded());
     }
     let mut seen = BTreeSet::new();
     found.retain(|path| seen.insert(Disk::default().identity(path)));
@@ -71,7 +63,9 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
         let path = match entry {
             Ok(entry) => entry.into_path(),
             Err(error) if error.is_io() => {
-                return Err(Failure::reading(folder, &io::Error::other(error)));
+                return Err(
+                    Mistake::Unreadable { path: folder, error: io::Error::other(error) }.worded()
+                );
             }
             // As in Git, a malformed pattern matches nothing.
             Err(_) => continue,
@@ -88,11 +82,22 @@ fn is_specification(path: &Path) -> bool {
     path.extension().is_some_and(|end| end == "agent")
 }
 
+/// The text of a specification, or of a model to import, from a file or from standard input.
+pub fn read_source(path: &Path, file: io::Result<impl io::Read>) -> Result<Arc<str>, Failure> {
+    let text = agentc_driver::read_source(file).map_err(io::Error::other);
+    text.map_err(|error| Mistake::Unreadable { path, error }.worded())
+}
+
 /// Replaces a file atomically, keeping its permissions and any link to it. After a failure the old
 /// content is still there.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
     refuse_input(path)?;
-    replace(path, bytes.as_ref()).map_err(|error| Failure::writing(path, &error))
+    replace(path, bytes.as_ref()).map_err(|error| unwritable(path, error))
+}
+
+/// The same for a file that is no specification, and so must not take the place of one.
+pub fn export(path: &Path, bytes: impl AsRef<[u8]>) -> Result<(), Failure> {
+    protect(path).and_then(|()| write(path, bytes))
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -121,16 +126,16 @@ fn refuse_read_only(file: &fs::Metadata) -> io::Result<()> {
 /// Writes a file and the folders above it, unless the name is taken. Tells whether it did.
 pub fn create(path: &Path, text: &str) -> Result<bool, Failure> {
     create_folder(folder_of(path))?;
-    let file = draft(path, text.as_bytes()).map_err(|error| Failure::writing(path, &error))?;
+    let file = draft(path, text.as_bytes()).map_err(|error| unwritable(path, error))?;
     match file.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(failed) => Err(Failure::writing(path, &failed.error)),
+        Err(failed) => Err(unwritable(path, failed.error)),
     }
 }
 
 pub fn create_folder(path: &Path) -> Result<(), Failure> {
-    fs::create_dir_all(path).map_err(|error| Failure::writing(path, &error))
+    fs::create_dir_all(path).map_err(|error| unwritable(path, error))
 }
 
 /// Finds out now, and not after a long run, that a file cannot be written.
@@ -141,7 +146,11 @@ pub fn probe(path: &Path) -> Result<(), Failure> {
         Ok(old) => refuse_read_only(&old).and_then(|()| temporary_beside(path).map(drop)),
         Err(_) => temporary_beside(path).map(drop),
     };
-    outcome.map_err(|error| Failure::writing(path, &error))
+    outcome.map_err(|error| unwritable(path, error))
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Failure {
+    Mistake::Unwritable { path, error }.worded()
 }
 
 fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
@@ -153,9 +162,8 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// It gets the permissions of any new file, and is removed when dropped.
 pub fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new()
-        .prefix(".agentc-")
-        .make_in(folder_of(path), |name| File::create_new(name))
+    let folder = folder_of(path);
+    tempfile::Builder::new().prefix(".agentc-").make_in(folder, |name| File::create_new(name))
 }
 
 fn folder_of(path: &Path) -> &Path {
@@ -174,17 +182,17 @@ pub fn reserve<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<(),
 
 /// Refuses to let an output take the place of an input, or of any specification: in
 /// `--report *.agent` the first is taken for the report's name.
-pub fn protect(output: &Path) -> Result<(), Failure> {
+fn protect(output: &Path) -> Result<(), Failure> {
     refuse_input(output)?;
     if dunce::canonicalize(output).is_ok_and(|target| is_specification(&target)) {
-        return Err(Failure::writing(output, &io::Error::other("it is a specification")));
+        return Err(Mistake::OverSpecification { path: output }.worded());
     }
     Ok(())
 }
 
 fn refuse_input(output: &Path) -> Result<(), Failure> {
     if dunce::canonicalize(output).is_ok_and(|target| lock(&INPUTS).contains(&target)) {
-        return Err(Failure::writing(output, &io::Error::other("it is one of the inputs")));
+        return Err(Mistake::OverInput { path: output }.worded());
     }
     Ok(())
 }

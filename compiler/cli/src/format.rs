@@ -5,7 +5,7 @@ use std::path::Path;
 use agentc_render::report::{self, SarifOptions};
 use agentc_report::{FileReport, Status};
 
-use crate::failure::Failure;
+use crate::mistakes::Failure;
 use crate::options::WarningOptions;
 use crate::{console, explanations, files};
 
@@ -43,7 +43,7 @@ impl FormatOptions {
     /// A command that cannot start still owes a tool its document.
     pub fn refuse(&self, path: &Path, failure: Failure) -> Failure {
         let mut report = FileReport::new(path.display().to_string());
-        report.diagnostics.push(failure.diagnostic().clone());
+        report.diagnostics.push(failure.clone());
         self.print(&[report], Status::Invalid).err().unwrap_or(failure)
     }
 

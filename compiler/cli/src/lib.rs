@@ -5,10 +5,11 @@ mod commands;
 mod console;
 mod disk;
 mod explanations;
-mod failure;
+
 mod files;
 mod format;
 mod memory;
+mod mistakes;
 mod options;
 mod page;
 mod shards;
@@ -47,10 +48,7 @@ pub fn run() -> ExitCode {
             Err(help) => console::print_with(|| help.print()).map(|()| Status::Success),
         },
     };
-    let status = outcome.unwrap_or_else(|failure| {
-        failure.report();
-        Status::Invalid
-    });
+    let status = outcome.unwrap_or_else(console::failure);
     console::offer_explanation();
     ExitCode::from(status.exit_code())
 }

@@ -3,8 +3,10 @@
 use std::fs::read_to_string;
 use std::path::Path;
 
-use agentc_base::{Code, Diagnostic};
+use agentc_base::Diagnostic;
 use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::mistakes::Mistake;
 
 /// 80% of the least of the machine's memory, the control group's limit and `ulimit`.
 pub fn default_limit() -> Option<u64> {
@@ -28,11 +30,7 @@ pub fn held_by(process: u32) -> Option<u64> {
 
 /// The warning that a limit on memory does nothing, if this running process cannot be measured.
 pub fn unmeasured(process: u32) -> Option<Diagnostic> {
-    let message = "memory cannot be measured on this system, so the limit on it does nothing";
-    held_by(process).is_none().then(|| {
-        Diagnostic::new(Code::MemoryUnmeasured, message)
-            .help("a limit on time still stops a run that grows")
-    })
+    held_by(process).is_none().then(|| Mistake::Unmeasured.worded())
 }
 
 fn resident(process: u32) -> Option<u64> {
@@ -80,6 +78,8 @@ fn field(text: &str, name: &str) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
+    use agentc_base::Code;
+
     use super::*;
 
     fn limit(files: &[(&str, &str)], memberships: &str) -> Option<u64> {

@@ -12,7 +12,7 @@ use agentc_report::worker::Limits;
 use agentc_report::{Status, Warnings};
 
 use crate::disk::Disk;
-use crate::failure::Failure;
+use crate::mistakes::Failure;
 use crate::{console, files, threads, worker};
 
 /// Which model to make of a specification.
@@ -28,30 +28,21 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    /// The caller shows the diagnostics.
-    pub fn compile(&self, path: &Path) -> Compilation {
-        self.compile_with(path, &PolicyOptions::default())
-    }
-
-    pub fn compile_with(
-        &self,
-        path: &Path,
-        PolicyOptions { policy }: &PolicyOptions,
-    ) -> Compilation {
-        let request = Request { policy: policy.clone(), ..self.request(&[]) };
-        let compilation = agentc_driver::compile(&Disk::default(), path, &request);
-        crate::files::keep(compilation.inputs());
+    /// Nothing is written over the files that it reads. The caller shows the diagnostics.
+    pub fn compile(&self, disk: &Disk, path: &Path, policy: Option<PathBuf>) -> Compilation {
+        let compilation = agentc_driver::compile(disk, path, &Request { policy, ..self.request() });
+        files::keep(compilation.inputs());
         compilation
     }
 
-    pub fn request(&self, evidence: &[String]) -> Request {
+    pub fn request(&self) -> Request {
         let (assignments, only) = (self.assignments.clone(), self.only.clone());
         let settings = Settings { assignments, only, ..Settings::default() };
-        Request { settings, evidence: evidence.to_vec(), ..Request::default() }
+        Request { settings, ..Request::default() }
     }
 }
 
-#[derive(clap::Args, Debug, Default)]
+#[derive(clap::Args, Debug)]
 pub struct PolicyOptions {
     /// Make the choices that this table makes, and leave the others open
     #[arg(long, value_name = "FILE")]
@@ -103,9 +94,8 @@ pub struct MeasureOptions {
 
 impl MeasureOptions {
     pub fn write(&self, measures: &[MeasureReport]) -> Result<(), Failure> {
-        self.measures
-            .iter()
-            .try_for_each(|path| files::write(path, agentc_render::measures::csv(measures)))
+        let Some(path) = &self.measures else { return Ok(()) };
+        files::write(path, agentc_render::measures::csv(measures))
     }
 }
 
@@ -164,7 +154,6 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 fn megabytes(text: &str) -> Result<u64, &'static str> {
     let count = text.parse().ok().filter(|&count: &u64| count > 0);
-    Ok(count
-        .ok_or("write a positive whole number of megabytes, such as `2000`")?
-        .saturating_mul(1 << 20))
+    let count = count.ok_or("write a positive whole number of megabytes, such as `2000`")?;
+    Ok(count.saturating_mul(1 << 20))
 }

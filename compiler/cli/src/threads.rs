@@ -2,8 +2,8 @@
 
 use std::num::NonZero;
 
-use crate::failure::Failure;
 use crate::memory;
+use crate::mistakes::{Mistake, Outcome};
 
 /// Only the pages that are touched cost memory.
 const STACK: u64 = 512 << 20;
@@ -14,7 +14,7 @@ pub fn cores() -> usize {
 }
 
 /// Runs compiler work on a rayon pool of `threads` large stacks; with 0, one for each core.
-pub fn run<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T, Failure> {
+pub fn run(threads: usize, work: impl FnOnce() -> Outcome + Send) -> Outcome {
     let wanted = if threads == 0 { cores() } else { threads } as u64;
     // Under `ulimit -v` the stacks share a quarter of the space, and fewer threads are better than
     // shallow ones.
@@ -23,9 +23,6 @@ pub fn run<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> Result<T
     let threads = wanted.min(space / stack).max(1);
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads as usize).stack_size(stack as usize);
-    Ok(pool.build().map_err(|error| cannot_start("a thread", &error))?.install(work))
-}
-
-pub fn cannot_start(what: &str, error: &dyn std::error::Error) -> Failure {
-    Failure::usage(format!("cannot start {what}: {error}")).help("try a lower `--jobs`")
+    let pool = pool.build().map_err(|error| Mistake::NoThread { error: &error }.worded())?;
+    pool.install(work)
 }

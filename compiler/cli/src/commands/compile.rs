@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use agentc_base::{Code, Diagnostic};
 use agentc_report::{FileReport, Status};
-use agentc_rules::{Model, VarId};
 
-use crate::failure::{Failure, Outcome};
+use crate::disk::Disk;
 use crate::format::FormatOptions;
+use crate::mistakes::{Mistake, Outcome};
 use crate::options::{LimitOptions, ModelOptions};
 use crate::{console, files};
 
@@ -51,13 +50,12 @@ enum Form {
 
 pub fn run(args: &Args) -> Outcome {
     if !args.format.is_text() && args.emit.is_some() && args.output.is_none() {
-        return Err(Failure::usage("`--emit` and `--format` cannot both use standard output")
-            .help("send the translation to a file with `-o FILE`"));
+        return Err(Mistake::TwoOutputs.worded());
     }
     let writable = args.output.as_deref().map_or(Ok(()), files::probe);
     writable.map_err(|failure| args.format.refuse(&args.file, failure))?;
     args.limits.guard();
-    let compilation = args.model.compile(&args.file);
+    let compilation = args.model.compile(&Disk::default(), &args.file, None);
     let mut report = FileReport::new(args.file.display().to_string());
     report.sources = compilation.sources.clone();
     report.diagnostics = compilation.diagnostics.clone();
@@ -68,7 +66,7 @@ pub fn run(args: &Args) -> Outcome {
             Form::Smv | Form::Prism | Form::Dot | Form::Aiger
                 if let Some(real) = model.reals().next() =>
             {
-                (None, vec![no_place_for(model, real)])
+                (None, vec![Mistake::RealInExport { model, real }.worded()])
             }
             Form::Aiger => agentc_verify::aiger(model),
             Form::Rules => bytes(agentc_formats::rules(model)),
@@ -84,10 +82,7 @@ pub fn run(args: &Args) -> Outcome {
     let reports = [report];
     let status = args.format.status(&reports);
     match (translation.filter(|_| status == Status::Success), &args.output) {
-        (Some(text), Some(path)) => {
-            files::protect(path)?;
-            files::write(path, text)?;
-        }
+        (Some(text), Some(path)) => files::export(path, text)?,
         (Some(text), None) => console::print_with(|| std::io::stdout().write_all(&text))?,
         (None, _) => {}
     }
@@ -95,11 +90,4 @@ pub fn run(args: &Args) -> Outcome {
     // The process ends, which frees it far sooner.
     std::mem::forget(compilation);
     Ok(status)
-}
-
-fn no_place_for(model: &Model, real: VarId) -> Diagnostic {
-    let message = format!("this form has no place for {}", model.real_in_words(real));
-    Diagnostic::new(Code::RealsInExport, message)
-        .label(model[real].span, "it has endlessly many values")
-        .help("`--set` gives a continuous param a value; a real variable must become a range")
 }

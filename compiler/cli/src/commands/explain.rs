@@ -3,7 +3,7 @@
 use agentc_render::style::Tone;
 use agentc_report::Status;
 
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Failure, Mistake, Outcome};
 use crate::{console, explanations};
 
 #[derive(clap::Args)]
@@ -15,18 +15,17 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let text = match &args.code {
         Some(code) => explain(&code.trim().to_uppercase())?,
-        None => explanations::codes()
-            .filter_map(|code| Some(format!("{code}  {}\n", explanations::find(code)?.0)))
-            .collect(),
+        None => {
+            explanations::all().map(|(code, (title, _))| format!("{code}  {title}\n")).collect()
+        }
     };
     console::print(&text)?;
     Ok(Status::Success)
 }
 
 fn explain(code: &str) -> Result<String, Failure> {
-    let (title, body) = explanations::find(code).ok_or_else(|| {
-        Failure::usage(format!("there is no code `{code}`")).help("`agentc explain` lists them all")
-    })?;
+    let (title, body) =
+        explanations::find(code).ok_or_else(|| Mistake::NoSuchCode { code }.worded())?;
     let mut text = console::style().paint(Tone::Strong, &format!("{code}: {title}")) + "\n\n";
     let mut margin = "";
     for line in body.lines() {

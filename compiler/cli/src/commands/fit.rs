@@ -8,7 +8,7 @@ use agentc_fitting::{Abort, Design, Fitter, Grouping, Options};
 use agentc_monitor::data;
 use agentc_render::figures::{self, Figure};
 use agentc_render::{fit as output, html};
-use agentc_report::fit::Study;
+use agentc_report::fit::{Fitting, Study};
 use agentc_report::store::{Shard, Share, Store};
 use agentc_report::{Invocation, Status};
 use agentc_rules::Model;
@@ -16,15 +16,15 @@ use clap::value_parser;
 
 use crate::cache::{Pieces, Pool};
 use crate::disk::Disk;
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Failure, Outcome};
 use crate::options::{JobOptions, LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
 use crate::shards::{self, ShardOptions, Work};
-use crate::{console, files, page};
+use crate::{console, files, page, threads};
 
 #[derive(clap::Args)]
 pub struct FitArgs {
     #[command(flatten)]
-    pub common: Common,
+    common: Common,
     /// Recorded runs, as CSV, TSV or `.xlsx`
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
@@ -41,7 +41,7 @@ pub struct FitArgs {
 #[derive(clap::Args)]
 pub struct RecoverArgs {
     #[command(flatten)]
-    pub common: Common,
+    common: Common,
     /// How many runs one study has
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..=1_000_000))]
     runs: u64,
@@ -57,7 +57,7 @@ pub struct RecoverArgs {
 }
 
 #[derive(clap::Args)]
-pub struct Common {
+struct Common {
     /// The specification
     file: PathBuf,
     /// From how many places each fit climbs
@@ -75,7 +75,7 @@ pub struct Common {
     #[command(flatten)]
     shard: ShardOptions,
     #[command(flatten)]
-    pub jobs: JobOptions,
+    jobs: JobOptions,
     #[command(flatten)]
     warnings: WarningOptions,
     #[command(flatten)]
@@ -109,9 +109,22 @@ struct Setting {
     pool: Pool<'static>,
 }
 
-/// `works` are those of the shards, if it merges some.
-pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> Outcome {
-    let setting @ Setting { compilation, budget, disk, .. } = &common.begin(logs, works)?;
+impl FitArgs {
+    /// `works` are those of the shards, if it merges some.
+    pub fn run(&self, works: Vec<Work>) -> Outcome {
+        threads::run(self.common.jobs.count(), || fit(self, works))
+    }
+}
+
+impl RecoverArgs {
+    pub fn run(&self, works: Vec<Work>) -> Outcome {
+        threads::run(self.common.jobs.count(), || recover(self, works))
+    }
+}
+
+fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> Outcome {
+    files::keep(logs);
+    let setting @ Setting { compilation, budget, disk, .. } = &common.begin(works)?;
     files::reserve(&args.measures.measures)?;
     let (grouping, label) = match args.per.as_deref() {
         None => (Grouping::Pooled, None),
@@ -120,13 +133,8 @@ pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> O
     };
     let study = common.study(compilation, |model, diagnostics| {
         console::progress("reading the logs");
-        let (runs, found) = data::read(
-            model,
-            disk,
-            &Vec::from_iter(logs.iter().map(PathBuf::as_path)),
-            label,
-            budget,
-        );
+        let paths = Vec::from_iter(logs.iter().map(PathBuf::as_path));
+        let (runs, found) = data::read(model, disk, &paths, label, budget);
         diagnostics.extend(files::repeated_logs(logs).chain(found));
         budget.check()?;
         if diagnostics.iter().any(Diagnostic::is_error) {
@@ -149,17 +157,14 @@ pub fn fit(args @ FitArgs { common, logs, .. }: &FitArgs, works: Vec<Work>) -> O
     if !study.found.fits.is_empty() {
         args.measures.write(&study.found.measures)?;
     }
-    let figures = study
-        .found
-        .measures
-        .iter()
-        .filter_map(|measure| figures::of_measure(measure, &study.found.predictions));
+    let Fitting { measures, predictions, .. } = &study.found;
+    let figures = measures.iter().filter_map(|it| figures::of_measure(it, predictions));
     common.end(&study, figures.collect(), html::fitting)
 }
 
 /// `--set` gives a continuous param its true value, which each fit must still find.
-pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs, works: Vec<Work>) -> Outcome {
-    let setting @ Setting { compilation, .. } = &common.begin(&[], works)?;
+fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs, works: Vec<Work>) -> Outcome {
+    let setting @ Setting { compilation, .. } = &common.begin(works)?;
     let study = common.study(compilation, |model, diagnostics| {
         let fixed = Vec::from_iter(model.continuous.iter().map(|param| param.open.err()));
         let is_finite = |name: &str| model.continuous.iter().all(|param| param.name != name);
@@ -183,62 +188,36 @@ pub fn recover(args @ RecoverArgs { common, .. }: &RecoverArgs, works: Vec<Work>
 
 impl Setting {
     fn hand_over(&self, shard: Shard, stopped: Option<Stop>) -> Outcome {
-        let work = Work {
-            inputs: self.disk.inputs(shard.index == 0),
-            pieces: lock(&self.pool.pieces).clone(),
-            ..Work::default()
-        };
+        let (inputs, pieces) =
+            (self.disk.inputs(shard.index == 0), lock(&self.pool.pieces).clone());
+        let work = Work { inputs, pieces, files: Vec::new() };
         shards::finish(shard, work, stopped.map(|why| why.to_string()))
     }
 }
 
 impl Common {
     /// Compiles, and finds out that the outputs can be written.
-    fn begin(&self, logs: &[PathBuf], works: Vec<Work>) -> Result<Setting, Failure> {
-        let share = self
-            .shard
-            .begin()?
-            .map_or(if works.is_empty() { Share::Whole } else { Share::Rest }, Share::Part);
-        page::withdraw(self.report.as_deref(), logs.iter().chain([&self.file]), &self.model);
-        let disk = works
-            .iter()
-            .fold(Disk::default(), |disk, work| disk.with_copies(&work.inputs))
-            .recording(share.is_part());
-        let (budget, compilation) = (
-            self.limits.guard(),
-            agentc_driver::compile(&disk, &self.file, &self.model.request(&[])),
-        );
-        files::keep(compilation.inputs());
+    fn begin(&self, works: Vec<Work>) -> Result<Setting, Failure> {
+        let unsharded = if works.is_empty() { Share::Whole } else { Share::Rest };
+        let share = self.shard.begin()?.map_or(unsharded, Share::Part);
+        files::keep([&self.file]);
+        page::withdraw(self.report.as_deref(), &self.model);
+        let disk = works.iter().fold(Disk::default(), |disk, work| disk.with_copies(&work.inputs));
+        let (disk, budget) = (disk.recording(share.is_part()), self.limits.guard());
+        let compilation = self.model.compile(&disk, &self.file, None);
         files::reserve(&self.report)?;
         self.figures.as_deref().map(files::create_folder).transpose()?;
         let pieces = Pieces::from_iter(works.into_iter().flat_map(|work| work.pieces));
-        Ok(Setting {
-            compilation,
-            budget,
-            disk,
-            share,
-            pool: Pool { pieces: pieces.into(), cache: None },
-        })
+        let pool = Pool { pieces: pieces.into(), cache: None };
+        Ok(Setting { compilation, budget, disk, share, pool })
     }
 
-    fn fitter<'m>(
-        &self,
-        model: &'m Model,
-        Setting { budget, share, pool, .. }: &'m Setting,
-    ) -> Fitter<'m> {
+    fn fitter<'m>(&self, model: &'m Model, setting: &'m Setting) -> Fitter<'m> {
+        let (seed, starts) = (self.seed, self.starts.into());
+        let (budget, share) = (&setting.budget, setting.share);
         let progress = &|done, all| console::progress(&format!("fitted {done} of {all}"));
-        let pool = Store((*share != Share::Whole).then_some(pool));
-        Fitter::new(
-            model,
-            Options {
-                seed: self.seed,
-                starts: self.starts.into(),
-                budget,
-                progress,
-                share: *share,
-                pool,
-            },
-        )
+        let pool = Store((share != Share::Whole).then_some(&setting.pool));
+        Fitter::new(model, Options { seed, starts, budget, progress, share, pool })
     }
 
     /// Does the work if there is a model, and shows the diagnostics.

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agentc_base::{FileId, Source, Sources};
-use agentc_driver::read_source;
+
 use agentc_render::style::printable;
 use agentc_report::Status;
 
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Mistake, Outcome};
 use crate::{console, files};
 
 const STANDARD_INPUT: &str = "-";
@@ -29,29 +29,23 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let paths = match args.paths[..] {
         [] if io::IsTerminal::is_terminal(&io::stdin()) => {
-            return Err(Failure::usage("there is nothing to format")
-                .help("name files or folders, as in `agentc fmt .`"));
+            return Err(Mistake::NothingToFormat.worded());
         }
         [] => vec![STANDARD_INPUT.into()],
         _ => files::find_specifications(&args.paths)?,
     };
-    let statuses: Vec<_> = paths.iter().map(|path| format_or_report(path, args)).collect();
-    Ok(statuses.into_iter().max().unwrap_or(Status::Success))
-}
-
-/// A failure on one file does not stop the others.
-fn format_or_report(path: &Path, args: &Args) -> Status {
-    format(path, args).unwrap_or_else(|failure| {
-        failure.report();
-        Status::Invalid
-    })
+    // A failure on one file does not stop the others.
+    let statuses = paths.iter().map(|path| format(path, args).unwrap_or_else(console::failure));
+    Ok(statuses.fold(Status::Success, Status::max))
 }
 
 fn format(path: &Path, args: &Args) -> Outcome {
     let piped = path == Path::new(STANDARD_INPUT);
     let name = if piped { Path::new("<stdin>") } else { path };
-    let text = if piped { read_source(Ok(io::stdin())) } else { read_source(File::open(path)) };
-    let text = text.map_err(|reason| Failure::reading(name, &io::Error::other(reason)))?;
+    let text = match piped {
+        true => files::read_source(name, Ok(io::stdin()))?,
+        false => files::read_source(name, File::open(path))?,
+    };
     let file = FileId::default();
     let formatted = match agentc_syntax::format(file, &text) {
         Ok(formatted) => formatted,
@@ -64,10 +58,7 @@ fn format(path: &Path, args: &Args) -> Outcome {
     let changed = formatted != *text;
     if args.check && changed {
         let line = 1 + common_lines(&text, &formatted);
-        console::print(&format!(
-            "{}:{line}: not formatted\n",
-            printable(&name.display().to_string())
-        ))?;
+        console::print(&printable(&format!("{}:{line}: not formatted\n", name.display())))?;
         return Ok(Status::Failed);
     } else if piped && !args.check {
         console::print(&formatted)?;

@@ -1,14 +1,14 @@
 //! `agentc import`
 
 use std::fs::File;
-use std::io;
+
 use std::path::PathBuf;
 
-use agentc_base::{Code, Diagnostic, FileId, Source, Sources};
+use agentc_base::{Diagnostic, FileId, Source, Sources};
 use agentc_import::{MODEL, PROPERTIES};
 use agentc_report::Status;
 
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Mistake, Outcome};
 use crate::options::{WarningOptions, assignment};
 use crate::{console, files};
 
@@ -37,8 +37,7 @@ pub fn run(args: &Args) -> Outcome {
     for (id, path) in
         [MODEL, PROPERTIES].into_iter().zip([&args.model].into_iter().chain(&args.properties))
     {
-        let text = agentc_driver::read_source(File::open(path))
-            .map_err(|reason| Failure::reading(path, &io::Error::other(reason)))?;
+        let text = files::read_source(path, File::open(path))?;
         sources.0.insert(id, Source::new(path.display().to_string(), text).into());
         files::keep([path]);
     }
@@ -61,16 +60,7 @@ fn confirmed(text: &str) -> Result<String, Box<Diagnostic>> {
     let Some(error) = compilation.diagnostics.iter().find(|it| it.is_error()) else {
         return Ok(text);
     };
-    let line = error
-        .labels
-        .first()
-        .and_then(|label| text.lines().nth(compilation.sources.line(label.span).checked_sub(1)?));
-    let refusal = Diagnostic::new(
-        Code::UntranslatablePrism,
-        format!("the translation cannot be used: {}", error.message),
-    );
-    Err(line
-        .into_iter()
-        .fold(refusal, |it, line| it.help(format!("it has `{}`", line.trim())))
-        .into())
+    let number = error.labels.first().map(|label| compilation.sources.line(label.span));
+    let line = number.and_then(|number| text.lines().nth(number.checked_sub(1)?));
+    Err(Mistake::UnusableTranslation { error, line }.worded().into())
 }

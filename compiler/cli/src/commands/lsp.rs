@@ -3,8 +3,8 @@
 use agentc_lsp::Ending;
 use agentc_report::Status;
 
-use crate::failure::Outcome;
-use crate::{threads, worker};
+use crate::mistakes::{Mistake, Outcome};
+use crate::worker;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,6 +18,6 @@ pub fn run() -> Outcome {
     match agentc_lsp::serve(worker::verify) {
         Ok(Ending::Orderly) => Ok(Status::Success),
         Ok(Ending::Abrupt) => Ok(Status::Failed),
-        Err(error) => Err(threads::cannot_start("a thread", &error)),
+        Err(error) => Err(Mistake::NoThread { error: &error }.worded()),
     }
 }

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Parser;
 
 use super::{Command, check, fit};
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Mistake, Outcome};
 use crate::shards::arguments::{Arguments, OUTPUTS};
-use crate::{page, shards, threads};
+use crate::{page, shards};
 
 #[derive(clap::Args)]
 #[command(args = outputs())]
@@ -39,29 +39,20 @@ fn outputs() -> Vec<clap::Arg> {
 
 pub fn run(args: &Args) -> Outcome {
     let (files, own) = (shards::read_all(&args.shards)?, Arguments::of_this_process());
-    if let Some(option) = ["policies", "certificates"]
-        .into_iter()
-        .find(|it| own.has(it) && !files.iter().all(|file| file.arguments.has(it)))
-    {
-        return Err(Failure::usage(format!("the shards were run without `--{option}`"))
-            .help("give it to each of them too"));
+    let is_lacking = |it: &&str| own.has(it) && !files.iter().all(|file| file.arguments.has(it));
+    if let Some(option) = ["policies", "certificates"].into_iter().find(is_lacking) {
+        return Err(Mistake::ShardsWithout { option }.worded());
     }
     let whole = files[0].arguments.merged_by(&own);
-    let refuse =
-        |why: &str| Failure::usage(format!("these are shards of `{}`: {why}", whole.command));
-    let parsed =
-        crate::Arguments::try_parse_from(["agentc".into()].into_iter().chain(whole.words()));
-    let parsed = parsed.map_err(|error| {
-        refuse(error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: "))
-    })?;
+    let (command, words) = (&whole.command, ["agentc".into()].into_iter().chain(whole.words()));
+    let parsed = crate::Arguments::try_parse_from(words);
+    let parsed = parsed.map_err(|error| Mistake::UnfitOptions { command, error }.worded())?;
     page::stand_for(whole.words());
     let works = Vec::from_iter(files.into_iter().map(|file| file.work));
     match &parsed.command {
         Command::Check(args) => check::merge(args, works),
-        Command::Fit(args) => threads::run(args.common.jobs.count(), || fit::fit(args, works))?,
-        Command::Recover(args) => {
-            threads::run(args.common.jobs.count(), || fit::recover(args, works))?
-        }
-        _ => Err(refuse("that command has none")),
+        Command::Fit(args) => args.run(works),
+        Command::Recover(args) => args.run(works),
+        _ => Err(Mistake::Unsharded { command }.worded()),
     }
 }

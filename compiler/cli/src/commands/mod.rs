@@ -13,7 +13,7 @@ mod new;
 mod reference;
 mod simulate;
 
-use crate::failure::Outcome;
+use crate::mistakes::Outcome;
 use crate::threads;
 
 #[derive(clap::Subcommand)]
@@ -53,22 +53,18 @@ impl Command {
     pub fn run(&self) -> Outcome {
         match self {
             Command::Check(args) => check::run(args),
-            Command::Compile(args) => threads::run(1, || compile::run(args))?,
-            Command::Simulate(args) => threads::run(0, || simulate::run(args))?,
-            Command::Monitor(args) => threads::run(0, || monitor::run(args))?,
-            Command::Fit(args) => {
-                threads::run(args.common.jobs.count(), || fit::fit(args, Vec::new()))?
-            }
-            Command::Recover(args) => {
-                threads::run(args.common.jobs.count(), || fit::recover(args, Vec::new()))?
-            }
+            Command::Compile(args) => threads::run(1, || compile::run(args)),
+            Command::Simulate(args) => threads::run(0, || simulate::run(args)),
+            Command::Monitor(args) => threads::run(0, || monitor::run(args)),
+            Command::Fit(args) => args.run(Vec::new()),
+            Command::Recover(args) => args.run(Vec::new()),
             Command::Merge(args) => merge::run(args),
-            Command::Import(args) => threads::run(1, || import::run(args))?,
-            Command::Fmt(args) => threads::run(0, || fmt::run(args))?,
+            Command::Import(args) => threads::run(1, || import::run(args)),
+            Command::Fmt(args) => threads::run(0, || fmt::run(args)),
             Command::New(args) => new::run(args),
             Command::Explain(args) => explain::run(args),
             Command::Completions(args) => reference::completions(args),
-            Command::Lsp(_) => threads::run(1, lsp::run)?,
+            Command::Lsp(_) => threads::run(1, lsp::run),
             Command::Man => reference::man(),
         }
     }

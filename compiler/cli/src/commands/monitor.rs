@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use agentc_base::Diagnostic;
-use agentc_monitor::{Unknowns, monitor};
+use agentc_monitor::{Unknowns, monitor, open_param};
 use agentc_render::{html, monitor as output};
 use agentc_report::Status;
 use agentc_report::monitor::{Monitoring, Pool};
 use agentc_verify::checks::tick_0_only;
 
 use crate::disk::Disk;
-use crate::failure::Outcome;
+use crate::mistakes::Outcome;
 use crate::options::{LimitOptions, MeasureOptions, ModelOptions, WarningOptions};
 use crate::{console, files, page};
 
@@ -56,13 +56,12 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    page::withdraw(args.report.as_deref(), args.logs.iter().chain([&args.file]), &args.model);
+    files::keep(args.logs.iter().chain([&args.file]));
+    page::withdraw(args.report.as_deref(), &args.model);
     let budget = args.limits.guard();
-    let mut compilation = args.model.compile(&args.file);
-    let open = compilation
-        .model
-        .as_ref()
-        .and_then(|model| agentc_monitor::open_param(model, !args.model.only.is_empty()));
+    let mut compilation = args.model.compile(&Disk::default(), &args.file, None);
+    let is_narrowed = !args.model.only.is_empty();
+    let open = compilation.model.as_ref().and_then(|it| open_param(it, is_narrowed));
     let (model, sources) =
         (compilation.model.as_ref().filter(|_| open.is_none()), &compilation.sources);
     compilation.diagnostics.extend(open.into_iter().chain(files::repeated_logs(&args.logs)));
@@ -98,10 +97,8 @@ pub fn run(args: &Args) -> Outcome {
         args.measures.write(&monitoring.measures)?;
     }
     if let Some(report) = &args.report {
-        files::write(
-            report,
-            html::monitoring(&monitoring, status, &page::invocation(&args.model)),
-        )?;
+        let invocation = page::invocation(&args.model);
+        files::write(report, html::monitoring(&monitoring, status, &invocation))?;
     }
     Ok(status)
 }

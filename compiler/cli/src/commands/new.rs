@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use agentc_base::{Code, Diagnostic};
 use agentc_render::style::printable;
 use agentc_report::Status;
 
-use crate::failure::Outcome;
+use crate::mistakes::{Mistake, Outcome};
 use crate::{console, files};
 
 #[derive(clap::Args)]
@@ -60,10 +59,7 @@ const WORKFLOW: &str = ".github/workflows/agentc.yml";
 pub fn run(args: &Args) -> Outcome {
     let specification = args.folder.join(SPECIFICATION);
     if args.ci.is_none() && specification.symlink_metadata().is_ok() {
-        let message = format!("`{}` already exists", specification.display());
-        return Err(Diagnostic::new(Code::WouldOverwrite, message)
-            .help("choose another folder")
-            .into());
+        return Err(Mistake::Exists { path: &specification }.worded());
     }
     let create = |name: &str, text: &str| {
         let path = args.folder.join(name);
@@ -96,10 +92,8 @@ pub fn run(args: &Args) -> Outcome {
         Some(Ci::Slurm) => ("slurm.sh", include_str!("../../starter/slurm.sh")),
     };
     let each = Vec::from_iter((1..=args.shards).map(|it| it.to_string())).join(", ");
-    let pipeline = origin
-        .fill(pipeline)
-        .replace("@SHARDS@", &args.shards.to_string())
-        .replace("@EACH_SHARD@", &each);
+    let pipeline = origin.fill(pipeline).replace("@SHARDS@", &args.shards.to_string());
+    let pipeline = pipeline.replace("@EACH_SHARD@", &each);
     match (create(name, &pipeline)?, args.ci) {
         (true, Some(Ci::Slurm)) | (false, None) => {}
         (true, _) => console::print(&origin.account())?,

@@ -6,7 +6,7 @@ use agentc_report::Status;
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Mistake, Outcome};
 use crate::{Arguments, console};
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub fn completions(args: &CompletionsArgs) -> Outcome {
 }
 
 pub fn man() -> Outcome {
-    let page = page().map_err(|error| Failure::writing_to("the manual page", &error))?;
+    let page = page().map_err(|error| Mistake::NoManual { error }.worded())?;
     console::print(&page)?;
     Ok(Status::Success)
 }

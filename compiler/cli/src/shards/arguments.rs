@@ -40,11 +40,9 @@ impl Arguments {
             let id = argument.get_id().as_str();
             let is_given = matches.value_source(id) == Some(ValueSource::CommandLine);
             for value in matches.get_raw(id).filter(|_| is_given).into_iter().flatten() {
+                let taken = argument.get_action().takes_values().then(|| value.to_owned());
                 match argument.get_long() {
-                    Some(long) => own.options.push((
-                        long.to_owned(),
-                        argument.get_action().takes_values().then(|| value.to_owned()),
-                    )),
+                    Some(long) => own.options.push((long.to_owned(), taken)),
                     None => own.operands.push(value.to_owned()),
                 }
             }
@@ -93,10 +91,6 @@ impl Arguments {
         };
         let needs_dashes = self.operands.iter().any(|it| it.as_encoded_bytes().starts_with(b"-"));
         let options = self.options.iter().map(option).chain(needs_dashes.then(|| "--".into()));
-        [OsString::from(&self.command)]
-            .into_iter()
-            .chain(options)
-            .chain(self.operands.iter().cloned())
-            .collect()
+        [vec![OsString::from(&self.command)], options.collect(), self.operands.clone()].concat()
     }
 }

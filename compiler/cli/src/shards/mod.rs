@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::cache::{self, Pieces};
 use crate::console;
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Failure, Mistake, Outcome};
 use arguments::Arguments;
 pub use read::read_all;
 
@@ -56,12 +56,10 @@ pub struct Work {
 impl ShardOptions {
     /// Refuses the outputs that only the merge can write.
     pub fn begin(&self) -> Result<Option<Shard>, Failure> {
-        let misplaced = self.shard.and_then(|_| Arguments::of_this_process().only_for_a_merge());
-        let refuse = |option| {
-            Failure::usage(format!("a shard has too little for `{option}`"))
-                .help("give that option to `agentc merge`")
-        };
-        misplaced.map_or(Ok(self.shard), |option| Err(refuse(option)))
+        match self.shard.and_then(|_| Arguments::of_this_process().only_for_a_merge()) {
+            Some(option) => Err(Mistake::OnlyForMerge { option }.worded()),
+            None => Ok(self.shard),
+        }
     }
 }
 
@@ -72,7 +70,7 @@ pub fn finish(shard: Shard, work: Work, stopped: Option<String>) -> Outcome {
         Head { version: 1, agentc: cache::build(), shard: shard.index + 1, shards: shard.count };
     let file = ShardFile { head, arguments: Arguments::of_this_process(), stopped, work };
     let json = serde_json::to_string(&file)
-        .map_err(|error| Failure::writing_to("the shard", &error.into()))?;
+        .map_err(|error| Mistake::UnwritableShard { error: error.into() }.worded())?;
     console::print(&(json + "\n"))?;
     let state =
         file.stopped.map_or("is done, and `agentc merge` gives the results".to_owned(), |why| {

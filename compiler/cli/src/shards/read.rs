@@ -1,133 +1,91 @@
 //! Reads the shards of one run, and refuses any other set of files.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::read_to_string;
 use std::path::{Path, PathBuf};
 
-use agentc_base::{Code, Diagnostic, listed};
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::{Head, MOST_SHARDS, ShardFile};
 use crate::cache;
-use crate::failure::Failure;
+use crate::mistakes::{BadShard, Failure, Mistake};
 
 /// In the order of their numbers. There is at least one.
 pub fn read_all(paths: &[PathBuf]) -> Result<Vec<ShardFile>, Failure> {
-    let files = paths
-        .iter()
-        .map(|path| Ok((path.display(), read(path)?)))
-        .collect::<Result<Vec<_>, Failure>>()?;
+    let mut files = paths.iter().map(|path| read(path)).collect::<Result<Vec<_>, _>>()?;
+    let names = Vec::from_iter(paths.iter().map(|path| path.display().to_string()));
     // The odd one out is the one that differs from most.
     let mut tallies = BTreeMap::<_, Vec<_>>::new();
-    files.iter().for_each(|it| {
-        tallies.entry((it.1.head.shards, it.1.arguments.work().words())).or_default().push(it)
-    });
-    let Some((usual_path, usual)) = tallies.values().max_by_key(|all| all.len()).map(|all| all[0])
-    else {
-        return Err(Failure::usage("there is no shard to merge"));
-    };
+    for (at, file) in files.iter().enumerate() {
+        tallies.entry((file.head.shards, file.arguments.work().words())).or_default().push(at);
+    }
+    let commonest = tallies.values().max_by_key(|all| all.len());
+    let usual = commonest.ok_or_else(|| Mistake::NoShards.worded())?[0];
     let (mut numbers, mut digests) = (BTreeMap::new(), BTreeMap::new());
-    for (path, file) in [(usual_path, usual)].into_iter().chain(
-        files.iter().map(|(path, file)| (path, file)).filter(|it| !std::ptr::eq(it.1, usual)),
-    ) {
-        let foreign = |other: &dyn std::fmt::Display, how: String| {
-            Err(wrong(format!("`{path}` is not of the same run as `{other}`: {how}")))
-        };
-        if file.head.shards != usual.head.shards {
-            return foreign(
-                usual_path,
-                format!("it is one of {} shards, not of {}", file.head.shards, usual.head.shards),
-            );
-        } else if file.arguments.work() != usual.arguments.work() {
-            return foreign(
-                usual_path,
-                format!("its command was `{}`, not `{}`", command(file), command(usual)),
-            );
-        } else if file.arguments.command == "check"
-            && !file.work.inputs.iter().map(|it| &it.path).eq(usual
-                .work
-                .inputs
-                .iter()
-                .map(|it| &it.path))
-        {
-            return foreign(usual_path, "it found other specifications".to_owned());
+    for at in [usual].into_iter().chain((0..files.len()).filter(|&at| at != usual)) {
+        let (name, file) = (&names[at], &files[at]);
+        if let Some(mistake) = difference(file, &files[usual], &names[usual]) {
+            return Err(mistake.in_file(name));
         }
-        for input in file
-            .work
-            .inputs
-            .iter()
-            .chain(file.work.files.iter().flat_map(|(.., report)| &report.inputs))
-        {
-            let (other, digest) = *digests.entry(&input.path).or_insert((path, &input.digest));
+        let reports = file.work.files.iter().map(|(.., report)| report);
+        for input in file.work.inputs.iter().chain(reports.flat_map(|report| &report.inputs)) {
+            let (other, digest) = *digests.entry(&input.path).or_insert((name, &input.digest));
             if *digest != input.digest {
-                return foreign(
-                    other,
-                    format!("they read different contents of `{}`", input.path.display()),
-                );
+                let input = input.path.as_ref();
+                return Err(BadShard::OtherContents { other, input }.in_file(name));
             }
         }
-        if let Some(other) = numbers.insert(file.head.shard, path) {
-            return Err(wrong(format!(
-                "shard {} of {} is repeated: in `{other}` and in `{path}`",
-                file.head.shard, file.head.shards
-            )));
+        let Head { shard, shards, .. } = file.head;
+        if let Some(other) = numbers.insert(shard, name) {
+            return Err(BadShard::Repeated { other, shard, shards }.in_file(name));
         }
     }
-    let count = usual.head.shards;
-    let missing = Vec::from_iter(
-        (1..=count).filter(|it| !numbers.contains_key(it)).map(|it| format!("{it}/{count}")),
-    );
+    let count = files[usual].head.shards;
+    let missing = Vec::from_iter((1..=count).filter(|it| !numbers.contains_key(it)));
     if !missing.is_empty() {
-        let (noun, verb) = if missing.len() == 1 { ("shard", "is") } else { ("shards", "are") };
-        return Err(wrong(format!("{noun} {} {verb} missing", listed(&missing, "and", 12))));
+        return Err(Mistake::MissingShards { missing, count }.worded());
     }
-    let mut files = Vec::from_iter(files.into_iter().map(|(_, file)| file));
     files.sort_by_key(|file| file.head.shard);
     Ok(files)
 }
 
+/// What shows that a file is of another run than the usual one, whose name is `other`.
+fn difference<'a>(
+    file: &'a ShardFile,
+    usual: &'a ShardFile,
+    other: &'a str,
+) -> Option<BadShard<'a>> {
+    let paths = |file: &'a ShardFile| file.work.inputs.iter().map(|it| &it.path);
+    if file.head.shards != usual.head.shards {
+        Some(BadShard::OtherCount { other, shards: file.head.shards, usual: usual.head.shards })
+    } else if file.arguments.work() != usual.arguments.work() {
+        Some(BadShard::OtherCommand { other, file, usual })
+    } else {
+        let differ = file.arguments.command == "check" && paths(file).ne(paths(usual));
+        differ.then_some(BadShard::OtherSpecifications { other })
+    }
+}
+
 fn read(path: &Path) -> Result<ShardFile, Failure> {
-    let (mut text, name) = (String::new(), path.display());
+    let name = &path.display().to_string();
     // Some shells save a command's output as UTF-16.
-    std::fs::File::open(path)
-        .and_then(|file| {
-            std::io::Read::read_to_string(
-                &mut encoding_rs_io::DecodeReaderBytes::new(file),
-                &mut text,
-            )
-        })
-        .map_err(|error| Failure::reading(path, &error))?;
+    let text = File::open(path).and_then(|file| read_to_string(DecodeReaderBytes::new(file)));
+    let text = text.map_err(|error| Mistake::Unreadable { path, error }.worded())?;
     let text = text.trim_start_matches('\u{feff}');
     let unreadable = |error: serde_json::Error| match error.is_eof() {
-        true => wrong(format!("`{name}` is cut off")).help("run that shard again"),
-        false => wrong(format!("`{name}` is not a shard: {error}"))
-            .help("a shard is what a command prints with `--shard K/N`"),
+        true => BadShard::Truncated.in_file(name),
+        false => BadShard::Malformed { error }.in_file(name),
     };
-    let head: Head = serde_json::from_str(text).map_err(unreadable)?;
-    if head.agentc != cache::build() {
-        return Err(wrong(format!(
-            "`{name}` was written by agentc {}, and this is {}",
-            head.agentc,
-            cache::build()
-        )));
-    } else if !(1..=head.shards).contains(&head.shard) || head.shards > MOST_SHARDS {
-        return Err(wrong(format!(
-            "`{name}` is not a shard: it calls itself {}/{}",
-            head.shard, head.shards
-        )));
+    let Head { agentc, shard, shards, .. } = serde_json::from_str(text).map_err(unreadable)?;
+    if agentc != cache::build() {
+        return Err(BadShard::OtherBuild { build: &agentc }.in_file(name));
+    } else if !(1..=shards).contains(&shard) || shards > MOST_SHARDS {
+        return Err(BadShard::Misnumbered { shard, shards }.in_file(name));
     }
     let file: ShardFile = serde_json::from_str(text).map_err(unreadable)?;
     match &file.stopped {
-        Some(why) => {
-            Err(wrong(format!("`{name}`, shard {}/{}, is cut off: {why}", head.shard, head.shards))
-                .help("run that shard again"))
-        }
+        Some(why) => Err(BadShard::Stopped { shard, shards, why }.in_file(name)),
         None => Ok(file),
     }
-}
-
-fn command(file: &ShardFile) -> String {
-    file.arguments.work().words().join(" ".as_ref()).display().to_string()
-}
-
-fn wrong(message: String) -> Failure {
-    Diagnostic::new(Code::WrongShard, message).into()
 }

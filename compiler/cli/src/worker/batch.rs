@@ -10,8 +10,8 @@ use agentc_report::FileReport;
 use agentc_report::worker::Job;
 
 use super::{Watch, supervise};
-use crate::failure::Failure;
-use crate::{cache, console, threads};
+use crate::mistakes::{Failure, Mistake};
+use crate::{cache, console};
 
 /// A shorter run shows no progress.
 const QUIET_SECONDS: f64 = 0.5;
@@ -40,9 +40,8 @@ pub fn verify_all(
             thread::Builder::new().spawn_scoped(scope, work).map(drop)
         });
         drop(sender);
-        let reports = started
-            .map_err(|error| threads::cannot_start("a thread", &error))
-            .and_then(|()| gather(&events, jobs.len(), watch, done));
+        let started = started.map_err(|error| Mistake::NoThread { error: &error }.worded());
+        let reports = started.and_then(|()| gather(&events, jobs.len(), watch, done));
         if reports.is_err() {
             watch.cancel();
         }
@@ -103,10 +102,8 @@ fn gather(
             let complete = reports.len() + waiting.len();
             let files =
                 if total > 1 { format!(", {complete} of {total} files") } else { String::new() };
-            console::progress(&format!(
-                "[{seconds:.0} s, {} MB{files}] {text}",
-                watch.megabytes_held()
-            ));
+            let held = watch.megabytes_held();
+            console::progress(&format!("[{seconds:.0} s, {held} MB{files}] {text}"));
         }
     }
 }

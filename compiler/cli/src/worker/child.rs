@@ -16,7 +16,7 @@ use signal_hook::consts::SIGINT;
 
 use crate::cache::{Cache, Pool};
 use crate::disk::Disk;
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Mistake, Outcome};
 use crate::options::ModelOptions;
 use crate::threads;
 
@@ -26,7 +26,7 @@ pub const ARGUMENT: &str = "--worker";
 pub fn run() -> Outcome {
     // A terminal sends Ctrl-C to parent and child alike. The parent decides what follows.
     let _ = signal_hook::flag::register(SIGINT, Arc::default());
-    let job: Job = receive().ok_or_else(|| Failure::usage("only agentc itself starts a worker"))?;
+    let job: Job = receive().ok_or_else(|| Mistake::StrayWorker.worded())?;
     let budget = Budget::default();
     let raised = budget.clone();
     let listen = move || {
@@ -35,7 +35,8 @@ pub fn run() -> Outcome {
         }
         exit(0)
     };
-    std::thread::Builder::new().spawn(listen).map_err(|e| threads::cannot_start("a thread", &e))?;
+    let listener = std::thread::Builder::new().spawn(listen);
+    listener.map_err(|error| Mistake::NoThread { error: &error }.worded())?;
     threads::run(job.threads, || verify(job, &budget))
 }
 
@@ -53,9 +54,9 @@ fn verify(job: Job, budget: &Budget) -> ! {
         pool: if share == Share::Whole { own_cache } else { Store(Some(&pool)) },
         wording: None,
     };
-    let request =
-        ModelOptions { assignments: job.assignments, only: job.only }.request(&job.evidence);
-    let request = Request { lenient: job.lenient, policy: job.policy.map(Into::into), ..request };
+    let (evidence, policy) = (job.evidence, job.policy.map(Into::into));
+    let request = ModelOptions { assignments: job.assignments, only: job.only }.request();
+    let request = Request { evidence, policy, lenient: job.lenient, ..request };
     let compilation = compile(&disk, Path::new(&job.path), &request);
     // Shards must agree even on a log that only one of them reads.
     for model in compilation.model.iter().filter(|_| share.is_part()) {
@@ -69,9 +70,8 @@ fn verify(job: Job, budget: &Budget) -> ! {
     });
     let rules = compilation.model.as_ref().and_then(|model| match job.task {
         Task::Check => {
-            compilation.check_keeping(&disk, &job.options, budget, keeping, &|update| {
-                send(&Message::Update(update))
-            });
+            let tell = |update| send(&Message::Update(update));
+            compilation.check_keeping(&disk, &job.options, budget, keeping, &tell);
             None
         }
         Task::Compile => None,
@@ -94,11 +94,8 @@ fn verify(job: Job, budget: &Budget) -> ! {
 /// Evidence names what only the files with a judgement can be expected to declare.
 fn compile(disk: &Disk, path: &Path, request: &Request) -> Compilation {
     if !request.evidence.is_empty() {
-        let mut bare = agentc_driver::compile(
-            disk,
-            path,
-            &Request { evidence: Vec::new(), ..request.clone() },
-        );
+        let without = Request { evidence: Vec::new(), ..request.clone() };
+        let mut bare = agentc_driver::compile(disk, path, &without);
         let judges = |question: &Question| question.kind == QuestionKind::Judgement;
         if bare.model.as_ref().is_some_and(|model| !model.questions.iter().any(judges)) {
             bare.unused.push(Unused::Evidence);

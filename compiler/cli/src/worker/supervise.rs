@@ -7,11 +7,12 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use agentc_base::{Code, Diagnostic, Stop};
+use agentc_base::Stop;
 use agentc_report::FileReport;
 use agentc_report::worker::{Job, Message};
 
 use super::{POLL, Watch};
+use crate::mistakes::{Crash, Mistake};
 
 /// How long a worker that is told to stop may take to send its partial results.
 const GRACE: Duration = Duration::from_millis(400);
@@ -19,7 +20,7 @@ const GRACE: Duration = Duration::from_millis(400);
 enum Ending {
     Finished,
     Stopped(Stop),
-    Crashed(String),
+    Crashed(Crash),
 }
 
 /// Verifies one file. `changed` sees the report after each message.
@@ -30,24 +31,21 @@ pub fn supervise(job: &Job, watch: &Watch, changed: &mut dyn FnMut(&FileReport))
         changed(&report);
     };
     let ending = match watch.check() {
-        Ok(()) => run(job, watch, &mut receive).unwrap_or_else(|e| Ending::Crashed(e.to_string())),
+        Ok(()) => {
+            run(job, watch, &mut receive).unwrap_or_else(|e| Ending::Crashed(Crash::System(e)))
+        }
         Err(why) => Ending::Stopped(why),
     };
     let stopped = match ending {
         Ending::Finished => None,
         Ending::Stopped(why) => {
             if report.outline.is_none() && !report.has_errors() {
-                let message = format!("`{}` was not checked: {why}", report.path);
-                report.diagnostics.push(Diagnostic::new(Code::StoppedEarly, message));
+                report.diagnostics.push(Mistake::NotChecked { path: &report.path, why }.worded());
             }
             Some(why.to_string())
         }
-        Ending::Crashed(cause) => {
-            let message = format!("the verification of `{}` ended unexpectedly", report.path);
-            let advice = "the verdicts found before that stand, and the rest are unknown";
-            report
-                .diagnostics
-                .push(Diagnostic::new(Code::WorkerDied, message).help(cause).help(advice));
+        Ending::Crashed(crash) => {
+            report.diagnostics.push(Mistake::WorkerDied { path: &report.path, crash }.worded());
             Some("the verification ended unexpectedly".to_owned())
         }
     };
@@ -106,13 +104,13 @@ fn run(job: &Job, watch: &Watch, receive: &mut dyn FnMut(Message)) -> io::Result
     let status = worker.child.wait()?;
     let complaints = complaints.join().unwrap_or_default();
     Ok(match (stopped, reader.join()) {
-        (_, Ok(Err(error))) => Ending::Crashed(format!("a result could not be read: {error}")),
+        (_, Ok(Err(error))) => Ending::Crashed(Crash::UnreadableResult(error)),
         (Some((why, _)), _) => Ending::Stopped(why),
         _ if finished => {
             crate::console::note(&complaints);
             Ending::Finished
         }
-        _ => watch.check().map_or_else(Ending::Stopped, |()| cause_of_death(status, &complaints)),
+        _ => watch.check().map_or_else(Ending::Stopped, |()| cause_of_death(status, complaints)),
     })
 }
 
@@ -136,14 +134,13 @@ fn read_messages(output: impl Read, sender: &mpsc::Sender<Message>) -> io::Resul
     Ok(())
 }
 
-fn cause_of_death(status: ExitStatus, complaints: &str) -> Ending {
+fn cause_of_death(status: ExitStatus, complaints: String) -> Ending {
     // This is what Rust's runtime says when the system refuses it memory, as under `ulimit -v`.
+    // It then aborts, as it does for a stack overflow, so the status cannot tell the two apart.
     if complaints.contains("memory allocation of") {
         return Ending::Stopped(Stop::Memory);
     }
-    Ending::Crashed(
-        format!("the worker ended with {status}\n{}", complaints.trim()).trim().to_owned(),
-    )
+    Ending::Crashed(Crash::Exit(status, complaints))
 }
 
 /// However the supervisor returns, the process is ended and reaped.

@@ -6,7 +6,7 @@ use std::path::Path;
 use agentc_render::style::{counted, printable};
 use agentc_report::{Answer, Case, FileReport};
 
-use crate::failure::Failure;
+use crate::mistakes::Failure;
 use crate::{console, files};
 
 /// In bytes. File systems allow 255, and a number and the extension are still to come.

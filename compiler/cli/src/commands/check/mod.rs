@@ -8,14 +8,14 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use agentc_base::{Budget, Code, Diagnostic};
+use agentc_base::Budget;
 use agentc_render::style::counted;
 use agentc_render::{html, report};
 use agentc_report::worker::{Job, Reuse};
 use agentc_report::{FileReport, Options, Policies, Unused};
 
-use crate::failure::{Failure, Outcome};
 use crate::format::FormatOptions;
+use crate::mistakes::{Failure, Mistake, Outcome};
 use crate::options::{JobOptions, LimitOptions, ModelOptions, PolicyOptions};
 use crate::shards::{ShardOptions, Work};
 use crate::worker::{self, Watch};
@@ -98,7 +98,8 @@ enum Engine {
 
 pub fn run(args: &Args) -> Outcome {
     let shard = args.shard.begin()?;
-    page::withdraw(args.report.as_deref(), &args.paths, &args.model);
+    files::keep(&args.paths);
+    page::withdraw(args.report.as_deref(), &args.model);
     let refuse = |failure| args.format.refuse(&args.paths[0], failure);
     let paths = files::find_specifications(&args.paths).map_err(refuse)?;
     prepare(args, &paths).map_err(refuse)?;
@@ -120,7 +121,8 @@ pub fn run(args: &Args) -> Outcome {
 }
 
 pub fn merge(args: &Args, works: Vec<Work>) -> Outcome {
-    page::withdraw(args.report.as_deref(), &args.paths, &args.model);
+    files::keep(&args.paths);
+    page::withdraw(args.report.as_deref(), &args.model);
     prepare(args, &args.paths)?;
     let reports = shares::join(works, args.jobs.count(), &args.watch())?;
     conclude(args, reports, 0)
@@ -202,12 +204,12 @@ fn refuse_unused_names(reports: &mut [FileReport]) {
     let Some((first, others)) = reports.split_first_mut() else { return };
     for option in &first.unused {
         if others.iter().all(|other| other.unused.contains(option)) {
-            let (code, kind, option) = match option {
-                Unused::Set(name) => (Code::WrongSet, "const or param", format!("--set {name}")),
-                Unused::Only(name) => (Code::WrongOnly, "question", format!("--only {name}")),
-                Unused::Evidence => (Code::WrongCommand, "judgement", "--evidence".to_owned()),
+            let mistake = match option {
+                Unused::Set(name) => Mistake::UnusedSet { name },
+                Unused::Only(name) => Mistake::UnusedOnly { name },
+                Unused::Evidence => Mistake::UnusedEvidence,
             };
-            let mistake = [Diagnostic::new(code, format!("no file has a {kind} for `{option}`"))];
+            let mistake = [mistake.worded()];
             console::diagnostics(&mistake, &first.sources);
             first.diagnostics.extend(mistake);
         }
@@ -240,9 +242,8 @@ fn job(args: &Args, path: &Path, lenient: bool) -> Result<Job, Failure> {
                 (None, Some(_)) if !args.no_traces => Policies::IfQuick,
                 _ => Policies::Unwanted,
             },
-            memory: None,
             seed: args.seed,
-            share: Default::default(),
+            ..Options::default()
         },
         cache: args.cache.clone().map(Into::into),
         ..Job::default()
@@ -254,7 +255,5 @@ fn standard_input(path: &Path) -> Result<Option<(OsString, String)>, Failure> {
     if !["-", "/dev/stdin", "/dev/fd/0"].iter().any(|name| path == Path::new(name)) {
         return Ok(None);
     }
-    let text = agentc_driver::read_source(Ok(io::stdin()));
-    let text = text.map_err(|reason| Failure::reading(path, &io::Error::other(reason)))?;
-    Ok(Some((path.into(), text.to_string())))
+    Ok(Some((path.into(), files::read_source(path, Ok(io::stdin()))?.to_string())))
 }

@@ -8,17 +8,15 @@ use agentc_report::worker::Job;
 use agentc_report::{FileReport, Policies};
 
 use crate::disk::Disk;
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Failure, Outcome};
 use crate::shards::{self, Work};
 use crate::worker::{self, Watch};
 
 pub fn run(shard: Shard, jobs: Vec<Job>, capacity: usize, watch: &Watch) -> Outcome {
-    let (inputs, files) = (
-        Vec::from_iter(jobs.iter().map(|job| Disk::default().input(job.path.as_ref(), false))),
-        jobs.len(),
-    );
+    let inputs =
+        Vec::from_iter(jobs.iter().map(|it| Disk::default().input(it.path.as_ref(), false)));
     let own = |(position, mut job): (usize, Job)| {
-        let team = shard.of_file(position, files)?;
+        let team = shard.of_file(position, inputs.len())?;
         // The merge may be asked for a page.
         if !job.options.no_traces && job.options.policies == Policies::Unwanted {
             job.options.policies = Policies::IfQuick;
@@ -35,11 +33,8 @@ pub fn run(shard: Shard, jobs: Vec<Job>, capacity: usize, watch: &Watch) -> Outc
     let reports = worker::verify_all(&mut jobs, capacity, watch, &mut |_| Ok(()))?;
     super::tell_of_reuse(&jobs, &reports);
     let stopped = (watch.check() == Err(Stop::Interrupted)).then(|| Stop::Interrupted.to_string());
-    let files = positions
-        .into_iter()
-        .zip(jobs)
-        .zip(reports)
-        .map(|((position, job), report)| (position, job, report));
+    let files = positions.into_iter().zip(jobs).zip(reports);
+    let files = files.map(|((position, job), report)| (position, job, report));
     shards::finish(shard, Work { inputs, files: files.collect(), ..Work::default() }, stopped)
 }
 
@@ -65,9 +60,8 @@ pub fn join(works: Vec<Work>, capacity: usize, watch: &Watch) -> Result<Vec<File
         }
         reports.push(report);
     }
-    for (at, other) in
-        unfinished.into_iter().zip(worker::verify_all(&mut rest, capacity, watch, &mut |_| Ok(()))?)
-    {
+    let others = worker::verify_all(&mut rest, capacity, watch, &mut |_| Ok(()))?;
+    for (at, other) in unfinished.into_iter().zip(others) {
         let answered = other.answered.clone();
         add(&mut reports[at], other, &|position| answered.contains(&position));
     }

@@ -6,7 +6,7 @@ use agentc_driver::Compilation;
 use agentc_rules::{Model, VarId, show_double};
 use agentc_verify::simulate::Dice;
 
-use crate::failure::Failure;
+use crate::mistakes::{Failure, Mistake};
 
 /// The model with those values, if any is open, and the dice for the rest of the run.
 pub fn with_values(
@@ -17,17 +17,15 @@ pub fn with_values(
 ) -> Result<(Option<Model>, Dice), Failure> {
     let mut dice = Dice::new(seed, stream);
     let open = model.continuous.iter().filter(|param| param.open.is_ok());
-    let values = Vec::from_iter(
-        open.map(|param| (param.name.clone(), show_double(dice.between(param.bounds)))),
-    );
-    let drawn = (!values.is_empty())
-        .then(|| compilation.relower(|settings| settings.assignments.extend(values)));
-    let first_error = |all: Vec<agentc_base::Diagnostic>| {
-        let error = all.into_iter().find(|it| it.is_error()).map_or(String::new(), |it| it.message);
-        Failure::usage(format!("the values drawn for the continuous params do not fit: {error}"))
-            .help("give them with `--set`")
-    };
-    Ok((drawn.transpose().map_err(first_error)?, dice))
+    let values = open.map(|param| (param.name.clone(), show_double(dice.between(param.bounds))));
+    let values = Vec::from_iter(values);
+    if values.is_empty() {
+        return Ok((None, dice));
+    }
+    match compilation.relower(|settings| settings.assignments.extend(values)) {
+        Ok(drawn) => Ok((Some(drawn), dice)),
+        Err(all) => Err(Mistake::UnfitDraw { error: all.iter().find(|it| it.is_error()) }.worded()),
+    }
 }
 
 /// Reads the variables of the specification's model in a state of a run's own.
@@ -42,9 +40,7 @@ impl Cells {
     }
 
     pub fn get(&self, var: VarId, state: &[i64]) -> Option<i64> {
-        Some(
-            self.0[var.index()]?
-                .map_or_else(|value| value.to_bits().cast_signed(), |own| state[own.index()]),
-        )
+        let place = self.0[var.index()]?;
+        Some(place.map_or_else(|value| value.to_bits().cast_signed(), |own| state[own.index()]))
     }
 }

@@ -1,11 +1,12 @@
 //! `agentc simulate --interactive`
 
+use std::num::NonZero;
 use std::path::Path;
 
 use agentc_base::Budget;
 use agentc_logs::parse_value;
 use agentc_render::report::case_name;
-use agentc_render::style::printable;
+use agentc_render::style::{counted, printable};
 use agentc_render::trace::{self, Narrator};
 use agentc_report::trace::Trace;
 use agentc_report::{SimulationReport, Status};
@@ -17,7 +18,7 @@ use rustyline::error::ReadlineError;
 
 use super::Args;
 use crate::disk::Disk;
-use crate::failure::{Failure, Outcome};
+use crate::mistakes::{Failure, Mistake, Outcome};
 use crate::{console, files};
 
 const HELP: &str = "\
@@ -55,8 +56,7 @@ enum Effect {
 }
 
 pub fn run(args: &Args, model: &Model, report: &SimulationReport, budget: &Budget) -> Outcome {
-    let terminal =
-        |error: ReadlineError| Failure::usage(format!("cannot read from the terminal: {error}"));
+    let terminal = |error| Mistake::NoTerminal { error }.worded();
     let mut editor = DefaultEditor::new().map_err(terminal)?;
     let mut session = Session::new(Dice::new(args.seed, 0));
     let view = session.view(model, args.reasons());
@@ -101,10 +101,9 @@ impl Console<'_> {
         let count = || match rest {
             "" => Ok(1),
             _ => rest
-                .parse::<usize>()
-                .ok()
-                .filter(|&count| count > 0)
-                .ok_or_else(|| format!("`{rest}` is not a positive whole number")),
+                .parse()
+                .map(NonZero::get)
+                .map_err(|_| format!("`{rest}` is not a positive whole number")),
         };
         let text = match word.trim_start_matches(':') {
             "" | "random" | "r" | "next" | "n" | "step" | "run"
@@ -159,13 +158,8 @@ impl Console<'_> {
             }
             // `n` for `no` would also be `next`.
             Prompt::Value { domain, .. } if line != "n" => {
-                parse_value(domain, line).ok()?.map(|value| {
-                    if domain.is_real() {
-                        value.cast_unsigned()
-                    } else {
-                        value.abs_diff(domain.bounds().0)
-                    }
-                })
+                let (value, least) = (parse_value(domain, line).ok()??, domain.bounds().0);
+                Some(if domain.is_real() { value.cast_unsigned() } else { value.abs_diff(least) })
             }
             Prompt::Value { .. } | Prompt::Tick | Prompt::Ended | Prompt::Excluded => None,
         }
@@ -186,9 +180,9 @@ impl Console<'_> {
         if let Prompt::Excluded = view.prompt
             && self.session.back()
         {
+            let again = self.question();
             return say(&format!(
-                "`init` rules that start out; try another value, or `back`\n{}",
-                self.question()
+                "`init` rules that start out; try another value, or `back`\n{again}"
             ));
         }
         self.view = view;
@@ -215,10 +209,7 @@ impl Console<'_> {
         let at = |span| self.model.sources.place(span);
         match &self.view.prompt {
             Prompt::Option { question, options, span } => {
-                let lines = options
-                    .iter()
-                    .zip(1..)
-                    .map(|(option, number)| format!("  {number}  {option}\n"));
+                let lines = (1..).zip(options).map(|(number, it)| format!("  {number}  {it}\n"));
                 format!("Pick {question} ({}):\n{}", at(*span), lines.collect::<String>())
             }
             Prompt::Value { question, domain, span } => {
@@ -233,17 +224,10 @@ impl Console<'_> {
     fn state(&self) -> Result<String, String> {
         let trace = &self.view.trace;
         let values = trace.states().last().ok_or(NO_TICK)?;
-        let case = if trace.case.is_empty() {
-            String::new()
-        } else {
-            format!("  {}\n", case_name(&trace.case))
-        };
-        let lines = trace
-            .variables
-            .iter()
-            .zip(values)
-            .map(|(cell, value)| format!("  {} = {value}\n", cell.name));
-        Ok(case + &lines.collect::<String>())
+        let case = (!trace.case.is_empty()).then(|| format!("  {}\n", case_name(&trace.case)));
+        let lines = trace.variables.iter().zip(values);
+        let lines = lines.map(|(cell, value)| format!("  {} = {value}\n", cell.name));
+        Ok(case.into_iter().chain(lines).collect())
     }
 
     /// The expression may need memory of its own, so the run is replayed on a model that has it.
@@ -251,12 +235,9 @@ impl Console<'_> {
         if expression.is_empty() {
             return Err("write an expression after `print`".to_owned());
         }
-        let mut request = self.args.model.request(&[]);
-        let drawn = self
-            .model
-            .continuous
-            .iter()
-            .filter_map(|it| Some((it.name.clone(), show_double(it.open.err()?))));
+        let mut request = self.args.model.request();
+        let params = self.model.continuous.iter();
+        let drawn = params.filter_map(|it| Some((it.name.clone(), show_double(it.open.err()?))));
         request.settings.assignments.splice(..0, drawn);
         request.expressions.push(expression.to_owned());
         let loader = self.model.sources.0.values().fold(Disk::default(), |disk, source| {
@@ -297,25 +278,16 @@ impl Console<'_> {
             "csv" => trace::csv(&run),
             "json" | "itf" => format!("{:#}\n", trace::itf(&run, sources)),
             "html" => {
-                let trace = Some(run.clone());
-                self.args.page(&SimulationReport {
-                    trace,
-                    has_reasons: true,
-                    ..self.report.clone()
-                })
+                let (trace, report) = (Some(run.clone()), self.report.clone());
+                self.args.page(&SimulationReport { trace, has_reasons: true, ..report })
             }
             _ => trace::whole_text(&run, sources),
         };
-        Ok(match files::protect(path).and_then(|()| files::write(path, text)) {
-            Ok(()) => format!(
-                "saved {} to {name}\n",
-                agentc_render::style::counted(run.ticks.len(), "tick")
-            ),
-            Err(failure) => {
-                failure.report();
-                String::new()
-            }
-        })
+        if let Err(failure) = files::export(path, text) {
+            console::failure(failure);
+            return Ok(String::new());
+        }
+        Ok(format!("saved {} to {name}\n", counted(run.ticks.len(), "tick")))
     }
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use agentc_base::Budget;
 use agentc_driver::Compilation;
 use agentc_monitor::Measures;
-use agentc_render::report::case_name;
+use agentc_render::report::for_case;
 use agentc_render::style::printable;
 use agentc_render::trace::{LogWriter, Narrator, itf};
 use agentc_report::trace::Trace;
@@ -18,7 +18,8 @@ use agentc_verify::simulate::{Dice, Simulation};
 use agentc_verify::trace::Reasons;
 
 use self::continuous::{Cells, with_values};
-use crate::failure::{Failure, Outcome};
+use crate::disk::Disk;
+use crate::mistakes::{Mistake, Outcome};
 use crate::options::{LimitOptions, MeasureOptions, ModelOptions, PolicyOptions};
 use crate::{console, files, page};
 
@@ -86,15 +87,15 @@ enum Format {
 
 pub fn run(args: &Args) -> Outcome {
     if args.format == Format::Itf && args.runs > 1 && args.output.is_none() {
-        return Err(Failure::usage("an ITF file holds one run")
-            .help("write one file for each with `-o DIR`, or use `--format csv`"));
+        return Err(Mistake::SeveralItfRuns.worded());
     }
     if args.format == Format::Csv && args.why && args.report.is_none() {
         console::note("a log has no place for reasons; `--why` shows them in text and ITF\n");
     }
-    page::withdraw(args.report.as_deref(), [&args.file], &args.model);
+    files::keep([&args.file]);
+    page::withdraw(args.report.as_deref(), &args.model);
     let budget = args.limits.guard();
-    let compilation = args.model.compile_with(&args.file, &args.policy);
+    let compilation = args.model.compile(&Disk::default(), &args.file, args.policy.policy.clone());
     console::diagnostics(&compilation.diagnostics, &compilation.sources);
     files::reserve(args.report.iter().chain(&args.measures.measures))?;
     let mut report = SimulationReport {
@@ -213,10 +214,9 @@ fn simulate(
             status = Status::Failed;
             if args.format != Format::Text {
                 let place = sources.place(fault.span);
-                console::note(&printable(&format!(
-                    "fault in tick {at} of run {number}: {} ({place})\n",
-                    fault.text
-                )));
+                let note =
+                    format!("fault in tick {at} of run {number}: {} ({place})\n", fault.text);
+                console::note(&printable(&note));
             }
         }
         if args.format == Format::Itf || args.report.is_some() {
@@ -242,10 +242,7 @@ fn simulate(
         Format::Itf => text = format!("{:#}\n", itf(&trace, sources)),
     }
     match args.file_for(number) {
-        Some(path) => {
-            files::protect(&path)?;
-            files::write(&path, text)?;
-        }
+        Some(path) => files::export(&path, text)?,
         None => console::print(&text)?,
     }
     report.trace = Some(trace);
@@ -255,10 +252,5 @@ fn simulate(
 fn title(args: &Args, heading: &Trace, number: u64) -> String {
     let gap = if number > 1 && args.output.is_none() { "\n" } else { "" };
     let run = if args.runs > 1 { format!("Run {number}") } else { "A run".to_owned() };
-    let case = if heading.case.is_empty() {
-        String::new()
-    } else {
-        format!(", for {}", case_name(&heading.case))
-    };
-    format!("{gap}{run} with seed {}{case}\n", args.seed)
+    format!("{gap}{}\n", for_case(&format!("{run} with seed {}", args.seed), &heading.case))
 }
