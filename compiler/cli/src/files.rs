@@ -63,9 +63,8 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Failure> {
         let path = match entry {
             Ok(entry) => entry.into_path(),
             Err(error) if error.is_io() => {
-                return Err(
-                    Mistake::Unreadable { path: folder, error: io::Error::other(error) }.worded()
-                );
+                let error = io::Error::other(error);
+                return Err(Mistake::Unreadable { path: folder, error }.worded());
             }
             // As in Git, a malformed pattern matches nothing.
             Err(_) => continue,
@@ -162,8 +161,9 @@ fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
 
 /// It gets the permissions of any new file, and is removed when dropped.
 pub fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder = folder_of(path);
-    tempfile::Builder::new().prefix(".agentc-").make_in(folder, |name| File::create_new(name))
+    tempfile::Builder::new()
+        .prefix(".agentc-")
+        .make_in(folder_of(path), |name| File::create_new(name))
 }
 
 fn folder_of(path: &Path) -> &Path {

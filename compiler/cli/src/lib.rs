@@ -5,7 +5,6 @@ mod commands;
 mod console;
 mod disk;
 mod explanations;
-
 mod files;
 mod format;
 mod memory;

@@ -1,5 +1,6 @@
 //! Why a command could not do its job, as facts, and the words for each.
 
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
@@ -8,9 +9,6 @@ use agentc_base::{Diagnostic, Stop, diagnostics, listed};
 use agentc_report::Status;
 use agentc_rules::{Model, VarId};
 use rustyline::error::ReadlineError;
-
-use crate::cache;
-use crate::shards::ShardFile;
 
 /// It ends the command with status 2.
 pub type Failure = Diagnostic;
@@ -111,14 +109,15 @@ diagnostics! {
         .help("a shard is what a command prints with `--shard K/N`");
     Misnumbered { shard: usize, shards: usize } =>
         WrongShard("`{path}` is not a shard: it calls itself {shard}/{shards}");
-    OtherBuild { build: &'a str } =>
-        WrongShard("`{path}` was written by agentc {build}, and this is {}", cache::build());
+    OtherBuild { build: String, own: String } =>
+        WrongShard("`{path}` was written by agentc {build}, and this is {own}");
     Repeated { other: &'a str, shard: usize, shards: usize } =>
         WrongShard("shard {shard} of {shards} is repeated: in `{other}` and in `{path}`");
     OtherCount { other: &'a str, shards: usize, usual: usize } =>
         WrongShard("{}: it is one of {shards} shards, not of {usual}", foreign(path, other));
-    OtherCommand { other: &'a str, file: &'a ShardFile, usual: &'a ShardFile } => WrongShard(
-        "{}: its command was `{}`, not `{}`", foreign(path, other), command(file), command(usual));
+    OtherCommand { other: &'a str, words: Vec<OsString>, usual: Vec<OsString> } =>
+        WrongShard("{}: its command was `{}`, not `{}`",
+            foreign(path, other), command(&words), command(&usual));
     OtherSpecifications { other: &'a str } =>
         WrongShard("{}: it found other specifications", foreign(path, other));
     OtherContents { other: &'a str, input: &'a Path } => WrongShard(
@@ -147,8 +146,8 @@ fn foreign(path: &str, other: &str) -> String {
     format!("`{path}` is not of the same run as `{other}`")
 }
 
-fn command(file: &ShardFile) -> String {
-    file.arguments.work().words().join(" ".as_ref()).display().to_string()
+fn command(words: &[OsString]) -> String {
+    words.join(" ".as_ref()).display().to_string()
 }
 
 /// The system's words, without its error number or the name of a temporary file.

@@ -1,6 +1,6 @@
 //! Why there is no fit, or a doubtful one, as facts, and the words for each.
 
-use agentc_base::{Diagnostic, Span, diagnostics};
+use agentc_base::{Diagnostic, Span, diagnostics, listed};
 use agentc_report::Case;
 use agentc_report::fit::Misfit;
 
@@ -44,6 +44,16 @@ diagnostics! {
             with `random`");
     NoDraw => DoubtfulFit("the log speaks of no draw{}", for_case(case))
         .help("is the column of the choices missing, or empty?");
+}
+
+/// The help that names the groups of runs which a warning concerns.
+pub fn in_groups(groups: &[&str]) -> Option<String> {
+    let names = listed(&Vec::from_iter(groups.iter().map(|it| format!("`{it}`"))), "and", 8);
+    match groups.len() {
+        0 => None,
+        1 => Some(format!("in the group {names}")),
+        count => Some(format!("in {count} groups: {names}")),
+    }
 }
 
 fn for_case(case: &Case) -> String {

@@ -1,15 +1,15 @@
 //! What a reader of some fits must be told.
 
-use agentc_base::{Diagnostic, listed};
+use agentc_base::Diagnostic;
 use agentc_report::fit::{Doubt, Estimate, Fit, Fitted, Misfit};
 use agentc_rules::Model;
 use indexmap::IndexMap;
 
-use super::mistakes::{Mistake, Warning};
+use super::mistakes::{Mistake, Warning, in_groups};
 
 /// Each is given once for a case, with all the groups that it concerns.
 pub fn of(model: &Model, fits: &[Fit]) -> Vec<Diagnostic> {
-    let mut found = IndexMap::<_, (Diagnostic, Vec<String>)>::new();
+    let mut found = IndexMap::<_, (Diagnostic, Vec<&str>)>::new();
     for group in fits.chunk_by(|a, b| a.group == b.group) {
         let most = group.iter().filter_map(Fit::criteria).map(|it| it.observations).max();
         for (at, Fit { group, params, outcome }) in group.iter().enumerate() {
@@ -25,16 +25,11 @@ pub fn of(model: &Model, fits: &[Fit]) -> Vec<Diagnostic> {
             };
             for warning in warnings {
                 let entry = found.entry(warning.message.clone()).or_insert((warning, Vec::new()));
-                entry.1.extend(group.iter().map(|group| format!("`{group}`")));
+                entry.1.extend(group.as_deref());
             }
         }
     }
-    let with_groups = |(warning, groups): (Diagnostic, Vec<String>)| match groups.len() {
-        0 => warning,
-        1 => warning.help(format!("in the group {}", groups[0])),
-        count => warning.help(format!("in {count} groups: {}", listed(&groups, "and", 8))),
-    };
-    found.into_values().map(with_groups).collect()
+    found.into_values().map(|(warning, groups)| warning.helps(in_groups(&groups))).collect()
 }
 
 /// `most` is the greatest number of observations that any case has in the group.

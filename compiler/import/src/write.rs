@@ -116,6 +116,8 @@ pub fn comment(sources: &Sources, span: Span) -> String {
     let words = lines.into_iter().map(|line| {
         line.trim_matches(|it: char| it == '/' || it.is_whitespace()).replace(char::is_control, " ")
     });
-    let words = words.filter(|line| line.contains(char::is_alphanumeric));
-    words.map(|line| format!("// {line}\n")).collect()
+    words
+        .filter(|line| line.contains(char::is_alphanumeric))
+        .map(|line| format!("// {line}\n"))
+        .collect()
 }

@@ -5,18 +5,12 @@ use agentc_rules::{ColumnTarget, LogMapping, MappedColumn};
 use indexmap::IndexSet;
 
 use super::header::key;
-use super::mistakes::Mistake;
+use super::mistakes::{Lack, Mistake};
 
 /// A model's declarations, against the header of one file.
 pub(super) struct Declarations<'m, 't> {
     pub all: &'m [LogMapping],
     pub titles: &'t [String],
-}
-
-/// The headers that a declaration needs and a file lacks.
-pub(super) struct Lack<'m> {
-    pub name: &'m str,
-    pub headers: Vec<&'m str>,
 }
 
 impl<'m> Declarations<'m, '_> {

@@ -4,7 +4,7 @@ use agentc_rules::Continuous;
 use indexmap::IndexSet;
 
 use super::header::Field;
-use super::mistakes::{BadCell, Mistake};
+use super::mistakes::{BadCell, Cell, Mistake};
 use super::{cells, times};
 
 /// So that memory stays bounded where each row has a label of its own.
@@ -25,15 +25,12 @@ pub(super) struct Habit {
     spellings: IndexSet<String>,
 }
 
-pub(super) struct Cell {
-    pub line: usize,
-    pub text: String,
-}
-
 impl Habit {
     /// For a real variable's cell. The error is the cause, in words.
     pub fn note_number(&mut self, text: &str, line: usize) -> Result<(), String> {
-        let first = |slot: &mut Option<Cell>| _ = slot.get_or_insert_with(|| Cell::new(text, line));
+        let first = |slot: &mut Option<Cell>| {
+            _ = slot.get_or_insert_with(|| Cell { line, text: text.into() })
+        };
         first(&mut self.number);
         if let Some(mark) = MARKS.iter().position(|&mark| times::decimal_mark(text) == Some(mark)) {
             let may_group = cells::grouped(text, &MARKS[mark..=mark]).is_some();
@@ -50,7 +47,8 @@ impl Habit {
 
     /// For a time in a column with no stated format. Tells whether it is the first.
     pub fn note_time(&mut self, text: &str, line: usize) -> Result<bool, String> {
-        let is_first = self.time.get_or_insert_with(|| Cell::new(text, line)).line == line;
+        let is_first =
+            self.time.get_or_insert_with(|| Cell { line, text: text.into() }).line == line;
         self.has_one_sort().map(|()| is_first)
     }
 
@@ -103,10 +101,4 @@ fn is_slip(a: &str, b: &str) -> bool {
         String::from_iter(all.filter(|word| word.chars().count() > 1))
     };
     strsim::osa_distance(&a, &b) == 1 && words(&a) != words(&b)
-}
-
-impl Cell {
-    fn new(text: &str, line: usize) -> Self {
-        Self { line, text: text.to_owned() }
-    }
 }

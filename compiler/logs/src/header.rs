@@ -6,9 +6,9 @@ use agentc_base::{Diagnostic, likely_spelling};
 use agentc_rules::{AgentId, CellMeaning, ColumnTarget, MappedColumn, Model, Role, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::cells::without_spaces;
-use super::declarations::{Declarations, Lack, places};
-use super::mistakes::{Guess, Mistake};
+use super::cells::{is_error_value, without_spaces};
+use super::declarations::{Declarations, places};
+use super::mistakes::{BadCell, Guess, Lack, Mistake};
 use super::sheet::{Record, Sheet};
 
 /// More unknown columns than this share one warning.
@@ -79,6 +79,13 @@ impl Meaning {
 }
 
 impl Header<'_> {
+    /// A spreadsheet's error in the cell explains any other cause.
+    pub fn bad_cell(&self, record: &Record, sheet: &Sheet, at: usize, cause: String) -> Diagnostic {
+        let (text, title, line) = (&record.cells[at], &self.titles[at], record.line);
+        let cause = if is_error_value(text) { BadCell::ErrorValue { text }.into() } else { cause };
+        sheet.at(Mistake::Cell { line, title, cause }, line, at)
+    }
+
     pub fn has_run(&self) -> bool {
         !self.run.is_empty()
     }
@@ -185,11 +192,8 @@ impl<'m> Vocabulary<'m> {
             if claim == field.claim {
                 return Err(sheet.at(Mistake::SameColumns { first, second, titles }, line, second));
             }
-            sheet.warn(
-                Mistake::Outranked { title: &titles[second], by: &titles[first] },
-                line,
-                second,
-            );
+            let (title, by) = (&titles[second], &titles[first]);
+            sheet.warn(Mistake::Outranked { title, by }, line, second);
         }
         let run = kept.iter().filter(|it| it.meaning == Meaning::Run).map(|it| it.at).collect();
         kept.sort_by_key(|field| field.at);

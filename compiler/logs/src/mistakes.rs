@@ -6,9 +6,6 @@ use std::ops::RangeInclusive;
 use agentc_base::{Diagnostic, Span, diagnostics, likely_spelling, listed};
 use agentc_rules::CellMeaning;
 
-use super::declarations::Lack;
-use super::habits::Cell;
-
 const QUOTE_SEPARATORS: &str =
     "a cell that contains the separator, such as a decimal comma, needs double quotes around it";
 const ONE_CELL_MORE: &str =
@@ -20,6 +17,18 @@ const DURATIONS: &str =
 
 /// A title or a header, and the one that was probably meant.
 pub(super) type Guess<'a> = (&'a str, &'a str);
+
+/// The headers that a declaration needs and a file lacks.
+pub(super) struct Lack<'m> {
+    pub name: &'m str,
+    pub headers: Vec<&'m str>,
+}
+
+/// A cell that a later one of its column may contradict.
+pub(super) struct Cell {
+    pub line: usize,
+    pub text: String,
+}
 
 diagnostics! {
     pub(super) enum Mistake<'a>: fn in_file(path: &str) -> Diagnostic;
@@ -239,6 +248,11 @@ impl Advisory for Diagnostic {
     fn advisory_if(self, advisory: bool) -> Self {
         Self { advisory, ..self }
     }
+}
+
+/// The help for a warning that is given once for several places.
+pub(super) fn first_of(count: usize) -> Option<String> {
+    (count > 1).then(|| format!("this is the first of {count} such places"))
 }
 
 /// A cell in backquotes, cut short if it is long.

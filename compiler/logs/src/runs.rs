@@ -10,7 +10,6 @@ use indexmap::IndexMap;
 use super::header::{Header, Meaning};
 use super::mistakes::{BadCell, Mistake};
 use super::sheet::{Record, Sheet};
-use super::values::bad_cell;
 use super::{Row, cells};
 
 /// A longer gap is far more likely a clock time in the wrong column than a pause.
@@ -57,7 +56,7 @@ impl Runs {
         sheet: &mut Sheet,
     ) -> Result<(usize, u64), Diagnostic> {
         let entered = self.enter(header, record, sheet);
-        entered.map_err(|(at, cause)| bad_cell(header, record, sheet, at, cause))?;
+        entered.map_err(|(at, cause)| header.bad_cell(record, sheet, at, cause))?;
         let last = self.runs[self.current].last;
         let following = last.map_or(0, |(tick, _)| tick + 1);
         let counted = header.fields.iter().find_map(|field| match field.meaning {
@@ -70,7 +69,7 @@ impl Runs {
             let tick = number.checked_sub(first).and_then(|tick| u64::try_from(tick).ok());
             tick.ok_or_else(|| BadCell::BeforeFirstTick { text, first }.into())
         });
-        let tick = tick.map_err(|cause| bad_cell(header, record, sheet, at, cause))?;
+        let tick = tick.map_err(|cause| header.bad_cell(record, sheet, at, cause))?;
         if last.is_none() && tick > 0 {
             sheet.warn(Mistake::LateStart, record.line, at);
         }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use agentc_base::{Diagnostic, Files};
 
-use super::mistakes::Mistake;
+use super::mistakes::{Mistake, first_of};
 use super::text::{self, Text};
 use super::workbook;
 
@@ -139,11 +139,7 @@ impl Sheet {
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let counted = |(warning, count): &(Diagnostic, usize)| match count {
-            1 => warning.clone(),
-            _ => warning.clone().help(format!("this is the first of {count} such places")),
-        };
-        self.warnings.iter().map(counted).collect()
+        self.warnings.iter().map(|(it, count)| it.clone().helps(first_of(*count))).collect()
     }
 
     /// False at the end.

@@ -4,10 +4,9 @@ use agentc_base::Diagnostic;
 use agentc_rules::Role;
 
 use super::habits::Habit;
-use super::header::{Field, Header, Meaning};
+use super::header::{Field, Meaning};
 use super::mistakes::{BadCell, Mistake};
 use super::runs::Runs;
-use super::sheet::{Record, Sheet};
 use super::{Log, Row, cells, times};
 
 impl Log<'_> {
@@ -74,7 +73,7 @@ impl Log<'_> {
                 }
                 Meaning::Run | Meaning::Tick { .. } | Meaning::Keep { .. } => Ok(()),
             };
-            read.map_err(|cause| bad_cell(header, record, sheet, field.at, cause))?;
+            read.map_err(|cause| header.bad_cell(record, sheet, field.at, cause))?;
             if field.format.is_some() && row.values.len() == start {
                 sheet.warn(Mistake::NoTime, line, field.at);
             }
@@ -84,7 +83,7 @@ impl Log<'_> {
             if matches!(model[var].role, Role::Param { .. }) {
                 if let Some(earlier) = runs.contradicts(row.run, var, value, line) {
                     let cause = BadCell::ParamChanges { earlier }.into();
-                    return Err(bad_cell(header, record, sheet, field.at, cause));
+                    return Err(header.bad_cell(record, sheet, field.at, cause));
                 }
             } else if field.shift != 0 {
                 moved.push((field, row.values.split_off(start)));
@@ -120,18 +119,4 @@ fn seconds(
     }
     let (seconds, has_gone_back) = runs.seconds(run, field.at, now);
     Ok((seconds, if has_gone_back { Some(Mistake::ClockGoesBack) } else { warning }))
-}
-
-/// A spreadsheet's error in the cell explains any other cause.
-pub(super) fn bad_cell(
-    header: &Header<'_>,
-    record: &Record,
-    sheet: &Sheet,
-    at: usize,
-    cause: String,
-) -> Diagnostic {
-    let (text, title, line) = (&record.cells[at], &header.titles[at], record.line);
-    let cause =
-        if cells::is_error_value(text) { BadCell::ErrorValue { text }.into() } else { cause };
-    sheet.at(Mistake::Cell { line, title, cause }, line, at)
 }

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use agentc_base::{FileId, Source, Sources};
-
 use agentc_render::style::printable;
 use agentc_report::Status;
 

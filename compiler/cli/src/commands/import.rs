@@ -1,7 +1,6 @@
 //! `agentc import`
 
 use std::fs::File;
-
 use std::path::PathBuf;
 
 use agentc_base::{Diagnostic, FileId, Source, Sources};

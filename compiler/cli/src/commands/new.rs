@@ -92,8 +92,10 @@ pub fn run(args: &Args) -> Outcome {
         Some(Ci::Slurm) => ("slurm.sh", include_str!("../../starter/slurm.sh")),
     };
     let each = Vec::from_iter((1..=args.shards).map(|it| it.to_string())).join(", ");
-    let pipeline = origin.fill(pipeline).replace("@SHARDS@", &args.shards.to_string());
-    let pipeline = pipeline.replace("@EACH_SHARD@", &each);
+    let pipeline = origin
+        .fill(pipeline)
+        .replace("@SHARDS@", &args.shards.to_string())
+        .replace("@EACH_SHARD@", &each);
     match (create(name, &pipeline)?, args.ci) {
         (true, Some(Ci::Slurm)) | (false, None) => {}
         (true, _) => console::print(&origin.account())?,

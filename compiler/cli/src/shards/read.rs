@@ -60,7 +60,8 @@ fn difference<'a>(
     if file.head.shards != usual.head.shards {
         Some(BadShard::OtherCount { other, shards: file.head.shards, usual: usual.head.shards })
     } else if file.arguments.work() != usual.arguments.work() {
-        Some(BadShard::OtherCommand { other, file, usual })
+        let [words, usual] = [file, usual].map(|it| it.arguments.work().words());
+        Some(BadShard::OtherCommand { other, words, usual })
     } else {
         let differ = file.arguments.command == "check" && paths(file).ne(paths(usual));
         differ.then_some(BadShard::OtherSpecifications { other })
@@ -79,7 +80,7 @@ fn read(path: &Path) -> Result<ShardFile, Failure> {
     };
     let Head { agentc, shard, shards, .. } = serde_json::from_str(text).map_err(unreadable)?;
     if agentc != cache::build() {
-        return Err(BadShard::OtherBuild { build: &agentc }.in_file(name));
+        return Err(BadShard::OtherBuild { build: agentc, own: cache::build() }.in_file(name));
     } else if !(1..=shards).contains(&shard) || shards > MOST_SHARDS {
         return Err(BadShard::Misnumbered { shard, shards }.in_file(name));
     }

@@ -7,7 +7,6 @@ mod text;
 mod words;
 
 pub use json::json;
-
 pub use junit::junit;
 pub(crate) use table::{comparison, has_star};
 pub(crate) use text::notes;

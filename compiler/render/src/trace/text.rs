@@ -171,8 +171,9 @@ impl<'t> Narrator<'t> {
             }
         }
         let woke = activity.woke.then(|| format!("{name} takes a turn"));
-        let lists = [("sees", seen), ("no longer sees", lost)].into_iter();
-        let lists = lists.filter(|(_, list)| !list.is_empty());
+        let lists = [("sees", seen), ("no longer sees", lost)]
+            .into_iter()
+            .filter(|(_, list)| !list.is_empty());
         let lists = lists.map(|(verb, list)| format!("{name} {verb} {}", list.join(", ")));
         woke.into_iter().chain(lists).map(|text| (0, text)).collect()
     }

@@ -47,6 +47,7 @@ fn was_searched(report: &FileReport) -> bool {
 /// Its files on the disk, under paths that do not depend on how they were reached.
 fn files(report: &FileReport) -> HashMap<FileId, PathBuf> {
     let sources = report.sources.0.iter();
-    let on_disk = sources.filter_map(|(&id, it)| Some((id, dunce::canonicalize(&it.path).ok()?)));
-    on_disk.collect()
+    sources
+        .filter_map(|(&id, source)| Some((id, dunce::canonicalize(&source.path).ok()?)))
+        .collect()
 }
