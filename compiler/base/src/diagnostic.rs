@@ -56,7 +56,11 @@ impl Diagnostic {
 
     /// For a basic warning in a situation that the first release passed in silence.
     pub fn advisory(self) -> Self {
-        Self { advisory: true, ..self }
+        self.advisory_if(true)
+    }
+
+    pub fn advisory_if(self, advisory: bool) -> Self {
+        Self { advisory, ..self }
     }
 
     pub fn label(mut self, span: Span, text: impl Into<String>) -> Self {

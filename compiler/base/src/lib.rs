@@ -22,4 +22,4 @@ pub use key::{Key, KeyMaker};
 pub use lock::lock;
 pub use modality::Path;
 pub use source::{FileId, Source, Sources, Span, TextRange};
-pub use words::{likely_spelling, listed, named};
+pub use words::{likely_spelling, listed, named, system_words};

@@ -22,6 +22,13 @@ pub fn named(
     listed(names.into_iter().map(|name| format!("`{name}`")), joint, most)
 }
 
+/// The system's words, without its error number or the name of a temporary file.
+pub fn system_words(error: &std::io::Error) -> String {
+    let text = error.to_string();
+    let mut letters = text.split(" (os error").next().unwrap_or(&text).chars();
+    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+}
+
 /// The candidate that `word` is most likely a slip for; the first, among equals.
 pub fn likely_spelling<'a>(
     word: &str,

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use agentc_base::{Diagnostic, Stop, diagnostics, listed};
+use agentc_base::{Diagnostic, Stop, diagnostics, listed, system_words};
 use agentc_report::Status;
 use agentc_rules::{Model, VarId};
 use rustyline::error::ReadlineError;
@@ -37,10 +37,10 @@ diagnostics! {
 
     // Files and streams.
     Unreadable { path: &'a Path, error: io::Error } =>
-        UnreadableFile("cannot read `{}`: {}", path.display(), describe(&error));
+        UnreadableFile("cannot read `{}`: {}", path.display(), system_words(&error));
     NoTerminal { error: ReadlineError } => WrongCommand("cannot read from the terminal: {error}");
     Unwritable { path: &'a Path, error: io::Error } =>
-        UnwritableOutput("cannot write `{}`: {}", path.display(), describe(&error));
+        UnwritableOutput("cannot write `{}`: {}", path.display(), system_words(&error));
     OverInput { path: &'a Path } =>
         UnwritableOutput("cannot write `{}`: it is one of the inputs", path.display());
     OverSpecification { path: &'a Path } =>
@@ -48,9 +48,9 @@ diagnostics! {
     Exists { path: &'a Path } =>
         WouldOverwrite("`{}` already exists", path.display()).help("choose another folder");
     NoOutput { error: io::Error } =>
-        UnwritableOutput("cannot write to standard output: {}", describe(&error));
+        UnwritableOutput("cannot write to standard output: {}", system_words(&error));
     NoManual { error: io::Error } =>
-        UnwritableOutput("cannot write the manual page: {}", describe(&error));
+        UnwritableOutput("cannot write the manual page: {}", system_words(&error));
 
     // What a command makes of a model.
     RealInExport { model: &'a Model, real: VarId } =>
@@ -81,11 +81,11 @@ diagnostics! {
     OnlyForMerge { option: String } => WrongCommand("a shard has too little for `{option}`")
         .help("give that option to `agentc merge`");
     UnwritableShard { error: io::Error } =>
-        UnwritableOutput("cannot write the shard: {}", describe(&error));
+        UnwritableOutput("cannot write the shard: {}", system_words(&error));
     NoShards => WrongCommand("there is no shard to merge");
     MissingShards { missing: Vec<usize>, count: usize } => WrongShard("{} {} {} missing",
         if missing.len() == 1 { "shard" } else { "shards" },
-        listed(&Vec::from_iter(missing.iter().map(|it| format!("{it}/{count}"))), "and", 12),
+        listed(missing.iter().map(|it| format!("{it}/{count}")), "and", 12),
         if missing.len() == 1 { "is" } else { "are" });
     ShardsWithout { option: &'a str } => WrongCommand("the shards were run without `--{option}`")
         .help("give it to each of them too");
@@ -148,11 +148,4 @@ fn foreign(path: &str, other: &str) -> String {
 
 fn command(words: &[OsString]) -> String {
     words.join(" ".as_ref()).display().to_string()
-}
-
-/// The system's words, without its error number or the name of a temporary file.
-fn describe(error: &io::Error) -> String {
-    let text = error.to_string();
-    let mut letters = text.split(" (os error").next().unwrap_or(&text).chars();
-    letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
 }

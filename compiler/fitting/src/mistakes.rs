@@ -1,6 +1,6 @@
 //! Why there is no fit, or a doubtful one, as facts, and the words for each.
 
-use agentc_base::{Diagnostic, Span, diagnostics, listed};
+use agentc_base::{Diagnostic, Span, diagnostics, named};
 use agentc_report::Case;
 use agentc_report::fit::Misfit;
 
@@ -48,7 +48,7 @@ diagnostics! {
 
 /// The help that names the groups of runs which a warning concerns.
 pub fn in_groups(groups: &[&str]) -> Option<String> {
-    let names = listed(&Vec::from_iter(groups.iter().map(|it| format!("`{it}`"))), "and", 8);
+    let names = named(groups, "and", 8);
     match groups.len() {
         0 => None,
         1 => Some(format!("in the group {names}")),

@@ -10,7 +10,7 @@ use agentc_base::Sources;
 use indexmap::IndexMap;
 use petgraph::unionfind::UnionFind;
 
-use crate::ast::{Branch, Command, Type};
+use crate::ast::{Branch, Command, Kind, Type};
 use crate::exclusion::{Shape, Shapes};
 use crate::mistakes::{Fallible, Mistake};
 use crate::model::{Meaning, Names};
@@ -249,11 +249,11 @@ impl Writer<'_, '_> {
         if bodies.len() == 1 && values().eq([Some(1.0)]) {
             return Ok(bodies.concat());
         }
-        let weights = command.branches.iter().filter_map(|(weight, _)| weight.as_ref());
-        let weights = weights.map(|it| Ok(printer.typed(it, Type::Double, written)?.to_string()));
+        let given = || command.branches.iter().filter_map(|(weight, _)| weight.as_ref());
+        let weights = given().map(|it| Ok(printer.typed(it, Type::Double, written)?.to_string()));
         let mut weights = weights.collect::<Fallible<Vec<_>>>()?;
         let is_rounded = weights.iter().any(|it| it.len() > 6)
-            && weights.iter().all(|it| it.parse::<f64>().is_ok());
+            && given().all(|it| matches!(*it.kind, Kind::Number(_)));
         if is_rounded
             && values().sum::<Option<f64>>().is_some_and(|total| (total - 1.0).abs() <= ROUNDING)
             && values().last().flatten() > Some(ROUNDING)

@@ -116,7 +116,7 @@ impl Construct<'_> {
 fn expectation(tokens: &[String]) -> String {
     let names = tokens.iter().map(|it| it.replace('"', "`").replace("Identifier", "a name"));
     match tokens.len() {
-        1..=4 => format!("expected {}", listed(&Vec::from_iter(names), "or", 4)),
+        1..=4 => format!("expected {}", listed(names, "or", 4)),
         _ => String::new(),
     }
 }

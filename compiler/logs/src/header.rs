@@ -204,7 +204,8 @@ impl<'m> Vocabulary<'m> {
         {
             let guesses =
                 strangers.iter().filter_map(|&at| self.spelling(&titles[at])).take(3).collect();
-            let names = self.names().filter(|name| !name.starts_with("log.")).collect();
+            let spellings = self.names.chunk_by(|(_, a), (_, b)| a == b && a.places_rows());
+            let names = spellings.map(|all| all[0].0.as_str()).collect();
             return Err(sheet.at(Mistake::NoKnownColumn { guesses, lack, names }, line, 0));
         }
         let is_own = |title: &str| matches!(self.meaning(title), Ok(Some((_, Claim::Exact))));

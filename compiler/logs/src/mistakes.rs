@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::RangeInclusive;
 
-use agentc_base::{Diagnostic, Span, diagnostics, likely_spelling, listed};
+use agentc_base::{Diagnostic, Span, diagnostics, likely_spelling, listed, named, system_words};
 use agentc_rules::CellMeaning;
 
 const QUOTE_SEPARATORS: &str =
@@ -34,7 +34,7 @@ diagnostics! {
     pub(super) enum Mistake<'a>: fn in_file(path: &str) -> Diagnostic;
 
     // The file.
-    Unreadable { error: io::Error } => UnreadableLog("cannot read `{path}`: {}", describe(&error));
+    Unreadable { error: io::Error } => UnreadableLog("cannot read `{path}`: {}", system_words(&error));
     OldWorkbook => UnreadableLog(
         "cannot read `{path}`: it is an `.xls` workbook, or is protected by a password")
         .help("save it as `.xlsx` or CSV");
@@ -240,16 +240,6 @@ impl std::fmt::Display for Cell {
     }
 }
 
-trait Advisory {
-    fn advisory_if(self, advisory: bool) -> Self;
-}
-
-impl Advisory for Diagnostic {
-    fn advisory_if(self, advisory: bool) -> Self {
-        Self { advisory, ..self }
-    }
-}
-
 /// The help for a warning that is given once for several places.
 pub(super) fn first_of(count: usize) -> Option<String> {
     (count > 1).then(|| format!("this is the first of {count} such places"))
@@ -263,11 +253,11 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 fn all_quoted(texts: &[&str], most: usize) -> String {
-    listed(&Vec::from_iter(texts.iter().copied().map(quoted)), "and", most)
+    listed(texts.iter().copied().map(quoted), "and", most)
 }
 
 fn some_of<'a>(names: impl IntoIterator<Item = &'a str>, joint: &str) -> String {
-    listed(&Vec::from_iter(names.into_iter().map(|name| format!("`{name}`"))), joint, 8)
+    named(names, joint, 8)
 }
 
 fn choices(text: &str, names: &[&str]) -> String {
@@ -296,8 +286,4 @@ fn no_stored_value(title: &str) -> String {
 fn column_letters(at: usize) -> String {
     let before = if at < 26 { String::new() } else { column_letters(at / 26 - 1) };
     format!("{before}{}", char::from(b'A' + (at % 26) as u8))
-}
-
-fn describe(error: &io::Error) -> String {
-    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
 }

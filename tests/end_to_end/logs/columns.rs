@@ -112,3 +112,11 @@ fn thousands_are_read_where_they_can_be_nothing_else() {
     }
     assert_refused(&monitor(QUICK, "tick\trt\n0\t12,50.5\n", &[]), "is not a number");
 }
+
+#[test]
+fn the_headers_on_offer_name_each_counter_once_and_every_variable() {
+    let source = "world { var lit: bool = any; } agent log { var kept: bool = false; }
+        check dark: AG not lit;";
+    let outcome = monitor(source, "north,south\n1,2\n", &[]);
+    assert_refused(&outcome, "a header may be `lit`, `log.kept`, `log`, `run` or `tick`;");
+}

@@ -90,7 +90,7 @@ pub(crate) fn lessons(report: &JudgementReport) -> Vec<String> {
     let Some(SelfModel { path, lessons }) = &report.learnt else { return Vec::new() };
     let line = |Lesson { assumption, rows }: &Lesson| {
         let noun = if rows.len() == 1 { "row" } else { "rows" };
-        let rows = listed(&Vec::from_iter(rows.iter().map(usize::to_string)), "and", 8);
+        let rows = listed(rows.iter().map(usize::to_string), "and", 8);
         let source = if rows.is_empty() { "its column" } else { &format!("{noun} {rows}") };
         format!("`{assumption}`, from {source}")
     };
