@@ -91,7 +91,6 @@ impl<'a> Expander<'a> {
         self.follow(self.code.init, START)
     }
 
-    /// It also looks up the outcomes that have a node already.
     pub fn expand(&mut self, nodes: &[Pending], tables: &[StateMap]) -> Fallible {
         let code = self.code;
         self.outcomes.clear();
@@ -110,13 +109,16 @@ impl<'a> Expander<'a> {
             self.ends.push(self.outcomes.len());
         }
         tables[0].warm(&self.keys[0], width(&code.points[0].fields));
+        Ok(())
+    }
+
+    /// Finds the outcomes that have a node already, which spares the thread that numbers the others.
+    pub fn look_up(&mut self, tables: &[StateMap]) {
         let mut keys = self.keys.each_ref().map(Vec::as_slice);
         for outcome in self.outcomes.iter_mut().filter(|it| it.point != NONE) {
-            outcome.node = tables[outcome.point as usize]
-                .get(next_key(code, &mut keys, outcome.point))
-                .unwrap_or(NONE);
+            let key = next_key(self.code, &mut keys, outcome.point);
+            outcome.node = tables[outcome.point as usize].get(key).unwrap_or(NONE);
         }
-        Ok(())
     }
 
     fn follow(&mut self, mut address: u32, path: Path) -> Fallible {

@@ -123,10 +123,12 @@ impl Explorer<'_> {
                 workers[0].0.expand(batch, &self.tables)?;
             } else {
                 let each = workers.par_iter_mut().zip(batch.par_chunks(size));
-                each.map(|((worker, _), nodes)| worker.expand(nodes, &self.tables))
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .collect::<Fallible>()?;
+                each.map(|((worker, _), nodes)| {
+                    worker.expand(nodes, &self.tables).map(|()| worker.look_up(&self.tables))
+                })
+                .collect::<Vec<_>>()
+                .into_iter()
+                .collect::<Fallible>()?;
             }
             workers
                 .iter_mut()
