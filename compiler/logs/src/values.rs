@@ -1,7 +1,6 @@
 //! From a row of data to the values of its tick.
 
 use agentc_base::Diagnostic;
-use agentc_rules::Role;
 
 use super::habits::Habit;
 use super::header::{Field, Meaning};
@@ -80,7 +79,7 @@ impl Log<'_> {
             let (Some(runs), Some(&(var, value))) = (&mut self.runs, row.values.get(start)) else {
                 continue;
             };
-            if matches!(model[var].role, Role::Param { .. }) {
+            if model.is_param(var) {
                 if let Some(earlier) = runs.contradicts(row.run, var, value, line) {
                     let cause = BadCell::ParamChanges { earlier }.into();
                     return Err(header.bad_cell(record, sheet, field.at, cause));

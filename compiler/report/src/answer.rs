@@ -76,6 +76,16 @@ pub struct Policy {
 
 pub type Case = Vec<(String, Value)>;
 
+/// `mind = motivated, swap = true`
+pub fn case_name(case: &Case) -> String {
+    case.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+}
+
+/// `text`, followed by the case if there are params.
+pub fn for_case(text: &str, case: &Case) -> String {
+    if case.is_empty() { text.to_owned() } else { format!("{text}, for {}", case_name(case)) }
+}
+
 pub fn value_of<'c>(case: &'c Case, param: &str) -> Option<&'c Value> {
     case.iter().find(|(name, _)| name == param).map(|(_, value)| value)
 }

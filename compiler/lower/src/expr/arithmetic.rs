@@ -3,7 +3,6 @@
 use agentc_base::Span;
 use agentc_rules::{Elementary, Expr as Node, ExprId, NUMBER_BITS, Real, Sort, Unary};
 use agentc_semantics::typed::{Expr, Function, Operator};
-use num_bigint::BigInt;
 
 use crate::build::checks;
 use crate::{Context, Fallible, Hazard, Mistake, Scope, expr};
@@ -18,10 +17,7 @@ pub fn parse_number(text: &str) -> Option<Real> {
     {
         return None;
     }
-    Some(Real::new(
-        format!("{whole}{fraction}").parse().ok()?,
-        BigInt::from(10).pow(fraction.len() as u32),
-    ))
+    agentc_rules::parse_decimal(text)
 }
 
 pub fn literal(cx: &mut Context, digits: &str, span: Span) -> Fallible<ExprId> {

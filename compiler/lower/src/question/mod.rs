@@ -157,7 +157,7 @@ fn body<'p>(
     let has_sentence = !stand_in::is_past(cx, value);
     let formula =
         without_sentences(cx, value)?.map(|it| unfold::formula(cx, it, span)).transpose()?;
-    let linear = formula.as_ref().is_some_and(|formula| formula.contains(&logic::is_linear));
+    let linear = formula.as_ref().is_some_and(Formula::has_linear_time);
     if kind == QuestionKind::Reach && (linear || has_sentence) {
         return OutOfPlace::LinearInReach.at(span);
     }

@@ -4,7 +4,7 @@ use agentc_rules::{AgentId, Aim, Body, Coalition, Formula, Game, Question, Tempo
 use agentc_semantics::typed::Expr;
 
 use crate::build::stand_in::{self, StandIn};
-use crate::time::{Here, logic};
+use crate::time::Here;
 use crate::{Context, Fallible, OutOfPlace};
 
 impl<'p> Here<'_, 'p> {
@@ -30,7 +30,7 @@ impl<'p> Here<'_, 'p> {
         let value = self.operand(written)?;
         if let Some(StandIn::Logic(formula)) = stand_in::get(self.cx, value)
             && let whole @ Formula::Linear(path) = formula.unlabelled()
-            && !whole.operands().iter().any(|it| it.contains(&logic::is_linear))
+            && !whole.operands().iter().any(|it| it.has_linear_time())
         {
             return Ok(path.clone());
         }

@@ -174,7 +174,7 @@ impl<'p> Here<'_, 'p> {
         let formula =
             stand_in::is_past(self.cx, value).then(|| unfold::formula(self.cx, value, self.span));
         match formula.transpose()? {
-            Some(formula) if !formula.contains(&is_linear) => Ok(Box::new(formula)),
+            Some(formula) if !formula.has_linear_time() => Ok(Box::new(formula)),
             _ => OutOfPlace::LinearWith { logic }.at(self.span),
         }
     }
@@ -195,10 +195,6 @@ impl<'p> Here<'_, 'p> {
     pub(super) fn admit(&self) -> Fallible<()> {
         if self.scope.is_question() { Ok(()) } else { OutOfPlace::LogicInRules.at(self.span) }
     }
-}
-
-pub fn is_linear(formula: &Formula) -> bool {
-    matches!(formula, Formula::Linear(_) | Formula::Within(..))
 }
 
 pub fn has_ctl_outside_knowledge(formula: &Formula) -> bool {

@@ -1,6 +1,7 @@
 //! A judgement: the finding, its explanations with their stories, and what to ask next.
 
 use agentc_base::Sources;
+use agentc_report::case_name;
 use agentc_report::judgement::{Explanation, Finding, JudgementReport};
 use maud::{Markup, html};
 
@@ -8,7 +9,6 @@ use super::markup::{exhibits, folded, list, prose};
 use super::table::table;
 use super::timeline::timeline;
 use crate::judgement::{blame, given_up, grounds, lessons, questions, revision};
-use crate::report::case_name;
 
 pub fn judgement(report: &JudgementReport, sources: &Sources) -> Markup {
     let meaning = match report.standing.finding {

@@ -1,7 +1,7 @@
 //! One question: what it asks, its verdicts over the cases, and the evidence for them.
 
 use agentc_report::experiment::ExperimentReport;
-use agentc_report::{Answer, Detail, FileReport, Policy, Status};
+use agentc_report::{Answer, Detail, FileReport, Policy, Status, for_case};
 use agentc_rules::QuestionKind;
 use maud::{Markup, html};
 
@@ -12,7 +12,7 @@ use super::source::{link, quotation};
 use super::table::table;
 use super::timeline::timeline;
 use crate::experiment;
-use crate::report::words::{for_case, notes, trace_title};
+use crate::report::words::{notes, trace_title};
 use crate::report::{case_grid, headline};
 
 pub fn question(report: &FileReport, answer: &Answer, id: &str) -> Markup {

@@ -1,6 +1,6 @@
 //! The page of `simulate`.
 
-use agentc_report::{Invocation, SimulationReport};
+use agentc_report::{Invocation, SimulationReport, for_case};
 use maud::html;
 
 use super::diagnostics::diagnostics;
@@ -10,7 +10,6 @@ use super::page::Page;
 use super::source::{introduction, link};
 use super::study;
 use super::timeline::timeline;
-use crate::report::words::for_case;
 use crate::style::{Tone, counted};
 
 pub fn simulation(report: &SimulationReport, invocation: &Invocation) -> String {

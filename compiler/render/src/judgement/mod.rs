@@ -1,13 +1,14 @@
 //! The report of a question of judgement, as text and JSON.
 
 use agentc_base::{Sources, listed};
+use agentc_report::case_name;
 use agentc_report::judgement::{
     Ask, Exception, Explanation, Finding, JudgementReport, Lesson, SelfModel, Standing,
 };
 use num_bigint::BigUint;
 use serde_json::{Map, Value, json};
 
-use crate::report::{case_json, case_name};
+use crate::report::case_json;
 use crate::style::{Grid, counted, indent};
 use crate::trace;
 

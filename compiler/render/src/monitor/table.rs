@@ -1,11 +1,10 @@
 //! The table of runs against cases.
 
-use agentc_report::Case;
 use agentc_report::monitor::{Fit, Monitoring, Pool, RunReport, Support};
+use agentc_report::{Case, case_name};
 
 use super::MOST_GROUPS;
 use super::words::{exceeds, leads, likelihood};
-use crate::report::case_name;
 use crate::style::{Grid, Phrase, Tone};
 
 const MOST_LISTED: usize = 3;

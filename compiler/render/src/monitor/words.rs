@@ -1,9 +1,9 @@
 //! The words that the forms of a monitoring share.
 
-use agentc_report::Case;
 use agentc_report::monitor::{Finding, Fit, LogReport, Mark, Outcome, RunReport, Subject, Verdict};
+use agentc_report::{Case, case_name};
 
-use crate::report::{case_name, kind_name, theory_name};
+use crate::report::{kind_name, theory_name};
 use crate::style::{Phrase, Tone, counted};
 
 /// Sums that are equal may differ by this much, relative to their size, when added in another order.

@@ -17,4 +17,4 @@ pub(crate) use summary::{status_word, tally};
 pub(crate) use table::case_grid;
 pub use text::text;
 pub(crate) use words::theory_name;
-pub use words::{case_name, for_case, headline, kind_name, verdict_name};
+pub use words::{headline, kind_name, verdict_name};

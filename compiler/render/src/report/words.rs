@@ -2,7 +2,10 @@
 
 use agentc_base::Sources;
 use agentc_report::intention::Finding;
-use agentc_report::{Answer, Case, CaseAnswer, Detail, Fate, Param, Status, Verdict, count_cases};
+use agentc_report::{
+    Answer, Case, CaseAnswer, Detail, Fate, Param, Status, Verdict, case_name, count_cases,
+    for_case,
+};
 use agentc_rules::QuestionKind;
 use num_bigint::BigUint;
 
@@ -31,19 +34,9 @@ pub fn verdict_name(verdict: &Verdict) -> &'static str {
     }
 }
 
-/// `mind = motivated, swap = true`
-pub fn case_name(case: &Case) -> String {
-    case.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
-}
-
 /// The same where a specification without params is itself the only theory.
 pub(crate) fn theory_name(case: &Case) -> String {
     if case.is_empty() { "the specification".to_owned() } else { case_name(case) }
-}
-
-/// `text`, followed by the case if there are params.
-pub fn for_case(text: &str, case: &Case) -> String {
-    if case.is_empty() { text.to_owned() } else { format!("{text}, for {}", case_name(case)) }
 }
 
 /// `check safe`; the faults have no name of their own.

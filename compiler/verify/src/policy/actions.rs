@@ -159,7 +159,7 @@ impl Table {
     /// What its columns are compared with. A percept that was not sensed has a value that no cell has.
     pub fn keys(&self, model: &mut Model) -> Vec<ExprId> {
         let expr = |key: &Key| match *key {
-            Key::Variable(var) => model.exprs.var(var, model.variables[var.index()].domain.sort()),
+            Key::Variable(var) => model.read(var),
             Key::Percept(at) => {
                 let percept = &model.agents[self.actor.0 as usize].percepts[at];
                 let unsensed = model.exprs.int(percept.domain.bounds().0 - 1);

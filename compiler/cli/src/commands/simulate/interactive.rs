@@ -5,11 +5,10 @@ use std::path::Path;
 
 use agentc_base::Budget;
 use agentc_logs::parse_value;
-use agentc_render::report::case_name;
 use agentc_render::style::{counted, printable};
 use agentc_render::trace::{self, Narrator};
 use agentc_report::trace::Trace;
-use agentc_report::{SimulationReport, Status};
+use agentc_report::{SimulationReport, Status, case_name};
 use agentc_rules::{Domain, Evaluator, Model, show_double, show_number};
 use agentc_verify::simulate::{Dice, Prompt, Session, View};
 use agentc_verify::trace::Reasons;

@@ -5,7 +5,7 @@
 
 use agentc_base::Span;
 use agentc_rules::{
-    Address, AgentId, Block, Domain, ExprId, NoteId, NoteKind, Role, Slot, Statement, VarId,
+    Address, AgentId, Arm, Block, Domain, ExprId, NoteId, NoteKind, Role, Slot, Statement, VarId,
 };
 use agentc_semantics::typed::{Mention, MessageId, Pattern};
 use indexmap::{IndexMap, IndexSet};
@@ -182,7 +182,7 @@ impl Writer<'_, '_> {
             let held = self.cx.read(slot.message);
             let is_free =
                 if at + 1 == count { ExprId::TRUE } else { self.cx.model.exprs.equals(held, NONE) };
-            arms.push(blocks::arm(is_free, body, "", span));
+            arms.push(Arm::plain(is_free, body, span));
         }
         Ok(blocks::branch(arms, Vec::new()))
     }

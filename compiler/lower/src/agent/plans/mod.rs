@@ -170,7 +170,7 @@ impl Writer<'_, '_> {
 
 /// The first of these blocks whose condition holds. The arms have no text, so traces do not mention them.
 fn first_of(cases: Vec<(ExprId, Block)>, otherwise: Block, span: Span) -> Block {
-    let arms = cases.into_iter().map(|(guard, body)| blocks::arm(guard, body, "", span));
+    let arms = cases.into_iter().map(|(guard, body)| Arm::plain(guard, body, span));
     blocks::branch(arms.collect(), otherwise)
 }
 

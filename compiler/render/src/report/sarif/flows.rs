@@ -3,14 +3,13 @@
 
 use agentc_base::{Sources, Span};
 use agentc_report::trace::{Explained, Line, Reason, Tick, Trace};
-use agentc_report::{Answer, FileReport, Outline, Status};
+use agentc_report::{Answer, FileReport, Outline, Status, for_case};
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
 use super::{described, message, related};
 use crate::diagnostics::Region;
-use crate::report::words::for_case;
 
 const MOST_FLOWS: usize = 4;
 const MOST_PLACES: usize = 100;
