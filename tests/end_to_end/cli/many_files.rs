@@ -121,3 +121,17 @@ fn the_number_of_jobs_changes_no_byte() {
         assert_eq!(output("1"), output("12"));
     }
 }
+
+#[test]
+fn what_fires_in_a_file_that_imports_it_gets_no_warning() {
+    let room = "world { var pressed: bool = false; var lit: bool = false;
+        event light when pressed { lit := true; }
+        event flicker when lit and not pressed { lit := false; } }";
+    let main = "import \"room.agent\";
+        agent visitor { action press { pressed := true; } program { do press; } }";
+    let folder = Folder::with(&[("room.agent", room), ("main.agent", main)]);
+    let (alone, together) = (folder.run(&["check", "room.agent"]), folder.run(&["check", "."]));
+    assert_contains(&alone.stderr, "the event `light` never happens");
+    assert!(!together.stderr.contains("`light`"), "{}", together.stderr);
+    assert_contains(&together.stderr, "the event `flicker` never happens");
+}

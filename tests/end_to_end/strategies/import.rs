@@ -120,6 +120,15 @@ fn a_later_value_for_a_constant_changes_all_that_depends_on_it() {
 }
 
 #[test]
+fn a_constant_that_is_called_like_a_double_stays_a_weight() {
+    let model = "dtmc const double nan = 0.4999999; module m s : [0..2];
+        [] s = 0 -> 0.5000001 : (s' = 1) + nan : (s' = 2); endmodule";
+    let (folder, _) = import(model, "P=? [ F s = 2 ]", &[]);
+    assert_value(&check(&folder, &[]), "property_1", 0.4999999);
+    assert_eq!(check(&folder, &["--set", "nan=0.1"]).verdicts("fault"), ["fails"]);
+}
+
+#[test]
 fn each_line_of_properties_gets_a_query_or_a_warning() {
     let lines = "R=? [ I=1 ]\n1 - P=? [ F s ] * 2\nP>0.3 [ F s ]\n!P>0.3 [ F s ]\n(P=? [ F s ])\nP=? [ F<0 s ]\nP=?\n[ F s ]";
     let (folder, outcome) =
